@@ -1,0 +1,1 @@
+"""The Python interface. `clvision.__all__` lists what is public."""

@@ -1,0 +1,59 @@
+"""Between NumPy's arrays and clvision's frames."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from clvision.core.errors import ImageError, UsageError
+from clvision.core.frame import Frame, Metadata
+from clvision.core.image import Kind
+from clvision.core.lazy import NDArray, np
+from clvision.core.samples import as_frames, described, supported
+from clvision.run.observer import Observer
+
+
+class ClvisionWarning(UserWarning):
+    """Something happened to the pixels that the caller may not expect."""
+
+
+class Warner(Observer):
+    def notice(self, text: str) -> None:
+        import warnings
+
+        warnings.warn(text, ClvisionWarning, stacklevel=2)
+
+
+WARNER = Warner()
+
+
+def frames_of(
+    array: Any, metadata: Metadata, alpha: bool = False, kind: Kind = Kind.PICTURE
+) -> list[Frame]:
+    try:
+        pixels = supported(as_frames(np.asarray(array)), WARNER.notice)
+        spec = described(pixels[0], alpha)
+    except ValueError as error:
+        raise ImageError(f"the array {error}") from None
+    if kind is not Kind.PICTURE:
+        spec = spec._replace(kind=kind)
+    return [Frame.of(frame, spec, metadata) for frame in pixels]
+
+
+def joined(frames: Sequence[NDArray], axes: int = 2) -> NDArray:
+    """One array of (H, W, C) frames, with at least `axes` axes, and no more than it needs."""
+    if len({(frame.shape, frame.dtype) for frame in frames}) > 1:
+        raise ImageError("the frames differ in size or type; take each from Image.frames")
+    if len(frames) > 1:
+        return np.stack(frames)
+    frame = frames[0]
+    if axes == 4:
+        return frame[np.newaxis]
+    return frame[..., 0] if frame.shape[2] == 1 and axes == 2 else frame
+
+
+def check_out(out: Any, shape: tuple[int, ...], dtype: str) -> None:
+    if not isinstance(out, np.ndarray) or not out.flags.writeable:
+        raise UsageError("out= takes a NumPy array that can be written")
+    if out.shape != shape or out.dtype != dtype:
+        raise ImageError(f"out= is {out.shape} {out.dtype}, but the result is {shape} {dtype}")

@@ -1,0 +1,119 @@
+"""Each step as a Python function, made from its declaration."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from clvision.core.errors import UsageError
+from clvision.core.kinds import MeasureOp
+from clvision.core.op import Op
+from clvision.core.params import REQUIRED, Flag, Param, Region
+from clvision.ops import python_name
+from clvision.run.steps import INPUT, Chain, Outside, Reference, Step, make_op, takes_roi
+
+IMAGE = "Image | ArrayLike"
+RUN_KEYWORDS = {"device": "str | int", "max_memory": "str | int"}
+_REGION = Region(None, help="")
+
+
+def make_step(
+    step: type[Op], words: Sequence[Any], options: dict[str, Any], by_name: bool = False
+) -> Step:
+    """From a call's arguments. With `by_name`, a string is a name or a path, and not pixels."""
+
+    def reference(image: Any) -> Reference:
+        is_name = by_name and isinstance(image, str) and image.isidentifier()
+        return image if is_name else Outside(image)
+
+    roi, draw, on = options.pop("roi", None), options.pop("draw", False), options.pop("on", None)
+    words = list(words)
+    for name, param in step.params.items():
+        if param.positional and words and name not in options:
+            options[name] = words.pop(0)
+    if draw and not (issubclass(step, MeasureOp) and step.draws):
+        raise UsageError(f"{step.name} has no option --draw")
+    if on is not None and not draw:
+        raise UsageError(f"{step.name} --on has no use without --draw")
+    try:
+        region = None if roi is None else _REGION.convert(roi)
+    except ValueError as error:
+        raise UsageError(f"{step.name} --roi: {error}") from None
+    canvas = None if not draw else INPUT if on is None else reference(on)
+    return Step(make_op(step, options), tuple(map(reference, words)), region, canvas)
+
+
+def function(step: type[Op]) -> Callable[..., Any]:
+    from clvision.api.call import call
+
+    def run(
+        image: Any,
+        *further: Any,
+        out: Any = None,
+        device: str | int | None = None,
+        max_memory: str | int | None = None,
+        **options: Any,
+    ) -> Any:
+        named = options.pop("images", None) or {}
+        chain = Chain([make_step(step, further, options)], tuple(named))
+        return call(chain, image, named, out, device, max_memory)
+
+    run.__name__ = run.__qualname__ = python_name(step.name)
+    run.__module__ = "clvision"
+    run.__doc__ = documentation(step)
+    run.__signature__ = inspect.Signature(parameters(step))  # type: ignore[attr-defined]
+    return run
+
+
+def documentation(step: type[Op]) -> str:
+    lines = [f"{name}: {describe(param)}" for name, param in step.params.items()]
+    return "\n\n".join(filter(None, [inspect.getdoc(step), "\n".join(lines)]))
+
+
+def describe(param: Param[Any]) -> str:
+    if param.default in (None, REQUIRED) or isinstance(param, Flag):
+        return param.help
+    return f"{param.help} Default: {param.show(param.default)}."
+
+
+def parameters(step: type[Op], in_pipeline: bool = False) -> list[inspect.Parameter]:
+    """Options default to None, which stands for "not given": some exclude each other."""
+    by_keyword = inspect.Parameter.KEYWORD_ONLY
+    image = f"{IMAGE} | str" if in_pipeline else IMAGE
+
+    def optional(name: str, annotation: str) -> inspect.Parameter:
+        return inspect.Parameter(name, by_keyword, default=None, annotation=f"{annotation} | None")
+
+    def flag(name: str) -> inspect.Parameter:
+        return inspect.Parameter(name, by_keyword, default=False, annotation="bool")
+
+    first = inspect.Parameter("image", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=IMAGE)
+    listed = [] if in_pipeline else [first]
+    keywords = []
+    for name, param in step.params.items():
+        if param.positional:
+            listed.append(first.replace(name=name, annotation=param.annotation))
+        elif isinstance(param, Flag):
+            keywords.append(flag(name))
+        elif param.default is REQUIRED:
+            keywords.append(inspect.Parameter(name, by_keyword, annotation=param.annotation))
+        else:
+            keywords.append(optional(name, param.annotation))
+    if step.further:
+        listed.append(
+            inspect.Parameter("further", inspect.Parameter.VAR_POSITIONAL, annotation=image)
+        )
+    if takes_roi(step):
+        keywords.append(optional("roi", _REGION.annotation))
+    measures = issubclass(step, MeasureOp)
+    draws = issubclass(step, MeasureOp) and step.draws
+    if draws:
+        keywords += [flag("draw"), optional("on", image)]
+    if not in_pipeline:
+        if step.named_images is not Op.named_images:
+            keywords.append(optional("images", f"Mapping[str, {IMAGE}]"))
+        if draws or not measures:
+            keywords.append(optional("out", "NDArray[Any]"))
+        keywords += [optional(name, annotation) for name, annotation in RUN_KEYWORDS.items()]
+    return listed + keywords

@@ -1,0 +1,165 @@
+"""An image that stays on the device between calls, and its files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from clvision.api.arrays import WARNER, frames_of, joined
+from clvision.core.errors import ImageError
+from clvision.core.frame import Frame, Metadata
+from clvision.core.image import Kind, Spec
+from clvision.core.lazy import NDArray, np
+from clvision.core.view import View
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike
+
+    from clvision.device.context import Context
+    from clvision.run.engine import Engine
+    from clvision.run.walk import Picture
+
+
+class Held:
+    """One frame: on the host, on a device, or both."""
+
+    def __init__(
+        self, image: Frame | View, metadata: Metadata, context: Context | None = None
+    ) -> None:
+        self.spec: Spec = image.spec
+        self.metadata = metadata
+        self._frame = image if isinstance(image, Frame) else None
+        self._views = {context: image} if context and isinstance(image, View) else {}
+
+    def frame(self) -> Frame:
+        if self._frame is None:
+            from clvision.run.engine import engine_for
+
+            context, view = next(iter(self._views.items()))
+            pixels = engine_for(context, WARNER).read_image(view)
+            # Anything else is pinned memory, of which there is little.
+            self._frame = Frame.of(
+                pixels if context.shares_memory else pixels.copy(), self.spec, self.metadata
+            )
+        return self._frame
+
+    def picture(self, engine: Engine) -> Picture:
+        if engine.context not in self._views:
+            if self.spec.bytes > engine.limits.buffer:
+                return self.frame(), self.metadata
+            self._views[engine.context] = engine.upload_image(self.frame().pixels(), self.spec)
+        return self._views[engine.context], self.metadata
+
+
+class Image:
+    """Pixels and their metadata. A step given an Image gives one, which stays on the device.
+
+    `array` is (H, W), (H, W, C) or (N, H, W, C), and is copied. With `alpha`, the last channel is
+    alpha; with `labels`, values name classes, which geometry must not mix.
+    `numpy.asarray(image)` gives the pixels, read-only; `numpy.array(image)` gives a copy.
+    """
+
+    def __init__(
+        self,
+        array: ArrayLike,
+        *,
+        alpha: bool = False,
+        labels: bool = False,
+        metadata: Metadata | None = None,
+    ) -> None:
+        kind = Kind.LABELS if labels else Kind.PICTURE
+        frames = frames_of(np.array(array, order="C"), metadata or Metadata(), alpha, kind)
+        self._held = [Held(frame, frame.metadata) for frame in frames]
+
+    @classmethod
+    def _of(cls, held: Sequence[Held]) -> Image:
+        image = cls.__new__(cls)
+        image._held = list(held)
+        return image
+
+    @property
+    def width(self) -> int:
+        return self._held[0].spec.width
+
+    @property
+    def height(self) -> int:
+        return self._held[0].spec.height
+
+    @property
+    def channels(self) -> int:
+        return self._held[0].spec.channels
+
+    @property
+    def alpha(self) -> bool:
+        return self._held[0].spec.alpha
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(self._held[0].spec.type.dtype)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """As `numpy.asarray` gives it."""
+        shape = len(self._held), self.height, self.width, self.channels
+        return shape if len(self._held) > 1 else shape[1:] if self.channels > 1 else shape[1:3]
+
+    @property
+    def metadata(self) -> Metadata:
+        """Of the first frame."""
+        return self._held[0].metadata
+
+    @property
+    def frames(self) -> list[Image]:
+        return [Image._of([held]) for held in self._held]
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray:
+        pixels = joined([held.frame().pixels() for held in self._held]).view()
+        pixels.flags.writeable = False
+        return np.array(pixels, dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        frames = f", {len(self._held)} frames" if len(self._held) > 1 else ""
+        return f"<clvision.Image {self._held[0].spec}{frames}>"
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    orient: bool = True,
+    indexed: bool = False,
+    max_pixels: int | None = None,
+) -> Image:
+    """Read every frame of a file, as the command does."""
+    from clvision import io
+
+    options = io.ReadOptions(orient=orient, indexed=indexed, notice=WARNER.notice)
+    if max_pixels is not None:
+        options = options._replace(max_pixels=max_pixels)
+    with io.open_image(os.fspath(path), options) as file:
+        frames = [Frame.of(frame.pixels(), frame.spec, frame.metadata) for frame in file.frames]
+    return Image._of([Held(frame, frame.metadata) for frame in frames])
+
+
+def write(
+    path: str | os.PathLike[str],
+    image: Image | ArrayLike,
+    *,
+    format: str | None = None,
+    quality: int | None = None,
+    compression: int | None = None,
+    strip: bool = False,
+) -> None:
+    """Write a file atomically, as the command does. The format is the extension's, unless given."""
+    from clvision import io
+
+    if isinstance(image, Image):
+        frames = [held.frame() for held in image._held]
+    else:
+        frames = frames_of(image, Metadata())
+    if not frames:
+        raise ImageError("there is no frame to write")
+    options = io.WriteOptions(format, quality, compression, strip, notice=WARNER.notice)
+    with io.Output(os.fspath(path), options) as output:
+        for frame in frames:
+            output.add(frame)

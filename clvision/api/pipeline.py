@@ -1,0 +1,74 @@
+"""A chain of steps as a Python value."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, Self
+
+from clvision import ops
+from clvision.api.functions import make_step
+from clvision.run.steps import Chain, From, Link, Name, Outside, Save, check_name
+
+
+class Pipeline:
+    """Steps that run as one: the image goes to the device once, and per-pixel steps are fused.
+
+    Every step is a method that gives a longer pipeline: `Pipeline().gaussian(sigma=2).canny()`.
+    A further image may be an array, an Image, a path, or a name given by `as_` or `images=`.
+    """
+
+    def __init__(self) -> None:
+        self._links: tuple[Link, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """From a command line's words or a recipe's text, without paths or run options."""
+        from clvision.cli.recipe import links_of_text
+
+        return cls()._with(*links_of_text(text))
+
+    def _with(self, *links: Link) -> Self:
+        longer = type(self)()
+        longer._links = (*self._links, *links)
+        return longer
+
+    def then(self, other: Pipeline) -> Self:
+        return self._with(*other._links)
+
+    def as_(self, name: str) -> Self:
+        """Name the current image."""
+        check_name(name)
+        return self._with(Name(name))
+
+    def from_(self, image: Any) -> Self:
+        """Go on from a named image, or from another."""
+        is_name = isinstance(image, str) and image.isidentifier()
+        return self._with(From(image if is_name else Outside(image)))
+
+    def save(self, path: str | os.PathLike[str]) -> Self:
+        """Write the current image, and go on."""
+        return self._with(Save(os.fspath(path)))
+
+    def __getattr__(self, name: str) -> Callable[..., Self]:
+        step = None if name.startswith("_") else ops.find(name.rstrip("_").replace("_", "-"))
+        if step is None:
+            raise AttributeError(f"clvision has no step {name!r}")
+        return lambda *words, **options: self._with(make_step(step, words, options, by_name=True))
+
+    def __call__(
+        self,
+        image: Any,
+        *,
+        images: Mapping[str, Any] | None = None,
+        out: Any = None,
+        device: str | int | None = None,
+        max_memory: str | int | None = None,
+    ) -> Any:
+        from clvision.api.call import call
+
+        named = images or {}
+        return call(Chain(self._links, tuple(named)), image, named, out, device, max_memory)
+
+    def __repr__(self) -> str:
+        return f"<clvision.Pipeline {' then '.join(map(str, self._links))}>"

@@ -1,0 +1,1 @@
+"""What every layer shares: image descriptions, op declarations, the graph and errors."""

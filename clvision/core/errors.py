@@ -1,0 +1,29 @@
+"""Every failure that clvision reports. A message names the cause and the way out."""
+
+
+class Error(Exception):
+    """Base of all clvision errors."""
+
+
+class UsageError(Error, ValueError):
+    """The steps or options make no sense, whatever the image."""
+
+
+class ImageError(Error, ValueError):
+    """A step cannot be applied to this image."""
+
+
+class FileError(Error):
+    """A file cannot be read or written. The message begins with its name."""
+
+
+class DeviceError(Error):
+    """The device failed, or ran out of memory."""
+
+
+class NoDeviceError(DeviceError):
+    """No usable OpenCL device was found."""
+
+
+class DifferenceError(ImageError):
+    """Two images that were to be compared differ in size."""

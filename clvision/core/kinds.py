@@ -1,0 +1,166 @@
+"""The kinds of op, by how they read their input. The kind tells the planner what it may do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from clvision.core.image import PixelType, Spec
+from clvision.core.launch import Define, Run, Scalar, Source
+from clvision.core.lazy import NDArray
+from clvision.core.op import Op
+from clvision.core.region import BorderSize, Rect
+from clvision.core.view import View
+
+Finding = TypeVar("Finding")
+Columns = tuple[tuple[str, str], ...]
+"""Each column's name and NumPy type."""
+
+
+class PerChannel(NamedTuple):
+    """A constant for each channel. A sample function gets its channel's, as a vector."""
+
+    type: PixelType
+    values: tuple[float, ...]
+
+
+class PixelFunction(NamedTuple):
+    """A per-pixel function, which the planner joins with its neighbours into one kernel.
+
+    The source defines STAGE, and names any helper LOCAL(name). It sees the input types T, T2...
+    and OUT, and CHANNELS, CHANNELS2... and OUT_CHANNELS. A sample function is called for each
+    channel, and an input of one channel serves them all:
+
+        INLINE VEC(OUT) STAGE(VEC(T) a, VEC(T2) b, args...)
+
+    A `whole_pixel` function gets a vector for each channel:
+
+        INLINE void STAGE(VEC(OUT) *out, const VEC(T) *a, const VEC(T2) *b, args...)
+
+    With `position`, `VEC(s32) x, s32 y` come before the args. An array arrives as a `__global`
+    pointer. Changing `args` costs no build; changing `defines` does.
+    """
+
+    source: str | Source
+    args: tuple[PerChannel | Scalar | NDArray | int | float, ...] = ()
+    defines: Mapping[str, Define] = MappingProxyType({})
+    whole_pixel: bool = False
+    position: bool = False
+
+
+class PixelOp(Op):
+    """Reads one pixel: fused with its neighbours, and tiled."""
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        raise NotImplementedError
+
+
+class KernelOp(Op):
+    """Launches kernels of its own. Deriving from this directly, it needs the whole image."""
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        """Write every sample of `dst`, and nothing of the inputs."""
+        raise NotImplementedError
+
+
+class WindowOp(KernelOp):
+    """Reads a window, and keeps the size: tiled with a halo.
+
+    `apply` takes whatever it is handed for the whole image; the planner drops the halo's rows.
+    """
+
+    def border_size(self) -> BorderSize:
+        raise NotImplementedError
+
+    def border_mode(self) -> str:
+        raise NotImplementedError
+
+
+class MappedOp(KernelOp):
+    """Reads at mapped coordinates: tiled where `source_rows` is bounded.
+
+    `apply` may be handed bands of rows. Their `top` says where they lie and `image` what they
+    are a part of; the border applies at the edge of that.
+    """
+
+    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
+        """The rows of `image` that rows top..bottom of the result read, border rule included.
+
+        Further images of the result's size are cut as the result is; others come whole.
+        """
+        return 0, image.height
+
+
+class ViewOp(MappedOp):
+    """Gives another view of the same memory, at no cost."""
+
+    def view(self, src: View, top: int, bottom: int) -> View:
+        """Rows top..bottom of the result."""
+        raise NotImplementedError
+
+
+class Reduction(Op, Generic[Finding]):
+    """Looks at an area of the image: its valid region, within `--roi`."""
+
+    banded: ClassVar[bool] = True
+    """Whether `gather` can take the area a band of rows at a time."""
+
+    def border_size(self) -> BorderSize:
+        """How far `gather` reads beyond the rows that it owns."""
+        return BorderSize()
+
+    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Finding:
+        """What rows `owned` (in the whole image's coordinates) hold.
+
+        The views hold those rows and, as far as the area goes, `border_size` more; their `left`
+        and `top` say where they lie. An empty area is not gathered at all.
+        """
+        raise NotImplementedError
+
+
+class SurveyOp(Reduction[Finding]):
+    """Looks at the image, then becomes another op: Otsu's method becomes a fixed threshold."""
+
+    sized_by_pixels: ClassVar[bool] = False
+    """Whether the result's size is known only then."""
+
+    def decide(self, run: Run, findings: list[Finding], image: Spec) -> Op:
+        raise NotImplementedError
+
+
+class MeasureOp(Reduction[Finding]):
+    """Gives a table, and so ends a pipeline. What `compose` gives is what gets measured."""
+
+    draws: ClassVar[bool] = False
+    """Whether it has `draw`, and so takes `--draw` and `--on`."""
+
+    def columns(self) -> Columns:
+        """The table's columns after `file` and `frame`."""
+        raise NotImplementedError
+
+    def start(self) -> MeasureOp[Finding]:
+        """Who measures one input's frames, in order: a copy, if it keeps state between them."""
+        return self
+
+    def conclude(
+        self, run: Run, findings: list[Finding], image: Spec, *further: Spec
+    ) -> Mapping[str, NDArray | Sequence[Any]]:
+        """One frame's rows, by column."""
+        raise NotImplementedError
+
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+        """A new image that shows the findings on `canvas`. `image` is what was measured."""
+        raise NotImplementedError
+
+    def differs(self, table: NDArray) -> bool:
+        """Whether the table reports a difference that the exit status should show."""
+        return False
+
+
+class SequenceOp(Op):
+    """Reads across frames, or gives several for one. `infer` describes its first frame."""
+
+    def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
+        """Take frames as they are needed, and give each result as soon as it is known."""
+        raise NotImplementedError

@@ -1,0 +1,59 @@
+"""Numbers as people type them, on the command line and in text files."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from pathlib import Path
+
+_SEPARATORS = re.compile(r"[,;\s]+")
+_NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)", re.I | re.A)
+
+
+def number(text: str) -> float:
+    """A decimal number; whole ones stay `int`, so that they stay exact."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    if not _NUMBER.fullmatch(text):
+        raise ValueError(f"{text!r} is not a number")
+    return int(text) if text.lstrip("+-").isdigit() else float(text)
+
+
+def numbers(text: str) -> tuple[float, ...]:
+    """Numbers with commas, semicolons or white space between them."""
+    if re.search(r"\d,\d", text) and re.search(r"\d(\s*;\s*|\s+)[+-]?\d", text):
+        raise ValueError(
+            f"{text.strip()!r} mixes separators, so a comma may be a decimal mark; "
+            "write decimals with a point and use one separator"
+        )
+    if re.search(r"[,;]\s*[,;]\s*[^,;\s]", text):
+        raise ValueError(f"{text.strip()!r} has an empty place")
+    return tuple(number(word.strip('"')) for word in _SEPARATORS.split(text) if word)
+
+
+def read_text(path: str | Path) -> str:
+    """A text file that a person saved: UTF-8, or UTF-16 with its byte order mark."""
+    try:
+        data = Path(path).read_bytes()
+        utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return data.decode("utf-16" if utf16 else "utf-8-sig")
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def content_lines(text: str) -> list[tuple[int, str]]:
+    """Each line that holds more than a `#` comment or separators, with its number."""
+    lines = ((n, line.partition("#")[0]) for n, line in enumerate(text.splitlines(), 1))
+    return [(n, line) for n, line in lines if _SEPARATORS.sub("", line)]
+
+
+def read_rows(path: str | Path) -> tuple[tuple[float, ...], ...]:
+    """A text file's numbers, a row a line."""
+    rows = []
+    for line_number, line in content_lines(read_text(path)):
+        try:
+            rows.append(numbers(line))
+        except ValueError as error:
+            raise ValueError(f"{path}, line {line_number}: {error}") from None
+    return tuple(rows)

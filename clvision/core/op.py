@@ -1,0 +1,169 @@
+"""What every op declares. `kinds.py` has the classes that ops derive from."""
+
+from __future__ import annotations
+
+import enum
+import re
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+from clvision.core.errors import UsageError
+from clvision.core.image import ALL_TYPES, Kind, PixelType, Spec
+from clvision.core.params import REQUIRED, Flag, Param, option_name
+
+if TYPE_CHECKING:
+    from clvision.core.graph import Node
+
+
+class Alpha(enum.Enum):
+    """What the planner does with an alpha channel."""
+
+    PASS = "The op sees colour alone; a picture gets its alpha back, a mask or table does not."
+    CHANNEL = "The op sees alpha as the last channel."
+    WEIGHT = "The op sees f32 colour times alpha, and alpha; the result is divided again."
+
+
+class Further(NamedTuple):
+    """The images that an op takes through `--with`."""
+
+    help: str
+    least: int = 1
+    most: int = 1
+    as_paths: bool = True
+    """Whether a lone step also takes them as paths after the first."""
+    any_size: bool = False
+    any_channels: bool = False
+
+
+class Op:
+    """A step and its parameters.
+
+    The docstring's first line is the step's summary and the rest its exact definition.
+    Parameters are `Param` class attributes. An op is a value: nothing changes it once made.
+    """
+
+    name: ClassVar[str]
+    params: ClassVar[dict[str, Param[Any]]]
+    example: ClassVar[str] = ""
+    """The words after `clvision`, runnable in sample_images/."""
+    types: ClassVar[tuple[PixelType, ...]] = ALL_TYPES
+    further: ClassVar[Further | None] = None
+    one_channel: ClassVar[bool] = False
+    """Whether colour input is first reduced to its luma."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "name" not in vars(cls):
+            cls.name = re.sub(r"(?<!^)(?=[A-Z])", "-", cls.__name__).lower()
+        cls.params = {
+            name: param
+            for base in reversed(cls.__mro__)
+            for name, param in vars(base).items()
+            if isinstance(param, Param)
+        }
+
+    def __init__(self, **values: Any) -> None:
+        self.given: dict[str, Any] = {}
+        for name, value in values.items():
+            param = self.params.get(name)
+            if param is None:
+                raise UsageError(f"{self.name} has no option {option_name(name)}")
+            if value is None or (value is False and isinstance(param, Flag)):
+                continue
+            try:
+                self.given[name] = param.convert(value)
+            except (ValueError, TypeError, OverflowError) as error:
+                raise UsageError(f"{self.name} {param.option}: {error}") from None
+        vars(self).update(self.given)
+        for name, param in self.params.items():
+            if param.default is REQUIRED and name not in self.given:
+                wanted = param.metavar if param.positional else f"{param.option} {param.metavar}"
+                raise UsageError(f"{self.name} needs {wanted}")
+        self.check()
+
+    def check(self) -> None:
+        """Raise UsageError if the options do not go together. Overrides call `super()`."""
+
+    def exclusive(self, *names: str) -> None:
+        """Allow at most one of these options."""
+        used = [option_name(name) for name in names if name in self.given]
+        if len(used) > 1:
+            raise UsageError(f"{self.name} takes {used[0]} or {used[1]}, not both")
+
+    def refuse(self, *names: str, reason: str) -> None:
+        """Allow none of these options; `reason` ends the sentence "... has no use"."""
+        for name in names:
+            if name in self.given:
+                raise UsageError(f"{self.name} {option_name(name)} has no use {reason}")
+
+    @property
+    def alpha(self) -> Alpha:
+        return Alpha.PASS
+
+    @property
+    def averages(self) -> bool:
+        """Whether it makes values between the input's, which labels and indices refuse."""
+        return self.alpha is Alpha.WEIGHT
+
+    @property
+    def moves_pixels(self) -> bool:
+        """Whether this is geometry, which refuses `--roi` and a partly valid image."""
+        return False
+
+    @property
+    def gives(self) -> Kind | None:
+        """What the result's values mean, if not what the input's do."""
+        return None
+
+    def further_range(self) -> tuple[int, int]:
+        """The least and most `--with` images, given the options."""
+        return (self.further.least, self.further.most) if self.further else (0, 0)
+
+    def named_images(self) -> tuple[str, ...]:
+        """Images that the options call by name; they follow the `--with` images."""
+        return ()
+
+    def compose(self, image: Node, *further: Node) -> Node | None:
+        """The result in terms of other ops (`image.then(...)`), or None to run this one."""
+        return None
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        """The result's description. Raise ImageError for an input that will not do."""
+        return image
+
+    def drafted(self, image: Spec) -> Op | None:
+        """If a first step allows `image` to be decoded smaller: the op that gives the same size."""
+        return None
+
+    def scratch(self, image: Spec) -> int:
+        """An upper bound on the bytes that it needs beside its inputs and its result."""
+        return 0
+
+    def replace(self, **values: Any) -> Self:
+        """A copy with other values, which must need no conversion; None unsets one."""
+        return self.with_values({**self.given, **values})
+
+    @classmethod
+    def like(cls, other: Op, **values: Any) -> Self:
+        """An op with those of `other`'s given options that it shares, and `values`."""
+        shared = {name: value for name, value in other.given.items() if name in cls.params}
+        return cls.with_values({**shared, **values})
+
+    @classmethod
+    def with_values(cls, values: dict[str, Any]) -> Self:
+        op = cls.__new__(cls)
+        op.given = {name: value for name, value in values.items() if value is not None}
+        vars(op).update(op.given)
+        return op
+
+    def __str__(self) -> str:
+        words = [self.name]
+        for name, value in self.given.items():
+            param = self.params[name]
+            if not param.positional and value is not False:
+                words.append(param.option)
+            if not isinstance(param, Flag):
+                words.append(param.show(value))
+        return " ".join(words)
+
+    def __repr__(self) -> str:
+        return f"<{self}>"

@@ -1,0 +1,91 @@
+"""Rectangles of pixels, and how far a window reaches beyond one."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class BorderSize(NamedTuple):
+    """How many pixels a window reads on each side of its anchor."""
+
+    top: int = 0
+    right: int = 0
+    bottom: int = 0
+    left: int = 0
+
+    @classmethod
+    def of(cls, *sizes: int) -> BorderSize:
+        """From one number (all sides), two (top and bottom, left and right) or four."""
+        if len(sizes) not in (1, 2, 4):
+            raise ValueError(f"a border has 1, 2 or 4 numbers, not {len(sizes)}")
+        return cls(*sizes * (4 // len(sizes)))
+
+    @classmethod
+    def of_window(cls, width: int, height: int) -> BorderSize:
+        """Of a window whose anchor is at size // 2."""
+        return cls(height // 2, (width - 1) // 2, (height - 1) // 2, width // 2)
+
+    @property
+    def empty(self) -> bool:
+        return not any(self)
+
+    @property
+    def uniform(self) -> bool:
+        return len(set(self)) == 1
+
+    def scaled(self, factor: int) -> BorderSize:
+        return BorderSize(*(side * factor for side in self))
+
+    def limited(self, limit: BorderSize) -> BorderSize:
+        return BorderSize(*map(min, self, limit))
+
+    def plus(self, other: BorderSize) -> BorderSize:
+        """The reach of one window applied after another."""
+        return BorderSize(*(a + b for a, b in zip(self, other, strict=True)))
+
+
+class Rect(NamedTuple):
+    """A rectangle of pixels; `right` and `bottom` are just outside it."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+    @classmethod
+    def between(cls, left: int, top: int, right: int, bottom: int) -> Rect:
+        return cls(left, top, max(right - left, 0), max(bottom - top, 0))
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+    @property
+    def empty(self) -> bool:
+        return self.width == 0 or self.height == 0
+
+    def intersection(self, other: Rect) -> Rect:
+        return Rect.between(
+            max(self.left, other.left),
+            max(self.top, other.top),
+            min(self.right, other.right),
+            min(self.bottom, other.bottom),
+        )
+
+    def contains(self, other: Rect) -> bool:
+        return self.intersection(other) == other
+
+    def shrunk(self, by: BorderSize) -> Rect:
+        return Rect.between(
+            self.left + by.left, self.top + by.top, self.right - by.right, self.bottom - by.bottom
+        )
+
+    def moved(self, dx: int, dy: int) -> Rect:
+        return Rect(self.left + dx, self.top + dy, self.width, self.height)
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}+{self.left}+{self.top}"

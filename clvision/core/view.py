@@ -1,0 +1,101 @@
+"""Device memory as ops see it."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from clvision.core.image import PixelType, Spec
+from clvision.core.region import Rect
+
+
+class Strides(NamedTuple):
+    """Bytes from one element to the next along each axis. Any may be 0 or negative."""
+
+    x: int
+    y: int
+    channel: int
+    frame: int = 0
+
+
+class View(NamedTuple):
+    """A strided window of one to four axes on device memory; a kernel's `VIEW_ARG`.
+
+    A crop, a channel, a mirror image or one frame of a stack is another view and costs no copy.
+    """
+
+    memory: Any
+    offset: int
+    strides: Strides
+    spec: Spec
+    frames: int = 1
+    left: int = 0
+    top: int = 0
+    """With `left`, where this part lies in the whole image."""
+    whole: Spec | None = None
+    """The whole image's description, if this is only a part of it."""
+
+    @property
+    def width(self) -> int:
+        return self.spec.width
+
+    @property
+    def height(self) -> int:
+        return self.spec.height
+
+    @property
+    def channels(self) -> int:
+        return self.spec.channels
+
+    @property
+    def type(self) -> PixelType:
+        return self.spec.type
+
+    @property
+    def samples(self) -> int:
+        """In a row."""
+        return self.spec.width * self.spec.channels
+
+    @property
+    def image(self) -> Spec:
+        """The whole image that this view is, or is a part of."""
+        return self.whole or self.spec
+
+    @property
+    def packed(self) -> bool:
+        """Whether a row's samples follow each other without gaps."""
+        size = self.spec.type.size
+        return (self.channels == 1 or self.strides.channel == size) and (
+            self.width == 1 or self.strides.x == size * self.channels
+        )
+
+    def alone(self) -> View:
+        """This view as an image in its own right."""
+        return self if self.whole is None else self.crop(self.spec.rect)
+
+    def crop(self, rect: Rect) -> View:
+        """`rect` of this view, as an image in its own right."""
+        offset = self.offset + rect.left * self.strides.x + rect.top * self.strides.y
+        spec = self.spec.sized(rect.width, rect.height)
+        return View(self.memory, offset, self.strides, spec, self.frames)
+
+    def part(self, rect: Rect) -> View:
+        """`rect` of the whole image, which must lie in this view; it remembers where."""
+        cropped = self.crop(rect.moved(-self.left, -self.top))
+        return cropped._replace(left=rect.left, top=rect.top, whole=self.image)
+
+    def channel(self, first: int, count: int = 1) -> View:
+        return self._replace(
+            offset=self.offset + first * self.strides.channel,
+            spec=self.spec._replace(channels=count, alpha=False),
+        )
+
+    def frame(self, index: int) -> View:
+        return self._replace(offset=self.offset + index * self.strides.frame, frames=1)
+
+
+class Array(NamedTuple):
+    """A flat array on the device; a kernel's plain `__global` pointer."""
+
+    memory: Any
+    dtype: str
+    length: int

@@ -1,0 +1,1 @@
+"""The OpenCL layer: finding devices, building programs, memory and launches."""

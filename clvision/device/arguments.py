@@ -1,0 +1,59 @@
+"""Kernel arguments, in the layouts of kernels/lib/view.h and border.h."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+
+from clvision.core.border import KERNEL_MODES, Border
+from clvision.core.image import PixelType
+from clvision.core.launch import Argument, Scalar
+from clvision.core.lazy import np
+from clvision.core.view import Array, View
+from clvision.device.loader import cl
+
+_LAYOUT = struct.Struct("=8q").pack
+_S32 = struct.Struct("=i").pack
+_CODES = {"u8": "B", "u16": "H", "s16": "h", "u32": "I", "s32": "i", "u64": "Q", "s64": "q"}
+
+
+def _f32(value: float) -> bytes:
+    try:
+        return struct.pack("=f", value)
+    except OverflowError:
+        return np.float32(np.inf if value > 0 else -np.inf).tobytes()
+
+
+def _scalar(type: PixelType, value: float) -> bytes:
+    return _f32(value) if type.is_float else struct.pack("=" + _CODES[type.name], int(value))
+
+
+def _border(border: Border) -> bytes:
+    values = (
+        _f32(value) if border.type.is_float else struct.pack("=I", int(value) & 0xFFFFFFFF)
+        for value in border.values
+    )
+    return (struct.pack("=i12x", KERNEL_MODES.index(border.mode)) + b"".join(values)).ljust(
+        32, b"\0"
+    )
+
+
+def encode(args: Sequence[Argument]) -> list[cl.Buffer | bytes]:
+    encoded: list[cl.Buffer | bytes] = []
+    for arg in args:
+        if isinstance(arg, View):
+            spec = arg.spec
+            counts = spec.channels | arg.frames << 8
+            layout = _LAYOUT(arg.offset, *arg.strides, spec.width, spec.height, counts)
+            encoded += (arg.memory.block.buffer, layout)
+        elif isinstance(arg, int | np.integer):
+            encoded.append(_S32(arg))
+        elif isinstance(arg, Array):
+            encoded.append(arg.memory.block.buffer)
+        elif isinstance(arg, Border):
+            encoded.append(_border(arg))
+        elif isinstance(arg, Scalar):
+            encoded.append(_scalar(*arg))
+        else:
+            encoded.append(_f32(arg))
+    return encoded

@@ -1,0 +1,83 @@
+"""Compiled programs on disk.
+
+There are no locks to go stale: an entry is renamed into place whole, and carries a checksum.
+"""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from functools import cache
+from pathlib import Path
+
+from clvision.core.folders import private_folder
+
+PARTS = ("programs", "pocl")
+
+
+@cache
+def folder() -> Path:
+    """The user's cache folder or, where that cannot be written, a temporary one."""
+    with contextlib.suppress(OSError, RuntimeError):
+        chosen = _preferred()
+        for part in PARTS:
+            (chosen / part).mkdir(parents=True, exist_ok=True)
+        if all(os.access(chosen / part, os.W_OK) for part in PARTS):
+            return chosen
+    try:
+        return private_folder(Path(tempfile.gettempdir()), "clvision-cache")
+    except OSError:
+        throwaway = tempfile.mkdtemp(prefix="clvision-cache-")
+        atexit.register(shutil.rmtree, throwaway, ignore_errors=True)
+        return Path(throwaway)
+
+
+def _preferred() -> Path:
+    if chosen := os.environ.get("CLVISION_CACHE_DIR"):
+        return Path(chosen).absolute()
+    if base := os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA"):
+        return Path(base, "clvision").absolute()
+    return Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "clvision"
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4, "little")
+
+
+def load(key: str) -> bytes | None:
+    try:
+        data = (folder() / "programs" / key).read_bytes()
+    except OSError:
+        return None
+    return data[4:] if data[:4] == _checksum(data[4:]) else None
+
+
+def store(key: str, binary: bytes) -> None:
+    """Keep `binary` if the disk allows; a run does not depend on it."""
+    programs = folder() / "programs"
+    with contextlib.suppress(OSError):
+        programs.mkdir(parents=True, exist_ok=True)
+        handle, temporary = tempfile.mkstemp(dir=programs, prefix=".")
+        try:
+            with open(handle, "wb") as file:
+                file.write(_checksum(binary) + binary)
+            os.replace(temporary, programs / key)
+        except OSError:
+            os.unlink(temporary)
+
+
+def usage() -> tuple[int, int]:
+    """How many programs the cache holds, and its size in bytes."""
+    files = [path for part in PARTS for path in (folder() / part).rglob("*") if path.is_file()]
+    programs = sum(path.parent == folder() / "programs" for path in files)
+    return programs, sum(path.stat().st_size for path in files)
+
+
+def clear() -> None:
+    for part in PARTS:
+        shutil.rmtree(folder() / part, ignore_errors=True)

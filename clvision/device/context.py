@@ -1,0 +1,100 @@
+"""An open device and its programs, shared by all threads."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import re
+import threading
+from collections.abc import Callable
+
+from clvision import kernels
+from clvision.core.errors import DeviceError, UsageError
+from clvision.core.launch import Define, Source
+from clvision.device import cache, embedded
+from clvision.device.discovery import Found
+from clvision.device.loader import cl
+
+Defines = tuple[tuple[str, Define], ...]
+
+_POCL = "Portable Computing Language"
+_LONG_BUILD_SECONDS = 1.5
+
+
+class Context:
+    """`schedule` (cpu or gpu) picks the kernel variants; both run on PoCL and Oclgrind.
+
+    With `guard`, memory is never reused or rounded up, and starts as garbage, padding included.
+    """
+
+    def __init__(self, found: Found, schedule: str | None = None, guard: bool = False) -> None:
+        self.info = info = found.info
+        self.device = found.handle
+        # The CPU schedule is written in Clang's vector extensions.
+        has_clang = info.platform == _POCL or info.platform.startswith("Intel")
+        self.is_cpu = schedule == "cpu" if schedule else info.type == "cpu" and has_clang
+        self.shares_memory = self.is_cpu and info.type == "cpu" and info.platform == _POCL
+        """Whether kernels and the host can use the same memory, with no copy or mapping."""
+        self.guard = guard
+        self.cl = cl.Context([self.device])
+        self._options = ["-w"]
+        if self.device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
+            self._options.append("-cl-fp32-correctly-rounded-divide-sqrt")
+        target = embedded.cpu_name() if info.type == "cpu" else ""
+        version = self.device.platform.version
+        self._identity = f"// {(info.name, version, info.driver, target, self._options)!a}\n"
+        self._programs: dict[tuple[str | Source, Defines], cl.Program] = {}
+        self._building = threading.Lock()
+
+    def program(
+        self, source: str | Source, defines: Defines, on_long_build: Callable[[], None]
+    ) -> cl.Program:
+        key = source, defines
+        if key not in self._programs:
+            with self._building:
+                if key not in self._programs:
+                    self._programs[key] = self._load(source, defines, on_long_build)
+        return self._programs[key]
+
+    def _load(
+        self, source: str | Source, defines: Defines, on_long_build: Callable[[], None]
+    ) -> cl.Program:
+        settings = {"ON_CPU": self.is_cpu, **dict(defines)}
+        text = (
+            self._identity
+            + "".join(kernels.define(name, value) for name, value in sorted(settings.items()))
+            + kernels.assemble(kernels.resolve(source))
+        )
+        key = hashlib.sha256(text.encode()).hexdigest()
+        if binary := cache.load(key):
+            with contextlib.suppress(cl.Error):
+                program = cl.Program(self.cl, [self.device], [binary])
+                program.build(self._options)
+                return program
+        timer = threading.Timer(_LONG_BUILD_SECONDS, on_long_build)
+        timer.daemon = True
+        timer.start()
+        try:
+            # `clvision cache clear` may have run since PoCL made its folder.
+            os.makedirs(os.environ["POCL_CACHE_DIR"], exist_ok=True)
+            program = cl.Program(self.cl, text)
+            program.build(self._options)
+            cache.store(key, bytes(program.binaries[0]))
+        except (cl.Error, OSError) as error:
+            raise self._build_error(kernels.resolve(source), str(error)) from error
+        finally:
+            timer.cancel()
+        return program
+
+    def _build_error(self, source: Source, log: str) -> Exception:
+        faults = [line.strip() for line in log.splitlines() if re.search(r"\berror\b", line)]
+        for name in source.users:
+            place = re.escape(kernels.printable(name))
+            if theirs := [line for line in faults if re.search(rf"{place}[:(]\d+", line)]:
+                return UsageError("\n".join(line.removeprefix("error: ") for line in theirs[:5]))
+        cause = "; ".join(faults[:3]) or " ".join(log.split())[:300]
+        return DeviceError(
+            f"{self.info.name} could not build {source.name}: {cause}\n"
+            "Run `clvision doctor`, or pick another device with --device."
+        )

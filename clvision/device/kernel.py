@@ -1,0 +1,64 @@
+"""A kernel on one thread's queue. Sharing one between threads gives silently wrong results."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from clvision.core.errors import DeviceError
+from clvision.core.launch import Argument
+from clvision.device.arguments import encode
+from clvision.device.context import Context
+from clvision.device.loader import cl
+
+_GPU_GROUP = 128
+
+
+class Kernel:
+    def __init__(
+        self,
+        context: Context,
+        queue: cl.CommandQueue,
+        program: cl.Program,
+        name: str,
+        lanes: int,
+        rows: int,
+    ) -> None:
+        self.lanes = lanes
+        self._rows = rows
+        self._name = name
+        self._queue = queue
+        self._is_cpu = context.is_cpu
+        self._kernel = cl.Kernel(program, name)
+        most = self._kernel.get_work_group_info(
+            cl.kernel_work_group_info.WORK_GROUP_SIZE, context.device
+        )
+        self._group_size = min(_GPU_GROUP, 1 << most.bit_length() - 1)
+
+    def over_vectors(self, samples: int, height: int, *args: Argument) -> None:
+        self.over_pixels(-(-samples // self.lanes), height, *args)
+
+    def over_pixels(self, width: int, height: int, *args: Argument) -> None:
+        across = min(width, 1) if self._is_cpu else width
+        self.launch((across, -(-height // self._rows)), None, *args)
+
+    def launch(self, items: Sequence[int], group: Sequence[int] | None, *args: Argument) -> None:
+        if min(items) <= 0:
+            return
+        group = group or self._group(items)
+        rounded = tuple(
+            [-(-count // size) * size for count, size in zip(items, group, strict=True)]
+        )
+        try:
+            for index, value in enumerate(encode(args)):
+                self._kernel.set_arg(index, value)
+            cl.enqueue_nd_range_kernel(self._queue, self._kernel, rounded, tuple(group))
+        except cl.Error as error:
+            raise DeviceError(f"the device failed to run {self._name}: {error}") from error
+
+    def _group(self, items: Sequence[int]) -> list[int]:
+        room = 1 if self._is_cpu else self._group_size
+        group = []
+        for count in items:
+            group.append(min(room, 1 << (count - 1).bit_length()))
+            room //= group[-1]
+        return group

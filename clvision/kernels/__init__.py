@@ -1,0 +1,66 @@
+"""OpenCL C sources, and their assembly into one text.
+
+Includes are expanded here: drivers disagree on `-I` paths with spaces, and a program's cache
+key has to cover its headers.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from clvision.core.launch import Define, Source
+
+_ROOT = Path(__file__).parent
+_INCLUDE = re.compile(r'\s*#\s*include\s+"(\w[\w/-]*\.(?:h|inc))"')
+
+
+@cache
+def load(path: str) -> Source:
+    return Source(path, (_ROOT / path).read_text(encoding="utf-8"))
+
+
+def resolve(source: str | Source) -> Source:
+    return load(source) if isinstance(source, str) else source
+
+
+def printable(name: str) -> str:
+    """A file's name as compile errors give it: nothing in it can end a string or a line."""
+    return re.sub(r"[^\w ./+-]", "_", name, flags=re.ASCII)
+
+
+def line_marker(name: str, line: int = 1) -> str:
+    return f'#line {line} "{printable(name)}"'
+
+
+def define(name: str, value: Define) -> str:
+    return f"#define {name} {int(value) if isinstance(value, bool) else value}\n"
+
+
+def _expand(source: Source, seen: set[str] | None) -> str:
+    """A template (.inc) comes every time; a header (.h) once, or without `seen` not yet."""
+    lines = [line_marker(source.name)]
+    for number, line in enumerate(source.text.splitlines(), 1):
+        match = _INCLUDE.match(line)
+        path = match[1] if match and (_ROOT / match[1]).is_file() else ""
+        if not path:
+            lines.append(line)
+        elif path.endswith(".h") and seen is None:
+            lines += [line, line_marker(source.name, number + 1)]
+        elif path.endswith(".h") and path in (seen or ()):
+            lines.append("")
+        else:
+            if seen is not None:
+                seen.add(path)
+            lines += [_expand(load(path), seen), line_marker(source.name, number + 1)]
+    return "\n".join(lines)
+
+
+def with_templates(source: Source) -> str:
+    """`source` with its templates in place, and its headers left for `assemble`."""
+    return _expand(source, None)
+
+
+def assemble(source: Source) -> str:
+    """`source`, whole, after the kernel library."""
+    seen = {"lib/prelude.h"}
+    return f"{_expand(load('lib/prelude.h'), seen)}\n{_expand(source, seen)}\n"

@@ -1,0 +1,1 @@
+"""Arithmetic and logic, a sample at a time."""

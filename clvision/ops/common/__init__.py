@@ -1,0 +1,1 @@
+"""Options and small ops that the families, and the planner, share."""

@@ -1,0 +1,71 @@
+"""The ops with which the planner sets alpha aside, or weights colour by it."""
+
+from __future__ import annotations
+
+from clvision.core.graph import Node
+from clvision.core.image import F32, Spec
+from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.op import Alpha, Further, Op
+from clvision.core.params import Given
+
+
+class DropAlpha(PixelOp):
+    alpha = Alpha.CHANNEL
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return image._replace(channels=image.channels - 1, alpha=False)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        return PixelFunction("common/drop_alpha.cl", whole_pixel=True)
+
+
+class AttachAlpha(PixelOp):
+    """Gives colour the further image's alpha. In another type, it keeps its opacity."""
+
+    alpha = Alpha.CHANNEL
+    further = Further("The image that has the alpha.", any_channels=True)
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return image._replace(channels=image.channels + 1, alpha=True)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        was, now = float(further[0].white), float(result.white)
+        rescale = {"RESCALE": (was, further[0].type) != (now, result.type)}
+        return PixelFunction("common/attach_alpha.cl", (was, now), rescale, whole_pixel=True)
+
+
+class Premultiply(PixelOp):
+    alpha = Alpha.CHANNEL
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return image.retyped(F32)._replace(alpha=False)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        return PixelFunction("common/premultiply.cl", (float(image.white),), whole_pixel=True)
+
+
+class Unpremultiply(PixelOp):
+    to: Given[Spec] = Given()
+    opaque: Given[float] = Given()
+    truncate: Given[bool] = Given()
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return image._replace(type=self.to.type, maximum=self.to.maximum, alpha=True)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        args = float(self.opaque), float(result.white)
+        defines = {"TRUNCATE": self.truncate}
+        return PixelFunction("common/unpremultiply.cl", args, defines, whole_pixel=True)
+
+
+def weighted_by_alpha(op: Op, image: Node, *further: Node) -> Node:
+    """`op`, such that colour under transparent pixels does not bleed into the rest."""
+    spec = image.spec
+    changes: dict[str, object] = {"to": None}
+    if "border_value" in op.given:
+        *colour, alpha = spec.pixel(op.given["border_value"], "--border-value")
+        changes["border_value"] = (*(value * alpha / spec.white for value in colour), alpha)
+    filtered = image.then(Premultiply()).then(op.replace(**changes), *further)
+    to = spec.retyped(op.given["to"]) if op.given.get("to", spec.type) != spec.type else spec
+    truncate = op.given.get("rounding") == "truncate"
+    return filtered.then(Unpremultiply(to=to, opaque=spec.white, truncate=truncate))

@@ -1,0 +1,1 @@
+"""Corners, lines, descriptors and tracking."""

@@ -1,0 +1,1 @@
+"""Minima, maxima and ranks over a window."""

@@ -1,0 +1,94 @@
+"""What dilation, erosion and the steps made of them share: options, and the choice of kernel."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import ClassVar
+
+from clvision.core.border import Border
+from clvision.core.graph import Node
+from clvision.core.image import Spec
+from clvision.core.kinds import WindowOp
+from clvision.core.launch import Run
+from clvision.core.op import Alpha
+from clvision.core.params import Integer
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.common.options import BORDER_MODES, Bordered, border_option
+from clvision.ops.common.window import MAX_RADIUS, Shaped, Window, box
+from clvision.ops.morphology import _large
+
+_STENCIL_RADIUS = 2
+
+
+class Morphology(Bordered, Shaped):
+    """The options of a step that erodes or dilates."""
+
+    border = border_option("ignore", (*BORDER_MODES, "ignore"))
+    iterations = Integer(1, low=1, high=10000, help="Repeat each erosion and each dilation.")
+
+
+class Extreme(Morphology, WindowOp):
+    """The largest or the smallest value under a window."""
+
+    alpha = Alpha.CHANNEL
+    largest: ClassVar[bool]
+
+    @cached_property
+    def footprint(self) -> Window:
+        window = self.window.mirrored() if self.largest else self.window
+        return box(window.reach.scaled(self.iterations)) if self.iterations > 1 else window
+
+    def border_size(self) -> BorderSize:
+        return self.footprint.reach
+
+    def compose(self, image: Node, *further: Node) -> Node | None:
+        # Repeating a box is one larger box, as long as the border rule brings nothing new in.
+        if self.iterations == 1 or (
+            self.window.is_box
+            and self.border_mode() in ("ignore", "replicate")
+            and max(self.window.reach) * self.iterations <= MAX_RADIUS
+        ):
+            return None
+        once = self.replace(iterations=None)
+        for _ in range(self.iterations):
+            image = image.then(once)
+        return image
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        self.kernel_border(image)
+        return image
+
+    def kernel_border(self, image: Spec) -> Border:
+        # A named shape holds every pixel that replicating could bring in; an element may not.
+        if self.border_mode() == "ignore" and self.element is not None:
+            loses = image.type.lowest if self.largest else image.type.highest
+            return Border("constant", (loses,) * image.channels, image.type)
+        return super().kernel_border(image)
+
+    def scratch(self, image: Spec) -> int:
+        window = self.footprint
+        if max(window.reach) <= _STENCIL_RADIUS:
+            return 0
+        return _large.scratch(window, image)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        window, border = self.footprint, self.kernel_border(src.spec)
+        if max(window.reach) > _STENCIL_RADIUS:
+            _large.LargeWindow(run, src.spec, border, self.largest).apply(dst, src, window)
+            return
+        top, right, bottom, left = window.reach
+        radius_x, radius_y = max(left, right), max(top, bottom)
+        bits = (1 << (y + radius_y) * 8 + x + radius_x for x, y in window.offsets())
+        run.kernel(
+            "morphology/extreme_stencil.cl",
+            "stencil",
+            T=src.type,
+            OUT=src.type,
+            CHANNELS=src.channels,
+            RADIUS_X=radius_x,
+            RADIUS_Y=radius_y,
+            ROWS=4,
+            LARGEST=self.largest,
+            WINDOW=f"{sum(bits):#x}ul",
+        ).over_vectors(dst.samples, dst.height, dst, src, border)

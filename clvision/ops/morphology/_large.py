@@ -1,0 +1,117 @@
+"""Extremes over large windows.
+
+Everything rests on one fact: the extreme of a long run is the extreme of a few shorter runs that
+cover it, overlapping or not. So each pass makes a table of runs several times longer than the
+last, and a window of any shape is a few look-ups for each of its rows (Urbach and Wilkinson).
+A box is a run across and then a run down; on a CPU, van Herk's method does each in fixed time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from clvision.core.border import Border
+from clvision.core.image import Spec
+from clvision.core.launch import Kernel, Run
+from clvision.core.lazy import np
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.common.window import Window
+
+_BOX_GROWTH = 6
+_CHORD_GROWTH = 3
+_STRIP_VECTORS = 32
+
+
+def scratch(window: Window, image: Spec) -> int:
+    """Two tables, each longer than the image by the window."""
+    width = image.width + min(window.width, 2 * image.width if window.is_box else window.width)
+    height = image.height + min(window.height, 2 * image.height) * window.is_box
+    return 2 * image.sized(width, height).bytes
+
+
+def _cover(length: int, run: int) -> list[int]:
+    """Where runs of `run` start, so as to cover `length`."""
+    return [*range(0, length - run, run), length - run]
+
+
+class LargeWindow:
+    def __init__(self, run: Run, image: Spec, border: Border, largest: bool) -> None:
+        self.run, self.image, self.border, self.largest = run, image, border, largest
+
+    def apply(self, dst: View, src: View, window: Window) -> None:
+        if not window.is_box:
+            self._chords(dst, src, window)
+            return
+        # Under every border rule, reaching further than the image is long finds nothing new.
+        top, right, bottom, left = window.reach.limited(BorderSize.of(src.height, src.width))
+        if left or right or not (top or bottom):
+            rows = self.run.image(dst.spec) if top or bottom else dst
+            (self._across if self.run.is_cpu else self._run_x)(rows, src, left, left + 1 + right)
+            src = rows
+        if top or bottom:
+            (self._down if self.run.is_cpu else self._run_y)(dst, src, top, top + 1 + bottom)
+
+    def _kernel(self, file: str, name: str, **defines: int) -> Kernel:
+        source = f"morphology/{file}.cl"
+        return self.run.kernel(source, name, T=self.image.type, LARGEST=self.largest, **defines)
+
+    def _taps(
+        self, dst: View, src: View, offsets: Iterable[tuple[int, int]], merge: bool = False
+    ) -> View:
+        """`dst` becomes the extreme of `src` at these offsets and, with `merge`, of itself."""
+        taps = np.array(sorted(set(offsets), key=lambda tap: tap[::-1]), "int32")
+        taps[:, 0] *= src.channels
+        args = dst, src, self.border, self.run.upload(taps), len(taps), merge
+        self._kernel("extreme_taps", "extreme_of_taps").over_vectors(dst.samples, dst.height, *args)
+        return dst
+
+    def _table(self, width: int, height: int) -> View:
+        return self.run.image(self.image.sized(width, height))
+
+    def _run_x(self, dst: View, src: View, before: int, length: int) -> None:
+        run = 1
+        while length > run * _BOX_GROWTH:
+            table = self._table(dst.width + length - run * _BOX_GROWTH, dst.height)
+            src = self._taps(table, src, ((n * run - before, 0) for n in range(_BOX_GROWTH)))
+            run, before = run * _BOX_GROWTH, 0
+        self._taps(dst, src, ((x - before, 0) for x in _cover(length, run)))
+
+    def _run_y(self, dst: View, src: View, before: int, length: int) -> None:
+        run = 1
+        while length > run * _BOX_GROWTH:
+            table = self._table(dst.width, dst.height + length - run * _BOX_GROWTH)
+            src = self._taps(table, src, ((0, n * run - before) for n in range(_BOX_GROWTH)))
+            run, before = run * _BOX_GROWTH, 0
+        self._taps(dst, src, ((0, y - before) for y in _cover(length, run)))
+
+    def _chords(self, dst: View, src: View, window: Window) -> None:
+        chords = sorted(window.chords, key=lambda chord: chord.length)
+        # Column x of a table holds the run that starts at the image's x - margin.
+        run, margin, merge = 1, 0, False
+        while chords:
+            short = [chord for chord in chords if chord.length <= run * _CHORD_GROWTH]
+            chords = chords[len(short) :]
+            if short:
+                taps = ((left + margin + x, y) for y, left, n in short for x in _cover(n, run))
+                self._taps(dst, src, taps, merge)
+                merge = True
+            if chords:
+                growth = min(chords[0].length // run, _BOX_GROWTH)
+                table = self._table(dst.width + window.width - run * growth, dst.height)
+                shift = margin - window.reach.left
+                src = self._taps(table, src, ((shift + n * run, 0) for n in range(growth)))
+                run, margin = run * growth, window.reach.left
+
+    def _across(self, dst: View, src: View, before: int, length: int) -> None:
+        kernel = self._kernel("extreme_runs", "runs_across", STRIP=_STRIP_VECTORS)
+        bands = min(dst.height, 8 * self.run.cores)
+        lines = self._table(dst.width + length + 8 * kernel.lanes, 2 * bands)
+        kernel.launch((bands,), None, dst, src, self.border, lines, before, length)
+
+    def _down(self, dst: View, src: View, before: int, length: int) -> None:
+        kernel = self._kernel("extreme_runs", "runs_down", STRIP=_STRIP_VECTORS)
+        strips = -(-dst.samples // (_STRIP_VECTORS * kernel.lanes))
+        kernel.launch(
+            (strips, -(-dst.height // length)), None, dst, src, self.border, before, length
+        )

@@ -1,0 +1,15 @@
+from clvision.core.graph import Node
+from clvision.core.op import Alpha, Op
+
+
+class Copy(Op):
+    """Copy the image, to change its file format.
+
+    The pixels and the metadata stay as they are, as far as the new format holds them.
+    """
+
+    example = "copy scene.png out.jpg"
+    alpha = Alpha.CHANNEL
+
+    def compose(self, image: Node, *further: Node) -> Node:
+        return image

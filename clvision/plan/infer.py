@@ -1,0 +1,154 @@
+"""Builds the graph: checks each op against its inputs, and applies the rules that ops share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from clvision.core.errors import ImageError
+from clvision.core.frame import Frame
+from clvision.core.graph import Node
+from clvision.core.image import MAX_SIDE, Kind, Spec
+from clvision.core.kinds import SurveyOp, WindowOp
+from clvision.core.op import Alpha, Op
+from clvision.core.region import BorderSize, Rect
+from clvision.core.view import View
+from clvision.ops.common.alpha import AttachAlpha, DropAlpha, weighted_by_alpha
+from clvision.ops.common.regions import Invalidate, Paste
+from clvision.ops.tone.gray import Gray
+
+Surveyor = Callable[[SurveyOp[Any], Sequence[Node], Rect | None], Op]
+
+
+class Graph:
+    """Makes nodes. Without a `surveyor` to look at pixels, a survey stays in the graph as it is."""
+
+    def __init__(self, surveyor: Surveyor | None = None) -> None:
+        self._surveyor = surveyor
+        self._region: Rect | None = None
+
+    def source(self, image: Frame | View) -> Node:
+        if isinstance(image, View):
+            return Node(self, image.spec, view=image)
+        return Node(self, image.spec, frame=image)
+
+    def add(self, op: Op, image: Node, *further: Node) -> Node:
+        inputs = self.prepare(op, image, *further)
+        if not image.spec.alpha:
+            return self._add_prepared(op, inputs)
+        if op.alpha is Alpha.WEIGHT:
+            return weighted_by_alpha(op, *inputs)
+        result = self._add_prepared(op, inputs)
+        keeps_alpha = op.alpha is Alpha.PASS and op.gives in (None, Kind.PICTURE)
+        return result.then(AttachAlpha(), image) if keeps_alpha else result
+
+    def add_in_region(self, op: Op, region: Rect, image: Node, *further: Node) -> Node:
+        """`op` on `region` alone; the rest of the image stays as it is."""
+        check_region(region, image.spec)
+        self._region = region
+        try:
+            result = self.add(op, image, *further)
+        finally:
+            self._region = None
+        was, now = image.spec, result.spec
+        channels_fit = now.channels == was.channels or (now.channels == 1 and not was.alpha)
+        if (now.rect, now.type) != (was.rect, was.type) or not channels_fit:
+            raise ImageError(
+                f"--roi needs a step that keeps size and type, but {op.name} turns {was} "
+                f"into {now}; use `crop` instead"
+            )
+        return image.then(Paste(region=region), result)
+
+    def prepare(self, op: Op, image: Node, *further: Node) -> tuple[Node, ...]:
+        """The inputs as `op` is to see them. Raises ImageError if they will not do."""
+        inputs = (image, *further)
+        if op.alpha is Alpha.PASS or op.one_channel:
+            inputs = tuple(n.then(DropAlpha()) if n.spec.alpha else n for n in inputs)
+        if op.one_channel:
+            inputs = tuple(n.then(Gray()) if n.spec.channels > 1 else n for n in inputs)
+        _check_image(op, inputs[0].spec)
+        for other in inputs[1:]:
+            _check_further(op, inputs[0].spec, other.spec)
+        return inputs
+
+    def _add_prepared(self, op: Op, inputs: tuple[Node, ...]) -> Node:
+        result = op.compose(*inputs)
+        if result is None and isinstance(op, SurveyOp) and self._surveyor:
+            decided = self._surveyor(op, inputs, self._region)
+            result = self.add(decided, *inputs[: 1 + decided.further_range()[1]])
+        undefined = op.given.get("border") == "undefined"
+        if result is None:
+            result = Node(self, _infer(op, [node.spec for node in inputs]), op, inputs)
+            if isinstance(op, WindowOp):
+                size = op.border_size()
+                if undefined:
+                    result = result.then(Invalidate(by=size))
+                elif result.spec.valid:
+                    result.spec = _without_tainted(result.spec, size)
+        elif undefined and result.spec.valid and not isinstance(result.op, Invalidate):
+            result = result.then(Invalidate())
+        if result not in inputs:
+            result.spec = _with_meaning(op, result.spec)
+        return result
+
+
+def check_region(region: Rect, image: Spec) -> None:
+    if not image.rect.contains(region):
+        raise ImageError(
+            f"--roi {region} does not lie inside the {image.width}x{image.height} image"
+        )
+
+
+def _check_image(op: Op, image: Spec) -> None:
+    if image.type not in op.types:
+        raise ImageError(
+            f"{op.name} takes {', '.join(map(str, op.types))}, not {image.type}; "
+            f"put `depth --to {op.types[-1]}` before it"
+        )
+    if image.kind.is_classes and op.averages:
+        what = "labels" if image.kind is Kind.LABELS else "palette indices"
+        raise ImageError(f"{op.name} would invent classes between the {what}; it needs a picture")
+    if image.valid is not None and op.moves_pixels:
+        raise ImageError(
+            f"{op.name} cannot move an image that --border undefined left partly valid; "
+            "put `crop --valid` before it"
+        )
+
+
+def _check_further(op: Op, image: Spec, other: Spec) -> None:
+    if not (op.further and op.further.any_size) and other.rect != image.rect:
+        raise ImageError(
+            f"{op.name} needs images of one size, but got {image.width}x{image.height} and "
+            f"{other.width}x{other.height}; `crop`, `pad` or `resize` one of them"
+        )
+    if not (op.further and op.further.any_channels) and other.channels not in (1, image.channels):
+        raise ImageError(
+            f"{op.name} cannot pair {image.channels} channel{'s' * (image.channels > 1)} with "
+            f"{other.channels}; the further image needs as many, or one (`gray` makes it so)"
+        )
+
+
+def _infer(op: Op, inputs: list[Spec]) -> Spec:
+    result = op.infer(*inputs)
+    if not (0 < result.width <= MAX_SIDE and 0 < result.height <= MAX_SIDE):
+        raise ImageError(
+            f"{op.name} would give a {result.width}x{result.height} image; "
+            f"a side must be from 1 to {MAX_SIDE}"
+        )
+    for other in inputs[1:]:
+        if other.valid is not None and other.rect == result.rect:
+            result = result.valid_in(result.valid_rect.intersection(other.valid))
+    return result
+
+
+def _without_tainted(image: Spec, window: BorderSize) -> Spec:
+    """Less the pixels whose window reads what an earlier step left undefined."""
+    valid = image.valid_rect
+    exposed = valid.top > 0, valid.right < image.width, valid.bottom < image.height, valid.left > 0
+    reach = BorderSize(*(side * flag for side, flag in zip(window, exposed, strict=True)))
+    return image.valid_in(valid.shrunk(reach))
+
+
+def _with_meaning(op: Op, result: Spec) -> Spec:
+    kind = op.gives or (Kind.PICTURE if op.averages else result.kind)
+    return result if kind is result.kind else result._replace(kind=kind)

@@ -1,0 +1,191 @@
+"""Writes the one kernel that runs a stage of per-pixel functions.
+
+Each function's result has its own type, so every rounding and saturation stays where it was.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from clvision import kernels
+from clvision.core.image import S32, U8, PixelType
+from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
+from clvision.core.launch import Define, Scalar, Source
+from clvision.core.lazy import NDArray
+from clvision.plan.fuse import Stage
+
+_SCALAR_NAMES = {"i": "s", "u": "u", "f": "f"}
+
+
+class Value(NamedTuple):
+    type: PixelType
+    channels: int
+
+
+class Parameter(NamedTuple):
+    type: str
+    form: str
+    """scalar, array, or vector (a constant for each channel)."""
+    copies: int = 1
+
+
+class Call(NamedTuple):
+    """A function, without the values of its arguments."""
+
+    source: str | Source
+    defines: tuple[tuple[str, Define], ...]
+    whole_pixel: bool
+    position: bool
+    operands: tuple[int, ...]
+    """Indices among the stage's values: its inputs, then each call's result."""
+    parameters: tuple[Parameter, ...]
+
+
+class PixelKernel(NamedTuple):
+    """Launch `pixels` with the result, the inputs, the first row's y, and `args`."""
+
+    source: Source
+    narrowest: PixelType
+    """The type that sets LANES."""
+    flat: bool
+    """Whether the channels count as one wider row; if not, a vector holds pixels."""
+    args: tuple[Scalar | NDArray | int | float, ...]
+
+
+def pixel_kernel(stage: Stage) -> PixelKernel:
+    nodes = [*stage.inputs, *stage.members]
+    calls = []
+    args: list[Scalar | NDArray | int | float] = []
+    for node in stage.members:
+        assert isinstance(node.op, PixelOp)
+        function = node.op.function(node.spec, *(source.spec for source in node.inputs))
+        operands = tuple(map(nodes.index, node.inputs))
+        parameters = tuple(_parameters(function, args))
+        defines = tuple(function.defines.items())
+        calls.append(
+            Call(
+                function.source,
+                defines,
+                function.whole_pixel,
+                function.position,
+                operands,
+                parameters,
+            )
+        )
+    values = tuple(Value(node.spec.type, node.spec.channels) for node in nodes)
+    return PixelKernel(*_write(values, tuple(calls)), tuple(args))
+
+
+def _parameters(
+    function: PixelFunction, args: list[Scalar | NDArray | int | float]
+) -> Iterator[Parameter]:
+    """Each argument's declaration; its values go into `args`."""
+    for arg in function.args:
+        if isinstance(arg, PerChannel):
+            same = len(set(map(repr, arg.values))) == 1
+            values = arg.values[:1] if same else arg.values
+            args += [Scalar(arg.type, value) for value in values]
+            yield Parameter(arg.type.name, "vector", len(values))
+            continue
+        args.append(arg)
+        if isinstance(arg, Scalar):
+            yield Parameter(arg.type.name, "scalar")
+        elif isinstance(arg, int | float):
+            yield Parameter(S32.name if isinstance(arg, int) else "f32", "scalar")
+        else:
+            yield Parameter(f"{_SCALAR_NAMES[arg.dtype.kind]}{arg.itemsize * 8}", "array")
+
+
+@lru_cache(maxsize=512)
+def _write(values: tuple[Value, ...], calls: tuple[Call, ...]) -> tuple[Source, PixelType, bool]:
+    flat = len({value.channels for value in values}) == 1 and not any(
+        call.whole_pixel or call.position or any(p.copies > 1 for p in call.parameters)
+        for call in calls
+    )
+    if flat:
+        values = tuple(Value(value.type, 1) for value in values)
+    count = len(values) - len(calls)
+    in_memory = [*values[:count], values[-1]]
+    lines = ['#include "lib/planes.h"']
+    for name in sorted({value.type.name for value in in_memory}):
+        lines += [f"#define S {name}", '#include "lib/planes.inc"']
+    for index, call in enumerate(calls, count):
+        lines += _function(index, call, values)
+    lines.append(kernels.line_marker("fused"))
+    lines += _kernel(values, calls, flat)
+
+    sources = [kernels.resolve(call.source) for call in calls]
+    name = " + ".join(source.name for source in sources)
+    users = tuple(user for source in sources for user in source.users)
+    narrowest = min((value.type for value in in_memory), key=lambda t: t.size, default=U8)
+    return Source(name, "\n".join(lines), users), narrowest, flat
+
+
+def _function(index: int, call: Call, values: tuple[Value, ...]) -> list[str]:
+    """The function's source, between its own definitions and their removal."""
+    source = kernels.resolve(call.source)
+    defines: dict[str, Define] = {"STAGE": f"stage{index}", "LOCAL(name)": f"name##{index}"}
+    for position, operand in enumerate(call.operands, 1):
+        suffix = "" if position == 1 else str(position)
+        defines |= {f"T{suffix}": values[operand].type}
+        defines |= {f"CHANNELS{suffix}": values[operand].channels}
+    defines |= {"OUT": values[index].type, "OUT_CHANNELS": values[index].channels}
+    defines |= call.defines
+    text = kernels.with_templates(source)
+    names = [*defines, *re.findall(r"^\s*#\s*define\s+(\w+)", text, re.MULTILINE)]
+    return [
+        *(kernels.define(name, value).strip() for name, value in defines.items()),
+        text,
+        *(f"#undef {name.partition('(')[0]}" for name in names),
+    ]
+
+
+def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> list[str]:
+    count = len(values) - len(calls)
+    declarations = ["VIEW_ARG(result)", *(f"VIEW_ARG(input{n})" for n in range(count)), "int top"]
+    body = [f"VEC({value.type}) value{n}[{value.channels}];" for n, value in enumerate(values)]
+    for n, (type, channels) in enumerate(values[:count]):
+        row = f"ROW({type}, VIEW(input{n}), y)"
+        body.append(f"LOAD_PLANES({type}, value{n}, {channels}, {row}, x, width);")
+    for index, call in enumerate(calls, count):
+        for n, parameter in enumerate(call.parameters):
+            kind = f"__global const {parameter.type} *" if parameter.form == "array" else None
+            for copy in range(parameter.copies):
+                declarations.append(f"{kind or parameter.type} arg{index}_{n}_{copy}")
+        body += _calls(index, call, values)
+    type, channels = values[-1]
+    row = f"ROW({type}, dst, y)"
+    body.append(f"STORE_PLANES({type}, {row}, x, width, value{len(values) - 1}, {channels});")
+    return [
+        f"__kernel void pixels({', '.join(declarations)})",
+        "{",
+        "    const View dst = VIEW(result);",
+        f"    const int width = dst.width{' * dst.channels' * flat};",
+        "    FOR_EACH_ROW(y, dst.height) FOR_EACH_VECTOR(x, width) {",
+        *(f"        {line}" for line in body),
+        "    }",
+        "}",
+    ]
+
+
+def _calls(index: int, call: Call, values: tuple[Value, ...]) -> list[str]:
+    def extras(channel: int) -> list[str]:
+        words = ["x + LANE_NUMBERS", "top + y"] * call.position
+        for n, parameter in enumerate(call.parameters):
+            name = f"arg{index}_{n}_{channel % parameter.copies}"
+            words.append(f"SPLAT({parameter.type}, {name})" if parameter.form == "vector" else name)
+        return words
+
+    if call.whole_pixel:
+        words = [f"value{n}" for n in (index, *call.operands)] + extras(0)
+        return [f"stage{index}({', '.join(words)});"]
+    lines = []
+    for channel in range(values[index].channels):
+        words = [f"value{n}[{channel % values[n].channels}]" for n in call.operands]
+        lines.append(
+            f"value{index}[{channel}] = stage{index}({', '.join(words + extras(channel))});"
+        )
+    return lines

@@ -1,0 +1,1 @@
+"""Runs pipelines: on one image, on a batch, in a warm worker or on a cluster."""

@@ -1,0 +1,46 @@
+"""How a run tells its caller what is happening. Nothing below the command line prints."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+
+_UNTIMED = contextlib.nullcontext()
+
+
+class Observer:
+    """Hears nothing; override what matters. Any thread may call."""
+
+    profiling = False
+
+    def notice(self, text: str) -> None:
+        """Something that the user should know, and that is no error."""
+
+    def compiling(self) -> None:
+        """A first build of a kernel is taking a while."""
+
+    def advanced(self, done: int, total: int) -> None:
+        """Rows of an image that is being made in bands."""
+
+    def took(self, what: str, seconds: float) -> None:
+        """Only called while `profiling`."""
+
+    def timing(self, what: str) -> contextlib.AbstractContextManager[None]:
+        return self._timing(what) if self.profiling else _UNTIMED
+
+    @contextlib.contextmanager
+    def _timing(self, what: str) -> Iterator[None]:
+        started, before = time.perf_counter(), getattr(_nested, "seconds", 0.0)
+        _nested.seconds = 0.0
+        try:
+            yield
+        finally:
+            elapsed = time.perf_counter() - started
+            self.took(what, elapsed - _nested.seconds)
+            _nested.seconds = before + elapsed
+
+
+# Time inside inner sections, which an outer one does not count again.
+_nested = threading.local()

@@ -1,0 +1,1 @@
+"""The steps to time, a module a family. Each has ROWS."""

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Runs both schedules of every step under Oclgrind, which reports bad accesses and data races, and
+# compares the results with the CPU runtime's. Arguments go to pytest, for example: -k dilate
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+logs=$(mktemp -d)
+trap 'rm -rf "$logs"' EXIT
+export OCL_ICD_FILENAMES=/usr/lib/oclgrind/liboclgrind-rt-icd.so
+export OCLGRIND_NUM_THREADS=1 OCLGRIND_DATA_RACES=1 CLVISION_TEST_OCLGRIND_LOGS=$logs
+export CLVISION_TEST_SIMULATOR=oclgrind
+status=0
+.venv/bin/python -m pytest -q \
+    tests/contract/test_every_step.py::test_every_variant_equals_the_reference "$@" || status=$?
+
+# Oclgrind leaves the exit status alone.
+if [ -n "$(cat "$logs"/*)" ]; then
+    cat "$logs"/* | head -n 60
+    echo "Oclgrind found faults." >&2
+    exit 1
+fi
+exit $status

@@ -1,0 +1,28 @@
+"""Settings for every test. CLVISION_DEVICE and CLVISION_SCHEDULE pick what is tested."""
+
+import os
+
+import numpy as np
+import pytest
+
+# Memory starts as garbage and rows get padding, so that a kernel that trusts either fails.
+os.environ.setdefault("CLVISION_GUARD", "1")
+os.environ.pop("CLVISION_WORKER", None)
+# Oclgrind empties its log when a process starts, so each has its own.
+if logs := os.environ.get("CLVISION_TEST_OCLGRIND_LOGS"):
+    os.environ["OCLGRIND_LOG"] = f"{logs}/{os.getpid()}"
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(20240229)
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def either_schedule(request, monkeypatch):
+    """Runs a test under each schedule that the device can run."""
+    from tests.support.devices import schedules
+
+    if request.param not in schedules():
+        pytest.skip(f"this device cannot run the {request.param} schedule")
+    monkeypatch.setenv("CLVISION_SCHEDULE", request.param)

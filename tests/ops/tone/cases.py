@@ -1,0 +1,3 @@
+from tests.support.cases import Case
+
+CASES = {"gray": [Case(channels=3)]}

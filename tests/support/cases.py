@@ -1,0 +1,78 @@
+"""The options with which the contract tests call each step.
+
+tests/ops/<family>/cases.py has `CASES = {"step": [Case(...), ...]}`: one case for each kernel or
+code path. A step that is not there is called once, with its defaults.
+"""
+
+import importlib
+
+import numpy as np
+
+import clvision
+from clvision import ops
+from clvision.core.kinds import SequenceOp
+from tests.support.devices import EXHAUSTIVE
+from tests.support.images import noise
+
+
+class Case:
+    """`make(rng, image)` turns noise into the call's images, if noise will not do as they are."""
+
+    def __init__(self, *words, dtype=None, channels=None, frames=1, make=None, **options):
+        self.words, self.options = words, options
+        self.dtype, self.channels, self.frames, self.make = dtype, channels, frames, make
+
+
+class Call:
+    """A case with its step, type and channels."""
+
+    def __init__(self, step, case, dtype, channels):
+        self.step, self.case, self.dtype, self.channels = step, case, dtype, channels
+
+    def images(self, rng, height, width):
+        def image():
+            frames = [noise(rng, height, width, self.channels, self.dtype) for _ in range(count)]
+            return frames[0] if count == 1 else np.stack([np.atleast_3d(f) for f in frames])
+
+        count = self.case.frames
+        if self.case.make:
+            return list(self.case.make(rng, image()))
+        further = 0 if "value" in self.case.options else getattr(self.step.further, "least", 0)
+        return [image() for _ in range(1 + further)]
+
+    def __call__(self, images, **more):
+        """The call's arrays: its frames, its table, or both."""
+        function = getattr(clvision, ops.python_name(self.step.name))
+        first, *further = images
+        if issubclass(self.step, SequenceOp) and not isinstance(first, clvision.Image):
+            first = clvision.Image(first)  # its frames may differ in size, which no array holds
+        result = function(first, *self.case.words, *further, **self.case.options, **more)
+        parts = result if isinstance(result, clvision.Drawn) else [result]
+        frames = (part.frames if isinstance(part, clvision.Image) else [part] for part in parts)
+        return [np.asarray(frame) for part in frames for frame in part]
+
+    def __str__(self):
+        options = ",".join(f"{name}={value}"[:24] for name, value in self.case.options.items())
+        return " ".join(f"{self.step.name}-{self.dtype}x{self.channels}-{options}".split())
+
+
+def _cases(step):
+    try:
+        module = importlib.import_module(f"tests.ops.{ops.families()[step.name]}.cases")
+    except ModuleNotFoundError as error:
+        if not error.name.startswith("tests."):
+            raise
+        return [Case()]
+    return module.CASES.get(step.name, [Case()])
+
+
+def calls():
+    """Each case with one type and channel count, in rotation; with CLVISION_TEST_ALL, with each."""
+    for step in ops.everything():
+        types = [type.dtype for type in step.types]
+        for index, case in enumerate(_cases(step)):
+            dtypes = [case.dtype] if case.dtype else types
+            counts = [case.channels] if case.channels else [1, 3, 4, 2]
+            if not EXHAUSTIVE:
+                dtypes, counts = [dtypes[index % len(dtypes)]], [counts[index % len(counts)]]
+            yield from (Call(step, case, dtype, count) for dtype in dtypes for count in counts)
