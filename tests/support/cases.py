@@ -1,6 +1,6 @@
 """The options with which the contract tests call each step.
 
-tests/ops/<family>/cases.py has `CASES = {"step": [Case(...), ...]}`: one case for each kernel or
+tests/ops/<family>/cases*.py has `CASES = {"step": [Case(...), ...]}`: one case for each kernel or
 code path. A step that is not there is called once, with its defaults.
 """
 
@@ -12,7 +12,7 @@ import clvision
 from clvision import ops
 from clvision.core.kinds import SequenceOp
 from tests.support.devices import EXHAUSTIVE
-from tests.support.images import noise
+from tests.support.images import ROOT, noise
 
 
 class Case:
@@ -57,13 +57,12 @@ class Call:
 
 
 def _cases(step):
-    try:
-        module = importlib.import_module(f"tests.ops.{ops.families()[step.name]}.cases")
-    except ModuleNotFoundError as error:
-        if not error.name.startswith("tests."):
-            raise
-        return [Case()]
-    return module.CASES.get(step.name, [Case()])
+    folder = ROOT / "tests" / "ops" / ops.families()[step.name]
+    for file in sorted(folder.glob("cases*.py")):
+        cases = importlib.import_module(f"tests.ops.{folder.name}.{file.stem}").CASES
+        if step.name in cases:
+            return cases[step.name]
+    return [Case()]
 
 
 def calls():
