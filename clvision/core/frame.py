@@ -26,6 +26,10 @@ class Metadata(NamedTuple):
     loops: int | None = None
     palette: bytes | None = None
     """RGBA entries, under `--indexed`."""
+    bilevel: bool = False
+    """Whether it was stored in one bit a pixel, as it will be again if it is still 0 and 255."""
+    compressed: bool = False
+    """Whether it came from a compressed TIFF."""
     png_colour: tuple[tuple[bytes, bytes], ...] = ()
     """PNG's gAMA, cHRM, sRGB and cICP chunks."""
 

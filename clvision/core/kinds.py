@@ -15,7 +15,7 @@ from clvision.core.view import View
 
 Finding = TypeVar("Finding")
 Columns = tuple[tuple[str, str], ...]
-"""Each column's name and NumPy type."""
+"""Each column's name and NumPy type; "" where the type follows the image's."""
 
 
 class PerChannel(NamedTuple):

@@ -29,6 +29,9 @@ class Kernel:
         self._queue = queue
         self._is_cpu = context.is_cpu
         self._kernel = cl.Kernel(program, name)
+        self._values: dict[int, bytes] = {}
+        # `set_arg` tries other types first, at the cost of a C++ exception each.
+        self._set_bytes = getattr(self._kernel, "_set_arg_buf", self._kernel.set_arg)
         most = self._kernel.get_work_group_info(
             cl.kernel_work_group_info.WORK_GROUP_SIZE, context.device
         )
@@ -50,7 +53,11 @@ class Kernel:
         )
         try:
             for index, value in enumerate(encode(args)):
-                self._kernel.set_arg(index, value)
+                if not isinstance(value, bytes):
+                    self._kernel.set_arg(index, value)
+                elif self._values.get(index) != value:
+                    self._set_bytes(index, value)
+                    self._values[index] = value
             cl.enqueue_nd_range_kernel(self._queue, self._kernel, rounded, tuple(group))
         except cl.Error as error:
             raise DeviceError(f"the device failed to run {self._name}: {error}") from error

@@ -163,7 +163,7 @@ class Walk:
 
 
 def _table(op: MeasureOp[Any], columns: Mapping[str, NDArray | Sequence[Any]]) -> NDArray:
-    layout = list(op.columns())
+    layout = [(name, dtype or np.asarray(columns[name]).dtype) for name, dtype in op.columns()]
     table = np.empty(len(columns[layout[0][0]]), layout)
     for name, _ in layout:
         table[name] = columns[name]

@@ -23,89 +23,81 @@
 
 #if ON_CPU
 
+// Filled only near an edge; elsewhere the taps are read where they lie.
 typedef struct {
-    T samples[SPAN];
+    T samples[SOURCE_ROWS][SPAN];
 } Fetched;
 
-INLINE void fetch_inside(Fetched *fetched, __global const T *at) {}
-
-INLINE void fetch_edge(Fetched *fetched, __global const T *row, int x, int width, Border border)
+INLINE void fetch(Fetched *fetched, __global const T **rows, int x, bool inside, View src,
+                  Border border)
 {
-    JOIN(gather_, T)(fetched->samples, SPAN, row, x - REACH, width, CHANNELS, border);
+    if (!LIKELY(inside))
+        UNROLL for (int r = 0; r < SOURCE_ROWS; r++)
+            JOIN(gather_, T)(fetched->samples[r], SPAN, rows[r], x - REACH, src.width, CHANNELS,
+                             border);
 }
 
-INLINE void pick_taps(VEC(T) *taps, const Fetched *fetched, bool inside, __global const T *at)
+INLINE void pick_taps(VEC(T) *taps, const Fetched *fetched, int r, bool inside,
+                      __global const T *at)
 {
     if (LIKELY(inside)) {
         UNROLL for (int tap = 0; tap < TAPS; tap++)
             taps[tap] = LOAD_AT(T, at + tap * CHANNELS - REACH);
     } else {
         UNROLL for (int tap = 0; tap < TAPS; tap++)
-            taps[tap] = FROM_LANES(T, fetched->samples + tap * CHANNELS);
+            taps[tap] = FROM_LANES(T, fetched->samples[r] + tap * CHANNELS);
     }
 }
 
-#define MARGIN REACH
-
 #else
 
-// Held as words: a GPU would give each byte a register of its own.
-#if LANES * BYTES(T) == 4
-#define WORDS uint
-#else
-#define WORDS JOIN(uint, WORD_COUNT)
-#if LANES * BYTES(T) == 8
-#define WORD_COUNT 2
-#elif LANES * BYTES(T) == 16
-#define WORD_COUNT 4
-#elif LANES * BYTES(T) == 32
-#define WORD_COUNT 8
-#else
-#define WORD_COUNT 16
-#endif
-#endif
+#include "lib/words.h"
 
 #define SIDE_VECTORS ((REACH + LANES - 1) / LANES)
 #define VECTORS (2 * SIDE_VECTORS + 1)
 #define MARGIN (SIDE_VECTORS * LANES)
 
 typedef struct {
-    WORDS vectors[VECTORS];
+    uint words[SOURCE_ROWS][VECTORS * VECTOR_WORDS];
 } Fetched;
 
-INLINE void fetch_inside(Fetched *fetched, __global const T *at)
+// Every work-item makes the same loads, kept inside the padded rows. The few at an edge then mend
+// the samples that lie outside.
+INLINE void fetch(Fetched *fetched, __global const T **rows, int x, bool inside, View src,
+                  Border border)
 {
-    UNROLL for (int n = 0; n < VECTORS; n++)
-        fetched->vectors[n] = ((__global const WORDS *)at)[n - SIDE_VECTORS];
-}
-
-// Lanes `from` to `to` of the vector at x; the window needs no others.
-RARELY_CALLED WORDS gather_words(__global const T *row, int x, int from, int to, int width,
-                                 Border border)
-{
-    T lanes[LANES];
-    TO_LANES(T, lanes, SPLAT(T, 0));
-    JOIN(gather_, T)(lanes + from, to - from, row, x + from, width, CHANNELS, border);
-    return JOIN(as_, WORDS)(FROM_LANES(T, lanes));
-}
-
-INLINE void fetch_edge(Fetched *fetched, __global const T *row, int x, int width, Border border)
-{
-    UNROLL for (int n = 0; n < VECTORS; n++) {
-        const int at = x - MARGIN + n * LANES;
-        if (row && at >= 0 && at + LANES <= width * CHANNELS)
-            fetched->vectors[n] = *(__global const WORDS *)(row + at);
-        else
-            fetched->vectors[n] = gather_words(row, at, max(x - REACH - at, 0),
-                                               min(x + LANES + REACH - at, LANES), width, border);
+    const int samples = src.width * CHANNELS, last = (samples - 1) / LANES * LANES;
+    bool all_rows = true;
+    UNROLL for (int r = 0; r < SOURCE_ROWS; r++) {
+        __global const T *row = rows[r] ? rows[r] : ROW(T, src, 0);
+        all_rows &= rows[r] != 0;
+        UNROLL for (int n = 0; n < VECTORS; n++)
+            load_words(fetched->words[r] + n * VECTOR_WORDS,
+                       row + clamp(x - MARGIN + n * LANES, 0, last));
+    }
+    if (inside)
+        return;
+    for (int at = x - REACH; at < min(x + LANES, samples) + REACH; at++) {
+        if (all_rows && at >= 0 && at < samples) {
+            at = samples - 1;
+            continue;
+        }
+        const int channel = modulo(at, CHANNELS);
+        const int pixel = border_index((at - channel) / CHANNELS, src.width, border);
+        UNROLL for (int r = 0; r < SOURCE_ROWS; r++) {
+            const T value = rows[r] && pixel != OUTSIDE ? rows[r][pixel * CHANNELS + channel]
+                                                        : BORDER_VALUE(T, border, channel);
+            set_sample(fetched->words[r], VECTORS * VECTOR_WORDS, at - x + MARGIN, value);
+        }
     }
 }
 
-INLINE void pick_taps(VEC(T) *taps, const Fetched *fetched, bool inside, __global const T *at)
+INLINE void pick_taps(VEC(T) *taps, const Fetched *fetched, int r, bool inside,
+                      __global const T *at)
 {
     T samples[VECTORS * LANES];
-    UNROLL for (int n = 0; n < VECTORS; n++)
-        TO_LANES(T, samples + n * LANES, REINTERPRET(T, fetched->vectors[n]));
+    UNROLL for (int n = 0; n < VECTORS * LANES; n++)
+        samples[n] = get_sample(fetched->words[r], n);
     UNROLL for (int tap = 0; tap < TAPS; tap++)
         taps[tap] = FROM_LANES(T, samples + MARGIN - REACH + tap * CHANNELS);
 }
@@ -127,20 +119,14 @@ __kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border STENCIL_P
     }
 
     FOR_EACH_VECTOR(x, samples) {
-        const bool inside = all_rows && x >= MARGIN && x + LANES + MARGIN <= samples;
-        Fetched fetched[SOURCE_ROWS];
-        if (LIKELY(inside)) {
-            UNROLL for (int r = 0; r < SOURCE_ROWS; r++)
-                fetch_inside(fetched + r, rows[r] + x);
-        } else {
-            UNROLL for (int r = 0; r < SOURCE_ROWS; r++)
-                fetch_edge(fetched + r, rows[r], x, src.width, border);
-        }
+        const bool inside = all_rows && x >= REACH && x + LANES + REACH <= samples;
+        Fetched fetched;
+        fetch(&fetched, rows, x, inside, src, border);
 
         RowResult across_rows[SOURCE_ROWS];
         UNROLL for (int r = 0; r < SOURCE_ROWS; r++) {
             VEC(T) taps[TAPS];
-            pick_taps(taps, fetched + r, inside, rows[r] + x);
+            pick_taps(taps, &fetched, r, inside, rows[r] + x);
             across_rows[r] = across(taps STENCIL_ARGUMENTS);
         }
         UNROLL for (int r = 0; r < ROWS; r++) {

@@ -12,6 +12,27 @@
 #define REINTERPRET(type, vector) JOIN(as_, VEC(type))(vector)
 #endif
 
+#if !ON_CPU
+// The bits of a VEC(type), as 32-bit words where they fill any.
+#define WORDS(type) JOIN(JOIN(WORDS_, BYTES(type)), JOIN(_, LANES))
+#define WORDS_1_2 ushort
+#define WORDS_1_4 uint
+#define WORDS_1_8 uint2
+#define WORDS_1_16 uint4
+#define WORDS_2_2 uint
+#define WORDS_2_4 uint2
+#define WORDS_2_8 uint4
+#define WORDS_2_16 uint8
+#define WORDS_4_2 uint2
+#define WORDS_4_4 uint4
+#define WORDS_4_8 uint8
+#define WORDS_4_16 uint16
+#define WORDS_8_2 ulong2
+#define WORDS_8_4 ulong4
+#define WORDS_8_8 ulong8
+#define WORDS_8_16 ulong16
+#endif
+
 #define SPLAT(type, value) ((VEC(type))((type)(value)))
 
 // `item(lane, extra)` for each lane, with commas between.

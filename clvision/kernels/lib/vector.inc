@@ -5,11 +5,9 @@ typedef S VEC(S) __attribute__((ext_vector_type(LANES)));
 typedef VEC(S) JOIN(S, _unaligned) __attribute__((aligned(1), may_alias));
 #define READ(space, pointer) (*(space const JOIN(S, _unaligned) *)(pointer))
 #define WRITE(space, pointer, vector) (*(space JOIN(S, _unaligned) *)(pointer) = (vector))
-#define ALIGNED JOIN(S, _unaligned)
 #else
 #define READ(space, pointer) JOIN(vload, LANES)(0, pointer)
 #define WRITE(space, pointer, vector) JOIN(vstore, LANES)(vector, 0, pointer)
-#define ALIGNED VEC(S)
 #endif
 
 #if IS_FLOAT(S)
@@ -37,6 +35,8 @@ INLINE void JOIN(store_at_, S)(__global S *to, VEC(S) vector) { WRITE(__global, 
 INLINE VEC(S) JOIN(from_lanes_, S)(const S *lanes) { return READ(__private, lanes); }
 INLINE void JOIN(to_lanes_, S)(S *lanes, VEC(S) vector) { WRITE(__private, lanes, vector); }
 
+#if ON_CPU
+
 RARELY_CALLED void JOIN(load_few_, S)(S *lanes, __global const S *from, int count)
 {
     TO_LANES(S, lanes, SPLAT(S, 0));
@@ -53,7 +53,7 @@ RARELY_CALLED void JOIN(store_few_, S)(__global S *to, const S *lanes, int count
 INLINE VEC(S) JOIN(load_, S)(__global const S *row, int x, int samples)
 {
     if (LIKELY(x + LANES <= samples))
-        return *(__global const ALIGNED *)(row + x);
+        return LOAD_AT(S, row + x);
     S lanes[LANES];
     JOIN(load_few_, S)(lanes, row + x, samples - x);
     return FROM_LANES(S, lanes);
@@ -62,13 +62,46 @@ INLINE VEC(S) JOIN(load_, S)(__global const S *row, int x, int samples)
 INLINE void JOIN(store_, S)(__global S *row, int x, int samples, VEC(S) vector)
 {
     if (LIKELY(x + LANES <= samples)) {
-        *(__global ALIGNED *)(row + x) = vector;
+        STORE_AT(S, row + x, vector);
     } else {
         S lanes[LANES];
         TO_LANES(S, lanes, vector);
         JOIN(store_few_, S)(row + x, lanes, samples - x);
     }
 }
+
+#else
+
+// A GPU moves a vector of small samples in pieces unless it is told to move words. Calls and
+// arrays with a varying index would go through slow memory, so the row's end is unrolled.
+INLINE VEC(S) JOIN(load_, S)(__global const S *row, int x, int samples)
+{
+    WORDS(S) words;
+    if (x + LANES <= samples) {
+        words = *(__global const WORDS(S) *)(row + x);
+    } else {
+        S lanes[LANES];
+        UNROLL for (int lane = 0; lane < LANES; lane++)
+            lanes[lane] = x + lane < samples ? row[x + lane] : 0;
+        words = JOIN(as_, WORDS(S))(FROM_LANES(S, lanes));
+    }
+    return REINTERPRET(S, words);
+}
+
+INLINE void JOIN(store_, S)(__global S *row, int x, int samples, VEC(S) vector)
+{
+    if (x + LANES <= samples) {
+        *(__global WORDS(S) *)(row + x) = JOIN(as_, WORDS(S))(vector);
+    } else {
+        S lanes[LANES];
+        TO_LANES(S, lanes, vector);
+        UNROLL for (int lane = 0; lane < LANES - 1; lane++)
+            if (x + lane < samples)
+                row[x + lane] = lanes[lane];
+    }
+}
+
+#endif
 
 INLINE S JOIN(bordered_sample_, S)(__global const S *row, int x, int channel, int width,
                                    int channels, Border border)
@@ -127,11 +160,23 @@ INLINE VEC(S) JOIN(load_bordered_, S)(__global const S *row, int x, int width, i
     if (LIKELY(row && x >= 0 && x + LANES <= width * channels))
         return LOAD_AT(S, row + x);
     S lanes[LANES];
+#if ON_CPU
     JOIN(gather_, S)(lanes, LANES, row, x, width, channels, border);
+#else
+    // Each sample enters at the last lane, so that no index varies.
+    TO_LANES(S, lanes, SPLAT(S, 0));
+    int channel = modulo(x, channels), pixel = (x - channel) / channels;
+    _Pragma("unroll 1") for (int n = 0; n < LANES; n++) {
+        UNROLL for (int lane = 1; lane < LANES; lane++)
+            lanes[lane - 1] = lanes[lane];
+        lanes[LANES - 1] = BORDERED_SAMPLE(S, row, pixel, channel, width, channels, border);
+        if (++channel == channels)
+            channel = 0, pixel++;
+    }
+#endif
     return FROM_LANES(S, lanes);
 }
 
 #undef READ
 #undef WRITE
-#undef ALIGNED
 #undef S

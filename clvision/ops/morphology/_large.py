@@ -12,7 +12,7 @@ from collections.abc import Iterable
 
 from clvision.core.border import Border
 from clvision.core.image import Spec
-from clvision.core.launch import Kernel, Run
+from clvision.core.launch import Define, Kernel, Run
 from clvision.core.lazy import np
 from clvision.core.region import BorderSize
 from clvision.core.view import View
@@ -21,6 +21,9 @@ from clvision.ops.common.window import Window
 _BOX_GROWTH = 6
 _CHORD_GROWTH = 3
 _STRIP_VECTORS = 32
+# Longer runs would not fit a GPU's registers, or would leave it too few work-items.
+_GPU_RUN_ACROSS = 33
+_GPU_RUN_DOWN = 128
 
 
 def scratch(window: Window, image: Spec) -> int:
@@ -47,12 +50,12 @@ class LargeWindow:
         top, right, bottom, left = window.reach.limited(BorderSize.of(src.height, src.width))
         if left or right or not (top or bottom):
             rows = self.run.image(dst.spec) if top or bottom else dst
-            (self._across if self.run.is_cpu else self._run_x)(rows, src, left, left + 1 + right)
+            self._across(rows, src, left, left + 1 + right)
             src = rows
         if top or bottom:
-            (self._down if self.run.is_cpu else self._run_y)(dst, src, top, top + 1 + bottom)
+            self._down(dst, src, top, top + 1 + bottom)
 
-    def _kernel(self, file: str, name: str, **defines: int) -> Kernel:
+    def _kernel(self, file: str, name: str, **defines: Define) -> Kernel:
         source = f"morphology/{file}.cl"
         return self.run.kernel(source, name, T=self.image.type, LARGEST=self.largest, **defines)
 
@@ -104,14 +107,24 @@ class LargeWindow:
                 run, margin = run * growth, window.reach.left
 
     def _across(self, dst: View, src: View, before: int, length: int) -> None:
-        kernel = self._kernel("extreme_runs", "runs_across", STRIP=_STRIP_VECTORS)
-        bands = min(dst.height, 8 * self.run.cores)
-        lines = self._table(dst.width + length + 8 * kernel.lanes, 2 * bands)
-        kernel.launch((bands,), None, dst, src, self.border, lines, before, length)
+        if self.run.is_cpu:
+            kernel = self._kernel("extreme_rows", "runs_across")
+            bands = min(dst.height, 8 * self.run.cores)
+            lines = self._table(dst.width + length + 8 * kernel.lanes, 2 * bands)
+            kernel.launch((bands,), None, dst, src, self.border, lines, before, length)
+        elif length <= _GPU_RUN_ACROSS:
+            shape = {"RADIUS_X": max(before, length - 1 - before), "RADIUS_Y": 0}
+            shape |= {"LENGTH": length, "BEFORE": before, "CHANNELS": src.channels}
+            kernel = self._kernel("extreme_across", "stencil", OUT=src.type, **shape)
+            kernel.over_vectors(dst.samples, dst.height, dst, src, self.border)
+        else:
+            self._run_x(dst, src, before, length)
 
     def _down(self, dst: View, src: View, before: int, length: int) -> None:
-        kernel = self._kernel("extreme_runs", "runs_down", STRIP=_STRIP_VECTORS)
-        strips = -(-dst.samples // (_STRIP_VECTORS * kernel.lanes))
-        kernel.launch(
-            (strips, -(-dst.height // length)), None, dst, src, self.border, before, length
-        )
+        if not self.run.is_cpu and length > _GPU_RUN_DOWN:
+            self._run_y(dst, src, before, length)
+            return
+        strip = _STRIP_VECTORS if self.run.is_cpu else 1
+        kernel = self._kernel("extreme_columns", "runs_down", STRIP=strip)
+        items = -(-dst.samples // (strip * kernel.lanes)), -(-dst.height // length)
+        kernel.launch(items, None, dst, src, self.border, before, length)

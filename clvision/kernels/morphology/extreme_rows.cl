@@ -1,5 +1,5 @@
-// A box on a CPU: the extreme of a run of `length` pixels that starts `before` each pixel, across
-// and then down, in a time that does not depend on the length.
+// The extreme of a run of `length` pixels along a row, which starts `before` each pixel, for a CPU,
+// in a time that does not depend on the length.
 //
 // Van Herk's method: cut a line into blocks as long as the run. A run is then the end of one block
 // and the start of the next, and running extremes backwards and forwards give both.
@@ -67,40 +67,5 @@ __kernel void runs_across(VIEW_ARG(result), VIEW_ARG(image), Border border, VIEW
         for (int x = 0; x < samples; x += LANES)
             STORE(T, ROW(T, dst, y), x, samples,
                   EXTREME(LOAD_AT(T, line + x), LOAD_AT(T, line + x + rest)));
-    }
-}
-
-// A work-item takes one block of rows of a strip, STRIP vectors wide.
-__kernel void runs_down(VIEW_ARG(result), VIEW_ARG(image), Border border, int before, int length)
-{
-    const View dst = VIEW(result), src = VIEW(image);
-    const int samples = src.width * src.channels;
-    const int left = get_global_id(0) * STRIP * LANES, top = get_global_id(1) * length;
-    const int vectors = min(STRIP, (samples - left + LANES - 1) / LANES);
-    const int bottom = min(top + length, dst.height);
-    VEC(T) running[STRIP];
-
-#define RUN_THROUGH(y, then)                                                                      \
-    {                                                                                             \
-        __global const T *row = BORDERED_ROW(T, src, y, border);                                  \
-        for (int n = 0, x = left; n < vectors; n++, x += LANES) {                                 \
-            running[n] = EXTREME(running[n],                                                      \
-                                 row ? LOAD(T, row, x, samples)                                   \
-                                     : LOAD_BORDERED(T, row, x, src.width, src.channels, border)); \
-            then;                                                                                 \
-        }                                                                                         \
-    }
-
-    for (int n = 0; n < vectors; n++)
-        running[n] = NEUTRAL;
-    for (int y = top + length - 1; y >= top; y--)
-        RUN_THROUGH(y - before, if (y < bottom) STORE(T, ROW(T, dst, y), x, samples, running[n]))
-
-    for (int n = 0; n < vectors; n++)
-        running[n] = NEUTRAL;
-    for (int y = top + 1; y < bottom; y++) {
-        __global T *out = ROW(T, dst, y);
-        RUN_THROUGH(y - before + length - 1,
-                    STORE(T, out, x, samples, EXTREME(running[n], LOAD(T, out, x, samples))))
     }
 }
