@@ -1,0 +1,45 @@
+"""Launches the reductions that are written against kernels/statistics/pieces.h."""
+
+from __future__ import annotations
+
+from clvision.core.image import Spec
+from clvision.core.launch import Argument, Device, Kernel
+from clvision.core.lazy import NDArray
+from clvision.core.view import Array, View
+
+PIECE_WIDTH = 32768
+_PIECE_BYTES = 1 << 17
+# A lane's 32-bit sum holds this many products of two bytes.
+_MOST_VECTORS = 1 << 15
+
+
+def workers(device: Device, channels: int) -> int:
+    """The work-items of a group, such that each of their lanes keeps to one channel."""
+    return 192 if not device.is_cpu else 3 if channels == 3 else 1
+
+
+class Pieces:
+    """An image cut into pieces, in raster order: single rows, or as many as are worth a group."""
+
+    def __init__(self, image: Spec, single_rows: bool) -> None:
+        self.image = image
+        row_bytes = min(image.width, PIECE_WIDTH) * image.channels * image.type.size
+        self.rows = 1 if single_rows else min(-(-_PIECE_BYTES // row_bytes), _MOST_VECTORS // 4)
+        self.across = -(-image.width // PIECE_WIDTH)
+        self.down = -(-image.height // self.rows)
+
+    def bytes(self, fields: int) -> int:
+        return self.across * self.down * self.image.channels * fields * 8
+
+    def reduce(
+        self, device: Device, kernel: Kernel, fields: int, view: View, *args: Argument
+    ) -> Array:
+        found = device.array("int64", self.bytes(fields) // 8)
+        group = workers(device, view.channels)
+        kernel.launch((self.down * group, self.across), (group, 1), found, view, self.rows, *args)
+        return found
+
+    def read(self, device: Device, found: Array) -> NDArray:
+        """As (channel, field, piece)."""
+        records = device.read(found).reshape(self.across * self.down, self.image.channels, -1)
+        return records.transpose(1, 2, 0).copy()

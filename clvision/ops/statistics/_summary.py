@@ -1,0 +1,130 @@
+"""The extremes and exact sums of each channel, which add up across bands of rows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from clvision.core.image import F32, PixelType, Spec
+from clvision.core.launch import Device
+from clvision.core.lazy import NDArray, np
+from clvision.core.view import View
+from clvision.ops.statistics._keys import value_of
+from clvision.ops.statistics._pieces import Pieces
+
+_SOURCE = "statistics/summary.cl"
+
+
+class Summary(NamedTuple):
+    """Of some samples. NaN is left out, and infinities are only counted."""
+
+    finite: int = 0
+    least_finite: float = math.inf
+    greatest_finite: float = -math.inf
+    minus_infinite: int = 0
+    plus_infinite: int = 0
+    finite_sum: Fraction | int = 0
+    finite_squares: Fraction | int = 0
+
+    @property
+    def samples(self) -> int:
+        return self.finite + self.minus_infinite + self.plus_infinite
+
+    @property
+    def least(self) -> float:
+        if not self.samples:
+            return math.nan
+        return -math.inf if self.minus_infinite else self.least_finite
+
+    @property
+    def greatest(self) -> float:
+        if not self.samples:
+            return math.nan
+        return math.inf if self.plus_infinite else self.greatest_finite
+
+    @property
+    def sum(self) -> float:
+        if self.minus_infinite and self.plus_infinite:
+            return math.nan
+        if self.finite < self.samples:
+            return math.inf if self.plus_infinite else -math.inf
+        return self.finite_sum if isinstance(self.finite_sum, int) else float(self.finite_sum)
+
+    @property
+    def mean(self) -> float:
+        if self.finite < self.samples:
+            return self.sum
+        return float(self.finite_sum / self.finite) if self.finite else math.nan
+
+    @property
+    def stddev(self) -> float:
+        if not 0 < self.finite == self.samples:
+            return math.nan
+        return math.sqrt((self.finite * self.finite_squares - self.finite_sum**2) / self.finite**2)
+
+
+def joined(summaries: Iterable[Summary]) -> Summary:
+    finite, least, greatest, minus, plus, total, squares = zip(Summary(), *summaries, strict=True)
+    return Summary(
+        sum(finite), min(least), max(greatest), sum(minus), sum(plus), sum(total), sum(squares)
+    )
+
+
+def by_channel(bands: Sequence[Sequence[Summary]], channels: int) -> list[Summary]:
+    return [joined(band[channel] for band in bands) for channel in range(channels)]
+
+
+def summary_scratch(image: Spec) -> int:
+    return 2 * Pieces(image, image.type.is_float).bytes(10)
+
+
+def summarize(device: Device, view: View, *, sums: bool = True) -> list[Summary]:
+    """For each channel."""
+    type = view.type
+    pieces = Pieces(view.spec, single_rows=sums and type.is_float)
+    kernel = device.kernel(_SOURCE, "extremes", T=type)
+    extremes = pieces.reduce(device, kernel, 5 if type.is_float else 2, view)
+    if sums:
+        kernel = device.kernel(_SOURCE, "sums", T=type)
+        limbs = pieces.reduce(device, kernel, 2 if type.size == 1 else 5, view, extremes)
+    ends = pieces.read(device, extremes)
+    summaries = [_extremes(own, view.spec) for own in ends]
+    if sums:
+        for channel, own in enumerate(pieces.read(device, limbs)):
+            total, squares = _float_sums(own, ends[channel]) if type.is_float else _sums(own, type)
+            summaries[channel] = summaries[channel]._replace(
+                finite_sum=total, finite_squares=squares
+            )
+    return summaries
+
+
+def _extremes(fields: NDArray, image: Spec) -> Summary:
+    counts = fields[2:].sum(axis=1).tolist()
+    finite, minus, plus = counts or (image.width * image.height, 0, 0)
+    if not finite:
+        return Summary(minus_infinite=minus, plus_infinite=plus)
+    least, greatest = (value_of(int(key), image.type) for key in (fields[0].min(), fields[1].max()))
+    return Summary(finite, least, greatest, minus, plus)
+
+
+def _sums(fields: NDArray, type: PixelType) -> tuple[int, int]:
+    """Of the samples and of their squares, from the sums of their limbs."""
+    bits = 24 if type.is_float else 4 * type.size
+    # In halves, since many pieces together can pass 64 bits.
+    halves = zip((fields >> 32).sum(1).tolist(), (fields & 0xFFFFFFFF).sum(1).tolist(), strict=True)
+    low, low_squared, *rest = ((upper << 32) + lower for upper, lower in halves)
+    high, product, high_squared = rest or (0, 0, 0)
+    return (high << bits) + low, (high_squared << 2 * bits) + (product << bits + 1) + low_squared
+
+
+def _float_sums(fields: NDArray, extremes: NDArray) -> tuple[Fraction, Fraction]:
+    """Each piece counts in units that follow from its largest sample, as in `lane_scales`."""
+    exponents = np.maximum(np.maximum(-extremes[0], extremes[1]) >> 23, 24)
+    total = squares = 0
+    for exponent in set(exponents.tolist()):
+        own, own_squares = _sums(fields[:, exponents == exponent], F32)
+        total += own << exponent
+        squares += own_squares << 2 * exponent
+    return Fraction(total, 1 << 174), Fraction(squares, 1 << 2 * 174)

@@ -1,0 +1,54 @@
+from collections.abc import Mapping
+
+from clvision.core.errors import ImageError
+from clvision.core.image import S64, Spec
+from clvision.core.kinds import Columns, MeasureOp
+from clvision.core.launch import Run
+from clvision.core.lazy import NDArray, np
+from clvision.core.op import Alpha
+from clvision.core.region import Rect
+from clvision.core.view import View
+from clvision.ops.statistics._summary import Summary, by_channel, summarize, summary_scratch
+
+OWN = "float64"
+
+
+class Stats(MeasureOp[list[Summary]]):
+    """Measure each channel's least, greatest and mean value, its spread and its sum.
+
+    There is a row for each channel, alpha included. `stddev` is the population's (divided by N).
+    Sums of whole numbers are exact. Those of f32 keep 48 bits below each row's largest sample, and
+    are the same on every device.
+
+    NaN is passed over. An infinity makes `sum` and `mean` infinite (NaN if both signs occur) and
+    `stddev` NaN. Without any samples, `sum` is 0 and the rest NaN.
+    """
+
+    example = "stats scene.png"
+    alpha = Alpha.CHANNEL
+
+    def columns(self) -> Columns:
+        numbers = ("min", OWN), ("max", OWN), ("mean", "float64"), ("stddev", "float64")
+        return ("channel", "int32"), *numbers, ("sum", OWN)
+
+    def scratch(self, image: Spec) -> int:
+        return summary_scratch(image)
+
+    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> list[Summary]:
+        return summarize(run, image)
+
+    def conclude(
+        self, run: Run, findings: list[list[Summary]], image: Spec, *further: Spec
+    ) -> Mapping[str, NDArray]:
+        channels = by_channel(findings, image.channels)
+        if not image.type.is_float and not all(S64.holds(channel.sum) for channel in channels):
+            raise ImageError("stats: the sum does not fit in 64 bits; measure parts with --roi")
+        own = "int64" if findings and not image.type.is_float else "float64"
+        return {
+            "channel": np.arange(image.channels),
+            "min": np.array([channel.least for channel in channels], own),
+            "max": np.array([channel.greatest for channel in channels], own),
+            "mean": np.array([channel.mean for channel in channels]),
+            "stddev": np.array([channel.stddev for channel in channels]),
+            "sum": np.array([channel.sum for channel in channels], own),
+        }
