@@ -1,0 +1,87 @@
+"""Lists of pixels in raster order, made on the device.
+
+`where` lists a plane's pixels by value. For any other test, a kernel fills `new_marks` with the
+macros of kernels/lib/compact.h, and `compact` lists what it marked.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from clvision.core.image import S64, U8, U32, Spec
+from clvision.core.launch import Device, Scalar
+from clvision.core.lazy import NDArray
+from clvision.core.view import Array, View
+
+_SOURCE = "common/compact.cl"
+
+
+class Found(NamedTuple):
+    """Pixels, in the whole image's coordinates."""
+
+    x: NDArray
+    y: NDArray
+    values: NDArray
+    total: int
+    """How many were marked, which may be more than are listed."""
+
+
+class Listed(NamedTuple):
+    """On the device: `length` x's, then as many y's, then as many values."""
+
+    array: Array
+    length: int
+    total: int
+
+
+def marking_lanes(run: Device) -> int:
+    """The LANES with which to build a kernel that marks, whatever its type."""
+    return run.lanes(U8)
+
+
+def new_marks(run: Device, plane: View) -> View:
+    return run.image(Spec(-(-plane.width // 32), plane.height, 1, U32))
+
+
+def list_on_device(run: Device, marks: View, plane: View, limit: int | None = None) -> Listed:
+    scanners = 1 if run.is_cpu else 128
+    defines = {"ROWS": 32 if run.is_cpu else 1, "SCANNERS": scanners}
+    starts, count = run.array("int64", plane.height), run.array("int64", 1)
+    run.kernel(_SOURCE, "count_marks", **defines).over_pixels(
+        1, plane.height, starts, marks, plane.width
+    )
+    run.kernel(_SOURCE, "scan_counts", **defines).launch(
+        (scanners,), (scanners,), count, starts, plane.height
+    )
+    total = int(run.read(count)[0])
+    length = total if limit is None else min(total, limit)
+    array = run.array("int32", 2 * length + -(-length * plane.type.size // 4))
+    if length:
+        place = plane.type.size, plane.left, plane.top
+        run.kernel(_SOURCE, "list_marks", **defines).over_pixels(
+            1, plane.height, array, Scalar(S64, length), starts, marks, plane, *place
+        )
+    return Listed(array, length, total)
+
+
+def compact(run: Device, marks: View, plane: View, limit: int | None = None) -> Found:
+    """The first `limit` marked pixels, with their values in `plane`."""
+    array, length, total = list_on_device(run, marks, plane, limit)
+    words = run.read(array)
+    values = words[2 * length :].view(plane.type.dtype)[:length]
+    return Found(words[:length], words[length : 2 * length], values, total)
+
+
+def mark_equal(run: Device, plane: View, value: float, *, invert: bool = False) -> View:
+    marks = new_marks(run, plane)
+    run.kernel(
+        "common/mark_equal.cl", "mark_equal", T=plane.type, LANES=marking_lanes(run), ROWS=4
+    ).over_vectors(plane.width, plane.height, marks, plane, Scalar(plane.type, value), int(invert))
+    return marks
+
+
+def where(
+    run: Device, plane: View, value: float, *, invert: bool = False, limit: int | None = None
+) -> Found:
+    """The pixels of a packed one-channel view that equal `value`, or with `invert` do not."""
+    return compact(run, mark_equal(run, plane, value, invert=invert), plane, limit)
