@@ -1,0 +1,149 @@
+// Resizes in one pass. LANES rows of the result are made together, `tile` samples at a time: the
+// sums down the columns that a tile needs, at most CAPACITY a row, stay in cache or local memory.
+// In the sums along the rows, a vector's lanes are those LANES rows. They share their weights, so
+// no ratio or number of channels needs a gather.
+
+#include "geometry/resample.h"
+#include "lib/rounding.h"
+
+#if ON_CPU
+
+#define SHUFFLE __builtin_shufflevector
+
+INLINE void turn_square(VEC(f32) *to, const VEC(f32) *from)
+{
+    VEC(f32) pairs[8], fours[8];
+    UNROLL for (int n = 0; n < 8; n += 2) {
+        pairs[n] = SHUFFLE(from[n], from[n + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+        pairs[n + 1] = SHUFFLE(from[n], from[n + 1], 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+    UNROLL for (int n = 0; n < 4; n++) {
+        const int pair = n / 2 * 4 + n % 2;
+        fours[2 * n] = SHUFFLE(pairs[pair], pairs[pair + 2], 0, 1, 8, 9, 4, 5, 12, 13);
+        fours[2 * n + 1] = SHUFFLE(pairs[pair], pairs[pair + 2], 2, 3, 10, 11, 6, 7, 14, 15);
+    }
+    UNROLL for (int n = 0; n < 4; n++) {
+        to[n] = SHUFFLE(fours[n], fours[n + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+        to[n + 4] = SHUFFLE(fours[n], fours[n + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+    }
+}
+
+// The sums down LANES columns from x, as a vector for each column.
+INLINE void sum_down(VEC(f32) *columns, __global const uchar *const *rows, long stride, int x,
+                     int samples, const float *weights, int taps)
+{
+    Sum sums[LANES];
+    VEC(f32) totals[LANES];
+#define TAP(r, tap) CONVERT(f32, LOAD(T, (__global const T *)(rows[r] + (tap) * stride), x, samples))
+    UNROLL for (int r = 0; r < LANES; r++)
+        sums[r] = start_sum(TAP(r, 0), weights[r]);
+    for (int tap = 1; tap < taps; tap++)
+        UNROLL for (int r = 0; r < LANES; r++)
+            add_to(sums + r, TAP(r, tap), weights[tap * LANES + r]);
+    UNROLL for (int r = 0; r < LANES; r++)
+        totals[r] = total_of(sums[r]);
+    turn_square(columns, totals);
+}
+
+__kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMETERS,
+                       ACROSS_PARAMETERS)
+{
+    const View dst = VIEW(result), src = VIEW(image);
+    const int channels = dst.channels, samples = dst.width * channels;
+    const int source_samples = src.width * channels, first_row = (int)get_group_id(1) * LANES;
+    const long pitch = whole_vectors(samples);
+
+    // Past the last row, the last is made again.
+    __global const uchar *rows[LANES];
+    __global T *result_rows[LANES];
+    float down_weights[MOST_TAPS * LANES];
+    for (int r = 0; r < LANES; r++) {
+        const int y = min(first_row + r, dst.height - 1);
+        rows[r] = ROW(uchar, src, first_rows[top + y] - source_top);
+        result_rows[r] = ROW(T, dst, y);
+        for (int tap = 0; tap < row_taps; tap++)
+            down_weights[tap * LANES + r] = row_weights[(long)(top + y) * row_taps + tap];
+    }
+
+    VEC(f32) columns[CAPACITY];
+    for (int begin = 0; begin < samples; begin += tile) {
+        const int end = min(begin + tile, samples), from = first_samples[begin] & -LANES;
+        const int last = first_samples[end - 1] + (taps - 1) * channels;
+        int x = from;
+        for (; x <= min(last, source_samples - LANES); x += LANES)
+            sum_down(columns + x - from, rows, src.stride_y, x, x + LANES, down_weights, row_taps);
+        if (x <= last)
+            sum_down(columns + x - from, rows, src.stride_y, x, source_samples, down_weights,
+                     row_taps);
+
+        for (x = begin; x < end; x += LANES) {
+            Sum sums[LANES];
+            const VEC(f32) *firsts[LANES];
+            UNROLL for (int n = 0; n < LANES; n++) {
+                firsts[n] = columns - from + first_samples[x + n];
+                sums[n] = start_sum(*firsts[n], weights[x + n]);
+            }
+            for (long tap = 1; tap < taps; tap++)
+                UNROLL for (int n = 0; n < LANES; n++)
+                    add_to(sums + n, firsts[n][tap * channels], weights[tap * pitch + x + n]);
+            VEC(f32) by_column[LANES], by_row[LANES];
+            UNROLL for (int n = 0; n < LANES; n++)
+                by_column[n] = BIASED(total_of(sums[n]), bias);
+            turn_square(by_row, by_column);
+            UNROLL for (int r = 0; r < LANES; r++)
+                STORE(T, result_rows[r], x, samples, NARROWED(by_row[r]));
+        }
+    }
+}
+
+#else
+
+#define WARP 32
+#define COLUMN_LANE(lane, at) columns[lane][at]
+#define COLUMN(at) (VEC(f32))(EACH_LANE(COLUMN_LANE, at))
+
+__kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMETERS,
+                       ACROSS_PARAMETERS)
+{
+    __local float columns[LANES][CAPACITY] __attribute__((aligned(32)));
+    const View dst = VIEW(result), src = VIEW(image);
+    const int channels = dst.channels, samples = dst.width * channels;
+    const int item = get_local_id(0), first_row = (int)get_group_id(1) * LANES;
+    const int begin = (int)get_group_id(0) * tile, end = min(begin + tile, samples);
+    const int from = first_samples[begin] & -LANES;
+    const int last = first_samples[end - 1] + (taps - 1) * channels;
+
+    // Each warp takes one row. Rows are padded to whole vectors.
+    const int y = top + min(first_row + item / WARP, dst.height - 1);
+    __global const T *row = ROW(T, src, first_rows[y] - source_top);
+    row_weights += (long)y * row_taps;
+    for (int x = from + item % WARP * LANES; x <= last; x += WARP * LANES) {
+        __global const uchar *at = (__global const uchar *)(row + x);
+        Sum sum = start_sum(CONVERT(f32, *(__global const VEC(T) *)at), row_weights[0]);
+        for (int tap = 1; tap < row_taps; tap++) {
+            at += src.stride_y;
+            add_to(&sum, CONVERT(f32, *(__global const VEC(T) *)at), row_weights[tap]);
+        }
+        *(__local VEC(f32) *)(columns[item / WARP] + x - from) = total_of(sum);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const int pitch = whole_vectors(samples), height = dst.height - first_row;
+    for (int x = begin + item; x < end; x += WARP * LANES) {
+        int at = first_samples[x] - from;
+        __global const float *weight = weights + x;
+        Sum sum = start_sum(COLUMN(at), *weight);
+        _Pragma("unroll 1") for (int tap = 1; tap < taps; tap++) {
+            at += channels, weight += pitch;
+            add_to(&sum, COLUMN(at), *weight);
+        }
+        T lanes[LANES];
+        TO_LANES(T, lanes, NARROWED(BIASED(total_of(sum), bias)));
+        __global uchar *to = (__global uchar *)(ROW(T, dst, first_row) + x);
+        UNROLL for (int r = 0; r < LANES; r++, to += dst.stride_y)
+            if (r < height)
+                *(__global T *)to = lanes[r];
+    }
+}
+
+#endif

@@ -1,0 +1,130 @@
+"""Separable resampling: what `resize` and the pyramids come down to."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from clvision.core.graph import Node
+from clvision.core.image import F32, Spec
+from clvision.core.kinds import MappedOp
+from clvision.core.launch import Run
+from clvision.core.lazy import np
+from clvision.core.op import Alpha
+from clvision.core.params import Given
+from clvision.core.region import BorderSize
+from clvision.core.view import Array, View
+from clvision.ops.common.options import Bordered, Rounded
+from clvision.ops.common.regions import Invalidate
+from clvision.ops.geometry._bits import bits_of
+from clvision.ops.geometry._interpolation import rounding_bias
+from clvision.ops.geometry._tables import on_device
+from clvision.ops.geometry._weights import Axis, taps
+from clvision.ops.geometry.pad import Pad
+
+# The one-pass kernel makes this many rows at once, from this many samples of each input row.
+_LANES = 8
+_CAPACITY = 768
+_GPU_GROUP = 32 * _LANES
+# Longer sums need the two-pass kernels, which add them in groups to keep 16 bits exact.
+_MOST_TAPS = 128
+
+
+class _Table(NamedTuple):
+    first: Array
+    weights: Array
+    length: int
+
+
+class Resample(Bordered, Rounded, MappedOp):
+    name = "resize"
+    moves_pixels = True
+    across: Given[Axis] = Given()
+    down: Given[Axis] = Given()
+
+    @property
+    def alpha(self) -> Alpha:
+        return Alpha.CHANNEL if self.across.filter == "nearest" else Alpha.WEIGHT
+
+    def compose(self, image: Node, *further: Node) -> Node | None:
+        """The weights have `replicate` built in; any other border is laid out beforehand."""
+        mode = self.border_mode()
+        if mode == "replicate":
+            return None
+        plain = self.replace(border=None, border_value=None)
+        if mode == "undefined":
+            (left, right), (top, bottom) = self.across.blind_ends(), self.down.blind_ends()
+            return image.then(plain).then(Invalidate(by=BorderSize(top, right, bottom, left)))
+        across, down = (axis._replace(margin=axis.overhang()) for axis in (self.across, self.down))
+        padded = image.then(Pad.like(self, by=BorderSize.of(down.margin, across.margin)))
+        return padded.then(plain.replace(across=across, down=down))
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        x, y = self.across, self.down
+        return image.sized(x.result, y.result).zoomed(x.result / x.source, y.result / y.source)
+
+    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
+        rows = taps(self.down)
+        return int(rows.first[top]), int(rows.first[bottom - 1]) + rows.length
+
+    def scratch(self, image: Spec) -> int:
+        if self.across.filter == "nearest" or self._tile(image.channels):
+            return 0
+        rows = min(image.height * self.down.result // self.down.source + 2, self.down.result)
+        return rows * image.width * image.channels * F32.size
+
+    def _tile(self, channels: int) -> int:
+        """How many of a row's samples the one-pass kernel can make at once; 0 if it cannot."""
+        x, length = self.across, taps(self.across).length
+        if max(length, taps(self.down).length) > _MOST_TAPS:
+            return 0
+        room = (_CAPACITY - 2 * _LANES) // channels - length - 2
+        pixels = max(room, 0) * x.result // x.source
+        return min(pixels - pixels % (32 if pixels > 64 else _LANES), 2048) * channels
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        rows = on_device(run, _row_table, self.down)
+        columns = on_device(run, _column_table, self.across, src.channels)
+        if self.across.filter == "nearest":
+            kernel = run.kernel("geometry/pick.cl", "pick", T=bits_of(src.type), ROWS=8, LANES=4)
+            kernel.over_vectors(
+                dst.samples, dst.height, dst, src, rows.first, columns.first, dst.top, src.top
+            )
+            return
+        down = *rows, dst.top, src.top
+        across = *columns, rounding_bias(src.spec, self.truncates)
+        if tile := self._tile(src.channels):
+            careful = src.type.is_float or self.truncates
+            kernel = run.kernel(
+                "geometry/resample.cl",
+                "resample",
+                T=src.type,
+                LANES=_LANES,
+                CAPACITY=_CAPACITY,
+                MOST_TAPS=_MOST_TAPS,
+                KEEP_FLAT=careful,
+            )
+            bands = -(-dst.height // _LANES)
+            tiles, group = (1, 1) if run.is_cpu else (-(-dst.samples // tile), _GPU_GROUP)
+            kernel.launch((tiles * group, bands), (group, 1), dst, src, tile, *down, *across)
+            return
+        between = run.image(src.spec.retyped(F32).sized(src.width, dst.height))
+        first, second = (
+            run.kernel("geometry/resample_long.cl", name, T=src.type, LANES=_LANES, KEEP_FLAT=True)
+            for name in ("resample_down", "resample_across")
+        )
+        first.over_vectors(src.samples, dst.height, between, src, *down)
+        second.over_pixels(dst.samples, dst.height, dst, between, *across)
+
+
+def _row_table(run: Run, axis: Axis) -> _Table:
+    rows = taps(axis)
+    return _Table(run.upload(rows.first), run.upload(rows.weights), rows.length)
+
+
+def _column_table(run: Run, axis: Axis, channels: int) -> _Table:
+    """By sample, up to a whole vector, and with each tap's weights together for a GPU's sake."""
+    columns, samples = taps(axis), axis.result * channels
+    sample = np.minimum(np.arange(samples + -samples % _LANES), samples - 1)
+    first = (columns.first[sample // channels] * channels + sample % channels).astype("int32")
+    weights = columns.weights[sample // channels].T
+    return _Table(run.upload(first), run.upload(weights), columns.length)

@@ -1,0 +1,25 @@
+"""Tables that stay on the device, since the frames and files of a run tend to share one size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from clvision.core.launch import Run
+
+Tables = TypeVar("Tables")
+_MOST = 32
+_kept: WeakKeyDictionary[Run, dict[Hashable, Any]] = WeakKeyDictionary()
+
+
+def on_device(run: Run, upload: Callable[..., Tables], *args: Hashable) -> Tables:
+    """What `upload(run, *args)` gives, from an earlier call if there was one."""
+    kept, key = _kept.setdefault(run, {}), (upload, *args)
+    if key not in kept:
+        if len(kept) == _MOST:
+            run.finish()  # queued kernels may still read them
+            kept.clear()
+        kept[key] = upload(run, *args)
+    tables: Tables = kept[key]
+    return tables

@@ -1,0 +1,101 @@
+"""Which input pixels each pixel of a resized row or column is made of, and with what weights.
+
+Positions are whole numbers of 1 / (2 × result size) of a pixel, so that they are exact at any size.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from clvision.core.lazy import NDArray, np
+
+_BINOMIAL = (1, 4, 6, 4, 1)
+
+
+class Axis(NamedTuple):
+    """How one side is resampled."""
+
+    source: int
+    result: int
+    filter: str
+    """An interpolation; or, for pyramids, `binomial` (blur, then nearest) or `double`."""
+    centred: bool = True
+    margin: int = 0
+    """Pixels that have been added at each end of the source, for a border other than replicate."""
+
+    def nearest(self, index: NDArray) -> NDArray:
+        return (2 * index + self.centred) * self.source // (2 * self.result)
+
+    def position(self, index: NDArray) -> NDArray:
+        if self.filter in ("nearest", "binomial"):
+            return self.nearest(index) * 2 * self.result
+        if self.filter == "double":  # puts each pixel back where `binomial` took it from
+            return (index - 1 + self.result % 2) * self.result
+        return 2 * index * self.source + self.centred * (self.source - self.result)
+
+    @property
+    def support(self) -> int:
+        """The distance from a position at which weights end."""
+        pixel, stretched = 2 * self.result, 2 * max(self.source, self.result)
+        return {
+            "area": self.source + self.result,
+            "bicubic": 2 * stretched,
+            "lanczos": 3 * stretched,
+            "binomial": 3 * pixel,
+        }.get(self.filter, pixel)
+
+    def span(self, index: NDArray) -> tuple[NDArray, NDArray]:
+        """The first input pixel with a weight, and the one after the last; they may lie outside."""
+        position, pixel = self.position(index), 2 * self.result
+        return (position - self.support) // pixel + 1, -((-position - self.support) // pixel)
+
+    def overhang(self) -> int:
+        """How far the weights reach outside the source."""
+        first, after = self.span(np.array([0, self.result - 1]))
+        return max(-int(first[0]), int(after[1]) - self.source, 0)
+
+    def blind_ends(self) -> tuple[int, int]:
+        """How many of the result's pixels, at its start and at its end, read outside the source."""
+        first, after = self.span(np.arange(self.result))
+        return int((first < 0).sum()), int((after > self.source).sum())
+
+    def weight(self, distance: NDArray) -> NDArray:
+        """Of an input pixel so far from the position, to any scale."""
+        distance, pixel = np.abs(distance), 2 * self.result
+        if self.filter == "area":
+            return np.clip(self.support - distance, 0, 2 * min(self.source, self.result))
+        if self.filter == "binomial":
+            return np.array((*_BINOMIAL[2:], 0)).take(distance // pixel, mode="clip")
+        t = distance / (2 * max(self.source, self.result))
+        if self.filter == "bicubic":
+            near, far = (1.5 * t - 2.5) * t * t + 1, ((2.5 - 0.5 * t) * t - 4) * t + 2
+            return np.where(t < 1, near, np.where(t < 2, far, 0))
+        if self.filter == "lanczos":
+            return np.where((t % 1 > 0) & (t < 3), np.sinc(t) * np.sinc(t / 3), t == 0)
+        return np.maximum(pixel - distance, 0)
+
+
+class Taps(NamedTuple):
+    first: NDArray
+    """For each pixel of the result, the first that it reads. It never falls."""
+    weights: NDArray
+    """(result, taps), each row adding up to 1. Every tap lies inside the source."""
+
+    @property
+    def length(self) -> int:
+        return int(self.weights.shape[1])
+
+
+@lru_cache(maxsize=64)
+def taps(axis: Axis) -> Taps:
+    """The weights of pixels outside the source go to the pixel at its edge."""
+    index, size = np.arange(axis.result), axis.source + 2 * axis.margin
+    first, after = axis.span(index)
+    pixels = first[:, None] + np.arange((after - first).max())
+    weights = axis.weight(pixels * 2 * axis.result - axis.position(index)[:, None])
+    length = min(pixels.shape[1], size)
+    start = np.clip(first + axis.margin, 0, size - length)
+    place = np.clip(pixels + axis.margin, 0, size - 1) + (index * length - start)[:, None]
+    folded = np.bincount(place.ravel(), weights.ravel(), axis.result * length).reshape(-1, length)
+    return Taps(start.astype("int32"), (folded / folded.sum(1, keepdims=True)).astype("float32"))

@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+from clvision.core.image import Spec
+from clvision.core.kinds import MappedOp
+from clvision.core.launch import Run
+from clvision.core.op import Alpha
+from clvision.core.params import Choice
+from clvision.core.view import View
+from clvision.ops.geometry._bits import bits_of
+
+
+class Flip(MappedOp):
+    """Mirror the image.
+
+    `--axis x` swaps left and right, and `--axis y` top and bottom. Both together are a half turn.
+    """
+
+    example = "flip --axis x scene.png out.png"
+    alpha = Alpha.CHANNEL
+    moves_pixels = True
+    axis = Choice("x", ("x", "y", "both"), help="The coordinate that is reversed.")
+
+    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
+        return (top, bottom) if self.axis == "x" else (image.height - bottom, image.height - top)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        kernel = run.kernel(
+            "geometry/flip.cl", "flip", T=bits_of(src.type), CHANNELS=src.channels, ROWS=4
+        )
+        source = src if self.axis == "x" else upside_down(src)
+        kernel.over_vectors(dst.width, dst.height, dst, source, int(self.axis != "y"))
+
+
+def upside_down(view: View) -> View:
+    last_row = view.offset + (view.height - 1) * view.strides.y
+    return view._replace(offset=last_row, strides=view.strides._replace(y=-view.strides.y))

@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+from clvision.core.border import KERNEL_MODES
+from clvision.core.image import Spec
+from clvision.core.kinds import MappedOp
+from clvision.core.launch import Run
+from clvision.core.op import Alpha
+from clvision.core.params import REQUIRED, Sides
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.common.options import Bordered, border_option
+from clvision.ops.geometry._bands import rows_read
+from clvision.ops.geometry._bits import bits_of, border_as_bits
+
+
+class Pad(Bordered, MappedOp):
+    """Add a margin around the image.
+
+    The margin holds what `--border` puts outside the image: by default 0 in every channel, which
+    with alpha is transparent. A reflected or wrapped margin wider than the image repeats it.
+    """
+
+    example = "pad --by 60,100 --border reflect scene.png out.png"
+    alpha = Alpha.CHANNEL
+    moves_pixels = True
+    by: Sides[BorderSize] = Sides(REQUIRED, help="Pixels to add on each side.")
+    border = border_option("constant", KERNEL_MODES)
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        self.kernel_border(image)
+        top, right, bottom, left = self.by
+        return image.sized(left + image.width + right, top + image.height + bottom)
+
+    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
+        return rows_read(top - self.by.top, bottom - self.by.top, image.height, self.border_mode())
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        border = border_as_bits(self.kernel_border(src.spec))
+        corner = -self.by.left, dst.top - self.by.top
+        run.kernel("geometry/pad.cl", "pad", T=bits_of(src.type), ROWS=4).over_vectors(
+            dst.samples, dst.height, dst, src, border, *corner, src.top, src.image.height
+        )
