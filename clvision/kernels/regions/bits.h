@@ -1,0 +1,59 @@
+// Masks as words of 32 pixels, the leftmost in bit 0. A word is tested, shifted or skipped at once.
+
+#define WORD 32
+
+INLINE int words_in(int width) { return (width + WORD - 1) / WORD; }
+
+// The lowest `count` bits, for a count of 1 or more.
+INLINE u32 low_bits(int count) { return count >= WORD ? ~0u : (1u << count) - 1; }
+
+// The bits up to and including the lowest set one.
+INLINE u32 through_lowest(u32 bits) { return bits ^ (bits - 1); }
+
+#if ON_CPU
+#define count_bits(bits) __builtin_popcount(bits)
+#define lowest_bit(bits) __builtin_ctz(bits)
+#else
+#define count_bits(bits) ((int)popcount(bits))
+#define lowest_bit(bits) (count_bits(through_lowest(bits)) - 1)
+#endif
+
+// A bit for each lane of a comparison.
+#define TRUE_LANES(comparison) true_lanes(CONVERT(s8, comparison))
+
+INLINE u32 true_lanes(VEC(s8) truth)
+{
+#if ON_CPU && LANES == 32 && defined(__AVX2__)
+    typedef char Bytes __attribute__((vector_size(32)));
+    return __builtin_ia32_pmovmskb256((Bytes)truth);
+#else
+    s8 lanes[LANES];
+    TO_LANES(s8, lanes, truth);
+    u32 bits = 0;
+    UNROLL for (int lane = 0; lane < LANES; lane++)
+        bits |= (u32)(s32)lanes[lane] & 1u << lane;
+    return bits;
+#endif
+}
+
+// All ones in the lanes whose bit is set.
+INLINE VEC(s32) lanes_of(u32 bits)
+{
+    return (SPLAT(s32, bits) & SPLAT(s32, 1) << LANE_NUMBERS) != 0;
+}
+
+// The word at pixel x of a row, of the samples for which `samples TEST` holds.
+#define WORD_WHERE(type, row, x, width, TEST, word)                                               \
+    u32 word = 0;                                                                                 \
+    UNROLL for (int lane_ = 0; lane_ < WORD; lane_ += LANES)                                      \
+        if ((x) + lane_ < (width))                                                                \
+            word |= TRUE_LANES(LOAD(type, row, (x) + lane_, width) TEST) << lane_;                \
+    word &= low_bits((width) - (x))
+
+// Writes a word as 0 and 255.
+INLINE void store_mask(__global u8 *row, int x, int width, u32 word)
+{
+    UNROLL for (int lane = 0; lane < WORD; lane += LANES)
+        if (x + lane < width)
+            STORE(u8, row, x + lane, width, CONVERT(u8, lanes_of(word >> lane)));
+}

@@ -1,0 +1,55 @@
+// Unites the runs that touch, then finds each run's root.
+//
+// Bit arithmetic gives one bit for each pair of runs that touch. A GPU unites all pairs at once with
+// atomics. A CPU gives each core bands of rows, which need none, and then sews the bands together.
+
+#include "regions/forest.h"
+#include "regions/runs.h"
+#include "regions/team.h"
+
+INLINE void join_word(__global u32 *parents, __global const Word *here, __global const Word *above,
+                      int n, int diagonal)
+{
+    const Word low = here[n], high = above[n];
+    const u32 low_left = low.x << 1 | (n ? here[n - 1].x >> 31 : 0);
+    const u32 high_left = high.x << 1 | (n ? above[n - 1].x >> 31 : 0);
+    u32 contacts = low.x & high.x & ~(low_left & high_left);
+    // At a corner, one row's run starts just where the other's has ended.
+    if (diagonal)
+        contacts |= (low.x ^ low_left) & (high.x ^ high_left) & (low.x ^ high.x);
+    for (; contacts; contacts &= contacts - 1) {
+        const u32 through = through_lowest(contacts);
+        unite(parents, run_at(low, through), run_at(high, through), ON_CPU);
+    }
+}
+
+// Joins `count` rows, `step` apart, each to the row above it. Items start `spacing` rows apart.
+__kernel void join_runs(__global u32 *parents, __global const Word *words, int width, int height,
+                        int diagonal, int top, int spacing, int count, int step)
+{
+    const int across = words_in(width);
+    long y = top + (long)get_global_id(1) * spacing;
+    for (; count > 0 && y < height; count--, y += step) {
+        __global const Word *here = words + y * across;
+        FOR_EACH_PIXEL(n, across)
+            join_word(parents, here, here - across, n, diagonal);
+    }
+}
+
+// Also counts the components that begin in each row.
+__kernel void find_roots(__global u32 *roots, __global u32 *root_counts, __global u32 *parents,
+                         __global const u32 *run_counts, int width)
+{
+    TEAM_SHARED(u32, sums);
+    const int y = TEAM_NUMBER;
+    const u32 first = y * row_capacity(width), end = first + run_counts[y];
+    u32 count = 0, total = 0;
+    for (u32 run = first + MEMBER; run < end; run += TEAM) {
+        const u32 root = find_root(parents, run);
+        roots[run] = root;
+        count += root == run;
+    }
+    team_offset(sums, count, &total);
+    if (MEMBER == 0)
+        root_counts[y] = total;
+}

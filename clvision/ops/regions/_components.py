@@ -1,0 +1,124 @@
+"""Connected components, by union-find over the runs of a mask. Nothing waits for the device.
+
+Hysteresis, where `edges` is u8 with 0 for none, 1 for weak and 2 for strong:
+
+    Components(run, edges).keep_seeded(dst, edges, level=2)
+
+The caller's `scratch` includes `scratch(image)`.
+"""
+
+from __future__ import annotations
+
+from clvision.core.errors import ImageError
+from clvision.core.image import U32, PixelType, Spec
+from clvision.core.launch import Argument, Define, Run
+from clvision.core.view import View
+
+WORD = 32
+"""Pixels in a word of bits."""
+_GPU_TEAM = 128
+_KEEP = "regions/keep_components.cl"
+
+
+def words_in(width: int) -> int:
+    return -(-width // WORD)
+
+
+def word_lanes(run: Run, type: PixelType) -> int:
+    """LANES for kernels that go word by word: a CPU takes a word at once, whatever the type."""
+    return WORD if run.is_cpu else run.lanes(type)
+
+
+def team_size(run: Run) -> int:
+    return 1 if run.is_cpu else _GPU_TEAM
+
+
+def launch_teams(
+    run: Run, source: str, name: str, count: int, *args: Argument, **defines: Define
+) -> None:
+    """Launch `count` teams; see kernels/regions/team.h."""
+    team = team_size(run)
+    run.kernel(source, name, TEAM=team, **defines).launch((count * team,), (team,), *args)
+
+
+def check_pixel_count(step: str, image: Spec, most: int) -> None:
+    if image.width * image.height > most:
+        raise ImageError(
+            f"{step} takes at most {most:,} pixels, not {image.width}x{image.height}; "
+            "`crop` the image into parts"
+        )
+
+
+def _most_runs(image: Spec) -> int:
+    return (image.width + 1) // 2 * image.height
+
+
+def scratch(image: Spec) -> int:
+    return 8 * (_most_runs(image) + (words_in(image.width) + 1) * image.height)
+
+
+class Components:
+    """Those of a one-channel image's non-zero pixels, or with `invert` its zeros.
+
+    Each method writes the whole of `dst`; call one of them, once.
+    """
+
+    def __init__(self, run: Run, image: View, connectivity: int = 8, invert: bool = False) -> None:
+        check_pixel_count("labelling", image.spec, 2**32 - 2**16)
+        self._run = run
+        self._size = width, height = image.width, image.height
+        self._words = run.array("uint32", 2 * words_in(width) * height)
+        self._run_counts = run.array("uint32", height)
+        self._root_counts = run.array("uint32", height)
+        self._roots = run.array("uint32", _most_runs(image.spec))
+        # Once the roots are known, the forest's memory holds a value for each root.
+        self._values = parents = run.array("uint32", _most_runs(image.spec))
+
+        args: tuple[Argument, ...] = self._words, parents, self._run_counts, image, int(invert)
+        lanes = word_lanes(run, image.type)
+        launch_teams(
+            run, "regions/find_runs.cl", "find_runs", height, *args, T=image.type, LANES=lanes
+        )
+        join = run.kernel("regions/join_runs.cl", "join_runs", TEAM=team_size(run))
+        args = parents, self._words, width, height, int(connectivity == 8)
+        if run.is_cpu:
+            band = max(-(-height // (4 * run.cores)), 4)
+            join.over_pixels(1, -(-height // band), *args, 1, band, band - 1, 1)
+            join.over_pixels(1, 1, *args, band, 0, height, band)
+        else:
+            join.over_pixels(words_in(width), height - 1, *args, 1, 1, 1, 1)
+        args = self._roots, self._root_counts, parents, self._run_counts, width
+        launch_teams(run, "regions/join_runs.cl", "find_roots", height, *args)
+
+    def label(self, dst: View) -> None:
+        """u32 labels from 1, in the raster order of each component's first pixel."""
+        run, (width, height), source = self._run, self._size, "regions/label.cl"
+        shape = {"LANES": word_lanes(run, U32), "ROWS": 4}
+        launch_teams(run, source, "sum_rows", 1, self._root_counts, height, **shape)
+        args = self._values, self._roots, self._run_counts, self._root_counts, width
+        launch_teams(run, source, "number_roots", height, *args, **shape)
+        paint = run.kernel(source, "paint_labels", TEAM=team_size(run), **shape)
+        paint.over_vectors(width, height, dst, self._words, self._roots, self._values)
+
+    def keep_seeded(self, dst: View, seeds: View, level: int = 1) -> None:
+        """A u8 mask of the components with a pixel where the u8 `seeds` is at least `level`."""
+        self._keep(dst, "score_seeds", seeds, level)
+
+    def keep_large(self, dst: View, min_area: int, invert: bool) -> None:
+        """A u8 mask of the components of at least `min_area`, or with `invert` of all else."""
+        self._keep(dst, "score_areas", min_area, enough=min_area, invert=invert)
+
+    def keep_touching_edge(self, dst: View, invert: bool) -> None:
+        """A u8 mask of the components that touch the edge, or with `invert` of all else."""
+        self._keep(dst, "score_edges", invert=invert)
+
+    def _keep(
+        self, dst: View, score: str, *args: Argument, enough: int = 1, invert: bool = False
+    ) -> None:
+        def launch(name: str, *args: Argument) -> None:
+            self._run.kernel(_KEEP, name).over_pixels(words_in(dst.width), dst.height, *args)
+
+        words, roots, scores = self._words, self._roots, self._values
+        launch("clear_scores", scores, words, *self._size)
+        launch(score, scores, words, roots, *self._size, *args)
+        launch("paint_kept", dst, words, roots, scores, enough, int(invert))

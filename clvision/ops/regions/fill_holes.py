@@ -1,0 +1,25 @@
+from clvision.core.image import U8, Kind, Spec
+from clvision.core.launch import Run
+from clvision.core.view import View
+from clvision.ops.regions._components import Components
+from clvision.ops.regions._objects import Connectivity, ObjectOp
+
+
+class FillHoles(ObjectOp):
+    """Fill the holes in the objects of a mask.
+
+    Every pixel that is not zero is object. A hole is background from which no path through
+    background reaches the image's edge, as for scipy.ndimage.binary_fill_holes. The result is u8,
+    with objects 255 on 0, or with --invert 0 on 255.
+    """
+
+    example = "threshold --otsu --invert then fill-holes page.png out.png"
+    gives = Kind.MASK
+    connectivity = Connectivity(4, help="Of the background: with 8, it escapes between corners.")
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return image.plane(U8)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        background = Components(run, src, self.connectivity, not self.invert)
+        background.keep_touching_edge(dst, invert=not self.invert)

@@ -1,0 +1,24 @@
+from clvision.core.image import U32, Kind, Spec
+from clvision.core.launch import Run
+from clvision.core.view import View
+from clvision.ops.regions._components import Components
+from clvision.ops.regions._objects import Connectivity, ObjectOp
+
+
+class Label(ObjectOp):
+    """Number the connected objects of a mask.
+
+    Every pixel that is not zero is object, NaN included. The result is u32: 0 for the background,
+    and 1, 2, 3... for the objects, in the raster order of their first pixels, as from
+    scipy.ndimage.label. With no objects it is all 0.
+    """
+
+    example = "threshold --otsu then label cells.png out.png"
+    gives = Kind.LABELS
+    connectivity = Connectivity()
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return image.plane(U32)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        Components(run, src, self.connectivity, self.invert).label(dst)
