@@ -1,0 +1,116 @@
+"""Options whose numbers are kept as fractions, so that 0.1 and 1/255 are exact."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from clvision.core.numbers import number
+from clvision.core.params import Param, real, reals, within
+
+Default = TypeVar("Default")
+Exact = Fraction | float
+"""Only infinities and NaN stay floats."""
+
+HALF = Fraction(1, 2)
+ONE = Fraction(1)
+# A float that needs more digits than this was computed, and not typed.
+_TYPED_DIGITS = 12
+
+
+@lru_cache(maxsize=256)
+def _meant_by(value: float) -> Fraction:
+    """The decimal that was typed, or else a simple fraction that rounds to `value`."""
+    typed = f"{value:.{_TYPED_DIGITS}g}"
+    if float(typed) == value:
+        return Fraction(typed)
+    limit = 1
+    while float(simple := Fraction(value).limit_denominator(limit)) != value:
+        limit *= 16
+    return simple
+
+
+def exact(value: Any) -> Exact:
+    """From a number, or from text such as 0.1, 1/255 or 0xF0."""
+    if isinstance(value, Fraction):
+        return value
+    if isinstance(value, str) and re.fullmatch(r"\s*0[xX][\da-fA-F]+\s*", value):
+        return Fraction(int(value, 16))
+    if isinstance(value, str) and "/" in value:
+        above, below = (exact(number(part)) for part in value.split("/", 1))
+        if not below:
+            raise ValueError(f"{value} divides by 0")
+        return above / below
+    found = real(value)
+    if isinstance(found, int):
+        return Fraction(found)
+    return _meant_by(found) if math.isfinite(found) else found
+
+
+def _checked(value: Any) -> Exact:
+    found = exact(value)
+    if isinstance(found, Fraction) and abs(found) > 3.4028235e38:
+        raise ValueError(f"{value} is too large for any type")
+    return found
+
+
+def shown(value: Exact) -> str:
+    """As a decimal if a short one is exact, else as a fraction."""
+    decimal = f"{float(value):.{_TYPED_DIGITS}g}"
+    return decimal if isinstance(value, float) or Fraction(decimal) == value else str(value)
+
+
+class Ratio(Param[Fraction | Default]):
+    """A finite number; with `positive`, above 0."""
+
+    metavar = "X|N/D"
+    annotation = "float | str"
+
+    def __init__(
+        self,
+        default: Default,
+        *,
+        help: str,
+        low: float = -math.inf,
+        high: float = math.inf,
+        positive: bool = False,
+    ) -> None:
+        super().__init__(default, help=help)
+        self.low, self.high, self.positive = low, high, positive
+
+    def convert(self, value: Any) -> Fraction:
+        found = _checked(value)
+        if not isinstance(found, Fraction):
+            raise ValueError(f"{value} is not a finite number")
+        if self.positive and found <= 0:
+            raise ValueError(f"{value} is not above 0")
+        within(float(found), self.low, self.high)
+        return found
+
+    def show(self, value: Any) -> str:
+        return shown(value)
+
+
+class Constants(Param[tuple[Exact, ...] | None]):
+    """One number, or one a channel."""
+
+    metavar = "V[,V...]"
+    annotation = "float | str | Sequence[float]"
+
+    def __init__(self, *, help: str) -> None:
+        super().__init__(None, help=help)
+
+    def convert(self, value: Any) -> tuple[Exact, ...]:
+        if isinstance(value, str):
+            value = value.split(",") if re.search("[/xX]", value) else reals(value)
+        values = tuple(map(_checked, value if isinstance(value, Iterable) else [value]))
+        if not 1 <= len(values) <= 4:
+            raise ValueError("give one number, or one a channel")
+        return values
+
+    def show(self, value: Any) -> str:
+        return ",".join(map(shown, value))

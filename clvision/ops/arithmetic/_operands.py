@@ -1,0 +1,165 @@
+"""What the steps on two operands share: their options, and the choice of a kernel."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import Any, ClassVar
+
+from clvision.core.errors import ImageError
+from clvision.core.image import F32, Kind, PixelType, Spec
+from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
+from clvision.core.launch import Define
+from clvision.core.op import Further, Op
+from clvision.core.params import Choice, Type
+from clvision.ops.arithmetic._exact import Formula, Linear, Term, exact_function
+from clvision.ops.arithmetic._fractions import HALF, ONE, Constants, Exact, Ratio, shown
+from clvision.ops.common.options import Rounded
+
+
+def retyped(image: Spec, type: PixelType | None) -> Spec:
+    """With new values of `type`, or of its own. Only u8 values can index a palette."""
+    result = image.retyped(type or image.type)
+    loses_palette = image.kind is Kind.INDEXED and result.type is not image.type
+    return result._replace(kind=Kind.LABELS) if loses_palette else result
+
+
+def nearest_value(value: Exact, type: PixelType) -> float:
+    """`value`, which is not NaN, rounded and saturated."""
+    if type.is_float:
+        return float(value)
+    inside = min(max(value, type.lowest), type.highest)
+    return math.floor(Fraction(inside) + HALF)
+
+
+def factors(scale: Fraction) -> tuple[float, float]:
+    """What f32 values are multiplied and then divided by, so that 255 × 1/255 is exactly 1."""
+    divides = scale.numerator == 1 and scale.denominator < 1 << 24
+    return (1.0, float(scale.denominator)) if divides else (float(scale), 1.0)
+
+
+class Retyping(Op):
+    to = Type(None, help="The result's type, if not the first image's.")
+
+    def check(self) -> None:
+        super().check()
+        if self.to is F32:
+            self.refuse("rounding", "overflow", reason="with --to f32")
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return retyped(image, self.to)
+
+
+class Overflowing(Op):
+    overflow = Choice(
+        "saturate",
+        ("saturate", "wrap"),
+        help="What becomes of a whole-number result that its type cannot hold.",
+    )
+
+    @property
+    def wraps(self) -> bool:
+        return self.overflow == "wrap"
+
+
+class Paired(PixelOp):
+    """An op on the image and either a second one or a constant."""
+
+    further = Further("The second image.")
+    value = Constants(help="A constant instead of a second image: one number, or one a channel.")
+
+    def further_range(self) -> tuple[int, int]:
+        return (1, 1) if self.value is None else (0, 0)
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        self.constants(image)
+        return image.retyped(image.type)
+
+    def constants(self, image: Spec) -> tuple[Exact, ...]:
+        """One a channel, or none if there is a second image."""
+        values: Any = self.value
+        return () if values is None else image.per_channel(values, f"{self.name} --value")
+
+    def pixel(self, image: Spec) -> PerChannel:
+        """The constants, which must be values of the image's type."""
+        values = self.constants(image)
+        for value in values:
+            if not holds(image.type, value):
+                raise ImageError(
+                    f"{self.name} --value {shown(value)} is not a {image.type} value; give a "
+                    f"whole number from {image.type.lowest} to {image.type.highest}"
+                )
+        return PerChannel(image.type, tuple(map(float, values)))
+
+
+def holds(type: PixelType, value: Exact) -> bool:
+    return type.holds(float(value))
+
+
+def plain_function(operation: str, *constant: PerChannel) -> PixelFunction:
+    """One of the operations of plain.cl, whose operands and result have one type."""
+    return PixelFunction("arithmetic/plain.cl", constant, {"OPERATION": f"LOCAL({operation})"})
+
+
+class Arithmetic(Rounded, Retyping, Paired):
+    """Exact for whole numbers, and in f32 once a type or a constant is not whole."""
+
+    term: ClassVar[Term]
+    absolute: ClassVar[bool] = False
+    plain: ClassVar[bool] = False
+    """Whether plain.cl has it, for one type, unscaled and saturating."""
+
+    @property
+    def factor(self) -> Fraction:
+        return ONE
+
+    @property
+    def wraps(self) -> bool:
+        return False
+
+    def linear(self, value: Fraction | None) -> Linear:
+        """The result in terms of `term`; or, with a constant, of the first sample."""
+        raise NotImplementedError
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        self.constants(image)
+        return super().infer(image)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        values = self.constants(image)
+        first, second = image.type, further[0].type if further else image.type
+        finite = [value for value in values if isinstance(value, Fraction)]
+        if F32 in (first, second, result.type) or len(finite) < len(values):
+            return self._float_function(values, result.type)
+        one_type = first is second is result.type and all(holds(first, v) for v in finite)
+        if self.plain and one_type and self.factor == 1 and not self.wraps:
+            constant = [PerChannel(first, tuple(map(int, finite)))] if finite else []
+            return plain_function(self.name, *constant)
+        term = Term.FIRST if finite else self.term
+        channels = tuple(map(self.linear, finite or [None]))
+        policies = self.truncates, self.wraps, self.absolute
+        return exact_function(Formula(term, channels, first, second, result.type, *policies))
+
+    def _float_function(self, values: tuple[Exact, ...], result: PixelType) -> PixelFunction:
+        constant = [PerChannel(F32, tuple(map(float, values)))] if values else []
+        if self.term is Term.MIX:
+            weights = self.linear(None)
+            first, second = float(weights.weight), float(weights.other_weight)
+        else:
+            first, second = factors(self.factor)
+        defines = float_defines(self.term, second, self.truncates, self.wraps)
+        defines |= {"ABSOLUTE": self.absolute, "CONSTANT": bool(values)}
+        return PixelFunction("arithmetic/floats.cl", (*constant, first, second), defines)
+
+
+def float_defines(term: Term, divisor: float, truncates: bool, wraps: bool) -> dict[str, Define]:
+    """For floats.cl."""
+    return {"TERM": int(term), "DIVIDES": divisor != 1, "TRUNCATE": truncates, "WRAPS": wraps}
+
+
+class Scaled(Overflowing, Arithmetic):
+    scale = Ratio(ONE, help="A factor for the result, applied before rounding, such as 1/255.")
+
+    @property
+    def factor(self) -> Fraction:
+        return self.scale

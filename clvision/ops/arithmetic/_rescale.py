@@ -1,0 +1,33 @@
+"""A change of type and scale that saturates without a notice, for steps made of others."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from clvision.core.image import PixelType, Spec
+from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.params import Given
+from clvision.ops.arithmetic._exact import Formula, Linear, Term, exact_function
+from clvision.ops.arithmetic._fractions import ONE
+from clvision.ops.arithmetic._operands import Overflowing, factors, float_defines, retyped
+from clvision.ops.common.options import Rounded
+
+
+class Rescale(Overflowing, Rounded, PixelOp):
+    """v × scale + offset, as the type `to`. The offset is for whole-number types alone."""
+
+    to: Given[PixelType] = Given()
+    scale: Given[Fraction] = Given(ONE)
+    offset: Given[Fraction] = Given(Fraction(0))
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return retyped(image, self.to)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        if image.type.is_float or self.to.is_float:
+            up, down = factors(self.scale)
+            defines = float_defines(Term.FIRST, down, self.truncates, self.wraps)
+            return PixelFunction("arithmetic/floats.cl", (up, down), defines)
+        channels = (Linear(self.scale, offset=self.offset),)
+        types = image.type, image.type, self.to
+        return exact_function(Formula(Term.FIRST, channels, *types, self.truncates, self.wraps))

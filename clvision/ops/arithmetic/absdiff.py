@@ -1,0 +1,19 @@
+from fractions import Fraction
+
+from clvision.ops.arithmetic._exact import Linear, Term
+from clvision.ops.arithmetic._operands import Arithmetic
+
+
+class Absdiff(Arithmetic):
+    """Take the absolute difference from a second image or a constant.
+
+    The result is |a − b|, computed as by `add`, and saturated.
+    """
+
+    example = "dilate --size 5 then absdiff --with input scene.png out.png"
+    term = Term.DIFFERENCE
+    absolute = True
+    plain = True
+
+    def linear(self, value: Fraction | None) -> Linear:
+        return Linear(Fraction(1), offset=-(value or Fraction(0)))

@@ -1,0 +1,21 @@
+from fractions import Fraction
+
+from clvision.ops.arithmetic._exact import Linear, Term
+from clvision.ops.arithmetic._operands import Scaled
+
+
+class Add(Scaled):
+    """Add a second image or a constant.
+
+    The result is (a + b) × scale. For whole-number types it is exact, and is then rounded once
+    and saturated or wrapped; a scale or value such as 0.1 or 1/255 counts as just that fraction.
+    If an image or the result is f32, the arithmetic is f32's, and in a whole-number result NaN
+    becomes 0, as does a wrapped infinity.
+    """
+
+    example = "add --value 60 scene.png out.png"
+    term = Term.SUM
+    plain = True
+
+    def linear(self, value: Fraction | None) -> Linear:
+        return Linear(self.scale, offset=(value or 0) * self.scale)

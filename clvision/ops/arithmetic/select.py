@@ -1,0 +1,38 @@
+from clvision.core.image import Spec
+from clvision.core.kinds import PerChannel, PixelFunction
+from clvision.core.launch import Define
+from clvision.core.op import Further
+from clvision.core.params import Flag
+from clvision.ops.arithmetic._fractions import Constants
+from clvision.ops.arithmetic._operands import Paired
+
+
+class Select(Paired):
+    """Keep the image where a mask is set, and replace the rest.
+
+    The first `--with` image is the mask, of any type; every value but 0 is set. Elsewhere the
+    result is the second `--with` image, rounded and saturated to the image's type, or `--value`,
+    or 0. A mask with several channels chooses for each channel.
+    """
+
+    example = (
+        "gray then subtract --value 120 then as bright then from input "
+        "then select --with bright scene.png out.png"
+    )
+    further = Further("The mask, and then the image for where it is 0.", least=1, most=2)
+    value = Constants(help="The value where the mask is 0: one number, or one a channel.")
+    invert = Flag(help="Keep the image where the mask is 0.")
+
+    def further_range(self) -> tuple[int, int]:
+        return 1, 2 if self.value is None else 1
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        self.pixel(image)
+        return super().infer(image)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        defines: dict[str, Define] = {"INVERT": self.invert}
+        if len(further) == 2:
+            return PixelFunction("arithmetic/select.cl", (), defines)
+        constant = self.pixel(image) if self.value else PerChannel(image.type, (0,))
+        return PixelFunction("arithmetic/select.cl", (constant,), defines | {"T3": image.type})

@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+import bisect
+import math
+from fractions import Fraction
+from functools import lru_cache
+
+from clvision.core.errors import ImageError
+from clvision.core.graph import Node
+from clvision.core.image import F32, U8, U16, PixelType, Spec
+from clvision.core.kinds import SurveyOp
+from clvision.core.launch import Run, Scalar
+from clvision.core.lazy import np
+from clvision.core.params import REQUIRED, Integer, Type
+from clvision.core.region import Rect
+from clvision.core.view import View
+from clvision.ops.arithmetic._fractions import HALF, ONE, Ratio
+from clvision.ops.arithmetic._operands import Overflowing, factors, retyped
+from clvision.ops.arithmetic._rescale import Rescale
+from clvision.ops.common.options import Rounded
+
+_ROWS = 3
+_F32_INFINITY_BITS = 0x7F800000
+
+
+class Depth(Overflowing, Rounded, SurveyOp[int]):
+    """Convert to another sample type.
+
+    Among u8 and u16, white stays white: values are multiplied by the new type's highest value over
+    the old one's, or over the file's stated maximum. Between other types, for labels, and with
+    `--scale` or `--shift`, the values themselves are converted. `--shift` moves their bits left
+    into a larger type, and otherwise right, which rounds down.
+
+    Whole numbers are exact until they are rounded. Values that the new type cannot hold saturate,
+    NaN becomes 0, and a notice says how many did. Alpha keeps its opacity.
+    """
+
+    example = "depth --to u8 frame16.png out.png"
+    to: Type[PixelType] = Type(REQUIRED, help="The new type.")
+    scale = Ratio(None, positive=True, help="A factor for the values, such as 255 or 1/255.")
+    shift = Integer(None, high=31, help="How many bits to shift whole numbers by.")
+
+    def check(self) -> None:
+        super().check()
+        self.exclusive("scale", "shift")
+        if self.shift is not None:
+            self.refuse("rounding", reason="with --shift")
+        if self.to is F32:
+            self.refuse("rounding", "overflow", "shift", reason="with --to f32")
+
+    def _rescale(self, image: Spec) -> Rescale:
+        scale, offset = self.scale or ONE, Fraction(0)
+        if self.shift is not None:
+            if image.type.is_float:
+                raise ImageError("depth --shift cannot shift f32 values; use --scale")
+            widens = self.to.size > image.type.size
+            scale = Fraction(2) ** (self.shift if widens else -self.shift)
+            offset = offset if widens else -HALF
+        elif not self.scale and {image.type, self.to} <= {U8, U16} and not image.kind.is_classes:
+            scale = Fraction(int(self.to.white), int(image.white))
+        return Rescale.like(self, scale=scale, offset=offset)
+
+    def _kept(self, image: Spec) -> tuple[float, float]:
+        op = self._rescale(image)
+        return _unclipped(image.type, self.to, op.scale, op.offset, op.truncates)
+
+    def compose(self, image: Node, *further: Node) -> Node | None:
+        spec, op = image.spec, self._rescale(image.spec)
+        if self.to is spec.type and op.scale == 1 and not spec.maximum:
+            return image
+        if (
+            self.to is F32
+            or self.wraps
+            or self._kept(spec) == (spec.type.lowest, spec.type.highest)
+        ):
+            return image.then(op)
+        return None
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return retyped(image, self.to)
+
+    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> int:
+        counts = run.array("uint32", -(-image.height // _ROWS), zeroed=True)
+        limits = (Scalar(image.type, limit) for limit in self._kept(image.image))
+        kernel = run.kernel("tone/count_outside.cl", "count_outside", T=image.type, ROWS=_ROWS)
+        kernel.over_vectors(image.samples, image.height, counts, image, *limits)
+        return int(run.read(counts).sum(dtype="uint64"))
+
+    def decide(self, run: Run, findings: list[int], image: Spec) -> Rescale:
+        if clipped := sum(findings):
+            run.notice(
+                f"depth clipped {clipped} value{'s' * (clipped > 1)} that {self.to} cannot hold; "
+                "--scale, or `normalize` before it, keeps them apart"
+            )
+        return self._rescale(image)
+
+
+@lru_cache(maxsize=64)
+def _unclipped(
+    source: PixelType, target: PixelType, scale: Fraction, offset: Fraction, truncates: bool
+) -> tuple[float, float]:
+    """The lowest and highest samples whose results the target holds, found by bisection."""
+    up, down = factors(scale)
+
+    def sample(rank: int) -> float:
+        """Floats of one sign are in the order of their bits."""
+        if not source.is_float:
+            return rank
+        return math.copysign(np.uint32(abs(rank)).view("float32"), rank)
+
+    def result(rank: int) -> float:
+        if source.is_float:
+            with np.errstate(all="ignore"):
+                real = float(np.float32(sample(rank)) * np.float32(up) / np.float32(down))
+            if not math.isfinite(real):
+                return real
+            value = Fraction(real)
+        else:
+            value = rank * scale + offset
+        return math.trunc(value) if truncates else math.floor(value + HALF)
+
+    ranks = (
+        range(-_F32_INFINITY_BITS, _F32_INFINITY_BITS + 1)
+        if source.is_float
+        else range(int(source.lowest), int(source.highest) + 1)
+    )
+    low = bisect.bisect_left(ranks, target.lowest, key=result)
+    high = bisect.bisect_right(ranks, target.highest, key=result) - 1
+    return sample(ranks[low]), sample(ranks[high])

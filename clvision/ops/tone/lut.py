@@ -1,0 +1,120 @@
+"""Other steps make one from an array, (N,) or (N, channels): `Lut(entries=table, to=type)`."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from typing import Any
+
+from clvision.core.errors import ImageError
+from clvision.core.image import INTEGER_TYPES, S64, Kind, PixelType, Spec
+from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.launch import Scalar
+from clvision.core.lazy import NDArray, np
+from clvision.core.params import REQUIRED, Integer, Matrix, Param
+from clvision.ops.arithmetic._operands import Retyping
+
+_TEXT = Matrix(None, help="")
+
+
+class Entries(Param[NDArray]):
+    """A table as (entries, columns). Text that has a single row is a single column."""
+
+    metavar = "FILE|A,B,..."
+    annotation = "str | PathLike[str] | ArrayLike"
+
+    def names_file(self, text: str) -> bool:
+        return _TEXT.names_file(text)
+
+    def convert(self, value: Any) -> NDArray:
+        if isinstance(value, str | os.PathLike):
+            rows = _TEXT.convert(value)
+            value = np.array(rows[0] if len(rows) == 1 else rows, "float64")
+        table = np.array(value)
+        if table.ndim not in (1, 2) or not table.size or table.dtype.kind not in "uif":
+            raise ValueError("it is not a table of numbers, (entries,) or (entries, channels)")
+        if table.ndim == 2 and table.shape[1] > 4:
+            raise ValueError(
+                f"it has {table.shape[1]} columns; give an entry a row, and a column a channel"
+            )
+        return table.reshape(len(table), -1)
+
+    def show(self, value: Any) -> str:
+        return f"({len(value)}x{value.shape[1]} table {zlib.crc32(value.tobytes()):08x})"
+
+
+class Lut(Retyping, PixelOp):
+    """Replace each value by its entry in a table.
+
+    The value v becomes entry v + offset, counting from 0; a value without an entry stays as it is.
+    A file has an entry a line, with one column or one for each channel. Three columns turn a grey
+    image or labels into colour. Entries are rounded to nearest, and must fit the result's type.
+    """
+
+    example = (
+        "divide --value 64 --rounding truncate "
+        "then lut --entries 20,10,60/150,30,110/240,120,40/250,250,170 cells.png out.png"
+    )
+    types = INTEGER_TYPES
+    entries = Entries(REQUIRED, help="The table: a text file, or the numbers themselves.")
+    offset = Integer(
+        None,
+        low=-(2**31),
+        help="The entry for the value 0. By default the first, or for signed types the middle one.",
+    )
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        result, columns = super().infer(image), self.entries.shape[1]
+        if columns not in (1, image.channels) and (image.channels, columns) != (1, 3):
+            raise ImageError(
+                f"lut --entries has {columns} columns but the image has {image.channels} "
+                f"channel{'s' * (image.channels > 1)}; give one column, or one a channel"
+            )
+        highest = self._typed(result.type).max()
+        if result.type is image.type and highest <= (image.maximum or -1):
+            result = result._replace(maximum=image.maximum)
+        if columns > image.channels:
+            result = result._replace(channels=columns, kind=Kind.PICTURE, profiled=False)
+        return result
+
+    def _typed(self, type: PixelType) -> NDArray:
+        table = self.entries
+        if table.dtype == type.dtype:
+            return table
+        if not type.is_float:
+            table = np.floor(table.astype("float64") + 0.5)
+            outside = ~((table >= type.lowest) & (table <= type.highest))
+            if outside.any():
+                raise ImageError(
+                    f"lut --entries has {table[outside][0]:.12g}, which is not a {type} value; "
+                    "name a type that holds it with --to"
+                )
+        with np.errstate(over="ignore"):
+            return table.astype(type.dtype)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        table, type = self._typed(result.type), image.type
+        first = -(len(table) // 2 * type.is_signed if self.offset is None else self.offset)
+        if type.size <= 2:
+            table = _completed(table, first, type, result.type)
+        columns = table.shape[1]
+        return PixelFunction(
+            "tone/lut.cl",
+            (table.T, Scalar(S64, first), len(table)),
+            {"COLUMNS": columns, "COMPLETE": type.size <= 2},
+            whole_pixel=columns > 1,
+        )
+
+
+def _completed(table: NDArray, first: int, source: PixelType, target: PixelType) -> NDArray:
+    """With an entry for each value of `source`, so that the kernel tests no range."""
+    lowest, count = int(source.lowest), 1 << 8 * source.size
+    if (first, len(table)) == (lowest, count):
+        return table
+    own = np.arange(lowest, lowest + count, dtype="int64")
+    complete = np.empty((count, table.shape[1]), table.dtype)
+    complete[:] = own.clip(target.lowest, target.highest)[:, None]
+    begin, end = max(first, lowest), min(first + len(table), lowest + count)
+    if begin < end:
+        complete[begin - lowest : end - lowest] = table[begin - first : end - first]
+    return complete
