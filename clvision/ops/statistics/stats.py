@@ -10,8 +10,6 @@ from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.statistics._summary import Summary, by_channel, summarize, summary_scratch
 
-OWN = "float64"
-
 
 class Stats(MeasureOp[list[Summary]]):
     """Measure each channel's least, greatest and mean value, its spread and its sum.
@@ -28,8 +26,8 @@ class Stats(MeasureOp[list[Summary]]):
     alpha = Alpha.CHANNEL
 
     def columns(self) -> Columns:
-        numbers = ("min", OWN), ("max", OWN), ("mean", "float64"), ("stddev", "float64")
-        return ("channel", "int32"), *numbers, ("sum", OWN)
+        numbers = ("min", ""), ("max", ""), ("mean", "float64"), ("stddev", "float64")
+        return ("channel", "int32"), *numbers, ("sum", "")
 
     def scratch(self, image: Spec) -> int:
         return summary_scratch(image)

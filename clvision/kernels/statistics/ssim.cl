@@ -1,0 +1,83 @@
+// Structural similarity of each 7×7 window that lies inside two images; the result is 6 pixels
+// narrower and shorter. Windows with NaN or an infinity give NaN.
+//
+// Sums of squares would cancel in single precision, so each row of a window is summed about its
+// own mean, and the rows are then combined about the window's. What is tracked beside the
+// covariance is the variance of a − b, so that equal images give exactly 1.
+
+#define SIDE 7
+
+typedef struct {
+    VEC(f32) mean_a, mean_b;
+    VEC(f32) products, differences; // sums of a′b′ and (a′ − b′)², where ′ is less the mean
+} Moments;
+
+INLINE Moments moments_of(const VEC(f32) *a, const VEC(f32) *b)
+{
+    VEC(f32) sum_a = 0.0f, sum_b = 0.0f;
+    UNROLL for (int n = 0; n < SIDE; n++)
+        sum_a += a[n], sum_b += b[n];
+    Moments moments = {sum_a * (1.0f / SIDE), sum_b * (1.0f / SIDE), SPLAT(f32, 0), SPLAT(f32, 0)};
+    UNROLL for (int n = 0; n < SIDE; n++) {
+        const VEC(f32) off_a = a[n] - moments.mean_a, off_b = b[n] - moments.mean_b;
+        moments.products += off_a * off_b;
+        moments.differences += (off_a - off_b) * (off_a - off_b);
+    }
+    return moments;
+}
+
+// The seven taps from sample x, in units of the range.
+INLINE void load_taps(VEC(f32) *taps, View src, int x, int y, float unit)
+{
+    const int samples = src.width * src.channels;
+    __global const T *row = ROW(T, src, y);
+    if (LIKELY(x + (SIDE - 1) * src.channels + LANES <= samples)) {
+        UNROLL for (int n = 0; n < SIDE; n++)
+            taps[n] = CONVERT(f32, LOAD_AT(T, row + x + n * src.channels)) * unit;
+    } else {
+        UNROLL for (int n = 0; n < SIDE; n++) {
+            T lanes[LANES];
+            UNROLL for (int lane = 0; lane < LANES; lane++)
+                lanes[lane] = row[min(x + n * src.channels + lane, samples - 1)];
+            taps[n] = CONVERT(f32, FROM_LANES(T, lanes)) * unit;
+        }
+    }
+}
+
+INLINE VEC(f32) similarity(const Moments *rows)
+{
+    VEC(f32) means_a[SIDE], means_b[SIDE];
+    UNROLL for (int r = 0; r < SIDE; r++)
+        means_a[r] = rows[r].mean_a, means_b[r] = rows[r].mean_b;
+    Moments all = moments_of(means_a, means_b);
+    all.products *= (float)SIDE, all.differences *= (float)SIDE;
+    UNROLL for (int r = 0; r < SIDE; r++)
+        all.products += rows[r].products, all.differences += rows[r].differences;
+
+    const float sample = 1.0f / (SIDE * SIDE - 1);
+    const VEC(f32) apart = all.mean_a - all.mean_b;
+    const VEC(f32) light = 2.0f * all.mean_a * all.mean_b + 0.0001f;
+    const VEC(f32) structure = 2.0f * sample * all.products + 0.0009f;
+    return light / (light + apart * apart) * (structure / (structure + sample * all.differences));
+}
+
+__kernel void ssim(VIEW_ARG(result), VIEW_ARG(first), VIEW_ARG(second), float unit)
+{
+    const View dst = VIEW(result), a = VIEW(first), b = VIEW(second);
+    const int top = FIRST_ROW, samples = dst.width * dst.channels;
+    if (top >= dst.height)
+        return;
+    FOR_EACH_VECTOR(x, samples) {
+        Moments rows[SIDE] = {0};
+        for (int y = top; y < min(top + ROWS, dst.height) + SIDE - 1; y++) {
+            VEC(f32) taps_a[SIDE], taps_b[SIDE];
+            load_taps(taps_a, a, x, y, unit);
+            load_taps(taps_b, b, x, y, unit);
+            UNROLL for (int r = 1; r < SIDE; r++)
+                rows[r - 1] = rows[r];
+            rows[SIDE - 1] = moments_of(taps_a, taps_b);
+            if (y >= top + SIDE - 1)
+                STORE(f32, ROW(f32, dst, y - (SIDE - 1)), x, samples, similarity(rows));
+        }
+    }
+}

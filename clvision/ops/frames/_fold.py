@@ -1,0 +1,95 @@
+"""What the steps across frames share: frames that match, their alpha, and a running result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from clvision.core.errors import ImageError
+from clvision.core.image import F32, S64, Kind, Spec
+from clvision.core.kinds import SequenceOp
+from clvision.core.launch import Run
+from clvision.core.op import Alpha
+from clvision.core.view import View
+from clvision.ops.common.alpha import AttachAlpha, DropAlpha
+
+# In the order of the numbers in kernels/frames/fold.cl.
+_METHODS = ("sum", "squared", "weighted", "min", "max")
+
+
+class AcrossFrames(SequenceOp):
+    """Combines the frames' colour; a result gets the alpha of the latest frame."""
+
+    alpha = Alpha.CHANNEL
+
+    def combine(self, run: Run, colours: Iterator[View]) -> Iterator[View]:
+        raise NotImplementedError
+
+    def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
+        latest: View | None = None
+
+        def colours() -> Iterator[View]:
+            nonlocal latest
+            for number, frame in enumerate(frames):
+                if latest is not None:
+                    self._check_match(latest.spec, frame.spec, number)
+                latest = frame
+                yield run.apply(DropAlpha(), frame) if frame.spec.alpha else frame
+
+        for result in self.combine(run, colours()):
+            assert latest is not None
+            if self.averages:
+                result = result._replace(spec=result.spec._replace(kind=Kind.PICTURE))
+            yield run.apply(AttachAlpha(), result, latest) if latest.spec.alpha else result
+
+    def _check_match(self, earlier: Spec, frame: Spec, number: int) -> None:
+        before, now = (f"{spec}{' with alpha' * spec.alpha}" for spec in (earlier, frame))
+        if before != now:
+            raise ImageError(
+                f"{self.name} needs frames of one size and type, but frame {number} is {now} and "
+                f"those before it are {before}; put `resize`, `gray` or `depth` first"
+            )
+
+
+class Fold:
+    """The frames so far, in memory of a constant size."""
+
+    def __init__(self, run: Run, method: str, frame: Spec, result: Spec) -> None:
+        self.run, self.spec, self.count = run, result, 0
+        sums, type = method in ("sum", "squared"), frame.type
+        state = F32 if method == "weighted" else S64 if sums and not type.is_float else type
+        lanes = run.lanes(type) if state is type else 8 if run.is_cpu else 4
+        self._fold, self._give = (
+            run.kernel(
+                "frames/fold.cl",
+                name,
+                T=type,
+                STATE=state,
+                OUT=result.type,
+                METHOD=_METHODS.index(method),
+                LANES=lanes,
+                ROWS=4,
+            )
+            for name in ("fold", "give")
+        )
+        self._state = run.image(frame.retyped(state))
+        self._lost = run.image(frame) if sums and type.is_float else self._state
+        self._overflow = run.array("int32", 1, zeroed=True)
+
+    def add(
+        self, frame: View, *, shift: int = 0, weight: float = 0, truncate: bool = False
+    ) -> None:
+        options = self.count == 0, shift, float(weight), truncate
+        self._fold.over_vectors(
+            frame.samples, frame.height, self._state, self._lost, frame, *options
+        )
+        self.count += 1
+
+    def result(self, divisor: int = 1) -> View:
+        dst = self.run.image(self.spec)
+        args = self._state, self._lost, divisor, self._overflow
+        self._give.over_vectors(dst.samples, dst.height, dst, *args)
+        return dst
+
+    def overflowed(self) -> bool:
+        """Whether any result so far had a sum that its type cannot hold. This waits."""
+        return bool(self.run.read(self._overflow)[0])

@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+
+from clvision.core.errors import ImageError
+from clvision.core.image import F32, S32, U32, Spec
+from clvision.core.launch import Run
+from clvision.core.params import Choice, Integer, Number, Type
+from clvision.core.view import View
+from clvision.ops.common.options import Rounded
+from clvision.ops.frames._fold import AcrossFrames, Fold
+
+
+class Accumulate(Rounded, AcrossFrames):
+    """Keep a running sum or a running average, and give it after each frame.
+
+    `sum` adds the frames, and `squared` adds their squares, each shifted right by `--shift`.
+    Sums of whole numbers are exact, and one that the result's type cannot hold is refused.
+
+    `weighted` is a running background. It begins as the first frame, and moves towards each later
+    one by `--weight` of the difference. It is kept in f32 and only the result is rounded; with
+    `--rounding truncate` the average itself is cut to a whole number after each frame.
+
+    NaN stays in a sample's sum or average from then on. Alpha is that of the latest frame.
+    """
+
+    example = "accumulate --method weighted --weight 0.1 scene.png out.png"
+    averages = True
+    method = Choice("sum", ("sum", "squared", "weighted"), help="What to keep.")
+    weight = Number(0.05, low=0, high=1, help="The newest frame's share of a weighted average.")
+    shift = Integer(0, high=63, help="Divide each square by 2^N, rounding down.")
+    to = Type(
+        None,
+        help="The result's type. Default: the frames' for `weighted`, else u32, s32 if signed, "
+        "or f32.",
+    )
+
+    def check(self) -> None:
+        super().check()
+        reason = f"with --method {self.method}"
+        if self.method != "weighted":
+            self.refuse("weight", "rounding", reason=reason)
+        if self.method != "squared":
+            self.refuse("shift", reason=reason)
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        type = image.type
+        if self.method == "weighted":
+            return image if self.to in (None, type) else image.retyped(self.to or type)
+        if type.is_float and self.to not in (None, F32):
+            raise ImageError(f"accumulate sums f32 as f32; put `depth --to {self.to}` after it")
+        signed = type.is_signed and self.method == "sum"
+        return image.retyped(self.to or (F32 if type.is_float else S32 if signed else U32))
+
+    def combine(self, run: Run, colours: Iterator[View]) -> Iterator[View]:
+        fold = None
+        for frame in colours:
+            fold = fold or Fold(run, self.method, frame.spec, self.infer(frame.spec))
+            truncate = self.truncates and not frame.type.is_float
+            fold.add(frame, shift=self.shift, weight=self.weight, truncate=truncate)
+            result = fold.result()
+            if self.method != "weighted" and fold.overflowed():
+                way_out = "a larger --shift" if result.type.is_float else "--to f32"
+                raise ImageError(
+                    f"accumulate: at frame {fold.count - 1} a sum no longer fits in "
+                    f"{'61 bits' if result.type.is_float else result.type}; give {way_out}"
+                )
+            yield result

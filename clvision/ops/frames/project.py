@@ -1,0 +1,60 @@
+from collections.abc import Iterator
+
+from clvision.core.image import F32, U8, U16, U32, Spec
+from clvision.core.launch import Run
+from clvision.core.params import Choice
+from clvision.core.region import Rect
+from clvision.core.view import View
+from clvision.ops.frames._fold import AcrossFrames, Fold
+
+# The frames are brought together in one buffer of about this size, a band of rows at a time.
+_STACK_BYTES = 1 << 26
+
+
+class Project(AcrossFrames):
+    """Combine all the frames into one.
+
+    Each sample becomes the mean, the least, the greatest or the median of those at its place. The
+    mean is f32, from an exact sum if the frames hold whole numbers; the others keep the type. Of
+    an even number of frames the median is the greater of the middle two.
+
+    NaN makes the mean NaN, and the others pass over it. Alpha is that of the last frame. The
+    median holds all the frames in memory, and the others only one.
+    """
+
+    example = "project --method max scene.png out.png"
+    method = Choice("mean", ("mean", "min", "max", "median"), help="How to combine them.")
+
+    @property
+    def averages(self) -> bool:
+        return self.method == "mean"
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return image.retyped(F32) if self.method == "mean" else image
+
+    def combine(self, run: Run, colours: Iterator[View]) -> Iterator[View]:
+        if self.method == "median":
+            if frames := list(colours):
+                yield _median(run, frames)
+            return
+        fold, method = None, "sum" if self.method == "mean" else self.method
+        for frame in colours:
+            fold = fold or Fold(run, method, frame.spec, self.infer(frame.spec))
+            fold.add(frame)
+        if fold:
+            yield fold.result(fold.count)
+
+
+def _median(run: Run, frames: list[View]) -> View:
+    spec = frames[0].spec
+    bits = {1: U8, 2: U16, 4: U32}[spec.type.size]
+    count = bits if len(frames) <= bits.highest else U32
+    kernel = run.kernel("frames/median.cl", "median", T=spec.type, BITS=bits, COUNT=count)
+    rows = min(max(_STACK_BYTES // (spec.row_bytes * len(frames)), 1), spec.height)
+    result, stack = run.image(spec), run.image(spec.sized(spec.width, rows), len(frames))
+    for top in range(0, spec.height, rows):
+        band = Rect(0, top, spec.width, min(rows, spec.height - top))
+        for number, frame in enumerate(frames):
+            run.copy(stack.frame(number).crop(band._replace(top=0)), frame.crop(band))
+        kernel.over_vectors(result.samples, band.height, result.crop(band), stack)
+    return result

@@ -1,0 +1,95 @@
+"""Histograms on the device. Each is a (channels, bins) int64 array, so bands of rows add up."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from clvision.core.image import Spec
+from clvision.core.kinds import Reduction
+from clvision.core.launch import Device
+from clvision.core.lazy import NDArray, np
+from clvision.core.region import Rect
+from clvision.core.view import Array, View
+from clvision.ops.statistics._keys import value_of
+from clvision.ops.statistics._pieces import workers
+
+MOST_BINS = 65536
+# As in kernels/statistics/histogram.cl.
+_CYCLE, _PADDING, _LOCAL_COUNTERS = 12, 16, 8192
+# Counters have 32 bits.
+_MOST_PIXELS = 1 << 31
+_SAMPLES_PER_COUNTER = 16
+
+
+class _Binning(NamedTuple):
+    bins: int
+    shift: int = 0
+    edges: Array | None = None
+    scale: float = 0.0
+    by_value: bool = False
+
+
+class Counting(Reduction[NDArray]):
+    """An op whose findings are histograms."""
+
+    def merged(self, findings: list[NDArray]) -> list[NDArray]:
+        return [sum(findings[1:], findings[0])]
+
+    def scratch(self, image: Spec) -> int:
+        first_table = (256 if image.type.size == 1 else MOST_BINS) * image.channels
+        more_tables = image.width * image.height * image.channels // _SAMPLES_PER_COUNTER
+        return 4 * (first_table + more_tables)
+
+
+def value_counts(device: Device, view: View) -> NDArray:
+    """How often each value of an 8- or 16-bit type occurs, from its lowest up."""
+    return _count(device, view, _Binning(1 << 8 * view.type.size))
+
+
+def counts_between(device: Device, view: View, edges: NDArray, by_value: bool = True) -> NDArray:
+    """Bin n counts the samples with edges[n] ≤ key < edges[n + 1]; see `_keys`.
+
+    It is fastest if the edges are evenly spaced: as values or, without `by_value`, as keys.
+    """
+    type, bins = view.type, len(edges) - 1
+    if type.size == 4:
+        by_value &= type.is_float
+        first, last = (value_of(int(e), type) if by_value else int(e) for e in edges[[0, -1]])
+        scale = bins / (last - first) if last > first else 0.0
+        return _count(device, view, _Binning(bins, 0, device.upload(edges), scale, by_value))
+    values = 1 << 8 * type.size
+    places = (edges - int(type.lowest)).clip(0, values)
+    # The coarsest table that still has all the edges.
+    bits = int(np.bitwise_or.reduce(places)) | values
+    shift = 0 if type.size == 1 else (bits & -bits).bit_length() - 1
+    below = np.zeros((view.channels, (values >> shift) + 1), "int64")
+    np.cumsum(_count(device, view, _Binning(values >> shift, shift)), axis=1, out=below[:, 1:])
+    return np.diff(below[:, places >> shift])
+
+
+def _count(device: Device, view: View, binning: _Binning) -> NDArray:
+    if view.width * view.height > _MOST_PIXELS:
+        half = view.height // 2
+        parts = Rect(0, 0, view.width, half), Rect(0, half, view.width, view.height - half)
+        upper, lower = (_count(device, view.crop(part), binning) for part in parts)
+        return np.asarray(upper + lower)
+    kernel = device.kernel("statistics/histogram.cl", "count", T=view.type)
+    bins, shift, edges, scale, by_value = binning
+    channels, samples = view.channels, view.samples * view.height
+    if device.is_cpu:
+        copies, pitch = _CYCLE if bins <= 512 else channels, bins + _PADDING
+        worthwhile = samples // (copies * pitch * _SAMPLES_PER_COUNTER)
+        bands = max(min(device.cores * (4 if bins <= 512 else 1), worthwhile), 1)
+        counts = device.array("uint32", bands * copies * pitch)
+        rule = bins, shift, edges or counts, scale, by_value
+        kernel.launch((bands,), None, counts, view, copies, pitch, *rule)
+        tables = device.read(counts).reshape(-1, channels, pitch)[..., :bins]
+        return np.asarray(tables.sum(axis=0, dtype="int64"))
+    length = channels * bins
+    slices = -(-length // _LOCAL_COUNTERS)
+    spread = min(max(_LOCAL_COUNTERS // length, 1).bit_length() - 1, 5)
+    bands = max(min(6 * device.cores // slices, samples // _LOCAL_COUNTERS), 1)
+    counts, group = device.array("uint32", length, zeroed=True), workers(device, channels)
+    rule = bins, shift, edges or counts, scale, by_value
+    kernel.launch((bands * slices * group,), (group,), counts, view, spread, slices, *rule)
+    return device.read(counts).reshape(channels, bins).astype("int64")

@@ -1,0 +1,154 @@
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from clvision.core.errors import DifferenceError
+from clvision.core.image import F32, Spec
+from clvision.core.kinds import Columns, MeasureOp
+from clvision.core.launch import Run
+from clvision.core.lazy import NDArray, np
+from clvision.core.op import Alpha, Further
+from clvision.core.params import Number
+from clvision.core.region import BorderSize, Rect
+from clvision.core.view import View
+from clvision.ops.common.draw import Drawing
+from clvision.ops.common.regions import Invalidate
+from clvision.ops.statistics._difference import Alike, Distance, Exceeds, Highlight, common_form
+from clvision.ops.statistics._summary import Summary, joined, summarize, summary_scratch
+
+_SSIM_REACH = 3
+
+
+class Differences(NamedTuple):
+    area: Rect
+    changed: int
+    distances: Summary
+    similarities: Summary
+
+
+class Compare(MeasureOp[Differences]):
+    """Measure how two images differ.
+
+    `changed` counts the pixels in which any channel, alpha included, differs by more than
+    `--tolerance`; if there is one, or the sizes differ, the exit status is 4. `psnr` is
+    10 log10(range² / mean squared difference), and infinite for equal images. `ssim` is
+    scikit-image's default: the mean over all channels and all 7×7 windows inside the image, or
+    NaN if none fits. `--draw` shows the changed pixels in red on a pale copy.
+
+    Values are compared as they are, whatever the types. Grey stands for equal red, green and blue,
+    and an image without alpha is opaque. NaN equals NaN and is infinitely far from any number;
+    `ssim` leaves out the windows that hold NaN or an infinity.
+    """
+
+    example = "median then compare --with input --tolerance 20 --draw scene.png out.png"
+    alpha = Alpha.CHANNEL
+    further = Further("The image to compare with.", any_size=True, any_channels=True)
+    draws = True
+    tolerance = Number(0, low=0, help="The largest difference that is not a change.")
+    range = Number(
+        None,
+        low=1e-30,
+        high=1e30,
+        help="The span of possible values, for psnr and ssim. Default: the type's; 1 for f32.",
+    )
+    _area = Rect(0, 0, 0, 0)
+    """What was last measured, and so may be highlighted."""
+
+    def start(self) -> Self:
+        return self.replace()
+
+    def columns(self) -> Columns:
+        return (
+            ("changed", "int64"),
+            ("max_difference", ""),
+            ("psnr", "float64"),
+            ("ssim", "float64"),
+        )
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        [other] = further
+        if other.rect != image.rect:
+            raise DifferenceError(
+                f"the images differ in size: {image.width}x{image.height} and "
+                f"{other.width}x{other.height}; `crop`, `pad` or `resize` one to compare them"
+            )
+        common_form(image, other)
+        return image
+
+    def border_size(self) -> BorderSize:
+        return BorderSize.of(_SSIM_REACH)
+
+    def scratch(self, image: Spec) -> int:
+        widest = image._replace(type=F32, channels=4)
+        return 3 * widest.bytes + image.width * image.height + summary_scratch(widest)
+
+    def _span(self, first: Spec, second: Spec) -> float:
+        spans = (s.white - (0 if s.type.is_float else s.type.lowest) for s in (first, second))
+        return self.range or max(spans)
+
+    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Differences:
+        span = self._span(image.spec, further[0].spec)
+        first, second = _made_alike(run, image, further[0])
+        similarities = _similarities(run, first, second, span)
+        own = owned.moved(-image.left, -image.top)
+        distances = run.apply(Distance(), first.crop(own), second.crop(own))
+        [changed] = summarize(run, run.apply(Exceeds(limit=self.tolerance), distances))
+        return Differences(owned, int(changed.sum), joined(summarize(run, distances)), similarities)
+
+    def conclude(
+        self, run: Run, findings: list[Differences], image: Spec, *further: Spec
+    ) -> Mapping[str, NDArray | Sequence[Any]]:
+        self._area = Rect(0, 0, 0, 0)
+        if findings:
+            self._area = findings[0].area._replace(height=sum(f.area.height for f in findings))
+        distances = joined(finding.distances for finding in findings)
+        if distances.plus_infinite or not distances.finite_squares:
+            psnr = -math.inf if distances.plus_infinite else math.inf
+        else:
+            mean_square = distances.finite_squares / distances.finite
+            psnr = 10 * math.log10(self._span(image, further[0]) ** 2 / mean_square)
+        own = "float64" if common_form(image, further[0]).type.is_float else "int64"
+        return {
+            "changed": [sum(finding.changed for finding in findings)],
+            "max_difference": np.array([distances.greatest if findings else 0], own),
+            "psnr": [psnr],
+            "ssim": [joined(finding.similarities for finding in findings).mean],
+        }
+
+    def differs(self, table: NDArray) -> bool:
+        return bool(table["changed"].any())
+
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+        picture = Drawing(run, canvas, image).view
+        distances = run.apply(Distance(), *_made_alike(run, image, further[0]))
+        changed = run.apply(Exceeds(limit=self.tolerance), distances)
+        if self._area != image.spec.rect:
+            measured = changed._replace(spec=changed.spec._replace(valid=self._area))
+            changed = run.apply(Invalidate(), measured)
+        return run.apply(
+            Highlight(), picture, changed._replace(spec=changed.spec._replace(valid=None))
+        )
+
+
+def _made_alike(run: Run, first: View, second: View) -> list[View]:
+    form = common_form(first.spec, second.spec)
+    opaque = (first if first.spec.alpha else second).spec.white
+    return [
+        view
+        if (view.type, view.channels) == (form.type, form.channels)
+        else run.apply(Alike(form=form, opaque=opaque), view)
+        for view in (first, second)
+    ]
+
+
+def _similarities(run: Run, first: View, second: View, span: float) -> Summary:
+    """Of the windows that lie wholly inside the views."""
+    inner = first.spec.rect.shrunk(BorderSize.of(_SSIM_REACH))
+    if inner.empty:
+        return Summary()
+    result = run.image(Spec(inner.width, inner.height, first.channels, F32))
+    kernel = run.kernel(
+        "statistics/ssim.cl", "ssim", T=first.type, LANES=8 if run.is_cpu else 4, ROWS=24
+    )
+    kernel.over_vectors(result.samples, result.height, result, first, second, 1 / span)
+    return joined(summarize(run, result))._replace(minus_infinite=0, plus_infinite=0)

@@ -1,0 +1,99 @@
+from collections.abc import Mapping
+
+from clvision.core.errors import ImageError
+from clvision.core.image import F32, U8, Spec
+from clvision.core.kinds import Columns, MeasureOp
+from clvision.core.launch import Run
+from clvision.core.lazy import NDArray, np
+from clvision.core.params import Integer, Number
+from clvision.core.region import Rect
+from clvision.core.view import View
+from clvision.ops.statistics._histogram import MOST_BINS, Counting, counts_between
+from clvision.ops.statistics._keys import keys_of
+
+_PLOT = Spec(512, 256, 3, U8, profiled=False)
+_LARGEST_F32 = 3.4028234e38
+
+
+class Histogram(Counting, MeasureOp[NDArray]):
+    """Count each channel's values in bins of equal width.
+
+    A value v with offset ≤ v < offset + range goes into bin floor((v − offset) × bins / range);
+    other values, and NaN, are left out. For f32 the last bin also takes offset + range itself.
+    There is a row for each channel and bin, and `value` is where the bin begins.
+
+    Unless told otherwise the bins reach from the type's lowest value to white, and for f32 from 0
+    to 1; a notice says if that leaves values out. `--draw` gives a 512×256 plot.
+    """
+
+    example = "histogram --draw scene.png out.png"
+    draws = True
+    bins = Integer(
+        None, low=1, high=MOST_BINS, help="How many bins. Default: 256, or the range if less."
+    )
+    offset = Number(None, low=-_LARGEST_F32, high=_LARGEST_F32, help="Where the first bin begins.")
+    range = Number(None, positive=True, help="The width of all the bins together.")
+
+    def columns(self) -> Columns:
+        return ("channel", "int32"), ("bin", "int32"), ("value", ""), ("count", "int64")
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        self._span(image)
+        return image
+
+    def _span(self, image: Spec) -> tuple[float, float]:
+        """The offset and the range."""
+        is_float = image.type.is_float
+        offset = self.offset if self.offset is not None else 0 if is_float else image.type.lowest
+        span = self.range or image.white + (not is_float) - offset
+        if span <= 0:
+            raise ImageError(
+                f"histogram --offset {offset:g} is not below white, {image.white:g}; add --range"
+            )
+        if not is_float and not all(n == int(n) and abs(n) <= 2**40 for n in (offset, span)):
+            raise ImageError(
+                f"histogram of {image.type} needs whole numbers up to 2^40 for --offset and --range"
+            )
+        if not F32.holds(offset + span):
+            raise ImageError("histogram --range reaches beyond f32; give a smaller one")
+        return offset, span
+
+    def _edges(self, image: Spec) -> NDArray:
+        """Where each bin begins, and where the last one ends."""
+        offset, span = self._span(image)
+        if image.type.is_float:
+            return np.linspace(float(offset), float(offset + span), (self.bins or 256) + 1)
+        bins = self.bins or min(256, int(span))
+        return int(offset) - np.arange(bins + 1) * -int(span) // bins
+
+    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
+        edges = self._edges(image.spec)
+        if image.type.is_float:
+            nearest = edges.astype("float32")
+            too_low = np.append(nearest[:-1] < edges[:-1], nearest[-1] <= edges[-1])
+            edges = keys_of(nearest, F32) + too_low
+        counts = counts_between(run, image, edges)
+        missed = image.samples * image.height - counts.sum()
+        if missed and self.offset is None and self.range is None:
+            run.notice("histogram left out values beyond 0 to white; see --offset and --range")
+        return counts
+
+    def conclude(
+        self, run: Run, findings: list[NDArray], image: Spec, *further: Spec
+    ) -> Mapping[str, NDArray]:
+        starts = self._edges(image)[:-1]
+        counts = sum(findings, np.zeros((image.channels, len(starts)), "int64"))
+        channel, bin = np.divmod(np.arange(counts.size), len(starts))
+        return {"channel": channel, "bin": bin, "value": starts[bin], "count": counts.ravel()}
+
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+        counts = table["count"].reshape(image.channels, -1)
+        # A column shows the tallest of its bins, so that no peak is lost.
+        firsts = np.arange(_PLOT.width) * counts.shape[1] // _PLOT.width
+        tallest = np.maximum.reduceat(counts, firsts, axis=1)
+        heights = run.upload(-(-tallest * _PLOT.height // max(counts.max(), 1)).astype("int32"))
+        plot = run.image(_PLOT)
+        run.kernel("statistics/plot.cl", "bars").over_pixels(
+            plot.width, plot.height, plot, heights, image.channels
+        )
+        return plot

@@ -1,0 +1,83 @@
+from clvision.core.errors import ImageError
+from clvision.core.image import F32, INTEGER_TYPES, S32, S64, U32, Kind, PixelType, Spec
+from clvision.core.kinds import KernelOp
+from clvision.core.launch import Run
+from clvision.core.params import Type
+from clvision.core.view import View
+
+_SOURCE = "statistics/integral.cl"
+_GPU_GROUP = 128
+# A band's 32-bit sum holds this many 16-bit samples.
+_TALLEST_BAND = 1 << 16
+
+
+class Integral(KernelOp):
+    """Make a summed-area table.
+
+    Each sample becomes the sum of its channel's samples that are neither to its right nor below
+    it. The size stays the same; OpenCV's table has one more row and column, of zeros.
+
+    Sums are exact, and an image with one that the result's type cannot hold is refused: u32 is
+    enough for any u8 image of up to 16.8 megapixels. `--to f32` rounds each exact sum once.
+    """
+
+    example = "integral --to f32 then normalize --to u8 cells.png out.png"
+    types = INTEGER_TYPES
+    averages = True
+    gives = Kind.PICTURE
+    to = Type(None, (U32, S32, F32), help="The result's type. Default: u32, or s32 if signed.")
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        if image.width * image.height * image.type.highest > S64.highest:
+            raise ImageError(f"integral cannot sum a {image} image in 64 bits; `crop` it")
+        to = self.to or (S32 if image.type.is_signed else U32)
+        return image.retyped(to)._replace(profiled=False)
+
+    def scratch(self, image: Spec) -> int:
+        return (image.width + 32) * image.channels * (image.height + 32) * 2
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        # Sums of unsigned samples only grow, so the last one tells whether all fit.
+        grows = src.type.size < 4 and not src.type.is_signed and not dst.type.is_float
+        sum = U32 if grows else S64
+        step_rows = 8 if run.is_cpu else (16 if src.channels == 1 else 8) * 4 // sum.size
+        band_height = step_rows
+        if run.is_cpu:
+            band_height = min(max(-(-src.height // (2 * run.cores)), 16), _TALLEST_BAND)
+        count, lanes = -(-src.height // band_height), 8 if run.is_cpu else 4
+        width = -(-src.width // lanes) * lanes
+        band_sums, sums_above, integrate = (
+            run.kernel(
+                _SOURCE,
+                name,
+                T=src.type,
+                OUT=dst.type,
+                SUM=sum,
+                CHANNELS=src.channels,
+                LANES=lanes,
+                STEP_ROWS=step_rows,
+            )
+            for name in ("band_sums", "sums_above", "integrate")
+        )
+        bands = run.image(Spec(width, count * src.channels, 1, sum))
+        totals = run.array("int64", width * src.channels)
+        overflow = totals if grows else run.array("int32", 1, zeroed=True)
+        band_sums.over_vectors(width, count, bands, src, band_height)
+        sums_above.over_pixels(width, src.channels, bands, totals)
+        group = 1 if run.is_cpu else _GPU_GROUP
+        integrate.launch((count * group,), (group,), dst, src, bands, band_height, overflow)
+
+        if _might_overflow(src.spec, dst.type) and (
+            run.read(totals).reshape(src.channels, -1).sum(axis=1).max() > dst.type.highest
+            if grows
+            else run.read(overflow)[0]
+        ):
+            raise ImageError(
+                f"integral: the sums of this {src.spec} image do not fit in {dst.type}; "
+                "add --to f32, or `crop` it"
+            )
+
+
+def _might_overflow(image: Spec, to: PixelType) -> bool:
+    pixels = image.width * image.height
+    return pixels * image.type.lowest < to.lowest or pixels * image.type.highest > to.highest

@@ -1,0 +1,69 @@
+"""Thresholds whose level follows the window round each pixel."""
+
+from __future__ import annotations
+
+import math
+
+from clvision.core.image import F32, FILTER_TYPES, S32, U8, U16, U32, U64, Spec
+from clvision.core.kinds import PerChannel, PixelFunction, PixelOp, WindowOp
+from clvision.core.launch import Run
+from clvision.core.op import Further
+from clvision.core.params import Given
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.common.options import Bordered
+from clvision.ops.threshold._fixed import Masking
+
+_SOURCE = "threshold/sauvola.cl"
+# Beyond any difference between two 16-bit samples.
+_LARGEST_OFFSET = 1 << 17
+
+
+class AboveLocal(Masking, PixelOp):
+    name = "threshold"
+    types = FILTER_TYPES
+    further = Further("The local mean.")
+    offset: Given[float] = Given()
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        whole = max(-_LARGEST_OFFSET, min(math.ceil(self.offset), _LARGEST_OFFSET))
+        offset = PerChannel(F32, (self.offset,)) if image.type is F32 else PerChannel(S32, (whole,))
+        return PixelFunction("threshold/above_local.cl", (offset, *self.outcomes()))
+
+
+class Sauvola(Masking, Bordered, WindowOp):
+    name = "threshold --adaptive sauvola"
+    types = (U8, U16)
+    size: Given[tuple[int, int]] = Given()
+    k: Given[float] = Given()
+
+    def border_size(self) -> BorderSize:
+        return BorderSize.of_window(*self.size)
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        self.kernel_border(image)
+        return super().infer(image)
+
+    def scratch(self, image: Spec) -> int:
+        return 16 * (image.width + 32) * image.height
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        width, height = self.size
+        # The squares are summed about the mean, which is at most half the range from them.
+        fits = width * height * (src.type.highest / 2 + 1) ** 2 < 1 << 31
+        sum, lanes = U32 if fits and src.type is U8 else U64, 8 if run.is_cpu else 4
+        band_height = max(-(-src.height // (2 * run.cores)) if run.is_cpu else 32, height)
+        bands = -(-src.height // band_height)
+        columns = Spec(src.width, bands if run.is_cpu else src.height, 1, sum)
+        passed, failed = (int(outcome.values[0]) for outcome in self.outcomes())
+        args = (
+            *(dst, src, run.image(columns), run.image(columns)),
+            *(self.kernel_border(src.spec), *self.border_size(), band_height),
+            *(float(self.k), 2 / src.spec.white, passed, failed),
+        )
+        kernel = run.kernel(_SOURCE, "down_columns", T=src.type, SUM=sum, LANES=lanes)
+        kernel.over_vectors(src.width, bands, *args)
+        if not run.is_cpu:
+            length = -(-max(width, 16) // lanes) * lanes
+            kernel = run.kernel(_SOURCE, "along_rows", T=src.type, SUM=sum, LANES=lanes)
+            kernel.over_pixels(-(-src.width // length), src.height, *args, length)
