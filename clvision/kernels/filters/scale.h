@@ -1,0 +1,76 @@
+// From a weighted sum of type SUM to a sample of type OUT: divided, rounded and clamped.
+//
+// Few devices divide vectors of whole numbers, so ops/filters/_scale.py, which knows how large a
+// sum can be, picks the cheapest DIVISION that is exact. FITS says that nothing needs clamping.
+
+#define BY_ONE 0
+#define BY_CONSTANT 1   // DIVISOR: a power of two, or any for sums that fit in u16
+#define BY_SHIFT 2      // `divisor` is the exponent
+#define BY_RECIPROCAL 3 // for sums so small that a float product cannot miss
+#define BY_ESTIMATE 4   // that product, put right by its remainder
+#define BY_DIVIDING 5
+
+// Division rounds down. A bias, added first, makes it round as the user asked.
+#define SCALE_PARAMETERS , SUM divisor, float reciprocal, SUM bias, SUM negative_bias
+#define SCALE_ARGUMENTS , divisor, reciprocal, bias, negative_bias
+
+#if FITS
+#define NARROW(from, vector) CONVERT(OUT, vector)
+#else
+#define NARROW(from, vector) SATURATE(OUT, from, vector)
+#endif
+
+#if IS_FLOAT(SUM) || IS_FLOAT(OUT)
+
+INLINE VEC(OUT) scaled(VEC(SUM) sum SCALE_PARAMETERS)
+{
+    const VEC(f32) value = DIVISION == BY_ONE ? CONVERT(f32, sum) : CONVERT(f32, sum) / (f32)divisor;
+#if IS_FLOAT(OUT)
+    return value;
+#elif IS_SIGNED(OUT) || BYTES(OUT) > 2
+    return ROUND_TO(OUT, value, bias == 0);
+#elif FITS
+    return CONVERT(OUT, CONVERT(s32, value + bias));
+#else
+    return SATURATE(OUT, f32, value + bias);
+#endif
+}
+
+#else
+
+// Where the result has no sign, whatever is negative ends as 0 however it is rounded.
+#define KEEPS_SIGN (IS_SIGNED(SUM) && IS_SIGNED(OUT))
+
+INLINE VEC(s32) whole_part(VEC(f32) value)
+{
+    return CONVERT(s32, KEEPS_SIGN ? EACH_F32(floor, value) : value);
+}
+
+INLINE VEC(OUT) scaled(VEC(SUM) sum SCALE_PARAMETERS)
+{
+#if DIVISION != BY_ONE
+    sum += KEEPS_SIGN ? (sum < (SUM)0 ? SPLAT(SUM, negative_bias) : SPLAT(SUM, bias)) : SPLAT(SUM, bias);
+#endif
+#if DIVISION == BY_ONE
+    return NARROW(SUM, sum);
+#elif DIVISION == BY_CONSTANT && DIVISOR & (DIVISOR - 1)
+    return NARROW(u16, CONVERT(u16, sum) / (u16)DIVISOR);
+#elif DIVISION == BY_CONSTANT
+    return NARROW(SUM, sum >> (SUM)popcount(DIVISOR - 1));
+#elif DIVISION == BY_SHIFT
+    return NARROW(SUM, sum >> divisor);
+#elif DIVISION == BY_RECIPROCAL
+    return NARROW(s32, whole_part((CONVERT(f32, sum) + 0.5f) * reciprocal));
+#elif DIVISION == BY_ESTIMATE
+    VEC(f32) estimate = CONVERT(f32, sum) * reciprocal;
+    if (!FITS && BYTES(SUM) == 8)
+        estimate = CLAMP(f32, estimate, SPLAT(f32, -1e6f), SPLAT(f32, 1e6f));
+    const VEC(SUM) quotient = CONVERT(SUM, whole_part(estimate)), rest = sum - quotient * divisor;
+    // A vector's "true" is -1.
+    return NARROW(SUM, quotient - (rest >= divisor) + (rest < (SUM)0));
+#else
+    return NARROW(SUM, sum / divisor + (sum % divisor < (SUM)0));
+#endif
+}
+
+#endif

@@ -1,0 +1,84 @@
+// A separable filter in one pass: ROWS rows are summed down into lines that stay in the cache (or
+// in local memory), and those are summed across. Both sets of weights have an odd length.
+//
+// Taps are taken in pairs from the centre outwards, in the same order on every device. With
+// SYMMETRIC a pair costs one product; with ANCHORED the weights add up to 1 (see anchor.h).
+
+#include "filters/anchor.h"
+#include "filters/scale.h"
+
+typedef __global const SUM *restrict Weights; // points at the centre's
+
+typedef struct {
+    VEC(SUM) two_anchors, sum;
+} Total;
+
+INLINE Total begin(VEC(SUM) centre, Weights weights)
+{
+#if ANCHORED
+    const VEC(SUM) anchor = IS_FLOAT(T) ? anchor_of(centre) : centre;
+    const Total total = {anchor + anchor, (centre - anchor) * weights[0]};
+#else
+    const Total total = {SPLAT(SUM, 0), centre * weights[0]};
+#endif
+    return total;
+}
+
+INLINE void add_pair(Total *total, VEC(SUM) before, VEC(SUM) after, Weights weights, int distance)
+{
+    if (ANCHORED)
+        total->sum += (before + after - total->two_anchors) * weights[distance];
+    else if (SYMMETRIC)
+        total->sum += (before + after) * weights[distance];
+    else
+        total->sum += before * weights[-distance] + after * weights[distance];
+}
+
+INLINE VEC(SUM) end(Total total)
+{
+    return ANCHORED ? total.two_anchors / (SUM)2 + total.sum : total.sum;
+}
+
+INLINE VEC(SUM) fetch(View src, int x, int y, Border border, bool inside)
+{
+#if ON_CPU
+    if (inside)
+        return CONVERT(SUM, LOAD_AT(T, ROW(T, src, y) + x));
+#else
+    if (inside)
+        return CONVERT(SUM, *(__global const VEC(T) *)(ROW(T, src, y) + x));
+#endif
+    __global const T *row = BORDERED_ROW(T, src, y, border);
+    return CONVERT(SUM, LOAD_BORDERED(T, row, x, src.width, src.channels, border));
+}
+
+// Two windows of ROWS rows slide apart, so each step loads two vectors for ROWS results.
+INLINE void sum_down(VEC(SUM) *sums, View src, int x, int top, Border border, Weights weights,
+                     int radius, bool inside)
+{
+    VEC(SUM) above[ROWS], below[ROWS];
+    Total totals[ROWS];
+    UNROLL for (int r = 0; r < ROWS; r++) {
+        above[r] = below[r] = fetch(src, x, top + r, border, inside);
+        totals[r] = begin(above[r], weights);
+    }
+#if !ON_CPU
+#pragma unroll 4
+#endif
+    for (int distance = 1; distance <= radius; distance++) {
+        UNROLL for (int r = 1; r < ROWS; r++)
+            above[ROWS - r] = above[ROWS - r - 1], below[r - 1] = below[r];
+        above[0] = fetch(src, x, top - distance, border, inside);
+        below[ROWS - 1] = fetch(src, x, top + ROWS - 1 + distance, border, inside);
+        UNROLL for (int r = 0; r < ROWS; r++)
+            add_pair(totals + r, above[r], below[r], weights, distance);
+    }
+    UNROLL for (int r = 0; r < ROWS; r++)
+        sums[r] = end(totals[r]);
+}
+
+#if ON_CPU
+#include "filters/separable_cpu.h"
+#else
+#include "filters/separable_gpu.h"
+#endif

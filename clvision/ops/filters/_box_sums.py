@@ -1,0 +1,66 @@
+"""Sums and means under a box of any size, at a cost that does not grow with it."""
+
+from __future__ import annotations
+
+from clvision.core.border import Border
+from clvision.core.image import F32, S32, U32, U64, Spec
+from clvision.core.launch import Run
+from clvision.core.view import View
+from clvision.ops.filters._scale import sum_range, sum_type, whole_scale
+from clvision.ops.filters._separable import band_rows, line_bytes, lines
+
+_GPU_GROUP = 256
+_GPU_BAND_ROWS = 64
+
+
+def scratch(image: Spec, size: tuple[int, int]) -> int:
+    if image.type.is_float:
+        return image.bytes
+    totals = image.retyped(sum_type(*sum_range(image.type, size[0] * size[1]), narrow=False))
+    return max(totals.bytes, line_bytes(image, size[0]) // 2)
+
+
+def whole_sums(
+    run: Run,
+    dst: View,
+    src: View,
+    size: tuple[int, int],
+    border: Border,
+    divisor: int = 1,
+    truncate: bool = False,
+) -> None:
+    """The exact sum under a box anchored at size // 2, over `divisor`; `dst` may have any type."""
+    width, height = size
+    scale = whole_scale(dst.type, sum_range(src.type, width * height), divisor, truncate)
+    total = U32 if scale.sum == S32 else U64
+    defines = {"T": src.type, "TOTAL": total, "CHANNELS": src.channels, **scale.defines}
+    if run.is_cpu:
+        # A band starts by adding up a whole window of rows, so under a tall one there are fewer.
+        rows = max(band_rows(run, dst.height, 32), min(2 * height, -(-dst.height // run.cores)))
+        bands = -(-dst.height // rows)
+        spare = lines(run, src, scale, width, 2 * bands)
+        kernel = run.kernel("filters/box_cpu.cl", "box", LANES=8, **defines)
+        kernel.launch((bands,), None, dst, src, border, width, height, *scale.args, spare, rows)
+        return
+    defines |= {"GROUP": _GPU_GROUP, "LANES": 8 if src.channels == 1 else 4}
+    totals = run.image(src.spec.retyped(total))
+    kernel = run.kernel("filters/box_gpu.cl", "row_totals", **defines)
+    kernel.launch((_GPU_GROUP, src.height), (_GPU_GROUP, 1), totals, src)
+    rows = -(-2 * height // _GPU_BAND_ROWS) * _GPU_BAND_ROWS
+    args = dst, totals, border, width, height, *scale.args, rows
+    kernel = run.kernel("filters/box_gpu.cl", "box", **defines)
+    kernel.launch((dst.samples, -(-dst.height // rows)), None, *args)
+
+
+def float_means(run: Run, dst: View, src: View, size: tuple[int, int], border: Border) -> None:
+    width, height = size
+    source, columns = "filters/box_float.cl", run.image(dst.spec)
+
+    kernel = run.kernel(source, "mean_of_runs", T=F32, ACROSS=0, LANES=32 if run.is_cpu else 4)
+    count, origin = -(-dst.samples // kernel.lanes), -(src.top % height)
+    items = count, -(-(dst.height - origin) // height)
+    kernel.launch(items, None, columns, src, border, count, origin, height)
+
+    kernel = run.kernel(source, "mean_of_runs", T=F32, ACROSS=1, LANES=4)
+    count = -(-dst.height // kernel.lanes) * dst.channels
+    kernel.launch((-(-dst.width // width), count), None, dst, columns, border, count, 0, width)

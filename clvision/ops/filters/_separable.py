@@ -1,0 +1,107 @@
+"""Launches the kernels for filters that are a row of weights times a column."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from clvision.core.border import Border
+from clvision.core.image import Spec
+from clvision.core.launch import Define, Run
+from clvision.core.lazy import np
+from clvision.core.view import View
+from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_scale
+
+SMALL_SIDE = 5
+MAX_RADIUS = 96
+"""Of `separable`: on a GPU, a line and its margins must fit in local memory."""
+_BANDS_A_CORE = 4
+_GPU_GROUP = 128
+# Of scratch lines on a CPU; no more bands than this are made however many cores there are.
+_MOST_BANDS = 128
+
+
+def stencil_shape(run: Run, src: View, radius: int) -> dict[str, Define]:
+    """Vectors and rows for lib/stencil.h, few enough that widened sums stay in registers."""
+    lanes = run.lanes(src.type)
+    if not run.is_cpu:
+        lanes = max(lanes >> max(radius - 1, 0), 4)
+    return {"T": src.type, "CHANNELS": src.channels, "LANES": lanes, "ROWS": 4}
+
+
+def small_blur(
+    run: Run,
+    dst: View,
+    src: View,
+    across: Sequence[int],
+    down: Sequence[int],
+    border: Border,
+    truncate: bool,
+) -> None:
+    """The mean under whole, symmetric weights, an odd number up to SMALL_SIDE each way."""
+    total = sum(across) * sum(down)
+    if src.type.is_float:
+        scale = float_scale(dst.type, total)
+    else:
+        sums = sum_range(src.type, total)
+        scale = whole_scale(dst.type, sums, total, truncate, narrow=run.is_cpu, built_in=True)
+    radius_x, radius_y = len(across) // 2, len(down) // 2
+    run.kernel(
+        "filters/small_blur.cl",
+        "stencil",
+        RADIUS_X=radius_x,
+        RADIUS_Y=radius_y,
+        ACROSS=",".join(map(str, across)),
+        DOWN=",".join(map(str, down)),
+        **stencil_shape(run, src, max(radius_x, radius_y)),
+        **scale.defines,
+    ).over_vectors(dst.samples, dst.height, dst, src, border, *scale.args)
+
+
+def band_rows(run: Run, height: int, least: int) -> int:
+    """Rows for each work-item on a CPU: a multiple of `least`."""
+    bands = min(_BANDS_A_CORE * run.cores, _MOST_BANDS)
+    return -(-height // (bands * least)) * least
+
+
+def lines(run: Run, src: View, scale: Scale, margin: int, count: int) -> View:
+    """Scratch rows of sums, `margin` pixels longer than the image's and some vectors more."""
+    samples = (src.width + margin) * src.channels
+    return run.image(Spec((samples // 64 + 3) * 64, count, 1, scale.sum))
+
+
+def line_bytes(image: Spec, margin: int) -> int:
+    """An upper bound on `lines`, for bands of 32 rows or more with four lines each."""
+    return ((image.width + margin) * image.channels + 192) * 8 * 4 * (image.height // 32 + 1)
+
+
+def separable(
+    run: Run,
+    dst: View,
+    src: View,
+    across: Sequence[float],
+    down: Sequence[float],
+    border: Border,
+    scale: Scale,
+    *,
+    anchored: bool = False,
+) -> None:
+    """Correlate with an odd number of weights each way, of no more than MAX_RADIUS a side.
+
+    `anchored` is for float weights that are symmetric and add up to 1: it keeps a flat image flat.
+    """
+    radius_x, radius_y = len(across) // 2, len(down) // 2
+    symmetric = all(list(weights) == list(weights)[::-1] for weights in (across, down))
+    defines = {"T": src.type, "SYMMETRIC": symmetric, "ANCHORED": anchored, **scale.defines}
+    weights = run.upload(np.array([*across, *down], scale.sum.dtype))
+    args = dst, src, border, weights, radius_x, radius_y, *scale.args
+    source = "filters/separable.cl"
+    if run.is_cpu:
+        kernel = run.kernel(source, "separable", LANES=run.lanes(scale.sum), ROWS=4, **defines)
+        rows = band_rows(run, dst.height, 32)
+        bands = -(-dst.height // rows)
+        kernel.launch((bands,), None, *args, lines(run, src, scale, len(across), 4 * bands), rows)
+        return
+    rows = 16 // scale.sum.size
+    defines |= {"RADIUS_X": radius_x, "CHANNELS": src.channels, "GROUP": _GPU_GROUP}
+    kernel = run.kernel(source, "separable", LANES=4, ROWS=rows, **defines)
+    kernel.launch((-(-dst.samples // 4), -(-dst.height // rows)), (_GPU_GROUP, 1), *args)

@@ -1,0 +1,50 @@
+from clvision.core.image import Spec
+from clvision.core.launch import Run
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.common.window import Sized
+from clvision.ops.filters import _box_sums
+from clvision.ops.filters._blur import Blur
+from clvision.ops.filters._scale import float_scale
+from clvision.ops.filters._separable import SMALL_SIDE, line_bytes, separable, small_blur
+
+# Up to here, adding every float under the window is faster than the method of fixed cost.
+_DIRECT_FLOAT_SIDE = 49
+
+
+class Box(Blur, Sized):
+    """Blur with the plain mean of a window.
+
+    The window is anchored at size // 2. It may be larger than the image, and a large one takes no
+    longer than a small one. Whole numbers are added exactly and rounded once; an image with alpha
+    is averaged in floats. A flat image stays flat. NaN and infinity spread to the windows that
+    hold them, and no further.
+    """
+
+    example = "box --size 15 scene.png out.png"
+
+    def border_size(self) -> BorderSize:
+        return BorderSize.of_window(*self.window_size)
+
+    def scratch(self, image: Spec) -> int:
+        if self._is_odd_within(SMALL_SIDE):
+            return 0
+        if image.type.is_float and self._is_odd_within(_DIRECT_FLOAT_SIDE):
+            return line_bytes(image, self.window_size[0])
+        return _box_sums.scratch(image, self.window_size)
+
+    def _is_odd_within(self, most: int) -> bool:
+        return all(side % 2 and side <= most for side in self.window_size)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        size = width, height = self.window_size
+        border = self.kernel_border(src.spec)
+        if self._is_odd_within(SMALL_SIDE):
+            small_blur(run, dst, src, (1,) * width, (1,) * height, border, self.truncates)
+        elif not src.type.is_float:
+            _box_sums.whole_sums(run, dst, src, size, border, width * height, self.truncates)
+        elif self._is_odd_within(_DIRECT_FLOAT_SIDE):
+            across, down = ((1 / side,) * side for side in size)
+            separable(run, dst, src, across, down, border, float_scale(dst.type), anchored=True)
+        else:
+            _box_sums.float_means(run, dst, src, size, border)

@@ -1,0 +1,72 @@
+from clvision.core.image import U8, Spec
+from clvision.core.launch import Run
+from clvision.core.params import Number, Size
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.common.window import MAX_RADIUS, Sized
+from clvision.ops.filters import _multirate, _separable
+from clvision.ops.filters._bell import Bell
+from clvision.ops.filters._blur import Blur
+from clvision.ops.filters._scale import float_scale, sum_range, whole_scale
+
+MAX_SIGMA = 10000
+
+
+class Gaussian(Blur, Sized):
+    """Blur with a Gaussian.
+
+    Give its window or its standard deviation. Sizes 3 and 5 have the binomial weights 1 2 1 and
+    1 4 6 4 1, and 7 and 9 have OpenCV's; with these, whole numbers are added exactly and rounded
+    once. A larger size N means σ = 0.15 N + 0.35, as in OpenCV. `--sigma` has a radius of ceil(3σ),
+    and is added up in floats, with the same result on every device.
+
+    Beyond a radius of 96 (σ 32) the time stops growing: the blur is computed on a coarser grid,
+    within 0.05% of the image's range, and reaches about 4σ. A window may be larger than the image.
+    A flat image stays flat. NaN and infinity spread as far as the window reaches.
+    """
+
+    example = "gaussian --sigma 4 scene.png out.png"
+    size = Size((3, 3), high=2 * MAX_RADIUS + 1, odd=True, help="The window's width and height.")
+    sigma = Number(None, positive=True, high=MAX_SIGMA, help="The standard deviation, in pixels.")
+
+    def check(self) -> None:
+        super().check()
+        self.exclusive("size", "radius", "sigma")
+
+    @property
+    def bells(self) -> tuple[Bell, Bell]:
+        """Across and down."""
+        if self.sigma is not None:
+            return Bell.of_sigma(self.sigma), Bell.of_sigma(self.sigma)
+        width, height = self.window_size
+        return Bell.of_size(width), Bell.of_size(height)
+
+    def border_size(self) -> BorderSize:
+        return BorderSize.of(*map(_multirate.reach, self.bells[::-1]))
+
+    def scratch(self, image: Spec) -> int:
+        across, down = self.bells
+        if max(across.radius, down.radius) > _separable.MAX_RADIUS:
+            return _multirate.scratch(image, across, down)
+        return _separable.line_bytes(image, 2 * across.radius + 1)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        across, down = self.bells
+        border, truncate = self.kernel_border(src.spec), self.truncates
+        radius, whole = max(across.radius, down.radius), across.whole and down.whole
+        if radius > _separable.MAX_RADIUS:
+            _multirate.blur(run, dst, src, across, down, border, truncate)
+        elif whole and 2 * radius < _separable.SMALL_SIDE:
+            _separable.small_blur(run, dst, src, across.whole, down.whole, border, truncate)
+        elif whole and not src.type.is_float:
+            total = sum(across.whole) * sum(down.whole)
+            scale = whole_scale(dst.type, sum_range(src.type, total), total, truncate)
+            _separable.separable(run, dst, src, across.whole, down.whole, border, scale)
+        else:
+            # Bytes need no anchor to stay flat, as their products with short weights are exact.
+            anchored = src.type != U8
+            weights = Bell.weights if anchored else Bell.short_weights
+            scale = float_scale(dst.type, truncate=truncate, fits=True)
+            _separable.separable(
+                run, dst, src, weights(across), weights(down), border, scale, anchored=anchored
+            )

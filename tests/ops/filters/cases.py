@@ -1,0 +1,15 @@
+from tests.support.cases import Case
+
+CASES = {
+    "box": [
+        Case(dtype="uint8", channels=1),
+        Case(size=(8, 9), border="reflect101", dtype="uint8", channels=3),
+        Case(size=(6, 11), border="wrap", dtype="float32", channels=3),
+    ],
+    "gaussian": [
+        Case(size=5, dtype="uint8", channels=3),
+        Case(sigma=2, border_value=9, dtype="uint8", channels=3),
+        Case(sigma=1, border="wrap", dtype="uint16", channels=1),
+        Case(size=(3, 195), dtype="float32", channels=1),
+    ],
+}
