@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from clvision.core.errors import ImageError, UsageError
+from clvision.core.graph import Node
+from clvision.core.image import Kind, Spec
+from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.op import Alpha, Further
+from clvision.core.params import REQUIRED, Param
+from clvision.ops.arithmetic._formula import ALPHA, Formula, parse
+from clvision.ops.arithmetic._formula_kernel import formula_function
+from clvision.ops.arithmetic._operands import Retyping
+from clvision.ops.common.alpha import AttachAlpha
+from clvision.ops.common.options import Rounded
+
+_OWN_NAMES = ("v", "v2", "v3", "v4", "v5")
+_parsed = lru_cache(maxsize=64)(parse)
+
+
+class FormulaText(Param[Formula]):
+    metavar = "FORMULA"
+    positional = True
+
+    def convert(self, value: Any) -> Formula:
+        if not isinstance(value, str):
+            raise ValueError('it must be text, such as "v * 2"')
+        return _parsed(value)
+
+    def show(self, value: Any) -> str:
+        return "'" + " ".join(value.text.split()) + "'"
+
+
+class Expr(Rounded, Retyping, PixelOp):
+    """Compute each sample from a formula.
+
+    `v` is the current image's sample, `v2` to `v5` those of the `--with` images, and any other
+    name that of an image named by `as`. `v.r`, `v.g`, `v.b`, `v.a` and `v[0]` pick a channel.
+    `x`, `y` and `c` are the column, row and channel; there are also `width`, `height`, `white`
+    and `pi`. Formulas with commas between them give a channel each. Alpha passes through unless
+    it has a formula too.
+
+    The operators are `+ - * / % ^`, comparisons, `and`, `or`, `not` and `?:`. The functions are
+    abs, floor, ceil, round, trunc, sqrt, isnan, exp, log, log2, log10, sin, cos, pow, atan2,
+    hypot, min, max and clamp. All arithmetic is in f32, so 1 / 0 is infinite. For a whole-number
+    type the result is then rounded and saturated, and NaN becomes 0.
+    """
+
+    example = "expr 'v * (1 - (hypot(x - width/2, y - height/2) / 420)^2)' scene.png out.png"
+    alpha = Alpha.CHANNEL
+    further = Further("The images that the formula calls v2 to v5.", 0, 4, any_channels=True)
+    formula = FormulaText(REQUIRED, help="The formula, in quotes.")
+
+    def check(self) -> None:
+        super().check()
+        if len(self._names()) > len(_OWN_NAMES):
+            raise UsageError(f"expr reads at most {len(_OWN_NAMES)} images; split the formula up")
+
+    def further_range(self) -> tuple[int, int]:
+        used = {sample.image for sample in self.formula.samples}
+        count = max(n for n, name in enumerate(_OWN_NAMES) if name in used or not n)
+        return count, count
+
+    def named_images(self) -> tuple[str, ...]:
+        names = dict.fromkeys(sample.image for sample in self.formula.samples)
+        return tuple(name for name in names if name not in _OWN_NAMES)
+
+    def _names(self) -> tuple[str, ...]:
+        """Of the op's inputs, in order."""
+        return *_OWN_NAMES[: 1 + self.further_range()[0]], *self.named_images()
+
+    def _sets_alpha(self, image: Spec) -> bool:
+        return image.alpha and len(self.formula.trees) in (image.channels, 4)
+
+    def compose(self, image: Node, *further: Node) -> Node | None:
+        if not image.spec.alpha or self._sets_alpha(image.spec):
+            return None
+        return image.then(_Colour.like(self), *further).then(AttachAlpha(), image)
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        images = dict(zip(self._names(), (image, *further), strict=True))
+        channels, alpha = self._channels(images), self._sets_alpha(image)
+        for name, channel in self.formula.samples:
+            spec = images[name]
+            if channel == ALPHA and not spec.alpha:
+                raise ImageError(f"expr reads {name}.a, but {name} has no alpha")
+            if channel is not None and channel >= spec.channels:
+                raise ImageError(f"expr reads channel {channel} of {name}, which is {spec}")
+            fits = _colours(spec) == 1 or (spec.channels if alpha else _colours(spec)) == channels
+            if channel is None and not fits:
+                raise ImageError(
+                    f"expr gives {channels} channels but {name} has {spec.channels}; "
+                    f"say which to read, as in {name}[0]"
+                )
+        result = super().infer(image)._replace(channels=channels, alpha=alpha)
+        if channels - alpha == _colours(image):
+            return result
+        return result._replace(kind=Kind.PICTURE, profiled=False)
+
+    def _channels(self, images: dict[str, Spec]) -> int:
+        """One formula gives as many as the images that it reads whole, or one if it reads none."""
+        formula = self.formula
+        if len(formula.trees) > 1:
+            return len(formula.trees)
+        whole = [name for name, channel in formula.samples if channel is None]
+        if "c" in formula.variables or not formula.samples:
+            whole.append("v")
+        channels = max((_colours(images[name]) for name in whole), default=1)
+        if channels == 4 and images["v"].alpha:
+            raise ImageError("expr cannot add alpha to 4 channels; give a formula for each")
+        return channels
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        images = dict(zip(self._names(), (image, *further), strict=True))
+        return formula_function(self.formula, images, result, self.truncates)
+
+
+class _Colour(Expr):
+    """The channels that have formulas, without the image's alpha."""
+
+    name = "expr"
+
+    def compose(self, image: Node, *further: Node) -> None:
+        return None
+
+
+def _colours(image: Spec) -> int:
+    return image.channels - image.alpha

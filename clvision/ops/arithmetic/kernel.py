@@ -1,0 +1,128 @@
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from typing import Any, NamedTuple
+
+from clvision import kernels
+from clvision.core.errors import UsageError
+from clvision.core.image import Spec
+from clvision.core.kinds import WindowOp
+from clvision.core.launch import Define, Run, Source
+from clvision.core.numbers import read_text
+from clvision.core.op import Further
+from clvision.core.params import REQUIRED, Param, Sides, Values, reals
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.arithmetic._operands import Retyping
+from clvision.ops.common.options import Bordered, Rounded
+
+# As in kernels/arithmetic/user_window.h.
+_MOST_IMAGES = 4
+_MOST_ARGS = 16
+_SIDES = Sides(None, high=4096, help="How far the code reads, in place of the file's BORDER_SIZE.")
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+
+
+class Code(NamedTuple):
+    path: str
+    text: str
+    border_size: BorderSize
+
+
+class CodeFile(Param[Code]):
+    metavar = "FILE.cl"
+    annotation = "str | PathLike[str]"
+    positional = True
+
+    def names_file(self, text: str) -> bool:
+        return True
+
+    def convert(self, value: Any) -> Code:
+        path = os.fspath(value)
+        text = read_text(path)
+        code = _COMMENT.sub(" ", text)
+        if not re.search(r"\bsample\s*\(\s*(const\s+)?Here\b", code):
+            raise ValueError(f"{path} must define `float sample(Here here)`")
+        declared = re.search(r"^\s*#\s*define\s+BORDER_SIZE\b(.*)", code, re.MULTILINE)
+        try:
+            size = _SIDES.convert(declared[1].replace(",", " ")) if declared else BorderSize()
+        except ValueError as error:
+            raise ValueError(f"{path}, BORDER_SIZE: {error}") from None
+        return Code(path, text, size)
+
+    def show(self, value: Any) -> str:
+        return f"{value.path} ({zlib.crc32(value.text.encode()):08x})"
+
+
+class Arguments(Values[tuple[float, ...]]):
+    metavar = "X[,X...]"
+
+    def convert(self, value: Any) -> tuple[float, ...]:
+        values = reals(value)
+        if len(values) > _MOST_ARGS:
+            raise ValueError(f"there are {len(values)} numbers, and at most {_MOST_ARGS} fit")
+        return tuple(map(float, values))
+
+
+class Kernel(Bordered, Rounded, Retyping, WindowOp):
+    """Run your own OpenCL C function on every sample.
+
+    The file defines `float sample(Here here)`, which reads its neighbours with `at(here, dx, dy)`,
+    and says how far with `#define BORDER_SIZE 1`. Reading further is an error. `here` also has
+    `x`, `y`, `channel`, `width`, `height`, `channels`, `white` and `args`. The result is rounded
+    and saturated, and NaN becomes 0 in a whole-number type. docs/own-operations.md has the rest.
+
+    The file is a program that runs with your rights: use only files that you trust.
+    """
+
+    example = "kernel ../examples/kuwahara.cl scene.png out.png"
+    further = Further("Images that the code reads with `image_at`.", 0, _MOST_IMAGES - 1, False)
+    file = CodeFile(REQUIRED, help="The file of OpenCL C.")
+    args = Arguments((), help="Numbers for `here.args`; those not given are 0.")
+    reach = _SIDES
+
+    def border_size(self) -> BorderSize:
+        return self.file.border_size if self.reach is None else self.reach
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        images = [src, *further, *[src] * _MOST_IMAGES][:_MOST_IMAGES]
+        strayed = run.array("int32", 1, zeroed=True)
+        defines = self._defines(dst.spec, [image.spec for image in images], 1 + len(further))
+        kernel = run.kernel(self._source(), "user_kernel", ROWS=4, **defines)
+        whole = src.image
+        place = src.top, whole.height, float(whole.white)
+        arguments = dst, *images, self.kernel_border(whole), *place, strayed, *self.args
+        kernel.over_pixels(dst.samples, dst.height, *arguments)
+        if run.read(strayed)[0]:
+            raise UsageError(
+                f"{self.file.path} read beyond its border size of "
+                f"{_SIDES.show(self.border_size())}, or an image or channel that is not there; "
+                "declare how far it reads with `#define BORDER_SIZE N`, and give images with --with"
+            )
+
+    def _source(self) -> Source:
+        """The user's text under its own name, so that the compiler's errors point into it."""
+        path = self.file.path
+        lines = (
+            '#include "arithmetic/user_window.h"',
+            kernels.line_marker(path),
+            self.file.text,
+            "",
+            '#include "arithmetic/user_schedule.h"',
+        )
+        return Source(path, "\n".join(lines), users=(path,))
+
+    def _defines(self, result: Spec, images: list[Spec], count: int) -> dict[str, Define]:
+        defines: dict[str, Define] = {"OUT": result.type, "IMAGES": count}
+        for suffix, image in zip(("", "2", "3", "4"), images, strict=True):
+            defines |= {f"T{suffix}": image.type, f"CHANNELS{suffix}": image.channels}
+        for side, size in self.border_size()._asdict().items():
+            defines[f"BORDER_{side.upper()}"] = size
+        names = [f"arg{n}" for n in range(len(self.args))]
+        return defines | {
+            "TRUNCATE": self.truncates,
+            "USER_PARAMETERS": "".join(f", float {name}" for name in names),
+            "USER_ARGUMENTS": ", ".join(names) or "0",
+        }
