@@ -58,7 +58,7 @@ __kernel void row_totals(VIEW_ARG(result), VIEW_ARG(image))
 }
 
 // The sum of a channel's pixels before x, for any x; before a negative x it counts backwards.
-RARELY_CALLED TOTAL total_before(__global const TOTAL *totals, int x, int width, int mode, TOTAL outside)
+INLINE TOTAL total_before(__global const TOTAL *totals, int x, int width, int mode, TOTAL outside)
 {
 #define BEFORE(x) ((x) > 0 ? totals[((x) - 1) * CHANNELS] : 0)
     if (x >= 0 && x <= width)
@@ -102,7 +102,6 @@ __kernel void box(VIEW_ARG(result), VIEW_ARG(running), Border border, int width,
     const bool columns_inside = first > 0 && first + width <= dst.width;
 
     TOTAL sum = 0;
-#pragma unroll 4
     for (int y = top - above; y < top - above + height; y++)
         sum += run_of(totals, first, width, y, channel, border);
     for (int y = top; y < min(top + band_rows, dst.height); y += LANES) {
@@ -115,9 +114,14 @@ __kernel void box(VIEW_ARG(result), VIEW_ARG(running), Border border, int width,
                 sums[r] = sum += entering[end] - entering[start] - leaving[end] + leaving[start];
             }
         } else {
-            UNROLL for (int r = 0; r < LANES; r++)
-                sums[r] = sum += run_of(totals, first, width, y + r - above + height, channel, border) -
-                                 run_of(totals, first, width, y + r - above, channel, border);
+            // Each sum enters at the last lane, so that no index varies.
+            TO_LANES(SUM, sums, SPLAT(SUM, 0));
+            _Pragma("unroll 1") for (int r = y - above; r < y - above + LANES; r++) {
+                UNROLL for (int lane = 1; lane < LANES; lane++)
+                    sums[lane - 1] = sums[lane];
+                sums[LANES - 1] = sum += run_of(totals, first, width, r + height, channel, border) -
+                                         run_of(totals, first, width, r, channel, border);
+            }
         }
         OUT values[LANES];
         TO_LANES(OUT, values, scaled(FROM_LANES(SUM, sums) SCALE_ARGUMENTS));

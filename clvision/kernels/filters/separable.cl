@@ -39,18 +39,33 @@ INLINE VEC(SUM) end(Total total)
     return ANCHORED ? total.two_anchors / (SUM)2 + total.sum : total.sum;
 }
 
+#if ON_CPU
+
 INLINE VEC(SUM) fetch(View src, int x, int y, Border border, bool inside)
 {
-#if ON_CPU
     if (inside)
         return CONVERT(SUM, LOAD_AT(T, ROW(T, src, y) + x));
-#else
-    if (inside)
-        return CONVERT(SUM, *(__global const VEC(T) *)(ROW(T, src, y) + x));
-#endif
     __global const T *row = BORDERED_ROW(T, src, y, border);
     return CONVERT(SUM, LOAD_BORDERED(T, row, x, src.width, src.channels, border));
 }
+
+#else
+
+// At an edge each lane has a load of its own, whose column does not change from row to row.
+INLINE VEC(SUM) fetch(View src, int x, int y, Border border, bool inside)
+{
+    if (inside)
+        return CONVERT(SUM, REINTERPRET(T, *(__global const WORDS(T) *)(ROW(T, src, y) + x)));
+    __global const T *row = BORDERED_ROW(T, src, y, border);
+    SUM lanes[LANES];
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
+        const int channel = modulo(x + lane, CHANNELS), pixel = (x + lane - channel) / CHANNELS;
+        lanes[lane] = BORDERED_SAMPLE(T, row, pixel, channel, src.width, CHANNELS, border);
+    }
+    return FROM_LANES(SUM, lanes);
+}
+
+#endif
 
 // Two windows of ROWS rows slide apart, so each step loads two vectors for ROWS results.
 INLINE void sum_down(VEC(SUM) *sums, View src, int x, int top, Border border, Weights weights,

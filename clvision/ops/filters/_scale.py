@@ -26,6 +26,11 @@ class Scale(NamedTuple):
     defines: dict[str, Define]
     args: tuple[Argument, ...]
 
+    def unscaled(self) -> Scale:
+        """For a first pass, which hands its sums on as they are."""
+        types: dict[str, Define] = {"SUM": self.sum, "OUT": self.sum}
+        return self._replace(defines={**types, "DIVISION": int(Division.BY_ONE), "FITS": True})
+
 
 def sum_range(type: PixelType, positive: float, negative: float = 0) -> tuple[float, float]:
     """The least and greatest sum, given the totals of the positive and the negative weights."""
@@ -42,7 +47,7 @@ def sum_type(low: float, high: float, divisor: int = 1, *, narrow: bool) -> Pixe
     most = max(-low, high) + divisor
     if narrow and most <= S16.highest:
         return S16
-    return S32 if most < 2**30 else S64 if most < 2**62 else F32
+    return S32 if most < 2**30 else S64
 
 
 def whole_scale(

@@ -1,3 +1,5 @@
+import numpy as np
+
 from tests.support.cases import Case
 
 CASES = {
@@ -12,4 +14,10 @@ CASES = {
         Case(sigma=1, border="wrap", dtype="uint16", channels=1),
         Case(size=(3, 195), dtype="float32", channels=1),
     ],
+    "convolve": [
+        Case(matrix="1,-2,3/4,5,6/0,1,2", divisor=7, to="s16", dtype="uint8", channels=3),
+        Case(matrix=np.arange(20).reshape(2, 10) / 7, flip=True, dtype="float32", channels=1),
+    ],
+    "sharpen": [Case(dtype="uint8", channels=3)],
+    "bilateral": [Case(radius=1, sigma_color=90, border="reflect", dtype="uint8", channels=3)],
 }

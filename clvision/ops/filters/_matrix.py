@@ -1,0 +1,81 @@
+"""A convolution's matrix and divisor: as whole numbers if they can be, and as a row times a column."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from clvision.core.lazy import NDArray, np
+from clvision.core.params import Rows
+
+_MOST_DECIMALS = 6
+# Weights that cancel to within this part of their sizes were meant to add up to 0.
+_CANCELLED = 1e-7
+# A float matrix is a product if it differs from one by no more than rounding to f32 would make it.
+_PRODUCT_ERROR = 2e-7
+
+
+class Weights(NamedTuple):
+    """The matrix has odd sides, so that its anchor is its centre, and the divisor is positive."""
+
+    matrix: NDArray
+    divisor: float
+
+    @classmethod
+    def of(cls, rows: Rows, divisor: float | None) -> Weights:
+        matrix = np.array(rows, "float64")
+        matrix = np.pad(matrix, [(0, 1 - side % 2) for side in matrix.shape])
+        weights = _as_whole(matrix, divisor)
+        if weights is None:
+            total = math.fsum(matrix.flat)
+            cancels = abs(total) <= _CANCELLED * abs(matrix).sum()
+            weights = cls(matrix / (divisor or (1 if cancels else total)), 1)
+        return weights if weights.divisor > 0 else cls(-weights.matrix, -weights.divisor)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.matrix.dtype.kind == "i"
+
+    @property
+    def totals(self) -> tuple[float, float]:
+        """Of the positive weights, and of the negative ones."""
+        return self.matrix.clip(0).sum().item(), self.matrix.clip(None, 0).sum().item()
+
+    @property
+    def is_mean(self) -> bool:
+        positive, negative = self.totals
+        return not negative and math.isclose(positive, self.divisor, rel_tol=1e-6)
+
+    def factors(self) -> tuple[NDArray, NDArray] | None:
+        """The weights across and down whose products these are, if there are such."""
+        matrix = self.matrix
+        y, x = np.unravel_index(abs(matrix).argmax(), matrix.shape)
+        if not matrix[y, x]:
+            return None
+        if self.is_whole:
+            across = matrix[y] // (np.gcd.reduce(matrix[y]) * np.sign(matrix[y, x]))
+            down = matrix[:, x] // across[x]
+            return (across, down) if np.array_equal(np.outer(down, across), matrix) else None
+        across, down = matrix[y] / matrix[y, x], matrix[:, x]
+        is_product = np.allclose(np.outer(down, across), matrix, _PRODUCT_ERROR, 0)
+        return (across, down) if is_product else None
+
+
+def _as_whole(matrix: NDArray, divisor: float | None) -> Weights | None:
+    """Short decimals, such as 0.25 or 0.1111, are whole numbers over a power of ten."""
+    for decimals in range(_MOST_DECIMALS + 1):
+        unit = 10**decimals
+        if abs(matrix).max() >= 2**31 / unit:
+            break
+        whole = np.rint(matrix * unit).astype("int64")
+        if np.array_equal(whole / unit, matrix):
+            ratio = Fraction(str(divisor)) * unit if divisor else Fraction(int(whole.sum()) or unit)
+            if abs(ratio.numerator) >= 2**53 or ratio.denominator > 10**_MOST_DECIMALS:
+                break
+            whole *= ratio.denominator
+            if abs(whole).sum(dtype="float64") >= 2**44:
+                break
+            common = math.gcd(int(np.gcd.reduce(whole, axis=None)), ratio.numerator)
+            return Weights(whole // common, ratio.numerator // common)
+    return None
