@@ -99,6 +99,7 @@ __kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMET
 #else
 
 #define WARP 32
+#define FLOATS_AT(at) CONVERT(f32, REINTERPRET(T, *(__global const WORDS(T) *)(at)))
 #define COLUMN_LANE(lane, at) columns[lane][at]
 #define COLUMN(at) (VEC(f32))(EACH_LANE(COLUMN_LANE, at))
 
@@ -119,10 +120,10 @@ __kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMET
     row_weights += (long)y * row_taps;
     for (int x = from + item % WARP * LANES; x <= last; x += WARP * LANES) {
         __global const uchar *at = (__global const uchar *)(row + x);
-        Sum sum = start_sum(CONVERT(f32, *(__global const VEC(T) *)at), row_weights[0]);
+        Sum sum = start_sum(FLOATS_AT(at), row_weights[0]);
         for (int tap = 1; tap < row_taps; tap++) {
             at += src.stride_y;
-            add_to(&sum, CONVERT(f32, *(__global const VEC(T) *)at), row_weights[tap]);
+            add_to(&sum, FLOATS_AT(at), row_weights[tap]);
         }
         *(__local VEC(f32) *)(columns[item / WARP] + x - from) = total_of(sum);
     }

@@ -9,17 +9,15 @@ from weakref import WeakKeyDictionary
 from clvision.core.launch import Run
 
 Tables = TypeVar("Tables")
-_MOST = 32
+_MOST = 64
 _kept: WeakKeyDictionary[Run, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
 def on_device(run: Run, upload: Callable[..., Tables], *args: Hashable) -> Tables:
     """What `upload(run, *args)` gives, from an earlier call if there was one."""
     kept, key = _kept.setdefault(run, {}), (upload, *args)
-    if key not in kept:
-        if len(kept) == _MOST:
-            run.finish()  # queued kernels may still read them
-            kept.clear()
-        kept[key] = upload(run, *args)
-    tables: Tables = kept[key]
+    tables: Tables = kept.pop(key) if key in kept else upload(run, *args)
+    kept[key] = tables
+    if len(kept) > _MOST:
+        del kept[next(iter(kept))]
     return tables

@@ -1,0 +1,186 @@
+// An image's values at LANES places between its pixels, which lie at whole coordinates.
+//
+//   T, CHANNELS    build options
+//   TAPS           1 for nearest (halves up), 2 for bilinear, 4 for bicubic (Catmull-Rom)
+//   sample_at      the pixels at base + (u, v). Floats hold only the part that is left over from the
+//                  whole-numbered base, so that they are as precise far from the origin as near it.
+//
+// Equal taps give exactly their value, and a tap without weight has no effect, even if it is NaN.
+
+#include "lib/rounding.h"
+
+// A band of rows that begins at `top` of an image that is `height` high.
+typedef struct {
+    View view;
+    int top, height;
+    Border border;
+} Source;
+
+#define BEFORE ((TAPS - 1) / 2)
+#define PIXEL_BYTES (CHANNELS * BYTES(T))
+// Further out than any image is wide, and small enough for an int with a base added.
+#define FAR 0x1p29f
+
+#if TAPS == 1
+#define VALUE T
+#else
+#define VALUE f32
+#endif
+
+#if ON_CPU
+#define EVERY(mask) (__builtin_astype(CONVERT(s8, mask), long) == -1)
+#else
+#define EVERY(mask) all(mask)
+#endif
+
+INLINE VEC(VALUE) interpolate(const VEC(VALUE) *taps, VEC(f32) t)
+{
+#if TAPS == 1
+    return taps[0];
+#elif TAPS == 2 && IS_FLOAT(T)
+    return (t == 0.0f) | (taps[0] == taps[1]) ? taps[0] : taps[0] * (1.0f - t) + taps[1] * t;
+#elif TAPS == 2
+    return taps[0] + (taps[1] - taps[0]) * t;
+#else
+    const VEC(f32) s = 1.0f - t, outer = -0.5f * s * t;
+    const VEC(f32) near = 1.0f + t * t * (1.5f * t - 2.5f), far = 1.0f + s * s * (1.5f * s - 2.5f);
+    const VEC(f32) sum = taps[1] * near + taps[2] * far + (taps[0] * s + taps[3] * t) * outer;
+    const VEC(s32) flat = (taps[0] == taps[1]) & (taps[1] == taps[2]) & (taps[2] == taps[3]);
+    return (t == 0.0f) | flat ? taps[1] : sum;
+#endif
+}
+
+INLINE VEC(T) finished(VEC(VALUE) value, float bias)
+{
+#if TAPS == 1
+    return value;
+#elif TAPS == 2 && !IS_SIGNED(T)
+    return NARROWED(value + bias); // it lies between its taps
+#else
+    return NARROWED(BIASED(value, bias));
+#endif
+}
+
+#if ON_CPU
+// Whole words are loaded, each of which serves several samples. The last may hang over the taps.
+#define SLACK ((-(TAPS * PIXEL_BYTES) & 3) + PIXEL_BYTES - 1) / PIXEL_BYTES
+typedef uint unaligned_word __attribute__((aligned(1), may_alias));
+#define WORD_OF_LANE(lane, first) *(__global const unaligned_word *)((first) + offsets[lane])
+
+INLINE VEC(VALUE) gather_inside(__global const uchar *row, const uint *offsets, int sample)
+{
+    const int byte = sample * BYTES(T);
+    const VEC(u32) words = (VEC(u32))(EACH_LANE(WORD_OF_LANE, row + (byte & -4)));
+#if IS_FLOAT(T)
+    return REINTERPRET(f32, words);
+#else
+    return CONVERT(VALUE, CONVERT(T, words >> (uint)(byte % 4 * 8)));
+#endif
+}
+#else
+#define SLACK 0
+#define SAMPLE_OF_LANE(lane, sample) (VALUE)((__global const T *)(row + offsets[lane]))[sample]
+
+INLINE VEC(VALUE) gather_inside(__global const uchar *row, const uint *offsets, int sample)
+{
+    return (VEC(VALUE))(EACH_LANE(SAMPLE_OF_LANE, sample));
+}
+#endif
+
+INLINE void sample_inside(VEC(T) *pixel, View view, VEC(s32) x, VEC(s32) y, VEC(f32) across,
+                          VEC(f32) down, float bias)
+{
+    uint offsets[LANES];
+    TO_LANES(u32, offsets, REINTERPRET(u32, y * (int)view.stride_y + x * PIXEL_BYTES));
+    UNROLL for (int channel = 0; channel < CHANNELS; channel++) {
+        VEC(VALUE) rows[TAPS], taps[TAPS];
+        UNROLL for (int j = 0; j < TAPS; j++) {
+            UNROLL for (int i = 0; i < TAPS; i++)
+                taps[i] = gather_inside(ROW(uchar, view, j), offsets, i * CHANNELS + channel);
+            rows[j] = interpolate(taps, across);
+        }
+        pixel[channel] = finished(interpolate(rows, down), bias);
+    }
+}
+
+// border_index for a vector, but the constant's pixels get the nearest index inside.
+INLINE VEC(s32) brought_inside(VEC(s32) index, int size, Border border)
+{
+    if (border.s0 == BORDER_REPLICATE || border.s0 == BORDER_CONSTANT)
+        return CLAMP(s32, index, SPLAT(s32, 0), SPLAT(s32, size - 1));
+    const int mirror = 2 * size - (border.s0 == BORDER_REFLECT ? 1 : 2);
+    const int period = border.s0 == BORDER_WRAP      ? size
+                       : border.s0 == BORDER_REFLECT ? 2 * size
+                                                     : max(mirror, 1);
+    VEC(s32) folded = index % period;
+    folded += (folded < 0) & period;
+    return folded < size ? folded : mirror - folded;
+}
+
+#define ANY_SAMPLE_OF_LANE(lane, i) (VALUE)ROW(T, source.view, row[lane])[columns[i][lane] + channel]
+
+INLINE void sample_anywhere(VEC(T) *pixel, Source source, VEC(s32) x, VEC(s32) y, VEC(f32) across,
+                            VEC(f32) down, float bias)
+{
+    const int width = source.view.width;
+    const int has_constant = -(source.border.s0 == BORDER_CONSTANT);
+    int columns[TAPS][LANES], row[LANES];
+    UNROLL for (int i = 0; i < TAPS; i++)
+        TO_LANES(s32, columns[i], brought_inside(x + i, width, source.border) * CHANNELS);
+    VEC(VALUE) rows[CHANNELS][TAPS], taps[TAPS];
+    UNROLL for (int j = 0; j < TAPS; j++) {
+        // Lanes that hang over the result's end may fall outside the band.
+        const VEC(s32) in_band = brought_inside(y + j, source.height, source.border) - source.top;
+        TO_LANES(s32, row, CLAMP(s32, in_band, SPLAT(s32, 0), SPLAT(s32, source.view.height - 1)));
+        const VEC(s32) row_outside = (y + j < 0) | (y + j >= source.height);
+        UNROLL for (int channel = 0; channel < CHANNELS; channel++) {
+            UNROLL for (int i = 0; i < TAPS; i++) {
+                const VEC(s32) outside = row_outside | (x + i < 0) | (x + i >= width);
+                taps[i] = CONVERT(MASK(VALUE), outside & has_constant)
+                              ? SPLAT(VALUE, BORDER_VALUE(T, source.border, channel))
+                              : (VEC(VALUE))(EACH_LANE(ANY_SAMPLE_OF_LANE, i));
+            }
+            rows[channel][j] = interpolate(taps, across);
+        }
+    }
+    UNROLL for (int channel = 0; channel < CHANNELS; channel++)
+        pixel[channel] = finished(interpolate(rows[channel], down), bias);
+}
+
+// The first tap's coordinate, and the way from the pixel before the place to the pixel after.
+INLINE VEC(s32) first_tap(VEC(f32) *fraction, VEC(s32) base, VEC(f32) place)
+{
+#if ON_CPU
+    place = place > -FAR ? place : -FAR;
+    place = place < FAR ? place : FAR;
+    VEC(s32) whole = CONVERT(s32, place);
+    whole += CONVERT(f32, whole) > place;
+#else
+    place = fmin(fmax(place, -FAR), FAR);
+    const VEC(s32) whole = JOIN(JOIN(convert_, VEC(s32)), _rtn)(place);
+#endif
+    *fraction = place - CONVERT(f32, whole);
+    return TAPS == 1 ? whole + base - (*fraction >= 0.5f) : whole + (base - BEFORE);
+}
+
+// NaN counts as far to the left of the image, or above it.
+INLINE void sample_at(VEC(T) *pixel, Source source, VEC(s32) base_x, VEC(s32) base_y, VEC(f32) u,
+                      VEC(f32) v, float bias)
+{
+    const View view = source.view;
+    VEC(f32) across, down;
+    const VEC(s32) x = first_tap(&across, base_x, u), y = first_tap(&down, base_y, v);
+    const VEC(s32) in_band = y - source.top;
+    const bool small = view.stride_y > 0 && view.stride_y * view.height <= INT_MAX;
+    const VEC(s32) least_room = x | in_band | (view.width - TAPS - (SLACK) - x) |
+                                (view.height - TAPS - in_band);
+    if (LIKELY(small && EVERY(least_room >= 0))) {
+        sample_inside(pixel, view, x, in_band, across, down, bias);
+    } else if (source.border.s0 == BORDER_CONSTANT &&
+               EVERY((x <= -TAPS) | (x >= view.width) | (y <= -TAPS) | (y >= source.height))) {
+        UNROLL for (int channel = 0; channel < CHANNELS; channel++)
+            pixel[channel] = SPLAT(T, BORDER_VALUE(T, source.border, channel));
+    } else {
+        sample_anywhere(pixel, source, x, y, across, down, bias);
+    }
+}
