@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from clvision.core.image import S16, U8, U16, Spec
+from clvision.core.kinds import Columns
+from clvision.core.launch import Run, Scalar
+from clvision.core.lazy import NDArray, np
+from clvision.core.params import Flag, Integer
+from clvision.core.region import BorderSize, Rect
+from clvision.core.view import View
+from clvision.ops.common.compact import Found
+from clvision.ops.features._keypoints import Corners, joined, keypoint_columns, peaks, ranked
+
+_RING_RADIUS = 3
+_GPU_LANES = 4
+
+
+class Fast(Corners):
+    """Find corners with the FAST-9 test.
+
+    A pixel p is a corner if 9 neighbouring pixels of the 16 on a ring of radius 3 are all above
+    p + threshold, or all below p − threshold. Its strength is the largest threshold at which it
+    still is one. A corner is suppressed unless it is at least as strong as its four earlier
+    neighbours and stronger than the four later ones, so of two equals the later stays.
+
+    Rows are in raster order. No corner lies within 3 pixels of the edge, and so an image under
+    7×7 gives an empty table. `scale`, `orientation` and `error` are 0, and `tracking_status` is 1.
+    """
+
+    example = "fast --threshold 30 --draw scene.png out.png"
+    types = (U8, S16, U16)
+    threshold = Integer(20, high=65535, help="By more than how much the ring must differ.")
+    no_nms = Flag(help="Keep every corner, and not only the local maxima.")
+
+    def columns(self) -> Columns:
+        return keypoint_columns("int32", "int32")
+
+    def border_size(self) -> BorderSize:
+        return BorderSize.of(_RING_RADIUS + 1)
+
+    def scratch(self, image: Spec) -> int:
+        return image.bytes + image.width * image.height // 8
+
+    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Found:
+        bits = U8 if image.type is U8 else U16
+        scores = run.image(image.spec.plane(bits))
+        scores = scores._replace(left=image.left, top=image.top, whole=image.image)
+        threshold = Scalar(bits, min(self.threshold, bits.highest))
+        lanes = run.lanes(bits) if run.is_cpu else _GPU_LANES
+        run.kernel(
+            "features/fast.cl", "fast_scores", T=image.type, BITS=bits, LANES=lanes, ROWS=8
+        ).over_vectors(image.width, image.height, scores, image, threshold)
+        return peaks(run, scores.part(owned), 0, suppress=not self.no_nms)
+
+    def conclude(
+        self, run: Run, findings: list[Found], image: Spec, *further: Spec
+    ) -> Mapping[str, NDArray]:
+        x, y, scores, total = joined(findings)
+        self.report_total(run, total)
+        if self.max is not None and total > self.max:
+            strongest = np.sort(ranked(scores)[: self.max])
+            x, y, scores = x[strongest], y[strongest], scores[strongest]
+        return self.rows(x, y, scores - 1)

@@ -1,0 +1,102 @@
+from __future__ import annotations
+
+from clvision.core.errors import ImageError
+from clvision.core.graph import Node
+from clvision.core.image import F32, FILTER_TYPES, S16, S64, U8, Kind, Spec
+from clvision.core.kinds import KernelOp, MappedOp
+from clvision.core.launch import Run, Scalar
+from clvision.core.lazy import np
+from clvision.core.op import Alpha, Further
+from clvision.core.params import Choice, Given
+from clvision.core.view import View
+
+# In the order of their numbers in the kernel.
+METHODS = ("hamming", "l1", "l2", "l2-norm", "ccorr", "ccorr-norm", "ccoeff-norm")
+# Beyond these, exact sums of a row could pass 32 bits, or products of sums 64.
+_EXACT_WIDTH, _EXACT_AREA = 2**15, 2**23
+
+
+class Match(KernelOp):
+    """Score how well a template fits at each place.
+
+    The result is f32, with a pixel for each place of the template's top left corner that keeps it
+    inside the image: W − w + 1 by H − h + 1. `then minmax` tells where the best is. With T the
+    template and I the pixels under it, the methods of OpenVX are `hamming` (the mean number of
+    bits that differ), `l1` (the mean |T − I|), `l2` (the mean (T − I)²) and `l2-norm`
+    (Σ(T − I)² / √(ΣT² ΣI²)), where lowest is best, and `ccorr` (the mean T·I) and `ccorr-norm`
+    (ΣT·I / √(ΣT² ΣI²)), where highest is. `ccoeff-norm` is the last with both means taken off:
+    it is 1 for a perfect fit, whatever the brightness and contrast.
+
+    Sums of two u8 images are exact, and others are 32-bit floats. 0 / 0 is 0, so a flat template or
+    window correlates with nothing. A NaN makes every score that it is a part of NaN.
+    """
+
+    example = "gray then as all then crop --region 64x64+96+96 then as part then from all"
+    example += " then match --with part then normalize then depth --to u8 --scale 255"
+    example += " scene.png out.png"
+    types = FILTER_TYPES
+    one_channel = True
+    alpha = Alpha.CHANNEL
+    moves_pixels = True
+    gives = Kind.PICTURE
+    further = Further("The template.", any_size=True)
+    method = Choice("ccoeff-norm", METHODS, help="How a fit is scored.")
+
+    def compose(self, image: Node, *further: Node) -> Node | None:
+        template = further[0].spec
+        # The planner would cut a template of the result's size into bands along with the result.
+        if self.infer(image.spec, template).rect == template.rect:
+            return None
+        return image.then(_Banded.like(self, reach=template.height - 1), *further)
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        template = further[0]
+        if not image.rect.contains(template.rect):
+            raise ImageError(
+                f"match cannot fit a {template.width}x{template.height} template into a "
+                f"{image.width}x{image.height} image; the template is the --with, or second, image"
+            )
+        if template.valid is not None:
+            raise ImageError("match needs a wholly valid template; put `crop --valid` after it")
+        if self.method == "hamming" and (image.type.is_float or template.type != image.type):
+            raise ImageError(
+                "match --method hamming compares bits, so it needs two images of one whole-number "
+                f"type, not {image.type} and {template.type}; use --method l1"
+            )
+        size = image.width - template.width + 1, image.height - template.height + 1
+        return image.plane(F32).sized(*size)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        template = run.read_image(further[0])[..., 0]
+        height, width = template.shape
+        small = width <= _EXACT_WIDTH and template.size <= _EXACT_AREA
+        exact = small and src.type is U8 and further[0].type is U8
+        weights, total = (S16, S64) if exact else (F32, F32)
+        values = template.astype("int64" if exact else "float64")
+        with np.errstate(all="ignore"):
+            if not exact and self.method == "ccoeff-norm":
+                values -= values[0, 0]
+                values = (values - values.mean()).astype("float32").astype("float64")
+            sums = Scalar(total, values.sum()), Scalar(total, (values * values).sum())
+            padded = np.pad(values, ((0, 0), (0, 1))).astype(weights.dtype)
+        run.kernel(
+            "features/match.cl",
+            "match",
+            T=src.type,
+            LANES=run.lanes(F32),
+            ROWS=(8 if run.is_cpu else 4) if exact else 1,
+            EXACT=exact,
+            WEIGHTS=weights,
+            METHOD=METHODS.index(self.method),
+        ).over_vectors(dst.width, dst.height, dst, src, run.upload(padded), width, height, *sums)
+
+
+class _Banded(Match, MappedOp):
+    name = "match"
+    reach: Given[int] = Given()
+
+    def compose(self, image: Node, *further: Node) -> None:
+        return None
+
+    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
+        return top, bottom + self.reach

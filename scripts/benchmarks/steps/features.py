@@ -1,0 +1,105 @@
+import ctypes
+from typing import Any
+
+import cv2
+import numpy as np
+
+from benchmarks.rows import NPP_BORDER_REPLICATE, Array, NppiPoint, Peer, Row, npp, npp_size, opencv
+
+_FAST = cv2.FastFeatureDetector_create(20)
+_POINTS = np.mgrid[100:2600:80, 100:2600:80].reshape(2, -1).T.astype("float32")
+_MODEL = np.append(np.random.default_rng(0).normal(size=3780), -8).astype("float32")
+_NPP_MASK_3X3, _NPP_SOBEL = 200, 0
+
+
+def _on_host(array: Any) -> Array:
+    return np.asarray(array.get() if hasattr(array, "get") else array)
+
+
+def _holds_all(ours: Array, theirs: Any) -> bool:
+    """OpenCV drops both of two equal neighbours, so its corners are some of ours."""
+    found = set(ours[["x", "y", "strength"]].tolist())
+    return all((*point.pt, point.response) in found for point in theirs)
+
+
+def _harris_with_opencv(image: Any, out: None) -> Any:
+    # Its threshold is a share of the strongest response, which is about 0.01.
+    return cv2.goodFeaturesToTrack(image, 0, 1e-3, 5, useHarrisDetector=True)
+
+
+def _mostly_ours(ours: Array, theirs: Any) -> bool:
+    strongest = set(ours[["x", "y"]][:1000].tolist())
+    return len(strongest & set(map(tuple, _on_host(theirs).reshape(-1, 2).tolist()))) > 900
+
+
+def _harris_with_npp(image: Any, out: None) -> Any:
+    import cupy
+
+    size, response = npp_size(image), cupy.empty(image.shape, "float32")
+    scratch = cupy.empty(32 * image.size, "uint8")
+    windows = _NPP_SOBEL, _NPP_MASK_3X3, _NPP_MASK_3X3
+    numbers = ctypes.c_float(0.04), ctypes.c_float(1)
+    npp(
+        "FilterHarrisCornersBorder_8u32f_C1R",
+        image,
+        *([image], size, NppiPoint(0, 0), [response], size, *windows, *numbers),
+        *(NPP_BORDER_REPLICATE, scratch),
+    )
+    return response
+
+
+def _same_motion(ours: Array, theirs: Any) -> bool:
+    ends = _on_host(theirs[0]).reshape(-1, 2)
+    misses = np.hypot(ours["x"] - ends[:, 0], ours["y"] - ends[:, 1])
+    return bool(np.median(misses[ours["tracking_status"] == 1]) < 0.05)
+
+
+ROWS = [
+    Row(
+        "fast", "fast", {}, opencv(lambda a, out: _FAST.detect(a), agrees=_holds_all), headline=True
+    ),
+    Row(
+        "harris",
+        "harris",
+        {},
+        opencv(_harris_with_opencv, agrees=_mostly_ours)
+        | {"npp": Peer(_harris_with_npp, differs="the response only, and no list of corners")},
+        headline=True,
+    ),
+    Row(
+        "track 1024 points",
+        "track",
+        {"points": _POINTS, "round_trip": 0},
+        opencv(
+            lambda a, b, out: cv2.calcOpticalFlowPyrLK(a, b, _POINTS, None), agrees=_same_motion
+        ),
+        images=lambda a: [a, np.roll(a, (3, 5), (0, 1))],
+    ),
+    Row("lbp", "lbp"),
+    Row(
+        "hough",
+        "hough",
+        {},
+        opencv(
+            lambda a, out: cv2.HoughLinesP(a, 1, np.pi / 180, 40, minLineLength=40, maxLineGap=5),
+            differs="takes pixels in a random order",
+        ),
+        images=lambda a: [cv2.Canny(a, 100, 250)],
+    ),
+    *(
+        Row(
+            f"match {side}",
+            "match",
+            {},
+            opencv(
+                lambda a, b, out: cv2.matchTemplate(a, b, cv2.TM_CCOEFF_NORMED, out),
+                differs="uses Fourier transforms in floats, which are not exact",
+            ),
+            images=lambda a, side=side: [a, a[1500:, 2000:][:side, :side].copy()],
+        )
+        for side in (16, 32, 64)
+    ),
+    # OpenCV 5 has no HOG among its main modules.
+    Row("hog", "hog"),
+    Row("detect", "detect", {"model": _MODEL}),
+]
