@@ -29,6 +29,8 @@ def make_step(
 
     roi, draw, on = options.pop("roi", None), options.pop("draw", False), options.pop("on", None)
     words = list(words)
+    if step.further and (named := options.pop(step.further.option, None)) is not None:
+        words.append(named)
     for name, param in step.params.items():
         if param.positional and words and name not in options:
             options[name] = words.pop(0)
@@ -104,6 +106,8 @@ def parameters(step: type[Op], in_pipeline: bool = False) -> list[inspect.Parame
         listed.append(
             inspect.Parameter("further", inspect.Parameter.VAR_POSITIONAL, annotation=image)
         )
+        if step.further.option != "with":
+            keywords.append(optional(step.further.option, image))
     if takes_roi(step):
         keywords.append(optional("roi", _REGION.annotation))
     measures = issubclass(step, MeasureOp)

@@ -136,7 +136,7 @@ class MeasureOp(Reduction[Finding]):
     """Whether it has `draw`, and so takes `--draw` and `--on`."""
 
     def columns(self) -> Columns:
-        """The table's columns after `file` and `frame`."""
+        """The table's columns after `file` and `frame`. `conclude` may leave some out."""
         raise NotImplementedError
 
     def start(self) -> MeasureOp[Finding]:

@@ -32,6 +32,8 @@ class Further(NamedTuple):
     """Whether a lone step also takes them as paths after the first."""
     any_size: bool = False
     any_channels: bool = False
+    option: str = "with"
+    """The option's name, where a step has a better one. Python then takes it as a keyword too."""
 
 
 class Op:

@@ -1,0 +1,7 @@
+"""Image files and tables. A module a format; `reading` and `writing` hold what they share."""
+
+from clvision.io.options import ReadOptions, WriteOptions
+from clvision.io.reading import ImageFile, open_image, read_one
+from clvision.io.writing import Output
+
+__all__ = ["ImageFile", "Output", "ReadOptions", "WriteOptions", "open_image", "read_one"]

@@ -14,6 +14,7 @@ class Observer:
     """Hears nothing; override what matters. Any thread may call."""
 
     profiling = False
+    debugging = False
 
     def notice(self, text: str) -> None:
         """Something that the user should know, and that is no error."""
@@ -23,6 +24,12 @@ class Observer:
 
     def advanced(self, done: int, total: int) -> None:
         """Rows of an image that is being made in bands."""
+
+    def finished_one(self) -> None:
+        """A file of a batch, in whatever order they end."""
+
+    def traceback(self, error: BaseException) -> None:
+        """Only called while `debugging`."""
 
     def took(self, what: str, seconds: float) -> None:
         """Only called while `profiling`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from clvision.core.errors import ImageError
 from clvision.core.frame import Frame, Metadata
@@ -12,8 +12,10 @@ from clvision.core.kinds import MeasureOp, SequenceOp
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
 from clvision.plan.infer import Graph, check_region
-from clvision.run.engine import Engine
 from clvision.run.steps import INPUT, Chain, From, Link, Name, Outside, Reference, Save, Step
+
+if TYPE_CHECKING:
+    from clvision.run.engine import Engine
 
 Picture = tuple[Frame | View, Metadata]
 """A frame on the host or on the device."""
@@ -163,7 +165,8 @@ class Walk:
 
 
 def _table(op: MeasureOp[Any], columns: Mapping[str, NDArray | Sequence[Any]]) -> NDArray:
-    layout = [(name, dtype or np.asarray(columns[name]).dtype) for name, dtype in op.columns()]
+    declared = ((name, dtype) for name, dtype in op.columns() if name in columns)
+    layout = [(name, dtype or np.asarray(columns[name]).dtype) for name, dtype in declared]
     table = np.empty(len(columns[layout[0][0]]), layout)
     for name, _ in layout:
         table[name] = columns[name]

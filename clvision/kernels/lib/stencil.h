@@ -6,6 +6,9 @@
 //   RowResult across(const VEC(T) *taps)       from its 2 RADIUS_X + 1 taps, left to right
 //   VEC(OUT) down(const RowResult *rows)       the result, from 2 RADIUS_Y + 1 rows, top to bottom
 //
+// To share work between rows of the result, define STENCIL_TOGETHER and, in place of `down`,
+// `void down_together(VEC(OUT) *results, const RowResult *rows)`, which makes ROWS of them.
+//
 // For more kernel arguments, define STENCIL_PARAMETERS (", float scale") and STENCIL_ARGUMENTS
 // (", scale"); both functions then get them too. A work-item makes ROWS rows, which share the work
 // of `across`. A CPU loads each tap where it lies. A GPU is slow at unaligned loads, so there whole
@@ -129,10 +132,15 @@ __kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border STENCIL_P
             pick_taps(taps, &fetched, r, inside, rows[r] + x);
             across_rows[r] = across(taps STENCIL_ARGUMENTS);
         }
-        UNROLL for (int r = 0; r < ROWS; r++) {
-            const VEC(OUT) value = down(across_rows + r STENCIL_ARGUMENTS);
+        VEC(OUT) results[ROWS];
+#ifdef STENCIL_TOGETHER
+        down_together(results, across_rows STENCIL_ARGUMENTS);
+#else
+        UNROLL for (int r = 0; r < ROWS; r++)
+            results[r] = down(across_rows + r STENCIL_ARGUMENTS);
+#endif
+        UNROLL for (int r = 0; r < ROWS; r++)
             if (LIKELY(top + r < dst.height))
-                STORE(OUT, ROW(OUT, dst, top + r), x, samples, value);
-        }
+                STORE(OUT, ROW(OUT, dst, top + r), x, samples, results[r]);
     }
 }

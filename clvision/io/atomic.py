@@ -1,0 +1,178 @@
+"""Writes a file so that its name always shows the old content or all of the new.
+
+On Linux the new file has no name until it is whole, so even `kill -9` leaves nothing. Elsewhere it
+is a hidden file whose name follows from the target's, which the next write of that target reuses.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+import stat
+import threading
+import zlib
+from typing import BinaryIO
+
+from clvision.io.options import STANDARD_STREAM
+
+_BUFFER = 1 << 18
+_lock = threading.Lock()
+_unfinished: set[str] = set()
+
+
+def is_stream(path: str) -> bool:
+    """Whether `path` is standard output, a pipe or a device: written to, and never replaced."""
+    if path in (STANDARD_STREAM, "/dev/stdout", "/dev/stderr") or path.startswith(
+        ("/dev/fd/", "/proc/self/fd/")
+    ):
+        return True
+    try:
+        mode = os.stat(path).st_mode
+    except OSError:
+        return False
+    return not stat.S_ISREG(mode) and not stat.S_ISDIR(mode)
+
+
+def check_replaceable(path: str) -> os.stat_result | None:
+    """The status of the file that is there, if any. Raises OSError if it must stay."""
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return None
+    if stat.S_ISDIR(status.st_mode):
+        raise IsADirectoryError(errno.EISDIR, "it is a folder")
+    # Renaming would go round a file's own protection, and root passes every test of access.
+    if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is write-protected")
+    return status
+
+
+def abandon_all() -> None:
+    """Remove what is half-written, and let nothing more be committed. For a process that is ending."""
+    _lock.acquire(timeout=1)
+    for name in list(_unfinished):
+        with contextlib.suppress(OSError):
+            os.unlink(name)
+
+
+def _lock_file(descriptor: int) -> bool:
+    """False if a living process has it."""
+    try:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except (ImportError, OSError):
+        pass  # no locks here
+    return True
+
+
+class AtomicFile:
+    """`file` takes the bytes; then call `commit`, or `discard`."""
+
+    file: BinaryIO
+
+    def __init__(self, path: str, durable: bool = False) -> None:
+        self._durable = durable
+        self._temporary: str | None = None
+        self.is_stream = is_stream(path)
+        if self.is_stream:
+            is_stdout = path in (STANDARD_STREAM, "/dev/stdout")
+            self.file = open(1 if is_stdout else path, "wb", _BUFFER, closefd=not is_stdout)  # noqa: SIM115
+            return
+        self._target = os.path.realpath(path)
+        old = check_replaceable(self._target)
+        # Missing folders are made only when there is something to put in them.
+        self._folder = os.path.dirname(self._target)
+        while not os.path.lexists(self._folder):
+            self._folder = os.path.dirname(self._folder)
+        descriptor = self._open_unnamed()
+        descriptor = self._open_named() if descriptor is None else descriptor
+        self.file = open(descriptor, "w+b", _BUFFER)  # noqa: SIM115
+        if old and hasattr(os, "fchown"):
+            for owner in (old.st_uid, -1):
+                with contextlib.suppress(OSError):
+                    os.fchown(descriptor, owner, old.st_gid)
+            with contextlib.suppress(OSError):
+                os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+
+    def _hidden_name(self, attempt: int = 0) -> str:
+        tag = zlib.crc32(os.fsencode(self._target))
+        return os.path.join(self._folder, f".clvision-{tag:08x}-{attempt}.tmp")
+
+    def _open_unnamed(self) -> int | None:
+        if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
+            with contextlib.suppress(OSError):
+                return os.open(self._folder, os.O_TMPFILE | os.O_RDWR, 0o666)
+        return None
+
+    def _open_named(self) -> int:
+        flags = os.O_RDWR | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+        for attempt in range(1000):
+            name = self._hidden_name(attempt)
+            self._clear_stale(name)
+            with contextlib.suppress(FileExistsError), _lock:
+                descriptor = os.open(name, flags, 0o666)
+                if _lock_file(descriptor) and os.fstat(descriptor).st_nlink:
+                    self._temporary = name
+                    _unfinished.add(name)
+                    return descriptor
+                os.close(descriptor)
+        raise FileExistsError(errno.EEXIST, "too many others are writing it")
+
+    @staticmethod
+    def _clear_stale(name: str) -> None:
+        with contextlib.suppress(OSError), open(name, "r+b") as stale:
+            if _lock_file(stale.fileno()) and os.path.samestat(os.fstat(stale.fileno()), os.stat(name)):
+                os.unlink(name)
+
+    def commit(self) -> None:
+        try:
+            self.file.flush()
+            if not self.is_stream:
+                if self._durable:
+                    os.fsync(self.file.fileno())
+                os.makedirs(os.path.dirname(self._target), exist_ok=True)
+                with _lock:
+                    self._put_in_place()
+        finally:
+            self.discard()
+
+    def _put_in_place(self) -> None:
+        if self._temporary is None:
+            _lock_file(self.file.fileno())
+            if not os.path.lexists(self._target) and self._link(self._target):
+                return
+            # A link cannot replace a file, so it takes a hidden name for an instant.
+            for name in map(self._hidden_name, range(1000)):
+                self._clear_stale(name)
+                if self._link(name):
+                    self._temporary = name
+                    break
+        if os.name == "nt":
+            self.file.close()
+        os.replace(self._temporary or "", self._target)
+        _unfinished.discard(self._temporary or "")
+        self._temporary = None
+
+    def _link(self, name: str) -> bool:
+        # Only with a folder's descriptor does Python ask the system to follow the link.
+        folder = os.open("/proc/self/fd", os.O_PATH)
+        try:
+            os.link(str(self.file.fileno()), name, src_dir_fd=folder, follow_symlinks=True)
+        except FileExistsError:
+            return False
+        finally:
+            os.close(folder)
+        return True
+
+    def discard(self) -> None:
+        with contextlib.suppress(OSError):
+            self.file.close()
+        if self._temporary:
+            with contextlib.suppress(OSError):
+                os.unlink(self._temporary)
+            _unfinished.discard(self._temporary)
+            self._temporary = None

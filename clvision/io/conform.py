@@ -1,0 +1,123 @@
+"""Fits a frame to what a format can hold: with a notice where that costs something, else refused."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from clvision.core.frame import Frame, Metadata
+from clvision.core.image import U8, U16, U32, Kind, Spec
+from clvision.core.lazy import NDArray, np
+from clvision.io import colours, exif
+from clvision.io.formats import Format
+from clvision.io.options import WriteOptions
+
+
+def conformed(frame: Frame, format: Format, options: WriteOptions) -> Frame:
+    spec = frame.spec
+    if max(spec.width, spec.height) > format.most_side:
+        raise ValueError(
+            f"{format.name} holds at most {format.most_side} pixels a side, and this is "
+            f"{spec.width}x{spec.height}; use .png or .tif"
+        )
+    if spec.kind.is_classes and (format.lossy or options.quality):
+        options.notice(f"{format.name} is lossy, so these classes will not come back as they are")
+    frame = _with_palette(frame, format, options)
+    frame = _with_channels(_with_type(frame, format, options), format, options)
+    metadata = _still_true(frame.metadata, frame.spec, options.strip)
+    return Frame(frame.spec, metadata, frame.rows, band_height=frame.band_height)
+
+
+def _mapped(frame: Frame, spec: Spec, convert: Callable[[NDArray], NDArray]) -> Frame:
+    def rows(top: int, bottom: int) -> NDArray:
+        return convert(frame.rows(top, bottom))
+
+    return Frame(spec, frame.metadata, rows, band_height=frame.band_height)
+
+
+def _with_palette(frame: Frame, format: Format, options: WriteOptions) -> Frame:
+    spec, palette = frame.spec, frame.metadata.palette
+    if palette is None:
+        return frame
+    indexed = (spec.kind, spec.type, spec.channels) == (Kind.INDEXED, U8, 1)
+    if indexed and format.palette:
+        # Arithmetic may have made indices that the palette lacks.
+        whole = frame.band_height >= spec.height
+        entries = int(frame.pixels().max()) + 1 if whole else 256
+        palette += b"\0\0\0\xff" * (entries - len(palette) // 4)
+    else:
+        palette = None
+        if indexed and not format.counts:
+            options.notice(f"{format.name} has no palette, so the indices are written as greys")
+    metadata = frame.metadata._replace(palette=palette)
+    return Frame(spec, metadata, frame.rows, band_height=frame.band_height)
+
+
+def _with_type(frame: Frame, format: Format, options: WriteOptions) -> Frame:
+    spec = frame.spec
+    if spec.type == U32 and U32 not in format.types and U16 in format.types:
+        return _mapped(frame, spec.retyped(U16), lambda pixels: _narrowed(pixels, format))
+    if spec.type == U16 and U8 in format.types and format.name != "PBM":
+        target = U16 if U16 in format.types else U8
+        if target == U16 and (spec.maximum is None or format.counts):
+            return frame
+        if spec.kind.is_classes:
+            raise ValueError(f"{format.name} would scale these labels; use .png or .tif")
+        white = int(spec.white)
+        options.notice(f"values 0 to {white} are scaled to 0 to {target.highest} for {format.name}")
+        return _mapped(frame, spec.retyped(target), lambda p: colours.rescaled(p, white, target.dtype))
+    if spec.type not in format.types:
+        raise ValueError(
+            f"{format.name} cannot hold {spec.type} values; use .tif or .npy, or end the steps with "
+            f"`depth --to {format.types[0]}`" + " or `normalize --to u8`" * (U8 in format.types)
+        )
+    return frame
+
+
+def _narrowed(pixels: NDArray, format: Format) -> NDArray:
+    if (highest := pixels.max()) > U16.highest:
+        raise ValueError(f"{format.name} cannot hold the value {highest}; use .tif or .npy")
+    return pixels.astype("uint16")
+
+
+def _with_channels(frame: Frame, format: Format, options: WriteOptions) -> Frame:
+    spec = frame.spec
+    if spec.channels in format.channels:
+        return frame
+    if spec.channels == 2 and 4 in format.channels:
+        return _mapped(frame, spec._replace(channels=4), lambda pixels: pixels[..., [0, 0, 0, 1]])
+    if spec.channels in (2, 4):
+        if not spec.alpha:
+            raise ValueError(f"{format.name} cannot hold {spec.channels} channels; use .png or .tif")
+        options.notice(f"{format.name} has no alpha, so the image is laid over white")
+        opaque = spec._replace(channels=spec.channels - 1, alpha=False)
+        frame = _mapped(frame, opaque, lambda pixels: colours.over_white(pixels, spec.white))
+        return _with_channels(frame, format, options)
+    if spec.channels == 1:
+        return _mapped(frame, spec._replace(channels=3), lambda pixels: np.repeat(pixels, 3, axis=2))
+    raise ValueError(f"{format.name} cannot hold colour; use .ppm, or end the steps with `gray`")
+
+
+def _still_true(metadata: Metadata, spec: Spec, strip: bool) -> Metadata:
+    """What is left of a file's metadata after the steps that made `spec`."""
+    if strip:
+        return Metadata(
+            duration=metadata.duration,
+            loops=metadata.loops,
+            palette=metadata.palette,
+            bilevel=metadata.bilevel,
+            compressed=metadata.compressed,
+        )
+    dpi, size, icc = metadata.dpi, metadata.pixel_size, metadata.icc
+    if spec.turned:
+        dpi, size = dpi and (dpi[1], dpi[0]), size and (size[1], size[0], size[2])
+    zoom = spec.zoom
+    dpi = (dpi[0] * zoom[0], dpi[1] * zoom[1]) if dpi and zoom else None
+    size = (size[0] / zoom[0], size[1] / zoom[1], size[2]) if size and zoom else None
+    space = b"RGB " if spec.channels > 2 or metadata.palette else b"GRAY"
+    return metadata._replace(
+        icc=icc if icc and spec.profiled and icc[16:20] == space else None,
+        png_colour=metadata.png_colour if spec.profiled else (),
+        exif=metadata.exif and exif.refreshed(metadata.exif, spec, dpi),
+        dpi=dpi,
+        pixel_size=size,
+    )

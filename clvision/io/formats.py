@@ -1,0 +1,144 @@
+"""The formats: their names, how to tell them apart, and what each can hold."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import re
+from typing import Any, NamedTuple
+
+from clvision.core.errors import UsageError
+from clvision.core.image import ALL_TYPES, F32, MAX_SIDE, U8, U16, PixelType
+from clvision.io.options import Layout
+
+MAGIC_LENGTH = 16
+
+
+class Format(NamedTuple):
+    name: str
+    extensions: tuple[str, ...]
+    magic: bytes
+    """A pattern for the first bytes."""
+    reader: str
+    writer: str
+    """Modules of this package, with `read(source, options)` and a class `Writer`."""
+    types: tuple[PixelType, ...] = (U8,)
+    channels: tuple[int, ...] = (1, 2, 3, 4)
+    frames: bool = False
+    """Whether one file holds several."""
+    mixed: bool = False
+    """Whether those may differ in size and type."""
+    counts: bool = False
+    """Whether it keeps 9- to 15-bit samples as they are."""
+    palette: bool = False
+    lossy: bool = False
+    most_side: int = MAX_SIDE
+
+    def module(self, name: str) -> Any:
+        return importlib.import_module(f"clvision.io.{name}")
+
+
+def _pnm(name: str, magic: bytes, channels: tuple[int, ...], *types: PixelType) -> Format:
+    extension = (name.lower(),)
+    return Format(name, extension, magic, "pnm", "pnm", types or (U8, U16), channels, True, True, True)
+
+
+PNG = Format(
+    "PNG", ("png",), rb"\x89PNG\r\n\x1a\n", "png_read", "png_write", (U8, U16), palette=True
+)
+JPEG = Format(
+    "JPEG",
+    ("jpg", "jpeg", "jpe", "jfif", "mpo"),
+    rb"\xff\xd8\xff",
+    "jpeg",
+    "jpeg",
+    channels=(1, 3),
+    lossy=True,
+    most_side=65500,
+)
+TIFF = Format(
+    "TIFF",
+    ("tif", "tiff", "btf"),
+    rb"II[*+]\0|MM\0[*+]",
+    "tiff_read",
+    "tiff_write",
+    ALL_TYPES,
+    frames=True,
+    mixed=True,
+    counts=True,
+    palette=True,
+)
+NPY = Format("NumPy", ("npy",), rb"\x93NUMPY", "npy", "npy", ALL_TYPES, frames=True, counts=True)
+RAW = Format("raw", ("raw",), rb"(?!)", "raw", "raw", ALL_TYPES, frames=True, counts=True)
+WEBP = Format(
+    "WebP",
+    ("webp",),
+    rb"RIFF....WEBP",
+    "pillow_read",
+    "pillow_write",
+    channels=(1, 3, 4),
+    frames=True,
+    most_side=16383,
+)
+_GIF = WEBP._replace(name="GIF", extensions=("gif",), magic=rb"GIF8[79]a", most_side=65535)
+_AVIF = WEBP._replace(name="AVIF", extensions=("avif",), magic=rb"....ftyp(avi[fs]|mif1)")
+_BMP = Format("BMP", ("bmp", "dib"), rb"BM.{12}[\x0c-\x7c]\0", "pillow_read", "pillow_write")
+
+FORMATS = (
+    PNG,
+    JPEG,
+    TIFF,
+    _BMP._replace(channels=(1, 3, 4), palette=True),
+    _GIF._replace(reader="gif", palette=True),
+    WEBP,
+    _pnm("PBM", rb"P[14][\s#]", (1,), U8),
+    _pnm("PGM", rb"P[25][\s#]", (1,)),
+    _pnm("PPM", rb"P[36][\s#]", (3,)),
+    _pnm("PNM", rb"(?!)", (1, 3)),
+    _pnm("PAM", rb"P7\s", (1, 2, 3, 4)),
+    _pnm("PFM", rb"P[Ff]\s", (1, 3), F32),
+    NPY,
+    _AVIF._replace(lossy=True, most_side=65535),
+    Format("JPEG XL", ("jxl",), rb"\xff\x0a|\0\0\0\x0cJXL ", "jxl", "jxl", (U8, U16, F32)),
+)
+BY_EXTENSION = {extension: format for format in FORMATS for extension in format.extensions}
+
+
+def sniff(start: bytes) -> Format | None:
+    return next((f for f in FORMATS if re.match(f.magic, start, re.DOTALL)), None)
+
+
+def extension_of(path: str) -> str:
+    return os.path.splitext(path)[1][1:].lower()
+
+
+def is_image_name(path: str) -> bool:
+    return extension_of(path) in BY_EXTENSION
+
+
+def named(text: str) -> Format:
+    """From `--format`: an extension, or raw[:LAYOUT]. Raises ValueError."""
+    name, _, layout = text.lower().removeprefix(".").partition(":")
+    if name == "raw":
+        if layout:
+            Layout.parse(layout)
+        return RAW
+    if layout or name not in BY_EXTENSION:
+        raise ValueError(f"{text!r} is not a format; use one of {listing()}, raw")
+    return BY_EXTENSION[name]
+
+
+def for_output(path: str, format: str | None) -> Format:
+    if format is not None:
+        try:
+            return named(format)
+        except ValueError as error:
+            raise UsageError(f"--format: {error}") from None
+    if not is_image_name(path):
+        fault = f"unknown extension .{extension_of(path)}" if extension_of(path) else "no extension"
+        raise UsageError(f"{path}: {fault}; use one of {listing()}, or --format")
+    return BY_EXTENSION[extension_of(path)]
+
+
+def listing() -> str:
+    return ", ".join(format.extensions[0] for format in FORMATS)

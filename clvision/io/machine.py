@@ -1,0 +1,51 @@
+"""What this machine has for decoding and encoding, and work spread over its cores."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def memory() -> int:
+    """In bytes, within a container's limit."""
+    amounts = [1 << 62]
+    with contextlib.suppress(AttributeError, ValueError, OSError):
+        amounts.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):
+        with contextlib.suppress(ValueError, OSError):
+            amounts.append(int(Path("/sys/fs/cgroup", limit).read_text()))
+    return min(amounts)
+
+
+def in_order(function: Callable[[In], Out], items: Iterable[In], threads: int | None) -> Iterator[Out]:
+    """`map` on threads, never more than a few items ahead. `items` is drawn on by the caller."""
+    threads = threads or cores()
+    if threads == 1:
+        yield from map(function, items)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Out]] = deque()
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > 2 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

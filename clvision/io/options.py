@@ -1,0 +1,77 @@
+"""What the user asked of reading and writing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from clvision.core.image import MAX_SIDE, Spec
+
+PACKED_LAYOUTS = {"gray": (1, "uint8"), "gray16le": (1, "<u2"), "rgb24": (3, "uint8"), "rgba": (4, "uint8")}
+YUV_LAYOUTS = ("nv12", "nv21", "yuv420p", "yuv444p", "yuyv422", "uyvy422")
+STANDARD_STREAM = "-"
+
+
+class Layout(NamedTuple):
+    """How a headerless frame's bytes are laid out, by ffmpeg's name."""
+
+    name: str
+    matrix: str = "bt709"
+    full: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> Layout:
+        name, *more = text.lower().split(":")
+        if name not in (*PACKED_LAYOUTS, *YUV_LAYOUTS):
+            raise ValueError(f"{name!r} is not one of {', '.join((*PACKED_LAYOUTS, *YUV_LAYOUTS))}")
+        if more and name in PACKED_LAYOUTS:
+            raise ValueError(f"{name} is not YUV, so :{more[0]} has no use")
+        if unknown := set(more) - {"bt709", "bt601", "full"}:
+            raise ValueError(f"{unknown.pop()!r} is not one of bt709, bt601, full")
+        return cls(name, "bt601" if "bt601" in more else "bt709", "full" in more)
+
+    @property
+    def is_yuv(self) -> bool:
+        return self.name in YUV_LAYOUTS
+
+
+class Raw(NamedTuple):
+    width: int
+    height: int
+    layout: Layout
+
+    @classmethod
+    def parse(cls, text: str) -> Raw:
+        match = re.fullmatch(r"(\d+)[xX](\d+):(.+)", text)
+        if not match or not all(0 < int(side) <= MAX_SIDE for side in match.group(1, 2)):
+            raise ValueError(f"{text!r} is not a size and a layout such as 1920x1080:rgb24")
+        return cls(int(match[1]), int(match[2]), Layout.parse(match[3]))
+
+
+def _ignore(text: str) -> None:
+    pass
+
+
+class ReadOptions(NamedTuple):
+    orient: bool = True
+    indexed: bool = False
+    max_pixels: int = 4_000_000_000
+    raw: Raw | None = None
+    least_size: Callable[[Spec], tuple[int, int] | None] | None = None
+    """For a picture of this description: a size down to which it may be decoded smaller."""
+    notice: Callable[[str], None] = _ignore
+    threads: int | None = None
+    """For one image; None is all the cores."""
+
+
+class WriteOptions(NamedTuple):
+    format: str | None = None
+    """An extension without its dot, or raw[:LAYOUT]. None goes by the file's name."""
+    quality: int | None = None
+    compression: int | None = None
+    strip: bool = False
+    notice: Callable[[str], None] = _ignore
+    threads: int | None = None
+    durable: bool = False
+    """Whether to wait for the disk before replacing a file: for one that was an input."""

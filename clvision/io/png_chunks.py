@@ -1,0 +1,17 @@
+"""What reading and writing PNG share."""
+
+from __future__ import annotations
+
+from zlib_ng import zlib_ng
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+XMP_KEY = b"XML:com.adobe.xmp\0"
+COLOUR_CHUNKS = (b"cICP", b"sRGB", b"gAMA", b"cHRM")
+
+
+def chunk(kind: bytes, *data: bytes | memoryview) -> list[bytes | memoryview]:
+    """A chunk's pieces, with `data` not copied."""
+    checksum = zlib_ng.crc32(kind)
+    for piece in data:
+        checksum = zlib_ng.crc32(piece, checksum)
+    return [sum(map(len, data)).to_bytes(4), kind, *data, checksum.to_bytes(4)]

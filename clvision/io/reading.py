@@ -1,0 +1,150 @@
+"""Opens an image file of any format, and applies what all formats share."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clvision.core.errors import Error, FileError
+from clvision.core.frame import Frame
+from clvision.core.image import MAX_CHANNELS, MAX_SIDE, Kind
+from clvision.core.lazy import NDArray, np
+from clvision.io import exif, formats
+from clvision.io.formats import Format
+from clvision.io.options import STANDARD_STREAM, ReadOptions
+from clvision.io.source import Source, Stored, check_pixels, decoded_whole
+
+_DEFAULTS = ReadOptions()
+
+
+class ImageFile(NamedTuple):
+    format: Format
+    lossy: bool
+    frames: Iterator[Frame]
+    """Their pixels can be had while the file is open. There is at least one."""
+    is_pipe: bool
+
+
+def shown(path: str) -> str:
+    return "standard input" if path == STANDARD_STREAM else path
+
+
+@contextlib.contextmanager
+def _blaming(name: str, format: Format | None = None) -> Iterator[None]:
+    try:
+        yield
+    except Error:
+        raise
+    except MemoryError:
+        raise FileError(f"{name}: there is not enough memory to read it") from None
+    # Decoders raise all kinds of exceptions for a damaged file.
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise FileError(f"{name}: cannot be read: {error.strerror.lower()}") from error
+        cause = " ".join(str(error).split())[:200] or "it is damaged"
+        kind = f" as {format.name}" if format else ""
+        raise FileError(f"{name}: cannot be read{kind}: {cause}") from error
+
+
+@contextlib.contextmanager
+def open_image(path: str, options: ReadOptions = _DEFAULTS) -> Iterator[ImageFile]:
+    """The format is found from the content. Only headers are read until pixels are asked for."""
+    name = shown(path)
+    with _blaming(name):
+        file = io.FileIO(0, closefd=False) if path == STANDARD_STREAM else io.FileIO(path)
+    with file:
+        with _blaming(name):
+            source = Source(file)
+            format = _format(source, name, options)
+        notice = options.notice
+        options = options._replace(notice=lambda text: notice(f"{name}: {text}"))
+        with _blaming(name, format):
+            stored = iter(format.module(format.reader).read(source, options))
+            first = [next(stored, None)]
+        if first[0] is None:
+            raise FileError(f"{name}: cannot be read as {format.name}: it holds no picture")
+
+        def frames() -> Iterator[Frame]:
+            with _blaming(name, format):
+                if head := first.pop():
+                    yield _finished(head, name, format, options)
+                del head
+                for each in stored:
+                    yield _finished(each, name, format, options)
+
+        yield ImageFile(format, first[0].lossy, frames(), source.size is None)
+
+
+def _format(source: Source, name: str, options: ReadOptions) -> Format:
+    if not source.peek(1):
+        raise FileError(f"{name}: it is empty")
+    if options.raw:
+        return formats.RAW
+    # A tiny picture in a live stream may be shorter than the longest signature.
+    found = formats.sniff(source.peek(8)) or formats.sniff(source.peek(formats.MAGIC_LENGTH))
+    if not found:
+        raise FileError(
+            f"{name}: it is not an image in a known format ({formats.listing()}); "
+            "for headerless frames, use --raw"
+        )
+    return found
+
+
+def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -> Frame:
+    """Checked against the limits, upright, and blaming its file for a failure to decode."""
+    frame = stored.frame
+    spec = frame.spec
+    check_pixels(spec.width, spec.height, options.max_pixels)
+    if max(spec.width, spec.height) > MAX_SIDE:
+        raise ValueError(f"it is {spec.width}x{spec.height}, and a side can be {MAX_SIDE} at most")
+    if spec.channels > MAX_CHANNELS:
+        raise ValueError(f"it has {spec.channels} channels, and at most 4 are supported")
+    if options.indexed and spec.kind is not Kind.INDEXED:
+        if spec.channels > 1 or stored.lossy or spec.type.is_float:
+            raise ValueError("it has no palette, so --indexed has no indices to work on")
+        frame.spec = spec._replace(kind=Kind.INDEXED)
+    if options.orient:
+        frame = _upright(frame, stored.orientation)
+
+    def rows(top: int, bottom: int) -> NDArray:
+        with _blaming(name, format):
+            return frame.rows(top, bottom)
+
+    return Frame(frame.spec, frame.metadata, rows, band_height=frame.band_height)
+
+
+def _upright(frame: Frame, orientation: int) -> Frame:
+    metadata = exif.upright(frame.metadata)
+    if orientation not in range(2, 9):
+        frame.metadata = metadata
+        return frame
+    spec = frame.spec
+    if orientation > 4:
+        spec = spec.sized(spec.height, spec.width)
+        size, dpi = metadata.pixel_size, metadata.dpi
+        metadata = metadata._replace(
+            dpi=dpi and (dpi[1], dpi[0]), pixel_size=size and (size[1], size[0], size[2])
+        )
+
+    def turned() -> NDArray:
+        pixels = np.ascontiguousarray(frame.pixels())
+        # A pixel as one item, so that NumPy moves it in one piece.
+        items = pixels.view(f"V{pixels.strides[1]}")[..., 0]
+        items = items.T if orientation > 4 else items
+        items = items[::-1] if orientation in (3, 4, 7, 8) else items
+        items = items[:, ::-1] if orientation in (2, 3, 6, 7) else items
+        return items.copy().view(pixels.dtype)
+
+    return decoded_whole(spec, metadata, turned)
+
+
+def read_one(path: str) -> Frame:
+    """A file that must hold exactly one frame."""
+    with open_image(os.fspath(path)) as file:
+        frame = next(file.frames)
+        if next(file.frames, None):
+            raise FileError(f"{path}: it has several frames, and one is needed")
+        return Frame.of(frame.pixels(), frame.spec, frame.metadata)

@@ -1,0 +1,39 @@
+"""What a format's writer is. It raises ValueError with the cause; `writing` adds the name."""
+
+from __future__ import annotations
+
+from typing import BinaryIO, ClassVar
+
+from clvision.core.frame import Frame
+from clvision.core.image import U8, Kind
+from clvision.core.lazy import NDArray, np
+from clvision.io import colours
+from clvision.io.formats import Format
+from clvision.io.options import WriteOptions
+
+
+class FormatWriter:
+    """Gets only frames that its format can hold."""
+
+    seeks: ClassVar[bool] = False
+    """Whether it goes back in the file, so that for a pipe it must write elsewhere first."""
+
+    def __init__(self, file: BinaryIO, format: Format, options: WriteOptions, path: str) -> None:
+        self.file, self.format, self.options, self.path = file, format, options, path
+
+    def add(self, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """After the last frame."""
+
+    def write_samples(self, pixels: NDArray, byte_order: str = "<") -> None:
+        samples = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(byte_order))  # type: ignore[arg-type]
+        self.file.write(samples.reshape(-1).view("uint8").data)
+
+    @staticmethod
+    def holds_mask(frame: Frame) -> bool:
+        """Whether all samples are 0 or 255. One that is made in bands is not made twice to see."""
+        if frame.spec.type != U8 or frame.band_height < frame.spec.height:
+            return False
+        return frame.spec.kind is not Kind.INDEXED and colours.is_mask(frame.pixels())

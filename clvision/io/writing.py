@@ -1,0 +1,160 @@
+"""An output file or stream, which takes frames one at a time."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from types import TracebackType
+from typing import BinaryIO, Self
+
+from clvision.core.errors import Error, FileError, UsageError
+from clvision.core.frame import Frame
+from clvision.core.image import U8, U16, Kind, Spec
+from clvision.io import atomic, formats
+from clvision.io.conform import conformed
+from clvision.io.formats import Format
+from clvision.io.options import STANDARD_STREAM, WriteOptions
+from clvision.io.writer import FormatWriter
+
+
+class ClosedPipeError(Error):
+    """Whoever was reading the output has stopped."""
+
+
+def shown(path: str) -> str:
+    return "standard output" if path == STANDARD_STREAM else path
+
+
+@contextlib.contextmanager
+def blaming(path: str) -> Iterator[None]:
+    """Turns a failure to write into a FileError that names `path`."""
+    try:
+        yield
+    except Error:
+        raise
+    except BrokenPipeError:
+        raise ClosedPipeError(f"{shown(path)}: its reader has gone") from None
+    except (OSError, ValueError, RuntimeError, MemoryError) as error:
+        cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
+        if isinstance(error, OSError):
+            cause = f"cannot be written: {cause[:1].lower()}{cause[1:]}"
+        raise FileError(f"{shown(path)}: {cause}") from error
+
+
+def format_for(path: str, options: WriteOptions) -> Format | None:
+    """None for a stream whose format follows from its frames. Raises UsageError."""
+    if options.format is None and not formats.is_image_name(path) and atomic.is_stream(path):
+        return None
+    return formats.for_output(path, options.format)
+
+
+def _png_holds(spec: Spec) -> bool:
+    plain = spec.type in (U8, U16) and spec.maximum is None and spec.kind is not Kind.LABELS
+    return plain and spec.alpha == (spec.channels in (2, 4))
+
+
+class Output:
+    """A file appears, whole, when the `with` block ends without an error; a stream flows at once."""
+
+    def __init__(self, path: str, options: WriteOptions) -> None:
+        if options.quality not in (None, *range(1, 101)):
+            raise UsageError(f"--quality {options.quality} is not from 1 to 100")
+        if options.compression not in (None, *range(10)):
+            raise UsageError(f"--compression {options.compression} is not from 0 to 9")
+        self.path = path
+        self._format = format_for(path, options)
+        self._told: set[str] = set()
+        self._notice = options.notice
+        self._options = options._replace(notice=self._tell_once)
+        self._target: atomic.AtomicFile | None = None
+        self._writer: FormatWriter | None = None
+        self._spool: BinaryIO | None = None
+        self._first: Spec | None = None
+        self._held: Frame | None = None
+
+    def _tell_once(self, text: str) -> None:
+        if text not in self._told:
+            self._told.add(text)
+            self._notice(f"{shown(self.path)}: {text}")
+
+    def add(self, frame: Frame) -> None:
+        with blaming(self.path):
+            if self._format is None and not self._writer:
+                if _png_holds(frame.spec) and not self._held:
+                    self._open(formats.PNG)
+                elif not self._held:
+                    # TIFF if it is the only one, else a stream of .npy: the next frame will tell.
+                    self._held = frame
+                    return
+                else:
+                    self._open(formats.NPY)
+                    self._write(self._held)
+                    self._held = None
+            self._write(frame)
+
+    def _open(self, format: Format) -> FormatWriter:
+        self._target = target = atomic.AtomicFile(self.path, self._options.durable)
+        if target.file.isatty():
+            raise UsageError("image bytes are not sent to a terminal; redirect them, or name a file")
+        module = format.module(format.writer)
+        kind = getattr(module, "StreamWriter", module.Writer) if target.is_stream else module.Writer
+        if kind.seeks and target.is_stream:
+            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        self._writer = writer = kind(self._spool or target.file, format, self._options, self.path)
+        assert isinstance(writer, FormatWriter)
+        return writer
+
+    def _write(self, frame: Frame) -> None:
+        writer = self._writer or self._open(self._format or formats.TIFF)
+        assert self._target
+        format, spec, first = writer.format, frame.spec, self._first
+        streams = self._target.is_stream and format in (formats.PNG, formats.NPY, formats.JPEG)
+        if first and not streams:
+            if not format.frames:
+                raise ValueError(
+                    f"{format.name} holds one frame, and there are more; use .tif, or --split"
+                )
+            if not format.mixed and (spec[:2], spec.type) != (first[:2], first.type):
+                raise ValueError(
+                    f"{format.name} needs frames of one size and type, and got {first} and {spec}; "
+                    "use .tif, or --split"
+                )
+        self._first = first or spec
+        writer.add(conformed(frame, format, self._options))
+        if self._target.is_stream:
+            self._target.file.flush()
+
+    def finish(self) -> BinaryIO | None:
+        """Write all that is left, so that only putting the file in place remains. Gives that file."""
+        with blaming(self.path):
+            if self._held:
+                self._write(self._held)
+                self._held = None
+            writer, self._writer = self._writer, None
+            if writer and self._target:
+                writer.close()
+                if self._spool:
+                    self._spool.seek(0)
+                    shutil.copyfileobj(self._spool, self._target.file)
+                self._target.file.flush()
+        return self._target.file if self._target and not self._target.is_stream else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        try:
+            if kind is None:
+                self.finish()
+                if self._target:
+                    with blaming(self.path):
+                        self._target.commit()
+        finally:
+            if self._spool:
+                self._spool.close()
+            if self._target:
+                self._target.discard()

@@ -1,0 +1,87 @@
+"""The files that `--with`, `from` and `--on` name: loaded once, or paired from a folder."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from clvision.core.errors import FileError
+from clvision.core.frame import Frame
+from clvision.io import ReadOptions, open_image
+from clvision.run import listing, state
+from clvision.run.job import Job, Task
+
+if TYPE_CHECKING:
+    from clvision.run.engine import Engine
+    from clvision.run.walk import Picture
+
+# A larger file is read again for each input, a band or a frame at a time.
+_MOST_KEPT = 256 << 20
+
+
+class FurtherFiles:
+    """Shared by a job's threads."""
+
+    def __init__(self, job: Job, reading: ReadOptions) -> None:
+        self.job = job
+        self.reading = reading._replace(raw=None, least_size=None)
+        self.paths = list(dict.fromkeys(job.locate(o.source) for o in job.chain.outside()))
+        self._lock = threading.RLock()
+        self._folders: dict[str, dict[str, list[str]]] = {}
+        self._frames: dict[str, list[Frame]] = {}
+        self._uploads: dict[tuple[str, Engine], list[Picture]] = {}
+        self._marks: dict[str, state.Mark | None] = {}
+
+    def for_task(self, task: Task) -> dict[str, str]:
+        """The file that each path stands for."""
+        return {path: self._partner(path, task) if os.path.isdir(path) else path for path in self.paths}
+
+    def _partner(self, folder: str, task: Task) -> str:
+        with self._lock:
+            if folder not in self._folders:
+                self._folders[folder] = {}
+                for path, relative in listing.walk(folder):
+                    self._folders[folder].setdefault(os.path.splitext(relative)[0], []).append(path)
+        stem = os.path.splitext(task.relative)[0]
+        partners = self._folders[folder].get(stem, [])
+        if (same := os.path.join(folder, task.relative)) in partners:
+            return same
+        if len(partners) == 1:
+            return partners[0]
+        if partners:
+            raise FileError(f"{task.label}: it could pair with {' or '.join(partners)}; keep one")
+        raise FileError(f"{task.label}: it has no partner {os.path.join(folder, stem)}.* to pair with")
+
+    def mark(self, path: str) -> state.Mark | None:
+        if path not in self.paths:
+            return state.mark_of(path)
+        with self._lock:
+            if path not in self._marks:
+                self._marks[path] = state.mark_of(path)
+            return self._marks[path]
+
+    def pictures(self, path: str, engine: Engine, files: contextlib.ExitStack) -> Sequence[Picture]:
+        """`files` keeps open whatever serves this task alone."""
+        if path in self.paths:
+            with self._lock:
+                if (path, engine) in self._uploads or self._load(path, engine):
+                    return self._uploads[path, engine]
+        file = files.enter_context(open_image(path, self.reading))
+        return [(frame, frame.metadata) for frame in file.frames]
+
+    def _load(self, path: str, engine: Engine) -> bool:
+        if path not in self._frames:
+            with open_image(path, self.reading) as file:
+                frames = list(file.frames)
+                room = _MOST_KEPT if self.job.budget is None else self.job.budget // 4
+                if sum(frame.spec.bytes for frame in frames) > room and not file.is_pipe:
+                    return False
+                self._frames[path] = [Frame.of(f.pixels(), f.spec, f.metadata) for f in frames]
+        self._uploads[path, engine] = [
+            (engine.upload_image(f.pixels(), f.spec) if self.job.budget is None else f, f.metadata)
+            for f in self._frames[path]
+        ]
+        return True

@@ -1,0 +1,62 @@
+"""A command's work as data: one job, and a task for each input. Both can be sent to a cluster."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
+from clvision.io.tables import Table
+from clvision.run.steps import Chain
+
+
+class Job(NamedTuple):
+    chain: Chain
+    reading: ReadOptions
+    writing: WriteOptions
+    device: str | None = None
+    budget: int | None = None
+    split: bool = False
+    no_clobber: bool = False
+    state_folder: str | None = None
+    """Where a batch records what `--resume` needs."""
+    base: str = ""
+    """The folder that paths start from, if not this process's own."""
+
+    def locate(self, path: str) -> str:
+        return path if path == STANDARD_STREAM else os.path.join(self.base, path)
+
+
+class Task(NamedTuple):
+    label: str
+    """The input as typed, or as found under a typed folder."""
+    inputs: tuple[str, ...]
+    """More than one with `--sequence`."""
+    relative: str
+    """Its path under its folder, by which it is mirrored and paired."""
+    output: str | None
+    saves: Mapping[str, str]
+    """The file for each `save`."""
+    previous: Mapping[str, Any] | None = None
+    """What the state says of an earlier run, with `--resume`."""
+
+    def targets(self) -> list[str]:
+        return [path for path in (self.output, *self.saves.values()) if path]
+
+
+class Outcome(NamedTuple):
+    label: str
+    output: str | None
+    status: str
+    """ok, skipped or failed."""
+    error: str | None = None
+    tables: tuple[Table, ...] = ()
+    differs: bool = False
+    notices: tuple[str, ...] = ()
+    """From another machine; those from this one are told at once."""
+
+
+def split_name(path: str, number: int) -> str:
+    stem, extension = os.path.splitext(path)
+    return f"{stem}-{number:04d}{extension}"
