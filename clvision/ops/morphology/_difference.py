@@ -1,0 +1,18 @@
+"""What the steps that subtract one form of the image from another share."""
+
+from clvision.core.graph import Node
+from clvision.core.image import Spec
+from clvision.ops.arithmetic.subtract import Subtract
+
+
+class Difference(Subtract):
+    """Two forms of one image differ by no more than its stated maximum, which so still holds."""
+
+    name = "subtract"
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return super().infer(image, *further)._replace(maximum=image.maximum)
+
+
+def difference(higher: Node, lower: Node) -> Node:
+    return higher.then(Difference(), lower)

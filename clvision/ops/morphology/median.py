@@ -1,0 +1,69 @@
+from clvision.core.errors import UsageError
+from clvision.core.image import Spec
+from clvision.core.kinds import WindowOp
+from clvision.core.launch import Run
+from clvision.core.op import Alpha
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.common.options import Bordered
+from clvision.ops.common.window import Shaped
+from clvision.ops.morphology import _large_median
+from clvision.ops.morphology._network import network_source
+
+# Every method works on the image with its border laid out, which grows with the window.
+_LONGEST_SIDE = 2047
+_CPU_NETWORK_REACH = 4
+_GPU_NETWORK_REACH = 2
+
+
+class Median(Bordered, Shaped, WindowOp):
+    """Remove specks and keep edges.
+
+    Of the n samples under the window, in rising order, each sample becomes number n // 2 from 0,
+    as in `scipy.ndimage.median_filter`: of an even count, the higher of the middle two. NaN ranks
+    above infinity, so it survives only where it fills half the window, and -0 ranks below 0.
+    The window may be larger than the image, up to 2047 pixels a side.
+    """
+
+    example = "median --size 9 scene.png out.png"
+    alpha = Alpha.CHANNEL
+
+    def check(self) -> None:
+        super().check()
+        width, height = self.window.width, self.window.height
+        if max(width, height) > _LONGEST_SIDE:
+            raise UsageError(
+                f"median takes a window of at most {_LONGEST_SIDE} a side, not {width}x{height}; "
+                "`resize` the image smaller first"
+            )
+
+    def border_size(self) -> BorderSize:
+        return self.window.reach
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        self.kernel_border(image)
+        return image
+
+    def scratch(self, image: Spec) -> int:
+        small = max(self.window.reach) <= _GPU_NETWORK_REACH
+        return 0 if small else _large_median.scratch(self.window, image)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        window, border = self.window, self.kernel_border(src.spec)
+        reach = max(window.reach)
+        if reach > (_CPU_NETWORK_REACH if run.is_cpu else _GPU_NETWORK_REACH):
+            _large_median.apply(run, dst, src, window, border)
+            return
+        rows = 8 if run.is_cpu and reach == 2 else 4
+        lanes = run.lanes(src.type) if run.is_cpu or reach < 2 else min(run.lanes(src.type), 8)
+        run.kernel(
+            network_source(window, rows, src.channels, None if run.is_cpu else lanes),
+            "stencil",
+            T=src.type,
+            OUT=src.type,
+            CHANNELS=src.channels,
+            RADIUS_X=window.reach.left,
+            RADIUS_Y=window.reach.top,
+            ROWS=rows,
+            LANES=lanes,
+        ).over_vectors(dst.samples, dst.height, dst, src, border)

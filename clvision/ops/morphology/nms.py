@@ -1,0 +1,124 @@
+from __future__ import annotations
+
+import math
+from functools import cached_property
+
+from clvision.core.border import Border
+from clvision.core.errors import UsageError
+from clvision.core.graph import Node
+from clvision.core.image import Spec
+from clvision.core.kinds import PerChannel, PixelFunction, PixelOp, WindowOp
+from clvision.core.launch import Run
+from clvision.core.op import Further
+from clvision.core.params import Given
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.common.options import BORDER_MODES, Bordered, border_option
+from clvision.ops.common.window import Sized, Window, box
+from clvision.ops.morphology.dilate import Dilate
+
+_STENCIL_RADIUS = 2
+
+
+class Nms(Bordered, Sized, WindowOp):
+    """Keep local maxima, and suppress the rest.
+
+    A sample stays if it is at least as high as those before it in the window, in raster order, and
+    higher than those after it; so of two equal neighbours the later stays. Others become 0, or the
+    lowest value of a signed whole-number type. NaN stays, and suppresses nothing. Where the mask is
+    not zero, samples likewise stay and suppress nothing.
+
+    The default border repeats the last row and column after themselves, so they hold no maximum;
+    with `--border ignore` they can.
+    """
+
+    example = "gaussian --sigma 4 then nms --size 21 then dilate --radius 2 cells.png out.png"
+    further = Further("The pixels to leave alone.", least=0, as_paths=False)
+    border = border_option("replicate", (*BORDER_MODES, "ignore"))
+
+    def check(self) -> None:
+        super().check()
+        width, height = self.window_size
+        if not width % 2 == height % 2 == 1:
+            raise UsageError(
+                f"nms needs an odd size, not {width}x{height}; try {width | 1}x{height | 1}"
+            )
+
+    def border_size(self) -> BorderSize:
+        return BorderSize.of_window(*self.window_size)
+
+    def compose(self, image: Node, *further: Node) -> Node | None:
+        reach = self.border_size()
+        if reach.empty:
+            return image
+        if max(reach) <= _STENCIL_RADIUS and not further:
+            return None
+        rivals = image.then(WithoutMasked(), *further) if further else image
+        rule = {"border": self.border, "border_value": self.given.get("border_value")}
+        before = _before(reach)
+        highest = (
+            rivals.then(HighestOf.with_values({**rule, "part": part}))
+            for part in (before, before.mirrored())
+        )
+        return image.then(Suppress(), *highest, *further)
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        self.kernel_border(image)
+        return image
+
+    def kernel_border(self, image: Spec) -> Border:
+        return _losing(image) if self.border == "ignore" else super().kernel_border(image)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        reach = self.border_size()
+        run.kernel(
+            "morphology/nms_stencil.cl",
+            "stencil",
+            T=src.type,
+            OUT=src.type,
+            CHANNELS=src.channels,
+            RADIUS_X=reach.left,
+            RADIUS_Y=reach.top,
+            ROWS=4,
+        ).over_vectors(dst.samples, dst.height, dst, src, self.kernel_border(src.spec))
+
+
+def _loser(image: Spec) -> float:
+    """It suppresses nothing, but for the lowest value, which then stays what it was."""
+    return math.nan if image.type.is_float else image.type.lowest
+
+
+def _losing(image: Spec) -> Border:
+    return Border("constant", (_loser(image),) * image.channels, image.type)
+
+
+def _before(reach: BorderSize) -> Window:
+    *above, own_row = box(reach).chords[: reach.top + 1]
+    return Window(reach, (*above, *[own_row._replace(length=reach.left)] * (reach.left > 0)))
+
+
+class HighestOf(Dilate):
+    """The highest value in `part` of the window."""
+
+    part: Given[Window] = Given()
+
+    @cached_property
+    def footprint(self) -> Window:
+        return self.part
+
+    def kernel_border(self, image: Spec) -> Border:
+        return _losing(image) if self.border == "ignore" else super().kernel_border(image)
+
+
+class WithoutMasked(PixelOp):
+    further = Further("The mask.")
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        return PixelFunction("morphology/nms_mask.cl", (PerChannel(image.type, (_loser(image),)),))
+
+
+class Suppress(PixelOp):
+    further = Further("The highest before, the highest after, and any mask.", least=2, most=3)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        return PixelFunction("morphology/nms_suppress.cl", defines={"MASKED": len(further) > 2})

@@ -1,0 +1,94 @@
+from clvision.core.errors import ImageError, UsageError
+from clvision.core.graph import Node
+from clvision.core.image import F32, U8, U16, Spec
+from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.op import Alpha
+from clvision.core.params import Choice
+from clvision.ops.common.options import Rounded
+from clvision.ops.tone._ycbcr import BYTE_UNIT, Coding, in_byte_units
+from clvision.ops.tone.channel import Channel
+from clvision.ops.tone.gray import WEIGHTS
+
+_SPACES = ("yuv", "hsv", "lab")
+
+
+class Color(Rounded, PixelOp):
+    """Convert between RGB and YUV, HSV or Lab; add or drop alpha.
+
+    Grey counts as RGB with three equal channels, and a second or fourth channel passes through.
+    Alone, `--to rgb` gives three channels and so drops alpha; `--to rgba` gives four, opaque if
+    there was no alpha. With both `--from` and `--to`, the way leads through RGB. Whole-number
+    results are clamped to 0..white; f32 has white at 1 and is not clamped.
+
+    YUV is Y'CbCr with neutral chroma at half the range (128 for u8). In limited range, luma is
+    16..235 and chroma 16..240, scaled for other types. For u8 the weights are rounded to four
+    decimals and the sum is exact.
+
+    HSV spreads the circle of hues from red over all values (256 steps for u8, 0..1 for f32).
+    Grey has hue and saturation 0.
+
+    Lab is CIE L*a*b* of sRGB under D65. f32 holds L (0..100), a and b as they are; u8 holds
+    2.55 L, a + 128 and b + 128, and u16 257 times that.
+    """
+
+    example = "color --to hsv then channel --pick 1 scene.png out.png"
+    types = (U8, U16, F32)
+    alpha = Alpha.CHANNEL
+    to = Choice("rgb", ("rgb", "rgba", *_SPACES), help="What the result holds.")
+    from_ = Choice("rgb", ("rgb", *_SPACES), help="What the image holds.")
+    matrix = Choice("bt709", tuple(WEIGHTS), help="For YUV, the weights of red, green and blue.")
+    range = Choice("full", ("full", "limited"), help="For YUV, the values that it uses.")
+
+    @property
+    def converts(self) -> bool:
+        return self.to in _SPACES or self.from_ in _SPACES
+
+    @property
+    def averages(self) -> bool:
+        return True
+
+    def check(self) -> None:
+        super().check()
+        if "to" not in self.given and not self.converts:
+            raise UsageError("color needs --to or --from, as in `color --to hsv`")
+        if self.to == self.from_ != "rgb":
+            raise UsageError(f"color --from {self.to} --to {self.to} would change nothing")
+        if "yuv" not in (self.to, self.from_):
+            self.refuse("matrix", "range", "rounding", reason="without yuv")
+
+    def compose(self, image: Node, *further: Node) -> Node | None:
+        spec = image.spec
+        if self.from_ in _SPACES and spec.channels < 3:
+            raise ImageError(
+                f"color --from {self.from_} needs three channels, not "
+                f"{spec.channels - spec.alpha}; `merge` joins them"
+            )
+        if self.from_ in _SPACES and self.to != "rgb":
+            return image.then(self.replace(to=None)).then(self.replace(from_=None))
+        if not self.converts and self.to == "rgb":
+            return image.then(Channel(pick=(0, 0, 0) if spec.channels < 3 else (0, 1, 2)))
+        return image if self.to == "rgba" and spec.alpha and spec.channels == 4 else None
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        alpha = image.alpha or self.to == "rgba"
+        profiled = image.profiled and image.channels > 2 and not self.converts
+        channels = 4 if alpha or image.channels % 2 == 0 else 3
+        return image._replace(channels=channels, alpha=alpha, profiled=profiled)
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        to_rgb, white = self.from_ in _SPACES, float(image.white)
+        space = self.from_ if to_rgb else self.to
+        args: tuple[float, ...] = (white,)
+        defines = {"TO_RGB": to_rgb}
+        if space == "yuv":
+            coding = Coding.of(self.matrix, self.range == "full", image.type, white)
+            weights = coding.decoding() if to_rgb else coding.encoding()
+            weights = in_byte_units(weights) if image.type is U8 else weights
+            args = tuple(map(float, (white, coding.black, coding.neutral, *weights)))
+            return PixelFunction(
+                "tone/color_yuv.cl",
+                args,
+                {**defines, "UNIT": BYTE_UNIT if image.type is U8 else 1, "CUT": self.truncates},
+                whole_pixel=True,
+            )
+        return PixelFunction(f"tone/color_{space}.cl", args, defines, whole_pixel=True)
