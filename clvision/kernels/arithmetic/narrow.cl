@@ -4,11 +4,22 @@
 
 #include "arithmetic/operands.inc"
 
-#if BYTES(WORK) == 2
-#define DOUBLE_RING u32
+// The upper half of each product.
+INLINE VEC(RING) LOCAL(times_high)(VEC(RING) value, RING factor)
+{
+#if ON_CPU && defined(__AVX2__) && BYTES(RING) == 2 && LANES == 32
+    // Left to itself, the compiler widens the factor once and then pays for that in the loop.
+    typedef short Half __attribute__((vector_size(32)));
+#define HALF_TIMES_HIGH(part)                                                                     \
+    as_ushort16(__builtin_ia32_pmulhuw256(__builtin_astype(part, Half),                           \
+                                          __builtin_astype((ushort16)(factor), Half)))
+    return (VEC(RING))(HALF_TIMES_HIGH(value.lo), HALF_TIMES_HIGH(value.hi));
+#elif BYTES(RING) <= 2
+    return CONVERT(RING, CONVERT(u32, value) * (u32)factor >> 16);
 #else
-#define DOUBLE_RING u64
+    return CONVERT(RING, CONVERT(u64, value) * (u64)factor >> 32);
 #endif
+}
 
 INLINE VEC(OUT) STAGE(OPERANDS, VEC(RING) weight, VEC(RING) other_weight, VEC(RING) offset,
                       VEC(RING) negative_extra, RING reciprocal, int shift)
@@ -28,9 +39,7 @@ INLINE VEC(OUT) STAGE(OPERANDS, VEC(RING) weight, VEC(RING) other_weight, VEC(RI
 #if RECIPROCAL
     // For negative n, n / d rounded down is ~(~n / d).
     const VEC(WORK) sign = IS_SIGNED(WORK) ? value >> (WORK)(8 * BYTES(WORK) - 1) : SPLAT(WORK, 0);
-    const VEC(DOUBLE_RING) product = CONVERT(DOUBLE_RING, REINTERPRET(RING, value ^ sign)) *
-                                     CONVERT(DOUBLE_RING, SPLAT(RING, reciprocal));
-    value = CONVERT(WORK, product >> 8 * BYTES(WORK)) ^ sign;
+    value = REINTERPRET(WORK, LOCAL(times_high)(REINTERPRET(RING, value ^ sign), reciprocal)) ^ sign;
 #endif
 #if SHIFTS
     value >>= (WORK)shift;

@@ -27,7 +27,7 @@ INLINE OUT user_rounded(float value)
 #endif
 }
 
-INLINE OUT user_result(Here here, int index, bool inside)
+INLINE OUT user_result(Here here, long index, bool inside)
 {
     here.index = index, here.x = (uint)index / CHANNELS, here.channel = (uint)index % CHANNELS;
     here.inside = inside;
@@ -57,7 +57,7 @@ __kernel void user_kernel(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(image2), V
         const int end = max(samples - BORDER_RIGHT * CHANNELS, begin);
 #if ON_CPU
 #pragma clang loop vectorize(assume_safety)
-        for (int index = begin; index < end; index++)
+        for (long index = begin; index < end; index++)
             row[index] = user_result(here, index, true);
 #pragma clang loop vectorize(disable) unroll(disable)
         for (int n = 0; n < samples - (end - begin); n++) {

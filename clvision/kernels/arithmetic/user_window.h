@@ -13,7 +13,8 @@ typedef struct {
     // Not for users. Where `inside` is set at build time, a read is a plain load.
     View views[MOST_IMAGES];
     Border border;
-    int row, index;
+    int row;
+    long index;
     bool inside;
     int *strayed;
 } Here;
@@ -29,16 +30,27 @@ INLINE bool strays(const Here *here, int image, int dx, int dy, int channel)
     return stray;
 }
 
+// Every read of a user's code has its own copy of this, which would make a CPU's build slow.
+#if ON_CPU
+RARELY_CALLED __attribute__((const))
+#else
+INLINE
+#endif
+int mapped_index(int index, int size, int rule)
+{
+    return border_index(index, size, (Border)(rule));
+}
+
 // --border-value has the first image's type, so outside the others the constant is 0.
 #define DEFINE_READ(number, type, count)                                                          \
     INLINE type read_image##number(const Here *here, int dx, int dy, int channel)                 \
     {                                                                                             \
         const View view = here->views[number];                                                    \
-        const int index = count == CHANNELS ? here->index + channel - here->channel : here->x;    \
+        const long index = count == CHANNELS ? here->index + (channel - here->channel) : here->x; \
         if (here->inside)                                                                         \
             return ROW(type, view, here->row + dy)[index + dx * count];                           \
-        const int x = border_index(here->x + dx, view.width, here->border);                       \
-        const int y = border_index(here->row + dy, view.height, here->border);                    \
+        const int x = mapped_index(here->x + dx, view.width, here->border.s0);                    \
+        const int y = mapped_index(here->row + dy, view.height, here->border.s0);                 \
         if (x == OUTSIDE || y == OUTSIDE)                                                         \
             return number ? 0 : BORDER_VALUE(type, here->border, channel);                        \
         return ROW(type, view, y)[x * count + (count > 1 ? channel : 0)];                         \

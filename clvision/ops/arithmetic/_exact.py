@@ -23,6 +23,9 @@ _UNSIGNED = {1: U8, 2: U16, 4: U32, 8: U64}
 _WORK_TYPES = (U16, S16, U32, S32, U64, S64)
 # Below this, an f32 estimate of the quotient is less than a half out.
 _ESTIMABLE = 1 << 19
+# Below this, a numerator's f32 error is less than half of one, or for a quotient a quarter.
+_CERTAIN = 1 << 20
+_CERTAIN_QUOTIENT = 1 << 18
 _LARGEST_WEIGHT = 1 << 62
 
 
@@ -127,7 +130,8 @@ def _narrow(formula: Formula, channels: list[_Whole]) -> PixelFunction | None:
 
     def function(work: PixelType, weights: list[_Whole], shift: int, by: int = 0) -> PixelFunction:
         ring = _UNSIGNED[work.size]
-        defines = _defines(formula) | {
+        defines = _defines(formula)
+        defines |= {
             "WORK": work,
             "RING": ring,
             "WEIGHTED": any(one.weight != 1 for one in weights),
@@ -136,45 +140,58 @@ def _narrow(formula: Formula, channels: list[_Whole]) -> PixelFunction | None:
             "SHIFTS": shift > 0,
             "RECIPROCAL": by > 0,
         }
-        args = (*_columns(ring, weights)[:4], Scalar(ring, by), shift)
-        return PixelFunction("arithmetic/narrow.cl", args, defines)
+        columns = _columns(ring, weights)[:4]
+        return PixelFunction("arithmetic/narrow.cl", (*columns, Scalar(ring, by), shift), defines)
 
     if divisor == 1 and formula.wraps and not (toward_zero or formula.absolute):
         return function(_UNSIGNED[formula.result.size], channels, 0)
-    for work in _WORK_TYPES:
-        if not work.lowest <= low <= max(high, divisor) <= work.highest:
-            continue
-        bits = 8 * work.size
-        if divisor.bit_count() == 1:
-            return function(work, channels, divisor.bit_length() - 1)
+    if divisor.bit_count() == 1:
+        work = next((type for type in _WORK_TYPES if _has_room(type, low, high, divisor)), None)
+        return work and function(work, channels, divisor.bit_length() - 1)
+    for work in (U16, S16, U32, S32):
         if work is U32 and (fixed := _fixed_point(formula, channels)):
             return function(work, *fixed)
-        if bits < 64:
-            shift = divisor.bit_length() - 1
-            unit = 1 << bits + shift
-            reciprocal = -(-unit // divisor)
-            if max(high, -low) * (reciprocal * divisor - unit) < unit:
-                return function(work, channels, shift, reciprocal)
+        if work is U32 and _certain(formula, channels):
+            return None
+        shift = divisor.bit_length() - 1
+        unit = 1 << 8 * work.size + shift
+        reciprocal = -(-unit // divisor)
+        exact = max(high, -low) * (reciprocal * divisor - unit) < unit
+        if exact and _has_room(work, low, high, divisor):
+            return function(work, channels, shift, reciprocal)
     return None
+
+
+def _has_room(work: PixelType, *numbers: int) -> bool:
+    return work.lowest <= min(numbers) and max(numbers) <= work.highest
 
 
 def _fixed_point(formula: Formula, channels: list[_Whole]) -> tuple[list[_Whole], int] | None:
     """Weights over a power of two that give the same quotients in u32, and that power."""
-    if _term_range(formula)[0] < 0 or formula.second.is_signed:
-        return None
     divisor = channels[0].divisor
-    shift = 32 - max(_numerator_range(formula, channels)[1] // divisor, 1).bit_length()
+    low, high = _numerator_range(formula, channels)
+    shift = 32 - (high // divisor + 1).bit_length()
+    if min(low, shift, _term_range(formula)[0], formula.second.lowest) < 0:
+        return None
     scaled, errors = [], []
     for one in channels:
         weights = [-(-(weight << shift) // divisor) for weight in one[:3]]
         excess = [new * divisor - (old << shift) for new, old in zip(weights, one, strict=False)]
         scaled.append(_Whole(weights[0], weights[1], weights[2], 0, 1 << shift))
         errors.append(_Whole(excess[0], excess[1], excess[2], 0, 1))
-    return (scaled, shift) if _numerator_range(formula, errors)[1] < 1 << shift else None
+    exact = _numerator_range(formula, errors)[1] < 1 << shift
+    if not exact and formula.term is Term.FIRST and formula.first is U8:
+        # That bound allows for the worst remainder, which so few samples seldom reach.
+        exact = all(
+            a * new.weight + new.offset >> shift == (a * old.weight + old.offset) // divisor
+            for new, old in zip(scaled, channels, strict=True)
+            for a in range(256)
+        )
+    return (scaled, shift) if exact else None
 
 
 def _general(formula: Formula, channels: list[_Whole]) -> PixelFunction:
-    """The kernels for any divisor: a corrected f32 estimate, or else 128-bit long division."""
+    """The kernels for any divisor: an f32 estimate, or else 128-bit long division."""
     if any(abs(number) >= _LARGEST_WEIGHT for one in channels for number in one):
         raise ImageError(
             "the scale or value is too large or too fine for exact whole-number arithmetic; "
@@ -182,14 +199,31 @@ def _general(formula: Formula, channels: list[_Whole]) -> PixelFunction:
         )
     defines = _defines(formula) | {"TOWARD_ZERO": formula.truncates}
     divisor = max(one.divisor for one in channels)
+    divides = divisor > 1
     if formula.term is Term.QUOTIENT:
         divisor *= int(formula.second.highest) + 1
     if divisor >= _LARGEST_WEIGHT or not _estimable(formula):
         return PixelFunction("arithmetic/wide.cl", _columns(U64, channels), defines)
+    certain = _certain(formula, channels)
     work, ring = (S32, U32) if divisor < 1 << 30 else (S64, U64)
-    ratios = (PerChannel(F32, tuple(one[n] / one.divisor for one in channels)) for n in range(3))
-    defines |= {"WORK": work, "RING": ring}
-    return PixelFunction("arithmetic/estimated.cl", (*_columns(ring, channels), *ratios), defines)
+    defines |= {"WORK": work, "RING": ring, "CERTAIN": certain, "DIVIDES": divides}
+    columns = zip(*(_estimate(formula, one, certain) for one in channels), strict=True)
+    reals = (PerChannel(F32, column) for column in columns)
+    return PixelFunction("arithmetic/estimated.cl", (*_columns(ring, channels), *reals), defines)
+
+
+def _estimate(formula: Formula, one: _Whole, certain: bool) -> tuple[float, float, float]:
+    """The weights and the offset as floats. If `certain`, no estimate lies near a half."""
+    if formula.term is Term.QUOTIENT:
+        offset = 0.25 / one.divisor if certain else 0 if formula.truncates else 0.5
+    else:
+        offset = (one.offset + 0.5) / one.divisor - 0.5 if certain else one.offset / one.divisor
+    return one.weight / one.divisor, one.other_weight / one.divisor, offset
+
+
+def _magnitude(formula: Formula, term: int, one: Linear | _Whole) -> Fraction | int:
+    second = int(max(formula.second.highest, -formula.second.lowest))
+    return term * abs(one.weight) + second * abs(one.other_weight) + abs(one.offset)
 
 
 def _estimable(formula: Formula) -> bool:
@@ -198,10 +232,16 @@ def _estimable(formula: Formula) -> bool:
         return False
     saturates = formula.result.size <= 2 and not formula.wraps
     term = 0 if saturates else max(map(abs, _term_range(formula)))
-    return all(
-        term * abs(one.weight) + 65536 * abs(one.other_weight) + abs(one.offset) < _ESTIMABLE
-        for one in formula.channels
-    )
+    return all(_magnitude(formula, term, one) < _ESTIMABLE for one in formula.channels)
+
+
+def _certain(formula: Formula, channels: list[_Whole]) -> bool:
+    """Whether an f32 estimate needs no check of the remainder."""
+    quotient = formula.term is Term.QUOTIENT
+    if formula.truncates or (quotient and formula.second.is_signed) or not _estimable(formula):
+        return False
+    term, limit = max(map(abs, _term_range(formula))), _CERTAIN_QUOTIENT if quotient else _CERTAIN
+    return all(_magnitude(formula, term, one) + one.divisor < limit for one in channels)
 
 
 def _defines(formula: Formula) -> dict[str, Define]:

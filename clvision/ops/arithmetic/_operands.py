@@ -136,7 +136,7 @@ class Arithmetic(Rounded, Retyping, Paired):
             constant = [PerChannel(first, tuple(map(int, finite)))] if finite else []
             return plain_function(self.name, *constant)
         term = Term.FIRST if finite else self.term
-        channels = tuple(map(self.linear, finite or [None]))
+        channels = tuple(map(self.linear, finite)) or (self.linear(None),)
         policies = self.truncates, self.wraps, self.absolute
         return exact_function(Formula(term, channels, first, second, result.type, *policies))
 

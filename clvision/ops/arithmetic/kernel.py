@@ -93,8 +93,10 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
         kernel = run.kernel(self._source(), "user_kernel", ROWS=4, **defines)
         whole = src.image
         place = src.top, whole.height, float(whole.white)
-        arguments = dst, *images, self.kernel_border(whole), *place, strayed, *self.args
-        kernel.over_pixels(dst.samples, dst.height, *arguments)
+        border = self.kernel_border(whole)
+        kernel.over_pixels(
+            dst.samples, dst.height, dst, *images, border, *place, strayed, *self.args
+        )
         if run.read(strayed)[0]:
             raise UsageError(
                 f"{self.file.path} read beyond its border size of "

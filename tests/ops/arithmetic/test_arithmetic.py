@@ -76,6 +76,8 @@ TRUNCATE, WRAP = {"rounding": "truncate"}, {"overflow": "wrap"}
         ("multiply", "uint32", "int32", {"scale": "-7/30001"} | WRAP | TRUNCATE),
         ("add", "int16", None, {"value": "-0.25", "scale": "0.1"} | TRUNCATE),
         ("divide", "uint16", "uint16", {"scale": "30000"}),
+        ("divide", "uint8", "uint8", {"scale": "12.5"}),
+        ("blend", "uint16", "int16", {"weight": "0.3"}),
         ("divide", "int16", "int16", {"scale": "0.1"} | TRUNCATE),
         ("divide", "int32", "int32", {"scale": "0.7"}),
         ("blend", "uint8", "uint8", {"weight": "0.123"}),
