@@ -6,6 +6,7 @@ Names load on first use, and this file imports nothing, so that the command star
 _HOMES = {
     "ClvisionWarning": "api.arrays",
     "DeviceError": "core.errors",
+    "DifferenceError": "core.errors",
     "Drawn": "api.call",
     "Error": "core.errors",
     "FileError": "core.errors",

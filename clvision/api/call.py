@@ -80,7 +80,7 @@ class Call:
 
     def is_ours(self, view: View) -> bool:
         """Whether `view` is of memory made in this call, and not of an input's."""
-        return view.memory.home is not None and view.memory not in self._image_memory
+        return not view.memory.borrowed and view.memory not in self._image_memory
 
     def held(self, node: Node, metadata: Metadata) -> Held:
         """The node's pixels for an Image: on the device, unless they have to be made in bands."""
@@ -89,7 +89,7 @@ class Call:
             pixels = engine.frame(node, metadata).pixels()
             return Held(Frame.of(pixels, node.spec, metadata), metadata)
         view = engine.view(node)
-        if view.memory.home is None and self.arrays:  # it may be the caller's, who may change it
+        if view.memory.borrowed and self.arrays:  # it may be the caller's, who may change it
             source, view = view, engine.image(view.spec)
             engine.copy(view, source)
         return Held(view, metadata, engine.context)

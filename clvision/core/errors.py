@@ -27,3 +27,18 @@ class NoDeviceError(DeviceError):
 
 class DifferenceError(ImageError):
     """Two images that were to be compared differ in size."""
+
+
+class ClosedPipeError(FileError):
+    """Whoever was reading the output has stopped."""
+
+
+def message_for(error: Exception) -> str:
+    """For any exception, since users get no traceback unless they ask."""
+    if isinstance(error, Error):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory; try --max-memory, or fewer --jobs"
+    if isinstance(error, OSError):
+        return str(error)
+    return f"a fault in clvision ({type(error).__name__}: {error}); --debug shows where"

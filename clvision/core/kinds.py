@@ -118,6 +118,10 @@ class Reduction(Op, Generic[Finding]):
         """
         raise NotImplementedError
 
+    def merged(self, findings: list[Finding]) -> list[Finding]:
+        """The findings so far, after each band: fewer, if they are large and can be added up."""
+        return findings
+
 
 class SurveyOp(Reduction[Finding]):
     """Looks at the image, then becomes another op: Otsu's method becomes a fixed threshold."""

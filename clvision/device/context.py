@@ -92,9 +92,9 @@ class Context:
         for name in source.users:
             place = re.escape(kernels.printable(name))
             if theirs := [line for line in faults if re.search(rf"{place}[:(]\d+", line)]:
-                return UsageError("\n".join(line.removeprefix("error: ") for line in theirs[:5]))
+                return UsageError("\n  ".join(line.removeprefix("error: ") for line in theirs[:5]))
         cause = "; ".join(faults[:3]) or " ".join(log.split())[:300]
         return DeviceError(
-            f"{self.info.name} could not build {source.name}: {cause}\n"
+            f"{self.info.name} could not build {source.name}: {cause}\n  "
             "Run `clvision doctor`, or pick another device with --device."
         )

@@ -18,17 +18,18 @@ class Block(NamedTuple):
 
 
 class Memory:
-    """A block in use. It goes back to its pool when the last view or array of it is gone."""
+    """A block in use. It goes `home` when the last view or array of it is gone."""
 
-    __slots__ = ("block", "home")
+    __slots__ = ("block", "borrowed", "home")
 
-    def __init__(self, block: Block, home: deque[Block] | None = None) -> None:
+    def __init__(self, block: Block, home: deque[Block], borrowed: bool = False) -> None:
         self.block = block
         self.home = home
+        self.borrowed = borrowed
+        """Whether the bytes are the host's own array."""
 
     def __del__(self) -> None:
-        if self.home is not None:
-            self.home.append(self.block)
+        self.home.append(self.block)
 
     @property
     def __array_interface__(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections import deque
 from collections.abc import Iterator
 from typing import cast
 
@@ -35,8 +36,8 @@ class Queue:
         self._kernels: dict[object, Kernel] = {}
         self._pool = Pool(self._allocate, queue.finish)
         self._pinned = Pool(self._allocate_pinned, queue.finish)
-        # Host memory that queued kernels use, and that no pool keeps alive.
-        self._borrowed: list[Block] = []
+        # Blocks of no pool that have been dropped, and that queued kernels may still use.
+        self._dropped: deque[Block] = deque()
 
     def __del__(self) -> None:
         with contextlib.suppress(Exception):
@@ -67,7 +68,7 @@ class Queue:
             self._queue.finish()
         except cl.Error as error:
             raise DeviceError(f"{self.context.info.name} failed: {error}") from error
-        self._borrowed.clear()
+        self._dropped.clear()
 
     def keep_idle(self, limit: int) -> None:
         """Hold on to no more than `limit` bytes that nothing uses."""
@@ -113,8 +114,7 @@ class Queue:
             return self._pool.take(size)
         block = self._allocate(size)
         self._fill(block.buffer, _GARBAGE, size)
-        self._borrowed.append(block)
-        return Memory(block)
+        return Memory(block, self._dropped)
 
     def _allocate(self, size: int) -> Block:
         with self._reporting(f"allocate {size >> 20} MB; try --max-memory"):
@@ -160,8 +160,7 @@ class Queue:
         except cl.Error as error:
             raise DeviceError(f"{self.context.info.name} refused the image ({error})") from error
         block = Block(buffer, values.nbytes, values.reshape(-1).view("uint8"))
-        self._borrowed.append(block)
-        return Memory(block)
+        return Memory(block, self._dropped, borrowed=True)
 
     def upload(self, values: NDArray) -> Array:
         flat = np.array(values, order="C").reshape(-1)
@@ -172,7 +171,7 @@ class Queue:
         with self._reporting("take a table"):
             flags = _FLAGS.READ_WRITE | _FLAGS.COPY_HOST_PTR
             buffer = cl.Buffer(self.context.cl, flags, hostbuf=flat)
-        return Array(Memory(Block(buffer, flat.nbytes)), flat.dtype.name, flat.size)
+        return Array(Memory(Block(buffer, flat.nbytes), self._dropped), flat.dtype.name, flat.size)
 
     def upload_image(self, pixels: NDArray, spec: Spec) -> View:
         if self.context.shares_memory:
@@ -206,7 +205,7 @@ class Queue:
         with self._reporting("give back the image"):
             pixels = self._staging(spec)
             self._transfer(pixels, view.memory.block.buffer, view)
-        self._borrowed.clear()
+        self._dropped.clear()
         return pixels
 
     def _transfer(self, to: cl.Buffer | NDArray, source: cl.Buffer | NDArray, view: View) -> None:

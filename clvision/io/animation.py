@@ -51,7 +51,9 @@ class Animation:
             self._next = 0
         while True:
             layer = self.layers[self._next]
-            area = self._canvas[layer.area.top : layer.area.bottom, layer.area.left : layer.area.right]
+            area = self._canvas[
+                layer.area.top : layer.area.bottom, layer.area.left : layer.area.right
+            ]
             before = area.copy()
             self._draw(area, layer.decode()[: area.shape[0], : area.shape[1]], layer.blends)
             shown = self._canvas.copy()

@@ -125,7 +125,9 @@ class AtomicFile:
     @staticmethod
     def _clear_stale(name: str) -> None:
         with contextlib.suppress(OSError), open(name, "r+b") as stale:
-            if _lock_file(stale.fileno()) and os.path.samestat(os.fstat(stale.fileno()), os.stat(name)):
+            if _lock_file(stale.fileno()) and os.path.samestat(
+                os.fstat(stale.fileno()), os.stat(name)
+            ):
                 os.unlink(name)
 
     def commit(self) -> None:

@@ -18,7 +18,9 @@ _FIELDS = struct.Struct("<10xIIiiHHI4xii8x4I")
 
 def with_masks(data: bytes, options: ReadOptions) -> Frame | None:
     """None if the file is of another kind."""
-    start, header, width, height, _, bits, scheme, *rest = _FIELDS.unpack(data[:70].ljust(70, b"\0"))
+    start, header, width, height, _, bits, scheme, *rest = _FIELDS.unpack(
+        data[:70].ljust(70, b"\0")
+    )
     if header < 40 or scheme not in (_MASKS, _MASKS_WITH_ALPHA) or bits not in (16, 32):
         return None
     check_pixels(width, abs(height), options.max_pixels)

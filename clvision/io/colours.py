@@ -50,5 +50,8 @@ def is_mask(pixels: NDArray) -> bool:
     """Whether every sample is 0 or 255. A picture is found out by a few rows."""
     if pixels.dtype != "uint8":
         return False
-    parts = (pixels[:: len(pixels) // 8 + 1], *(pixels[n : n + 256] for n in range(0, len(pixels), 256)))
+    parts = (
+        pixels[:: len(pixels) // 8 + 1],
+        *(pixels[n : n + 256] for n in range(0, len(pixels), 256)),
+    )
     return all((part + np.uint8(1)).max() <= 1 for part in parts)

@@ -64,7 +64,9 @@ def _with_type(frame: Frame, format: Format, options: WriteOptions) -> Frame:
             raise ValueError(f"{format.name} would scale these labels; use .png or .tif")
         white = int(spec.white)
         options.notice(f"values 0 to {white} are scaled to 0 to {target.highest} for {format.name}")
-        return _mapped(frame, spec.retyped(target), lambda p: colours.rescaled(p, white, target.dtype))
+        return _mapped(
+            frame, spec.retyped(target), lambda p: colours.rescaled(p, white, target.dtype)
+        )
     if spec.type not in format.types:
         raise ValueError(
             f"{format.name} cannot hold {spec.type} values; use .tif or .npy, or end the steps with "
@@ -87,13 +89,17 @@ def _with_channels(frame: Frame, format: Format, options: WriteOptions) -> Frame
         return _mapped(frame, spec._replace(channels=4), lambda pixels: pixels[..., [0, 0, 0, 1]])
     if spec.channels in (2, 4):
         if not spec.alpha:
-            raise ValueError(f"{format.name} cannot hold {spec.channels} channels; use .png or .tif")
+            raise ValueError(
+                f"{format.name} cannot hold {spec.channels} channels; use .png or .tif"
+            )
         options.notice(f"{format.name} has no alpha, so the image is laid over white")
         opaque = spec._replace(channels=spec.channels - 1, alpha=False)
         frame = _mapped(frame, opaque, lambda pixels: colours.over_white(pixels, spec.white))
         return _with_channels(frame, format, options)
     if spec.channels == 1:
-        return _mapped(frame, spec._replace(channels=3), lambda pixels: np.repeat(pixels, 3, axis=2))
+        return _mapped(
+            frame, spec._replace(channels=3), lambda pixels: np.repeat(pixels, 3, axis=2)
+        )
     raise ValueError(f"{format.name} cannot hold colour; use .ppm, or end the steps with `gray`")
 
 

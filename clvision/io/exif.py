@@ -84,7 +84,10 @@ def refreshed(exif: bytes, image: Spec, resolution: tuple[float, float] | None) 
         return None
     details = directory.get(ifd.EXIF)
     details = details if isinstance(details, dict) else {}
-    for tags, value in (((_WIDTH, _PIXEL_WIDTH), image.width), ((_HEIGHT, _PIXEL_HEIGHT), image.height)):
+    for tags, value in (
+        ((_WIDTH, _PIXEL_WIDTH), image.width),
+        ((_HEIGHT, _PIXEL_HEIGHT), image.height),
+    ):
         _patch(result, directory.get(tags[0]), value)
         _patch(result, details.get(tags[1]), value)
     if resolution and resolution != dpi(exif):

@@ -40,7 +40,9 @@ class Format(NamedTuple):
 
 def _pnm(name: str, magic: bytes, channels: tuple[int, ...], *types: PixelType) -> Format:
     extension = (name.lower(),)
-    return Format(name, extension, magic, "pnm", "pnm", types or (U8, U16), channels, True, True, True)
+    return Format(
+        name, extension, magic, "pnm", "pnm", types or (U8, U16), channels, True, True, True
+    )
 
 
 PNG = Format(

@@ -33,7 +33,9 @@ class Picture(NamedTuple):
     def indices(self) -> NDArray:
         size = self.area.width, self.area.height
         check_memory(8 * size[0] * size[1])
-        return np.asarray(Image.frombytes("P", size, self.data, "gif", self.code_size, self.interlaced, -1))
+        return np.asarray(
+            Image.frombytes("P", size, self.data, "gif", self.code_size, self.interlaced, -1)
+        )
 
     def entries(self) -> NDArray:
         rgb = np.frombuffer(self.palette.ljust(768, b"\0"), "uint8").reshape(256, 3)
@@ -70,7 +72,9 @@ def _pictures(data: bytes) -> tuple[list[Picture], int | None]:
             coding = bool(flags & 0x40), data[start], data[start + 1 : at]
             timing = how >> 2 & 7, 10 * delay if control else None
             palette = own or shared or _GREYS
-            pictures.append(Picture(Rect(*area), palette, *coding, clear if how & 1 else None, *timing))
+            pictures.append(
+                Picture(Rect(*area), palette, *coding, clear if how & 1 else None, *timing)
+            )
             control = b""
         elif data[at] == _EXTENSION:
             if data[at + 1] == _CONTROL:
@@ -103,7 +107,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
             raise ValueError("--indexed does not work on an animation")
         entries = max(len(first.palette) // 3, (first.clear_index or 0) + 1)
         metadata = Metadata(palette=first.entries()[:entries].tobytes())
-        yield Stored(decoded_whole(spec._replace(channels=1, kind=Kind.INDEXED), metadata, first.indices))
+        yield Stored(
+            decoded_whole(spec._replace(channels=1, kind=Kind.INDEXED), metadata, first.indices)
+        )
         return
     layers = [
         Layer(p.area, p.colours, p.duration, True, p.disposal == 2, p.disposal == 3)

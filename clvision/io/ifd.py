@@ -90,7 +90,9 @@ class Reader:
         """Where the directory at `offset` holds the next one's offset."""
         return self._entries(offset).stop
 
-    def directory(self, offset: int, wanted: Sequence[int] | None = None, depth: int = 0) -> Directory:
+    def directory(
+        self, offset: int, wanted: Sequence[int] | None = None, depth: int = 0
+    ) -> Directory:
         """With its EXIF and GPS directories. A damaged tag is left out."""
         found: Directory = {}
         for entry in self._entries(offset):
@@ -113,7 +115,11 @@ class Reader:
 
 
 def header(first: int, big: bool = False) -> bytes:
-    return struct.pack("<2sHHHQ", b"II", 43, 8, 0, first) if big else struct.pack("<2sHI", b"II", 42, first)
+    return (
+        struct.pack("<2sHHHQ", b"II", 43, 8, 0, first)
+        if big
+        else struct.pack("<2sHI", b"II", 42, first)
+    )
 
 
 def serialised(

@@ -131,7 +131,9 @@ def _decode(data: bytes, spec: Spec, components: int, options: ReadOptions) -> N
             raise
     import imagecodecs
 
-    return np.asarray(imagecodecs.jpeg8_decode(data, outcolorspace=space.replace("GRAY", "GRAYSCALE")))
+    return np.asarray(
+        imagecodecs.jpeg8_decode(data, outcolorspace=space.replace("GRAY", "GRAYSCALE"))
+    )
 
 
 def _ends_in_padding(data: bytes) -> bool:
@@ -146,7 +148,9 @@ class Writer(FormatWriter):
             space, sampling = "GRAY", "Gray"
         else:
             space, sampling = "RGB", "420" if quality <= 95 else "444"
-        data = simplejpeg.encode_jpeg(np.ascontiguousarray(frame.pixels()), quality, space, sampling)
+        data = simplejpeg.encode_jpeg(
+            np.ascontiguousarray(frame.pixels()), quality, space, sampling
+        )
         own_header = 4 + int.from_bytes(data[4:6]) if data[3] == _APP0 else 2
         self.file.write(data[:2])
         self.file.writelines(_segment(*s) for s in self._metadata_segments(frame.metadata))
@@ -155,7 +159,10 @@ class Writer(FormatWriter):
     def _metadata_segments(self, metadata: Metadata) -> Iterator[tuple[int, bytes]]:
         density = [min(max(round(dpi), 1), 65535) for dpi in metadata.dpi or (1, 1)]
         yield _APP0, _JFIF + struct.pack(">BBBHHBB", 1, 2, bool(metadata.dpi), *density, 0, 0)
-        for name, prefix, body in (("EXIF", exif.PREFIX, metadata.exif), ("XMP", _XMP, metadata.xmp)):
+        for name, prefix, body in (
+            ("EXIF", exif.PREFIX, metadata.exif),
+            ("XMP", _XMP, metadata.xmp),
+        ):
             if body and len(prefix + body) > _SEGMENT:
                 self.options.notice(f"the {name} data is too large for JPEG, and is left out")
             elif body:

@@ -33,7 +33,9 @@ def memory() -> int:
     return min(amounts)
 
 
-def in_order(function: Callable[[In], Out], items: Iterable[In], threads: int | None) -> Iterator[Out]:
+def in_order(
+    function: Callable[[In], Out], items: Iterable[In], threads: int | None
+) -> Iterator[Out]:
     """`map` on threads, never more than a few items ahead. `items` is drawn on by the caller."""
     threads = threads or cores()
     if threads == 1:

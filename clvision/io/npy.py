@@ -65,7 +65,9 @@ def _rows(
     top: int,
     bottom: int,
 ) -> NDArray:
-    return _supported(stored(top, bottom).view(dtype).reshape(-1, spec.width, spec.channels), options)
+    return _supported(
+        stored(top, bottom).view(dtype).reshape(-1, spec.width, spec.channels), options
+    )
 
 
 def _header(spec: Spec, frames: int) -> bytes:

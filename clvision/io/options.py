@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 from clvision.core.image import MAX_SIDE, Spec
 
-PACKED_LAYOUTS = {"gray": (1, "uint8"), "gray16le": (1, "<u2"), "rgb24": (3, "uint8"), "rgba": (4, "uint8")}
+PACKED_LAYOUTS = {
+    "gray": (1, "uint8"),
+    "gray16le": (1, "<u2"),
+    "rgb24": (3, "uint8"),
+    "rgba": (4, "uint8"),
+}
 YUV_LAYOUTS = ("nv12", "nv21", "yuv420p", "yuv444p", "yuyv422", "uyvy422")
 STANDARD_STREAM = "-"
 

@@ -59,7 +59,9 @@ def _webp_outline(data: bytes, most_pixels: int) -> Outline:
         kind, length = data[at : at + 4], int.from_bytes(data[at + 4 : at + 8], "little")
         lossy |= kind == b"VP8 "
         if kind == b"VP8X":
-            width, height = (int.from_bytes(data[at + n : at + n + 3], "little") + 1 for n in (12, 15))
+            width, height = (
+                int.from_bytes(data[at + n : at + n + 3], "little") + 1 for n in (12, 15)
+            )
             check_pixels(width, height, most_pixels)
             check_memory(16 * width * height)
         if kind == b"ANMF":

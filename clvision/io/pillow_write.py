@@ -56,7 +56,9 @@ class Writer(FormatWriter):
             settings["duration"] = [_DEFAULT_DURATION if d is None else round(d) for d in durations]
             # A GIF that says nothing of loops plays once; a stack of pages is made to repeat.
             if metadata.loops is not None or durations[0] is None or name != "GIF":
-                settings["loop"] = metadata.loops or int(metadata.loops is None and durations[0] is not None)
+                settings["loop"] = metadata.loops or int(
+                    metadata.loops is None and durations[0] is not None
+                )
             if name == "GIF" and any(frame.spec.alpha for frame in self.frames):
                 settings["disposal"] = 2
         if name == "BMP":

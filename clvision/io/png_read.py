@@ -99,7 +99,9 @@ class Png:
             elif kind == b"fcTL":
                 self.parts += [Part(bytes(data), [])] * (b"acTL" in self.other)
             elif kind[:1].isupper() and kind != b"PLTE":
-                raise ValueError(f"it has an unknown {kind.decode()} chunk that it cannot do without")
+                raise ValueError(
+                    f"it has an unknown {kind.decode()} chunk that it cannot do without"
+                )
             elif kind != b"iTXt" or data[: len(XMP_KEY)] == XMP_KEY:
                 self.other.setdefault(kind, bytes(data))
 
@@ -108,7 +110,9 @@ class Png:
         turn = exif.orientation(metadata.exif)
         if len(self.parts) == 1:
             data = self.checked(self.parts[0].data, spec.width, spec.height)
-            frame = decoded_whole(spec, metadata, lambda: self.decode(data, spec.width, spec.height))
+            frame = decoded_whole(
+                spec, metadata, lambda: self.decode(data, spec.width, spec.height)
+            )
             yield Stored(frame, turn)
             return
         count, loops = struct.unpack(">II", self.other[b"acTL"])
@@ -129,7 +133,9 @@ class Png:
         if area.empty or not spec.rect.contains(area):
             raise ValueError("a frame lies outside the picture")
         decode = partial(self.decode, self.checked(part.data, width, height), width, height)
-        return Layer(area, decode, 1000 * delay / (unit or 100), blends, disposal == 1, disposal == 2)
+        return Layer(
+            area, decode, 1000 * delay / (unit or 100), blends, disposal == 1, disposal == 2
+        )
 
     def spec(self) -> Spec:
         width, height, depth, colour_type = self.header[:4]
@@ -161,7 +167,9 @@ class Png:
             dpi = from_per_metre(*per_metre) if unit == 1 else None
         if self.indexed:
             rgb, alpha = other[b"PLTE"], self.transparency().ljust(256, b"\xff")
-            palette = b"".join(rgb[3 * n : 3 * n + 3] + alpha[n : n + 1] for n in range(len(rgb) // 3))
+            palette = b"".join(
+                rgb[3 * n : 3 * n + 3] + alpha[n : n + 1] for n in range(len(rgb) // 3)
+            )
         return Metadata(
             icc=icc,
             exif=other.get(b"eXIf", b"").removeprefix(exif.PREFIX) or None,

@@ -102,7 +102,11 @@ def _encode(
         strategy = zlib_ng.Z_RLE if (level or 1) < 7 else zlib_ng.Z_DEFAULT_STRATEGY
         method, settings = _UP, (level or 1, zlib_ng.DEFLATED, -15, 9, strategy)  # type: ignore[assignment]
     elif level is None or level < 3:
-        method, settings, library = _cheaper(rows, step), (level or 1, zlib_ng.DEFLATED, -15), isal_zlib
+        method, settings, library = (
+            _cheaper(rows, step),
+            (level or 1, zlib_ng.DEFLATED, -15),
+            isal_zlib,
+        )
     else:
         method, settings = _PAETH, (level, zlib_ng.DEFLATED, -15)
     filtered = _filtered(rows, above, step, method)
@@ -117,7 +121,10 @@ def _cheaper(rows: NDArray, step: int) -> int:
         return _SUB
     every = len(rows) // 3 + 1
     sample, above = rows[1::every], rows[:-1:every]
-    costs = (np.abs((a - b).view("int8")).view("uint8").mean() for a, b in ((sample[:, step:], sample[:, :-step]), (sample, above)))
+    costs = (
+        np.abs((a - b).view("int8")).view("uint8").mean()
+        for a, b in ((sample[:, step:], sample[:, :-step]), (sample, above))
+    )
     return _SUB if next(costs) < next(costs) else _UP
 
 

@@ -54,12 +54,16 @@ def _header(source: Source) -> Header:
         fields = {}
         while (key := next(words)) != b"ENDHDR":
             fields[key] = next(words)
-        numbers = (_whole(fields.get(key, b"")) for key in (b"WIDTH", b"HEIGHT", b"DEPTH", b"MAXVAL"))
+        numbers = (
+            _whole(fields.get(key, b"")) for key in (b"WIDTH", b"HEIGHT", b"DEPTH", b"MAXVAL")
+        )
         width, height, channels, maximum = numbers
         meaning = fields.get(b"TUPLTYPE", b"")
         if meaning.startswith(b"CMYK"):
             raise ValueError("CMYK is not supported in PAM")
-        return Header(kind, width, height, channels, maximum, meaning.endswith(b"_ALPHA") and channels > 1)
+        return Header(
+            kind, width, height, channels, maximum, meaning.endswith(b"_ALPHA") and channels > 1
+        )
     if len(kind) != 1 or kind not in b"123456Ff":
         raise ValueError("its header is damaged")
     width, height = _whole(next(words)), _whole(next(words))

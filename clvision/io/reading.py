@@ -26,6 +26,8 @@ class ImageFile(NamedTuple):
     frames: Iterator[Frame]
     """Their pixels can be had while the file is open. There is at least one."""
     is_pipe: bool
+    orientation: int
+    """As EXIF numbers it; the first frame's."""
 
 
 def shown(path: str) -> str:
@@ -75,7 +77,7 @@ def open_image(path: str, options: ReadOptions = _DEFAULTS) -> Iterator[ImageFil
                 for each in stored:
                     yield _finished(each, name, format, options)
 
-        yield ImageFile(format, first[0].lossy, frames(), source.size is None)
+        yield ImageFile(format, first[0].lossy, frames(), source.size is None, first[0].orientation)
 
 
 def _format(source: Source, name: str, options: ReadOptions) -> Format:

@@ -88,13 +88,19 @@ class Page:
         check_pixels(width, height, options.max_pixels)
         if tags.dtype is None or depth > 1 or not isinstance(tags.bitspersample, int):
             raise ValueError("its kind of samples is not supported")
-        ends = (offset + count for offset, count in zip(self.offsets, tags.databytecounts, strict=True))
+        ends = (
+            offset + count for offset, count in zip(self.offsets, tags.databytecounts, strict=True)
+        )
         if len(self.offsets) < math.prod(tags.chunked) or max(ends) > data.size:
             raise ValueError(CUT_SHORT)
         self.stored = np.dtype(tags.dtype).newbyteorder(tags.parent.byteorder)
-        self.is_plain = tags.is_final and self.planes == 1 and tags.bitspersample == 8 * self.stored.itemsize
+        self.is_plain = (
+            tags.is_final and self.planes == 1 and tags.bitspersample == 8 * self.stored.itemsize
+        )
         self.extra = (*tags.extrasamples, 0)[0]
-        self.photometric = _RGB if tags.photometric == _YCBCR and tags.compression in _JPEG else tags.photometric
+        self.photometric = (
+            _RGB if tags.photometric == _YCBCR and tags.compression in _JPEG else tags.photometric
+        )
         self.palette = self._palette()
         self.spec = self._spec(width, height)
         self._decode = tags.decode
@@ -109,7 +115,9 @@ class Page:
         if entries.max() <= U8.highest:
             return entries.astype("uint8")
         shifted = not (entries & 0xFF).any()
-        return (entries >> 8).astype("uint8") if shifted else colours.rescaled(entries, 65535, "uint8")
+        return (
+            (entries >> 8).astype("uint8") if shifted else colours.rescaled(entries, 65535, "uint8")
+        )
 
     def palette_bytes(self) -> bytes | None:
         if self.palette is None or self.spec.kind is not Kind.INDEXED:
@@ -122,7 +130,9 @@ class Page:
         if colour.get(self.photometric, 99) > samples:
             name = getattr(self.photometric, "name", self.photometric)
             raise ValueError(f"its colour space, {name}, is not supported")
-        alpha = self.extra in (_PREMULTIPLIED, _STRAIGHT) and samples == colour[self.photometric] + 1
+        alpha = (
+            self.extra in (_PREMULTIPLIED, _STRAIGHT) and samples == colour[self.photometric] + 1
+        )
         if self.palette is not None:
             if self.options.indexed and samples == 1 and bits <= 8:
                 return Spec(width, height, 1, U8, kind=Kind.INDEXED)
@@ -137,7 +147,9 @@ class Page:
         kind, maximum = tiff_tags.own_marks(tags)
         if 8 < bits < 16 and not type.is_signed:
             maximum = 2**bits - 1
-        return Spec(width, height, channels, type, alpha, kind, maximum, profiled=self.photometric != _CMYK)
+        return Spec(
+            width, height, channels, type, alpha, kind, maximum, profiled=self.photometric != _CMYK
+        )
 
     def rows(self, top: int, bottom: int) -> NDArray:
         width, samples = self.spec.width, self.tags.samplesperpixel
@@ -176,7 +188,7 @@ class Page:
                 area[:] = segment[0, max(top - y, 0) :][: area.shape[0], : area.shape[1]]
 
         # Threads are worth their start only for a good deal of work each.
-        groups = [wanted[at :: 64] for at in range(64)] if result.nbytes > 1 << 20 else [wanted]
+        groups = [wanted[at::64] for at in range(64)] if result.nbytes > 1 << 20 else [wanted]
         threads = self.options.threads if len(groups) > 1 else 1
         for _ in machine.in_order(lambda group: [*map(place, group)], groups, threads):
             pass
@@ -190,7 +202,9 @@ class Page:
         data = self.data.at(offset, count).tobytes() if count else None
         if data and tags.compression == 7 and b"\xff\xd9" not in data[-64:]:
             raise ValueError("a part of it is cut short")
-        segment, place, _ = self._decode(data, index, jpegtables=tags.jpegtables, jpegheader=tags.jpegheader)
+        segment, place, _ = self._decode(
+            data, index, jpegtables=tags.jpegtables, jpegheader=tags.jpegheader
+        )
         return segment, place
 
     def _converted(self, samples: NDArray) -> NDArray:

@@ -44,8 +44,14 @@ class Stack:
     def _read_ome(self, fields: dict[str, str]) -> None:
         self.facts = {"style": "ome", "order": fields.get("DimensionOrder", "XYCZT")}
         self.facts |= {key: fields.get(f"Size{axis}", "1") for key, axis in _OME_AXES.items()}
-        named = {"spacing": "PhysicalSizeZ", "zunit": "PhysicalSizeZUnit", "finterval": "TimeIncrement"}
-        self.facts |= {key: html.unescape(fields[ome]) for key, ome in named.items() if ome in fields}
+        named = {
+            "spacing": "PhysicalSizeZ",
+            "zunit": "PhysicalSizeZUnit",
+            "finterval": "TimeIncrement",
+        }
+        self.facts |= {
+            key: html.unescape(fields[ome]) for key, ome in named.items() if ome in fields
+        }
         with contextlib.suppress(KeyError, ValueError):
             across = float(fields["PhysicalSizeX"])
             down = float(fields.get("PhysicalSizeY", across))
@@ -93,7 +99,9 @@ def metadata(page: Any, reader: ifd.Reader, stack: Stack, palette: bytes | None)
 
 def describing(spec: Spec, metadata: Metadata) -> Directory:
     """The tags for a page's metadata."""
-    tags = {tag: field for tag, field in exif.parsed(metadata.exif).items() if tag in exif.DESCRIPTIVE}
+    tags = {
+        tag: field for tag, field in exif.parsed(metadata.exif).items() if tag in exif.DESCRIPTIVE
+    }
     meaning = f" ({spec.kind.value})" * (spec.kind in (Kind.MASK, Kind.LABELS))
     tags[SOFTWARE] = Field.text(_SOFTWARE + meaning)
     if spec.maximum:
@@ -122,7 +130,9 @@ def stack_description(pages: Sequence[Spec], metadata: Metadata, path: str) -> s
     return (_ome if is_ome else _imagej)(pages, facts, size)
 
 
-def _imagej(pages: Sequence[Spec], facts: dict[str, str], size: tuple[float, float, str] | None) -> str:
+def _imagej(
+    pages: Sequence[Spec], facts: dict[str, str], size: tuple[float, float, str] | None
+) -> str:
     fields = {"ImageJ": "1.11a", "images": str(len(pages))}
     fields |= {key: value for key, value in facts.items() if key in _IMAGEJ_KEYS}
     if sum(fields.get(key, "1") != "1" for key in _OME_AXES) > 1:
@@ -133,7 +143,9 @@ def _imagej(pages: Sequence[Spec], facts: dict[str, str], size: tuple[float, flo
     return re.sub(r"[^\0-\x7f]", lambda letter: f"\\u{ord(letter[0]):04X}", text)
 
 
-def _ome(pages: Sequence[Spec], facts: dict[str, str], size: tuple[float, float, str] | None) -> str:
+def _ome(
+    pages: Sequence[Spec], facts: dict[str, str], size: tuple[float, float, str] | None
+) -> str:
     page, planes = pages[0], int(facts.get("channels", 1))
     fields: dict[str, object] = {
         "ID": "Pixels:0",
@@ -152,7 +164,9 @@ def _ome(pages: Sequence[Spec], facts: dict[str, str], size: tuple[float, float,
         unit = "µm" if size[2] in ("um", "micron") else size[2]
         fields |= {"PhysicalSizeX": size[0], "PhysicalSizeXUnit": unit}
         fields |= {"PhysicalSizeY": size[1], "PhysicalSizeYUnit": unit}
-    attributes = " ".join(f'{k}="{html.escape(str(v))}"' for k, v in fields.items() if v is not None)
+    attributes = " ".join(
+        f'{k}="{html.escape(str(v))}"' for k, v in fields.items() if v is not None
+    )
     channels = "".join(
         f'<Channel ID="Channel:0:{n}" SamplesPerPixel="{page.channels}"/>' for n in range(planes)
     )

@@ -66,7 +66,9 @@ class Writer(FormatWriter):
 
     def close(self) -> None:
         pages = self.pages
-        description = tiff_tags.stack_description([p.spec for p in pages], pages[0].metadata, self.path)
+        description = tiff_tags.stack_description(
+            [p.spec for p in pages], pages[0].metadata, self.path
+        )
         if description:
             pages[0].tags[tiff_tags.DESCRIPTION] = Field.text(description)
         self.file.write(bytes(self.file.tell() % 2))
@@ -149,5 +151,7 @@ def _group_4(strip: NDArray) -> bytes:
     data = bytes(imagecodecs.tiff_encode(black, compression="ccittfax4", rowsperstrip=len(black)))
     reader = ifd.Reader(lambda offset, count: data[offset : offset + count])
     tags = reader.directory(reader.first)
-    start, length = (int(getattr(tags[tag], "number", 0)) for tag in (_STRIP_OFFSETS, _STRIP_LENGTHS))
+    start, length = (
+        int(getattr(tags[tag], "number", 0)) for tag in (_STRIP_OFFSETS, _STRIP_LENGTHS)
+    )
     return data[start : start + length]

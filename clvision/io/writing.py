@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from types import TracebackType
 from typing import BinaryIO, Self
 
-from clvision.core.errors import Error, FileError, UsageError
+from clvision.core.errors import ClosedPipeError, Error, FileError, UsageError
 from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, Kind, Spec
 from clvision.io import atomic, formats
@@ -17,10 +17,6 @@ from clvision.io.conform import conformed
 from clvision.io.formats import Format
 from clvision.io.options import STANDARD_STREAM, WriteOptions
 from clvision.io.writer import FormatWriter
-
-
-class ClosedPipeError(Error):
-    """Whoever was reading the output has stopped."""
 
 
 def shown(path: str) -> str:
@@ -97,7 +93,9 @@ class Output:
     def _open(self, format: Format) -> FormatWriter:
         self._target = target = atomic.AtomicFile(self.path, self._options.durable)
         if target.file.isatty():
-            raise UsageError("image bytes are not sent to a terminal; redirect them, or name a file")
+            raise UsageError(
+                "image bytes are not sent to a terminal; redirect them, or name a file"
+            )
         module = format.module(format.writer)
         kind = getattr(module, "StreamWriter", module.Writer) if target.is_stream else module.Writer
         if kind.seeks and target.is_stream:

@@ -29,7 +29,7 @@ def input_rows(stage: Stage, rows: Rows) -> list[Rows]:
     op, (top, bottom) = stage.result.op, rows
     if isinstance(op, PixelOp):
         return [rows] * len(stage.inputs)
-    if not can_tile(stage) or rows == all_rows(stage.result):
+    if not can_tile(stage) or (rows == all_rows(stage.result) and bottom > 1):
         return [all_rows(node) for node in stage.inputs]
     if isinstance(op, MappedOp):
         image, *further = stage.inputs

@@ -27,10 +27,14 @@ def with_history(tasks: Sequence[Task], job: Job) -> list[Task]:
     """Each task with what the state says of its output."""
     assert job.state_folder
     entries = state.load(job.state_folder)
-    return [t._replace(previous=entries.get(state.key(job.locate(t.output or ""), job))) for t in tasks]
+    return [
+        t._replace(previous=entries.get(state.key(job.locate(t.output or ""), job))) for t in tasks
+    ]
 
 
-def run(job: Job, tasks: Sequence[Task], threads: int | None, observer: Observer) -> Iterator[Outcome]:
+def run(
+    job: Job, tasks: Sequence[Task], threads: int | None, observer: Observer
+) -> Iterator[Outcome]:
     from clvision.device.choice import choose_for_batch
 
     with observer.timing("open the device"):

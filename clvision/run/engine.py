@@ -128,7 +128,8 @@ class Engine(Queue):
         height = memory.band_height(work, self.limits)
         if height is None:
             return [self._gather(op, area, area, self._whole(work))]
-        runner, reach, findings = StageRunner(self, self.observer), op.border_size(), []
+        runner, reach = StageRunner(self, self.observer), op.border_size()
+        findings: list[Any] = []
         for top in range(area.top, area.bottom, height):
             owned = area.intersection(Rect(area.left, top, area.width, height))
             rows = max(top - reach.top, area.top), min(owned.bottom + reach.bottom, area.bottom)
@@ -136,6 +137,7 @@ class Engine(Queue):
             views = dict(zip(wanted, runner.band(work.stages, wanted), strict=True))
             seen = Rect.between(area.left, rows[0], area.right, rows[1])
             findings.append(self._gather(op, owned, seen, [views[node] for node in inputs]))
+            findings = op.merged(findings)
             self.finish()
             self.observer.advanced(owned.bottom - area.top, area.height)
         return findings

@@ -60,7 +60,11 @@ def explain(job: Job, task: Task) -> Iterator[str]:
     else:
         link = chain.last
     complete = link is chain.last
-    results = walk.measured(chain.measures, state) if chain.measures and complete else [state.current.node]
+    results = (
+        walk.measured(chain.measures, state)
+        if chain.measures and complete
+        else [state.current.node]
+    )
     sinks = [*saved.values(), *results]
     stages = fuse.stages(sinks)
 
@@ -82,7 +86,9 @@ def explain(job: Job, task: Task) -> Iterator[str]:
     if task.output and complete:
         yield f"     write {'the drawing' if chain.measures else numbers[results[0]]} to {task.output}"
     need = memory.Work(stages, sinks[::-1]).need((0, sinks[-1].spec.height)).total
-    bands = ", so it is made in bands where the steps allow" * bool(job.budget and need > job.budget)
+    bands = ", so it is made in bands where the steps allow" * bool(
+        job.budget and need > job.budget
+    )
     yield f"A whole frame takes {show_bytes(need)}{bands}."
 
 

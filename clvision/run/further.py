@@ -37,7 +37,9 @@ class FurtherFiles:
 
     def for_task(self, task: Task) -> dict[str, str]:
         """The file that each path stands for."""
-        return {path: self._partner(path, task) if os.path.isdir(path) else path for path in self.paths}
+        return {
+            path: self._partner(path, task) if os.path.isdir(path) else path for path in self.paths
+        }
 
     def _partner(self, folder: str, task: Task) -> str:
         with self._lock:
@@ -53,7 +55,9 @@ class FurtherFiles:
             return partners[0]
         if partners:
             raise FileError(f"{task.label}: it could pair with {' or '.join(partners)}; keep one")
-        raise FileError(f"{task.label}: it has no partner {os.path.join(folder, stem)}.* to pair with")
+        raise FileError(
+            f"{task.label}: it has no partner {os.path.join(folder, stem)}.* to pair with"
+        )
 
     def mark(self, path: str) -> state.Mark | None:
         if path not in self.paths:

@@ -74,7 +74,9 @@ def tasks_for(found: Sequence[Found], job: Job, naming: Naming) -> list[Task]:
         stem, extension = os.path.splitext(item.relative)
         if not (formats.is_image_name(item.relative) or job.reading.raw):
             stem = item.relative
-        return os.path.join(folder, stem + naming.suffix + _extension(item.path, extension, kind, job))
+        return os.path.join(
+            folder, stem + naming.suffix + _extension(item.path, extension, kind, job)
+        )
 
     tasks = [
         Task(
@@ -153,4 +155,6 @@ def _check_clashes(tasks: Sequence[Task], job: Job, in_place: bool) -> None:
                     f"{target} would replace an input; add --in-place, or use --suffix or another -o"
                 )
             if key in inputs and real.of(inputs[key]) != real.of(task.label):
-                raise UsageError(f"the output of {task.label} would replace another input, {inputs[key]}")
+                raise UsageError(
+                    f"the output of {task.label} would replace another input, {inputs[key]}"
+                )

@@ -9,13 +9,20 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from clvision.core.errors import DifferenceError, Error, FileError, NoDeviceError, UsageError
+from clvision.core.errors import (
+    ClosedPipeError,
+    DifferenceError,
+    Error,
+    FileError,
+    NoDeviceError,
+    UsageError,
+    message_for,
+)
 from clvision.core.frame import Frame
 from clvision.core.image import Spec
 from clvision.io import Output, open_image, reading
 from clvision.io.options import Layout
 from clvision.io.tables import Table
-from clvision.io.writing import ClosedPipeError
 from clvision.run import state
 from clvision.run.further import FurtherFiles
 from clvision.run.job import Job, Outcome, Task, split_name
@@ -44,7 +51,10 @@ class Processor:
             self.journal.close()
 
     def outcome(
-        self, task: Task, context: Context | None = None, on_table: Callable[[Table], None] | None = None
+        self,
+        task: Task,
+        context: Context | None = None,
+        on_table: Callable[[Table], None] | None = None,
     ) -> Outcome:
         """Raises only what would fail every task. `on_table` takes rows as they come, if given."""
         try:
@@ -54,18 +64,14 @@ class Processor:
         except Exception as error:
             if self.observer.debugging and not isinstance(error, DifferenceError):
                 self.observer.traceback(error)
-            cause = str(error) if isinstance(error, Error) else _unforeseen(error)
+            cause = message_for(error)
             label = reading.shown(task.label)
             named = isinstance(error, FileError) and (not self.journal or label in cause)
             if isinstance(error, DifferenceError):
                 return Outcome(task.label, None, "ok", f"{label}: {cause}", differs=True)
-            return Outcome(task.label, task.output, "failed", cause if named else f"{label}: {cause}")
-
-
-def _unforeseen(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "there is not enough memory; try --max-memory, or fewer --jobs"
-    return f"a fault in clvision ({type(error).__name__}: {error}); --debug shows where"
+            return Outcome(
+                task.label, task.output, "failed", cause if named else f"{label}: {cause}"
+            )
 
 
 class Attempt:
@@ -194,7 +200,9 @@ class Attempt:
 
         name, matrix, full = raw.layout
         op = FromYuv(layout=name, width=raw.width, height=raw.height, matrix=matrix, full=full)
-        return self.engine.apply(op, self.engine.upload_image(frame.pixels(), frame.spec)), frame.metadata
+        return self.engine.apply(
+            op, self.engine.upload_image(frame.pixels(), frame.spec)
+        ), frame.metadata
 
     def _take(self, result: Result) -> None:
         if result.table is not None:

@@ -103,7 +103,9 @@ def signature(job: Job) -> str:
         "split": job.split or None,
     }
     given = {name: value for name, value in settings.items() if value is not None}
-    text = json.dumps([list(map(_described, job.chain.links)), given], sort_keys=True, default=_plain)
+    text = json.dumps(
+        [list(map(_described, job.chain.links)), given], sort_keys=True, default=_plain
+    )
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
@@ -111,7 +113,9 @@ def key(path: str, job: Job) -> str:
     """How entries name an output: from the output folder, so that the folder can be moved."""
     folder = os.path.dirname(job.locate(job.state_folder or ""))
     inside = os.path.join(folder, "")
-    relative = path.removeprefix(inside) if path.startswith(inside) else os.path.relpath(path, folder)
+    relative = (
+        path.removeprefix(inside) if path.startswith(inside) else os.path.relpath(path, folder)
+    )
     return relative.replace(os.sep, "/")
 
 
@@ -129,7 +133,9 @@ def _entries(journal: Path) -> Iterator[Entry]:
             if not isinstance(entry, dict):
                 continue
             if isinstance(entry.get("version"), int) and entry["version"] > VERSION:
-                raise FileError(f"{journal}: it is from a later clvision; upgrade, or drop --resume")
+                raise FileError(
+                    f"{journal}: it is from a later clvision; upgrade, or drop --resume"
+                )
             if {"key", "job", "inputs", "outputs"} <= entry.keys():
                 yield entry
 
@@ -172,7 +178,9 @@ def compact(folder: str) -> None:
         old = [journal for journal in journals if journal.stat().st_mtime < settled]
         if len(old) > _MOST_JOURNALS and old == journals[: len(old)]:
             entries = {entry["key"]: entry for journal in old for entry in _entries(journal)}
-            lines = (json.dumps(entry) + "\n" for entry in ({"version": VERSION}, *entries.values()))
+            lines = (
+                json.dumps(entry) + "\n" for entry in ({"version": VERSION}, *entries.values())
+            )
             merged = old[-1].with_suffix(f".{os.getpid()}.merging")
             merged.write_text("".join(lines), encoding="ascii")
             merged.replace(old[-1])

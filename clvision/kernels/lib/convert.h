@@ -57,5 +57,9 @@ DEFINE_SATURATE_TO(s64)
 #define saturate_f32_to_f32(vector) (vector)
 
 // An f32 result as `to`: rounded (or, with `truncate`, cut) and clamped. For f32, as it is.
+// From 0 to 2^23, adding the float just below a half and cutting is the same as rounding halves up.
 #define ROUND_TO(to, vector, truncate)                                                            \
-    SATURATE(to, f32, IS_FLOAT(to) || (truncate) ? (vector) : round_half_up(vector))
+    SATURATE(to, f32,                                                                             \
+             IS_FLOAT(to) || (truncate)        ? (vector)                                         \
+             : BYTES(to) < 4 && !IS_SIGNED(to) ? (vector) + 0.49999997f                           \
+                                               : round_half_up(vector))

@@ -1,0 +1,104 @@
+"""All that goes to standard error: errors, notices, progress and the profile."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+import time
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from clvision.core.text import printable
+from clvision.run.observer import Observer
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+_QUICK_SECONDS = 0.5
+
+
+def say(text: str) -> None:
+    """A message may have a second line, which is indented; other line breaks are a name's own."""
+    with contextlib.suppress(OSError, ValueError):
+        lines = printable(text.replace("\n  ", "\0")).replace("\\x00", "\n  ")
+        sys.stderr.write(f"clvision: {lines}\n")
+        sys.stderr.flush()
+
+
+class Console(Observer):
+    def __init__(
+        self, quiet: bool = False, profiling: bool = False, debugging: bool = False
+    ) -> None:
+        self.quiet, self.profiling, self.debugging = quiet, profiling, debugging
+        self.started = time.perf_counter()
+        self._animated = not quiet and sys.stderr.isatty()
+        self._lock = threading.RLock()
+        self._told: set[str] = set()
+        self._times: dict[str, list[float]] = defaultdict(lambda: [0, 0.0])
+        self._bar: tuple[Progress, TaskID] | None = None
+        self._counts_files = False
+
+    def error(self, text: str) -> None:
+        with self._lock:
+            say(text)
+
+    def notice(self, text: str) -> None:
+        with self._lock:
+            if not self.quiet and text not in self._told:
+                if len(self._told) > 1000:
+                    self._told.clear()
+                self._told.add(text)
+                say(text)
+
+    def compiling(self) -> None:
+        if self._animated:
+            self.notice("compiling kernels for this device; later runs will not need to")
+
+    def traceback(self, error: BaseException) -> None:
+        import traceback
+
+        with self._lock:
+            sys.stderr.write(printable("".join(traceback.format_exception(error)), keep="\n"))
+
+    def took(self, what: str, seconds: float) -> None:
+        with self._lock:
+            self._times[what][0] += 1
+            self._times[what][1] += seconds
+
+    def begin_batch(self, files: int) -> None:
+        self._counts_files = True
+        if self._animated:
+            self._start_bar("files", files)
+
+    def finished_one(self) -> None:
+        if self._bar:
+            self._bar[0].advance(self._bar[1])
+
+    def advanced(self, done: int, total: int) -> None:
+        if self._animated and not self._counts_files:
+            if not self._bar and time.perf_counter() - self.started > _QUICK_SECONDS:
+                self._start_bar("rows", total)
+            if self._bar:
+                self._bar[0].update(self._bar[1], completed=done, total=total)
+
+    def _start_bar(self, unit: str, total: int) -> None:
+        from clvision.cli.drawing import progress_bar
+
+        bar = progress_bar(unit)
+        self._bar = bar, bar.add_task("", total=total)
+        bar.start()
+
+    def stop_progress(self) -> None:
+        bar, self._bar = self._bar, None
+        if bar:
+            bar[0].stop()
+
+    def print_profile(self) -> None:
+        """Threads' times add up, so in a batch the sum can pass the whole."""
+        rows = [(what, int(calls), seconds) for what, (calls, seconds) in self._times.items()]
+        rows.append(("whole run", 1, time.perf_counter() - self.started))
+        width = max(len(what) for what, _, _ in rows)
+        sys.stderr.write(f"{'stage':<{width}}  {'calls':>6}  {'ms':>10}\n")
+        for what, calls, seconds in rows:
+            sys.stderr.write(f"{what:<{width}}  {calls:>6}  {1000 * seconds:>10.2f}\n")

@@ -1,0 +1,233 @@
+"""From a line's words to a job and its tasks. All is checked here, before a device is opened."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from clvision.cli import near_miss
+from clvision.cli.commands import RUN
+from clvision.cli.grammar import Splitter, links_of, parsed
+from clvision.cli.recipe import links_of_file
+from clvision.core.errors import FileError, UsageError
+from clvision.io import atomic, formats, writing
+from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
+from clvision.run import listing, state
+from clvision.run.job import Job, Task
+from clvision.run.steps import Chain, Link, Outside, Step
+
+
+class Line(NamedTuple):
+    job: Job
+    tasks: list[Task]
+    is_batch: bool
+    options: SimpleNamespace
+    """The run options, by name."""
+
+
+def run_options(words: Splitter) -> SimpleNamespace:
+    return SimpleNamespace(**parsed(RUN, words.run_options))
+
+
+def understand(words: Splitter, options: SimpleNamespace) -> Line:
+    near_miss.check_bare_value(words)
+    links = links_of_file(options.recipe) if options.recipe else links_of(words.pieces)
+    links, paths = _with_further_paths(links, words.paths, options)
+    chain = Chain(links)
+    reading = ReadOptions(not options.no_orient, options.indexed, raw=options.raw)
+    job = Job(
+        chain,
+        reading._replace(max_pixels=options.max_pixels or reading.max_pixels, threads=options.jobs),
+        WriteOptions(
+            options.format,
+            options.quality,
+            options.compression,
+            options.strip,
+            threads=options.jobs,
+        ),
+        options.device,
+        options.max_memory,
+        options.split,
+        options.no_clobber,
+    )
+    inputs, output, folder = _destinations(words, chain, paths, options)
+    is_batch = not options.sequence and (
+        folder is not None or len(inputs) > 1 or os.path.isdir(inputs[0])
+    )
+    _check_options(chain, options, is_batch, folder)
+    for outside in chain.outside():
+        if outside.source != STANDARD_STREAM and not os.path.exists(outside.source):
+            raise FileError(f"{outside.source}: there is no such file or folder")
+    if not is_batch:
+        task = _single_task(job, inputs, output, options)
+        _check_streams(task, chain, options)
+        return Line(job, [task], False, options)
+
+    for path in (folder, *chain.saves()):
+        if path and (path == STANDARD_STREAM or (os.path.exists(path) and not os.path.isdir(path))):
+            raise UsageError(f"{path} is not a folder, and a batch writes into one")
+    if STANDARD_STREAM in inputs and (folder or chain.saves()):
+        raise UsageError("standard input has no name to give its output; use `- OUT`")
+    job = job._replace(state_folder=folder and os.path.join(folder, state.FOLDER))
+    naming = listing.Naming(folder, options.suffix or "", options.in_place)
+    tasks = listing.tasks_for(listing.find_inputs(inputs, job, folder), job, naming)
+    _check_coding(options, {path for task in tasks for path in task.targets()}, None)
+    index, count = options.shard or (0, 1)
+    return Line(job, tasks[index::count], True, options)
+
+
+def _with_further_paths(
+    links: list[Link], paths: list[str], options: SimpleNamespace
+) -> tuple[list[Link], list[str]]:
+    """A lone step may take its further images as paths after the first: `absdiff A B OUT`."""
+    step = links[0]
+    if len(links) > 1 or not isinstance(step, Step) or step.further or options.sequence:
+        return links, paths
+    gives_image = step.canvas is not None or not hasattr(step.op, "conclude")
+    count = len(paths) - 1 - (gives_image and options.output is None)
+    least, most = step.op.further_range()
+    if not (step.op.further and step.op.further.as_paths and max(least, 1) <= count <= most):
+        return links, paths
+    further = tuple(map(Outside, paths[1 : 1 + count]))
+    return [step._replace(further=further)], [paths[0], *paths[1 + count :]]
+
+
+def _destinations(
+    words: Splitter, chain: Chain, paths: list[str], options: SimpleNamespace
+) -> tuple[list[str], str | None, str | None]:
+    """The inputs, and the one output or the folder of outputs."""
+    target = options.output
+    if not paths:
+        raise UsageError(
+            f"there is no input; give {'IN OUT' if chain.gives_image else 'one or more files'}"
+        )
+    if "" in (*paths, target):
+        raise UsageError("a path is empty")
+    if not chain.gives_image:
+        if target is not None:
+            drawing = ", or add --draw" * bool(chain.measures and chain.measures.draws)
+            raise UsageError(
+                f"{chain.last.op.name} gives a table, so -o has no use; try --table FILE{drawing}"
+            )
+        near_miss.check_output_of_table(words, chain, paths)
+        return paths, None, None
+    if target is None:
+        if len(paths) == 1:
+            raise UsageError(f"there is no output after {paths[0]}; give IN OUT, or IN... -o DIR")
+        if len(paths) > 2:
+            raise UsageError(
+                f"there are {len(paths)} paths; give IN OUT, or IN... -o DIR for several inputs"
+            )
+        if (
+            os.path.isdir(paths[1])
+            or paths[1].endswith(os.sep)
+            or (os.path.isdir(paths[0]) and not options.sequence)
+        ):
+            raise UsageError(
+                f"folders need -o, as in: {shlex.quote(paths[0])} -o {shlex.quote(paths[1])}"
+            )
+        return paths[:1], paths[1], None
+    is_file = (formats.is_image_name(target) or atomic.is_stream(target)) and not os.path.isdir(
+        target
+    )
+    if options.sequence or (is_file and len(paths) == 1 and not os.path.isdir(paths[0])):
+        return paths, target, None
+    if is_file:
+        raise UsageError(
+            f"-o {target} is one file for several inputs; name a folder, or add --sequence"
+        )
+    return paths, None, target
+
+
+def _check_options(
+    chain: Chain, options: SimpleNamespace, is_batch: bool, folder: str | None
+) -> None:
+    writes = chain.gives_image or bool(chain.saves())
+    needs = (
+        (("resume",), folder is not None, "without -o DIR"),
+        (("suffix", "in_place"), is_batch and writes, "unless a batch writes images into a folder"),
+        (("shard", "scheduler"), is_batch, "without a batch of files"),
+        (("json", "table"), chain.measures is not None, "when the last step gives no table"),
+        (
+            ("format", "quality", "compression", "strip", "split", "no_clobber"),
+            writes,
+            "when no image is written",
+        ),
+        (("no_orient", "indexed"), options.raw is None, "with --raw"),
+        (("no_clobber",), not (options.resume or options.in_place), "with --resume or --in-place"),
+    )
+    for names, has_use, reason in needs:
+        for name in names:
+            if (
+                not has_use
+                and getattr(options, name) is not None
+                and getattr(options, name) is not False
+            ):
+                raise UsageError(f"--{name.replace('_', '-')} has no use {reason}")
+    for name in ("table", "report"):
+        path = getattr(options, name)
+        if path is not None and formats.is_image_name(path):
+            raise UsageError(
+                f"--{name} {path}: that is an image's name; --{name} takes the file to write"
+            )
+    if options.table is not None and options.table == options.report:
+        raise UsageError("--table and --report name the same file")
+
+
+def _check_coding(options: SimpleNamespace, targets: set[str], stream: str | None) -> None:
+    """`stream` is an output whose format is --format's, whatever its name."""
+    extensions = {formats.extension_of(path) for path in targets} | {
+        (stream or "").partition(":")[0]
+    }
+    names = {formats.BY_EXTENSION[e].name for e in extensions if e in formats.BY_EXTENSION}
+    if options.quality is not None and not names & {"JPEG", "WebP", "AVIF", "JPEG XL"}:
+        raise UsageError(
+            "--quality has no use here: it is for JPEG, WebP, AVIF and JPEG XL outputs"
+        )
+    if options.compression is not None and names and not names & {"PNG", "TIFF"}:
+        raise UsageError("--compression has no use here: it is for PNG and TIFF outputs")
+
+
+def _single_task(job: Job, inputs: list[str], output: str | None, options: SimpleNamespace) -> Task:
+    if options.sequence:
+        found = [item.path for item in listing.find_inputs(inputs, job, None)]
+        inputs = sorted((path for path in found if path != output), key=listing.natural) or found
+    saves = {path: path for path in job.chain.saves()}
+    task = Task(inputs[0], tuple(inputs), os.path.basename(inputs[0]), output, saves)
+    if output is not None:
+        chosen = writing.format_for(output, job.writing)
+        named = formats.BY_EXTENSION.get(formats.extension_of(output))
+        if named and chosen is not named:
+            raise UsageError(f"--format {options.format} does not agree with the name {output}")
+    for path in saves:
+        writing.format_for(path, WriteOptions())
+    targets = [
+        path if atomic.is_stream(path) else os.path.realpath(path) for path in task.targets()
+    ]
+    if len(set(targets)) < len(job.chain.saves()) + (output is not None):
+        raise UsageError("two images would be written to the same file; give each its own")
+    _check_coding(options, set(task.targets()), options.format)
+    return task
+
+
+def _check_streams(task: Task, chain: Chain, options: SimpleNamespace) -> None:
+    for path in task.targets():
+        if options.split and atomic.is_stream(path):
+            raise UsageError(f"--split needs a file's name to number, not {path}")
+        if path in (STANDARD_STREAM, "/dev/stdout"):
+            if chain.measures and options.table is None:
+                raise UsageError(
+                    "the image and the table cannot share standard output; add --table FILE"
+                )
+            if sys.stdout.isatty() and not options.explain:
+                raise UsageError(
+                    "image bytes are not sent to a terminal; redirect them, or name a file"
+                )
+        elif not options.split and not options.no_clobber and not atomic.is_stream(path):
+            with writing.blaming(path):
+                atomic.check_replaceable(path)
+    if STANDARD_STREAM in task.inputs and os.isatty(0):
+        raise UsageError("standard input is a terminal; pipe an image in, or name a file")

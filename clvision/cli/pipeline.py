@@ -1,0 +1,94 @@
+"""Runs a line of steps, and tells how it went."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Generator
+from functools import partial
+from types import SimpleNamespace
+
+from clvision.cli import status
+from clvision.cli.console import Console
+from clvision.cli.grammar import Splitter
+from clvision.cli.line import Line, understand
+from clvision.cli.results import Report, TableWriter
+from clvision.core.text import printable
+from clvision.run.job import Outcome
+
+
+def run_line(words: Splitter, options: SimpleNamespace, console: Console) -> int:
+    line = understand(words, options)
+    if options.explain:
+        _explain(line)
+        return status.DONE
+    fates: Counter[str] = Counter()
+    with contextlib.ExitStack() as stack:
+        report = table = None
+        if options.report:
+            report = stack.enter_context(contextlib.closing(Report(options.report)))
+        if line.job.chain.measures:
+            table = TableWriter(options.table, options.json)
+        stack.callback(console.stop_progress)
+        for outcome in stack.enter_context(contextlib.closing(_outcomes(line, console, table))):
+            fates.update([outcome.status] + ["differs"] * outcome.differs)
+            for notice in outcome.notices:
+                console.notice(notice)
+            if outcome.error:
+                console.error(outcome.error)
+            if table:
+                for rows in outcome.tables:
+                    table.add(outcome.label, rows)
+            if report:
+                report.add(outcome)
+    if table:
+        table.close()
+    if line.is_batch:
+        _summarise(fates, console)
+    elif fates["skipped"]:
+        console.notice(f"{line.tasks[0].targets()[0]} exists, and --no-clobber leaves it")
+    if options.profile:
+        console.print_profile()
+    return (
+        status.FAILED if fates["failed"] else status.DIFFERENT if fates["differs"] else status.DONE
+    )
+
+
+def _outcomes(
+    line: Line, console: Console, table: TableWriter | None
+) -> Generator[Outcome, None, None]:
+    job, tasks, options = line.job, line.tasks, line.options
+    if not line.is_batch:
+        from clvision.run.process import Processor
+
+        on_table = partial(table.add, tasks[0].label) if table else None
+        yield Processor(job, console).outcome(tasks[0], on_table=on_table)
+        return
+    from clvision.run import batch
+
+    if options.resume:
+        tasks = batch.with_history(tasks, job)
+    console.begin_batch(len(tasks))
+    if options.scheduler:
+        from clvision.run import cluster
+
+        yield from cluster.run(job, tasks, options.scheduler, options.jobs, console)
+    else:
+        yield from batch.run(job, tasks, options.jobs, console)
+
+
+def _summarise(fates: Counter[str], console: Console) -> None:
+    counts = {"done": fates["ok"], "skipped": fates["skipped"], "failed": fates["failed"]}
+    parts = [f"{count} {word}" for word, count in counts.items() if count or word == "done"]
+    console.notice(f"{', '.join(parts)} in {time.perf_counter() - console.started:.1f} s")
+
+
+def _explain(line: Line) -> None:
+    from clvision.run.explain import explain
+
+    if line.is_batch:
+        print(f"{len(line.tasks)} files." + " For the first:" * bool(line.tasks))
+    for task in line.tasks[:1]:
+        for text in explain(line.job, task):
+            print(printable(text))

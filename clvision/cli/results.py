@@ -1,0 +1,83 @@
+"""Where a run's table and its report go."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import Any, BinaryIO
+
+from clvision.io import atomic, tables
+from clvision.io.tables import Table
+from clvision.io.writing import blaming
+from clvision.run.job import Outcome
+
+# Beyond this, a terminal gets plain lines as they come.
+_MOST_DRAWN_ROWS = 2000
+
+
+class TableWriter:
+    """CSV or JSON lines, flushed frame by frame; a drawn table at the end, on a terminal."""
+
+    def __init__(self, path: str | None, as_json: bool) -> None:
+        self.path, self.as_json = path or "-", as_json
+        with blaming(self.path):
+            self._target = atomic.AtomicFile(self.path)
+        self._held: list[tuple[str, Table]] | None = None
+        if path is None and not as_json and sys.stdout.isatty():
+            self._held = []
+        self._held_rows = 0
+        self._has_header = False
+
+    def add(self, file: str, table: Table) -> None:
+        if self._held is not None:
+            self._held.append((file, table))
+            self._held_rows += len(table.rows) or 1
+            if self._held_rows > _MOST_DRAWN_ROWS:
+                held, self._held = self._held, None
+                for item in held:
+                    self.add(*item)
+            return
+        text = (
+            tables.as_json(file, table)
+            if self.as_json
+            else tables.as_csv(file, table, not self._has_header)
+        )
+        self._has_header = True
+        with blaming(self.path):
+            self._target.file.write(text.encode())
+            if self._target.is_stream:
+                self._target.file.flush()
+
+    def close(self) -> None:
+        if self._held:
+            from clvision.cli.drawing import print_table
+
+            rows = [(file, table.frame, *row) for file, table in self._held for row in table.rows]
+            print_table(self._held[0][1].header, rows)
+        with blaming(self.path):
+            # With no input measured, an earlier table is worth more than an empty file.
+            (self._target.commit if self._has_header else self._target.discard)()
+
+
+class Report:
+    """A line an input, written at once, so that a run that is killed leaves what it knew."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        with blaming(path):
+            if not atomic.is_stream(path):
+                atomic.check_replaceable(path)
+                os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+            self._file: BinaryIO = open(1 if path == "-" else path, "wb", closefd=path != "-")  # noqa: SIM115
+
+    def add(self, outcome: Outcome) -> None:
+        record: dict[str, Any] = {"input": outcome.label, "output": outcome.output}
+        record |= {"status": outcome.status, "error": outcome.error}
+        with blaming(self.path):
+            self._file.write(json.dumps(record).encode() + b"\n")
+            self._file.flush()
+
+    def close(self) -> None:
+        with blaming(self.path):
+            self._file.close()

@@ -1,0 +1,8 @@
+"""Exit statuses."""
+
+DONE = 0
+FAILED = 1
+USAGE = 2
+NO_DEVICE = 3
+DIFFERENT = 4
+INTERRUPTED = 130

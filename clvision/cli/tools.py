@@ -1,0 +1,148 @@
+"""The commands that are not steps. Each loads what it needs when it runs."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from clvision.cli import status
+from clvision.cli.console import say
+from clvision.core.errors import Error, FileError, NoDeviceError
+from clvision.core.sizes import show_bytes
+from clvision.core.text import printable
+
+_json = click.option("--json", "as_json", is_flag=True, help="JSON lines, not a table.")
+
+
+def _print_records(records: Sequence[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        import json
+
+        for record in records:
+            print(json.dumps(record))
+    elif records and sys.stdout.isatty():
+        from clvision.cli.drawing import print_table
+
+        shown = [key for key in records[0] if any(record[key] is not None for record in records)]
+        print_table(shown, [[record[key] for key in shown] for record in records])
+    elif records:
+        import csv
+
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(records[0])
+        writer.writerows(
+            [printable(v) if isinstance(v, str) else v for v in r.values()] for r in records
+        )
+
+
+@click.command()
+@_json
+def devices(as_json: bool) -> None:
+    """List the OpenCL devices, best first."""
+    from clvision.device import choice, discovery
+
+    found = discovery.candidates("all")
+    try:
+        default = choice.choose().info.number
+    except NoDeviceError:
+        default = None
+    records = [
+        {
+            "index": info.number,
+            "name": info.name,
+            "type": info.type,
+            "platform": info.platform,
+            "driver": info.driver,
+            "embedded": info.embedded,
+            "compute_units": info.compute_units,
+            "memory": info.memory if as_json else show_bytes(info.memory),
+            "default": info.number == default,
+            "problem": info.problem,
+        }
+        for info, _, _ in found
+    ]
+    _print_records(records, as_json)
+
+
+@click.command()
+def doctor() -> int:
+    """Build and run a kernel on each device, and say how to mend what fails."""
+    from clvision.cli.doctor import examine
+
+    return examine()
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True)
+@_json
+@click.option("--no-orient", is_flag=True, help="Give the size as stored.")
+def info(paths: tuple[str, ...], as_json: bool, no_orient: bool) -> int:
+    """Show files' size, type, frames and metadata, from their headers."""
+    import os
+
+    from clvision.io.summary import summary
+    from clvision.run.listing import walk
+
+    records, result = [], status.DONE
+    for typed in paths:
+        for path in [found.path for found in walk(typed)] if os.path.isdir(typed) else [typed]:
+            try:
+                records.append(summary(path, orient=not no_orient))
+            except FileError as error:
+                say(str(error))
+                result = status.FAILED
+    _print_records(records, as_json)
+    return result
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["info", "clear"]), default="info")
+def cache(action: str) -> None:
+    """Show where compiled kernels are kept, or clear them."""
+    from clvision.device import cache
+
+    programs, size = cache.usage()
+    if action == "clear":
+        cache.clear()
+    verb = "cleared " * (action == "clear")
+    print(f"{printable(str(cache.folder()))}: {verb}{programs} programs, {show_bytes(size)}")
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["start", "stop", "status"]))
+@click.option(
+    "--idle",
+    type=click.FloatRange(0.1),
+    metavar="SECONDS",
+    help="End after this long unused. [default: 600]",
+)
+def worker(action: str, idle: float | None) -> int:
+    """Keep a process warm, so that commands in a loop start at once."""
+    from clvision.cli import worker
+
+    if idle is not None and action != "start":
+        raise click.UsageError("--idle is for `worker start`")
+    try:
+        return worker.control(action, idle)
+    except OSError as error:
+        raise Error(f"the worker cannot {action}: {error}") from error
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print a shell's completion script.
+
+    \b
+    bash, zsh:  eval "$(clvision completion bash)"
+    fish:       clvision completion fish | source
+    """
+    from clvision.cli.completion import script
+
+    print(script(click.get_current_context().find_root().command, shell))
+
+
+COMMANDS = [devices, doctor, info, cache, worker, completion]
