@@ -61,3 +61,25 @@ def test_components_with_a_seed_are_kept(rng, either_schedule):
         Components(run, view).keep_seeded(dst, view, level=2)
         expected = ndimage.binary_propagation(edges[..., 0] == 2, NEIGHBOURS[8], mask)
         assert_same(run.read_image(dst)[..., 0], as_bytes(expected))
+
+
+@pytest.mark.parametrize("min_area", [1, 2, 9, 700])
+def test_despeckle_keeps_objects_of_the_least_area(rng, either_schedule, min_area):
+    def large(mask, connectivity):
+        labels = labelled(mask, connectivity)
+        return mask & (np.bincount(labels.ravel())[labels] >= min_area)
+
+    for mask in masks(rng):
+        assert_same(clvision.despeckle(mask, min_area=min_area), as_bytes(large(mask, 8)))
+        ink = clvision.despeckle(mask, min_area=min_area, invert=True, connectivity=4)
+        assert_same(ink, as_bytes(~large(~mask, 4)))
+
+
+def test_despeckle_keeps_touching_labels_apart(rng):
+    mask = rng.random((40, 70)) < 0.5
+    labels = labelled(mask, 4)
+    expected = labels * (np.bincount(labels.ravel())[labels] >= 4)
+    pipeline = clvision.Pipeline.parse("label --connectivity 4 then despeckle --min-area 4")
+    assert_same(pipeline(mask), expected)
+    with pytest.raises(clvision.ImageError, match="no use for --invert"):
+        clvision.Pipeline.parse("label then despeckle --invert")(mask)

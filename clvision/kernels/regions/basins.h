@@ -1,0 +1,36 @@
+// A watershed on a map of heights, where 0 is outside. Every pixel climbs to a peak, and a peak's
+// pixels are its basin. Basins then merge over their passes, all at once, in rounds.
+//
+// Basins are numbered in no fixed order, so nothing is decided by their numbers: ties go by `first`.
+
+#include "regions/bits.h"
+#include "regions/forest.h"
+
+// A pixel's link is the index of the pixel that it climbs to, or SETTLED plus its basin. Only the
+// pixels that are inside have one.
+#define SETTLED 0x80000000u
+#define NONE 0xFFFFFFFFu
+
+// Heights are positive floats, which are ordered as their bits are.
+typedef struct {
+    u32 peak;   // the greatest height; with markers, the marker, or 0 for none
+    u32 first;  // the index of the first pixel
+    u32 pass;   // the height of the highest pass to another basin
+    u32 choice; // `first` of the basin to merge with
+} Basin;
+
+#define FOR_EACH_WORD(x, y, view) FOR_EACH_ROW(y, (view).height) FOR_EACH_STEP(x, (view).width, WORD)
+#define WORD_OF(words, view, x, y) (words)[(size_t)(y) * words_in((view).width) + (x) / WORD]
+
+// Runs its body with x at each set bit of the word at `left`.
+#define FOR_EACH_BIT(x, left, word)                                                               \
+    for (u32 bits_ = (word), x; bits_ && (x = (left) + lowest_bit(bits_), true); bits_ &= bits_ - 1)
+
+// In raster order.
+#define FOR_EACH_NEIGHBOUR(dx, dy)                                                                \
+    UNROLL for (int dy = -1; dy <= 1; dy++) UNROLL for (int dx = -1; dx <= 1; dx++) if (dx || dy)
+
+INLINE f32 height_at(View heights, int x, int y)
+{
+    return (uint)x < heights.width && (uint)y < heights.height ? ROW(f32, heights, y)[x] : 0.0f;
+}

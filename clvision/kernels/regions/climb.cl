@@ -1,0 +1,86 @@
+// Finds the basins; see basins.h. With MARKED, every pixel of a marker is a peak.
+
+#include "regions/basins.h"
+
+INLINE VEC(f32) heights_at(View heights, int x, int y)
+{
+    if ((uint)y >= heights.height)
+        return SPLAT(f32, 0);
+    if (LIKELY(x >= 0 && x + LANES <= heights.width))
+        return LOAD_AT(f32, ROW(f32, heights, y) + x);
+    f32 lanes[LANES];
+    UNROLL for (int lane = 0; lane < LANES; lane++)
+        lanes[lane] = height_at(heights, x + lane, y);
+    return FROM_LANES(f32, lanes);
+}
+
+// With no background the heights are infinite, and must still be level.
+INLINE VEC(f32) finite(VEC(f32) heights) { return heights < FLT_MAX ? heights : SPLAT(f32, FLT_MAX); }
+
+// How far on, in pixels, the steepest way up leads, or 0 at a peak. On the level a pixel goes to an
+// earlier one, so that a plateau makes few peaks.
+INLINE VEC(s32) steepest_steps(View heights, int x, int y, VEC(f32) here)
+{
+    VEC(f32) steepest = SPLAT(f32, -FLT_MIN);
+    VEC(s32) steps = SPLAT(s32, 0);
+    FOR_EACH_NEIGHBOUR(dx, dy) {
+        const VEC(f32) rise = finite(heights_at(heights, x + dx, y + dy)) - finite(here);
+        const VEC(f32) slope = dx && dy ? rise * M_SQRT1_2_F : rise;
+        if (dy == 0 && dx == 1)
+            steepest = steepest > 0.0f ? steepest : SPLAT(f32, 0);
+        steps = slope > steepest ? SPLAT(s32, dy * heights.width + dx) : steps;
+        steepest = slope > steepest ? slope : steepest;
+    }
+    return steps;
+}
+
+// Also packs the pixels that are inside into words, and counts the basins.
+__kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *count,
+                    VIEW_ARG(heights), VIEW_ARG(markers))
+{
+    const View heights = VIEW(heights), markers = VIEW(markers);
+    const int width = heights.width;
+    FOR_EACH_WORD(left, y, heights) {
+        __global u32 *row = links + (size_t)y * width;
+        u32 word = 0, peaks = 0;
+        for (int x = left; x < min(left + WORD, width); x += LANES) {
+            const VEC(f32) here = LOAD(f32, ROW(f32, heights, y), x, width);
+            const u32 bits = TRUE_LANES(here > 0.0f);
+            if (!bits)
+                continue;
+            VEC(s32) steps = steepest_steps(heights, x, y, here);
+            if (MARKED)
+                steps &= CONVERT(s32, LOAD(T, ROW(T, markers, y), x, width) <= (T)0);
+            u32 lanes[LANES];
+            TO_LANES(u32, lanes, REINTERPRET(u32, y * width + x + LANE_NUMBERS + steps));
+            UNROLL for (int lane = 0; lane < LANES; lane++)
+                if (x + lane < width)
+                    row[x + lane] = lanes[lane];
+            word |= bits << (x - left);
+            peaks |= (bits & TRUE_LANES(steps == 0)) << (x - left);
+        }
+        WORD_OF(inside, heights, left, y) = word;
+        u32 basin = peaks ? atomic_add(count, count_bits(peaks)) : 0;
+        FOR_EACH_BIT(x, left, peaks)
+            row[x] = SETTLED + basin++;
+    }
+}
+
+// Describes each basin as its peak alone.
+__kernel void start_basins(__global Basin *basins, __global u32 *parents, __global const u32 *links,
+                           __global const u32 *inside, VIEW_ARG(heights), VIEW_ARG(markers))
+{
+    const View heights = VIEW(heights), markers = VIEW(markers);
+    FOR_EACH_WORD(left, y, heights) {
+        const u32 word = WORD_OF(inside, heights, left, y);
+        FOR_EACH_BIT(x, left, word) {
+            const u32 index = y * heights.width + x, basin = links[index] - SETTLED;
+            if (links[index] < SETTLED)
+                continue;
+            const u32 peak = MARKED ? max(ROW(T, markers, y)[x], (T)0) : ROW(u32, heights, y)[x];
+            const Basin started = {peak, index, 0, NONE};
+            basins[basin] = started;
+            parents[basin] = basin;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+// Each label's area, box and sums of coordinates; see tally.h. The table starts as zeros, so a
+// minimum is kept as the maximum of its complement.
+
+#include "regions/tally.h"
+
+typedef struct {
+    u32 sum_x[2], sum_y[2], area, not_left, not_top, right, bottom, unused;
+} Shape;
+
+// The highest label, the complement of the lowest, and a bound on how many there are.
+__kernel void survey_labels(__global u32 *survey, VIEW_ARG(labels))
+{
+    const View labels = VIEW(labels);
+    u32 highest = 0, lowest = ~0u, changes = 0, previous = 0;
+    FOR_EACH_STEP(x, labels.width, WORD) {
+        FOR_EACH_PIECE(labels, x, y, label, bits) {
+            highest = max(highest, label), lowest = min(lowest, label);
+            changes += label != previous;
+            previous = label;
+        }
+    }
+    if (changes) {
+        raise_to(survey, highest);
+        raise_to(survey + 1, ~lowest);
+        atomic_add(survey + 2, changes);
+    }
+}
+
+// Of one label within a tile, from the tile's corner. `columns` and `rows` have a bit for each used.
+typedef struct {
+    u32 area, sum_x, sum_y, columns, rows;
+} Part;
+
+INLINE u32 sum_of_places(u32 bits)
+{
+    return count_bits(bits & 0xAAAAAAAA) + 2 * count_bits(bits & 0xCCCCCCCC) +
+           4 * count_bits(bits & 0xF0F0F0F0) + 8 * count_bits(bits & 0xFF00FF00) +
+           16 * count_bits(bits & 0xFFFF0000);
+}
+
+INLINE void add_part(__global Shape *shape, Part part, int x, int y)
+{
+    atomic_add(&shape->area, part.area);
+    add_wide(shape->sum_x, part.sum_x + (u64)x * part.area);
+    add_wide(shape->sum_y, part.sum_y + (u64)y * part.area);
+    raise_to(&shape->not_left, ~(x + lowest_bit(part.columns)));
+    raise_to(&shape->not_top, ~(y + lowest_bit(part.rows)));
+    raise_to(&shape->right, x + WORD - clz(part.columns));
+    raise_to(&shape->bottom, y + WORD - clz(part.rows));
+}
+
+__kernel void tally_shapes(__global Shape *shapes, __global u32 *keys, int hash_bits,
+                           VIEW_ARG(labels))
+{
+    const View labels = VIEW(labels);
+    FOR_EACH_STEP(x, labels.width, WORD) {
+        u32 current = 0;
+        Part part = {0, 0, 0, 0, 0};
+        FOR_EACH_PIECE(labels, x, y, label, bits) {
+            if (label != current && current) {
+                add_part(shapes + slot_of(keys, hash_bits, current), part, x, FIRST_ROW);
+                part.area = part.sum_x = part.sum_y = part.columns = part.rows = 0;
+            }
+            current = label;
+            part.area += count_bits(bits);
+            part.sum_x += sum_of_places(bits);
+            part.sum_y += count_bits(bits) * (y - FIRST_ROW);
+            part.columns |= bits;
+            part.rows |= 1u << (y - FIRST_ROW);
+        }
+        if (current)
+            add_part(shapes + slot_of(keys, hash_bits, current), part, x, FIRST_ROW);
+    }
+}
+
+// Zeroes, in a copy of the labels, those of less than `min_area`.
+__kernel void erase_small(VIEW_ARG(dst), __global const Shape *shapes, __global u32 *keys,
+                          int hash_bits, VIEW_ARG(labels), int min_area)
+{
+    const View dst = VIEW(dst), labels = VIEW(labels);
+    FOR_EACH_STEP(x, labels.width, WORD)
+        FOR_EACH_PIECE(labels, x, y, label, bits)
+            if (shapes[slot_of(keys, hash_bits, label)].area < min_area)
+                for (; bits; bits &= bits - 1)
+                    ROW(T, dst, y)[x + lowest_bit(bits)] = 0;
+}

@@ -1,0 +1,54 @@
+"""The nearest site to every pixel, behind `distance` and `expand-labels`."""
+
+from __future__ import annotations
+
+import math
+
+from clvision.core.image import S32, S64, Spec
+from clvision.core.launch import Define, Run, Scalar
+from clvision.core.view import View
+from clvision.ops.regions._components import WORD, launch_teams, word_lanes, words_in
+
+_BAND = 24
+_COLUMNS = "regions/nearest_columns.cl"
+_TEAMS_PER_CORE = 16
+_LEAST_ROWS = 4
+
+
+def _padded(width: int) -> int:
+    return (words_in(width) + 1) * WORD
+
+
+def scratch(image: Spec) -> int:
+    bands, teams = -(-image.height // _BAND), -(-image.height // _LEAST_ROWS)
+    return _padded(image.width) * (12 * bands + 5 * teams)
+
+
+def farthest(image: View) -> int:
+    """No two pixels are as far apart as the root of this."""
+    return image.width**2 + image.height**2
+
+
+def find_nearest(
+    run: Run, source: str, dst: View, src: View, nonzero: bool, limit: int, **defines: Define
+) -> None:
+    """Run `source` (see kernels/regions/nearest_rows.h) on the zeros of `src`, or on the rest.
+
+    Sites at a squared distance above `limit` are out of reach.
+    """
+    width, height = src.width, src.height
+    padded, bands, lanes = _padded(width), -(-height // _BAND), word_lanes(run, S32)
+    sites, above, below = (run.array("int32", padded * bands) for _ in range(3))
+    shape: dict[str, Define] = {"T": src.type, "CHANNELS": src.channels, "ROWS": _BAND}
+    pack = run.kernel(_COLUMNS, "pack_columns", LANES=lanes, **shape)
+    pack.over_vectors(padded, height, sites, src, int(nonzero))
+    carry = run.kernel(_COLUMNS, "carry_columns", LANES=lanes, **shape)
+    carry.launch((padded // lanes,), (32,), above, below, sites, width, bands)
+
+    rows = max(-(-height // (_TEAMS_PER_CORE * run.cores)), _LEAST_ROWS)
+    teams = -(-height // rows)
+    gaps, anchors = (run.array("int32", teams * size) for size in (padded, words_in(width) + 2))
+    far = math.isqrt(limit) + 1
+    cost = S32 if (padded + WORD) ** 2 + far**2 <= S32.highest else S64
+    args = dst, src, sites, above, below, gaps, anchors, rows, far, Scalar(S64, limit)
+    launch_teams(run, source, "nearest_rows", teams, *args, COST=cost, LANES=lanes, **defines)

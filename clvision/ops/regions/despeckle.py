@@ -1,0 +1,53 @@
+from clvision.core.errors import ImageError
+from clvision.core.graph import Node
+from clvision.core.image import INTEGER_TYPES, U8, Kind, Spec
+from clvision.core.kinds import KernelOp
+from clvision.core.launch import Run
+from clvision.core.op import Alpha
+from clvision.core.params import Integer
+from clvision.core.view import View
+from clvision.ops.regions import _tally
+from clvision.ops.regions._components import Components
+from clvision.ops.regions._objects import Connectivity, ObjectOp
+
+
+class Despeckle(ObjectOp):
+    """Remove the small objects of a mask.
+
+    Every pixel that is not zero is object, and connected objects of fewer than --min-area pixels
+    become background. The result is u8, with objects 255 on 0, or with --invert 0 on 255. After
+    `label` or `watershed`, each label is an object, and those that stay keep their numbers.
+    """
+
+    example = "threshold --otsu then despeckle --min-area 600 cells.png out.png"
+    min_area = Integer(8, low=1, help="The area of the smallest object that is kept, in pixels.")
+    connectivity = Connectivity()
+    alpha = Alpha.CHANNEL
+
+    def compose(self, image: Node, *further: Node) -> Node | None:
+        if image.spec.kind is not Kind.LABELS or image.spec.type not in INTEGER_TYPES:
+            return None
+        if self.invert or "connectivity" in self.given:
+            raise ImageError(
+                "despeckle has no use for --invert or --connectivity with labels; "
+                "put it before the step that makes them"
+            )
+        return image.then(_DespeckleLabels.like(self))
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        return image.plane(U8)._replace(kind=Kind.MASK)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        objects = Components(run, src, self.connectivity, self.invert)
+        objects.keep_large(dst, self.min_area, self.invert)
+
+
+class _DespeckleLabels(KernelOp):
+    name = "despeckle"
+    min_area = Despeckle.min_area
+
+    def scratch(self, image: Spec) -> int:
+        return _tally.scratch(image)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        _tally.Tally(run, src).erase_small(dst, self.min_area)

@@ -1,0 +1,39 @@
+import math
+
+from clvision.core.image import INTEGER_TYPES, MAX_SIDE, Spec
+from clvision.core.kinds import WindowOp
+from clvision.core.launch import Define, Run
+from clvision.core.params import Number
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.regions import _nearest
+
+
+class ExpandLabels(WindowOp):
+    """Grow labels into the background, without letting one overrun another.
+
+    A pixel that is zero takes the value of the nearest one that is not, if that is at most
+    --distance away, as in skimage.segmentation.expand_labels. Of equally near ones the leftmost
+    counts, then the upper. The type, palette indices and colours are kept, so no class is invented;
+    in a colour image the background is black. With no labels, nothing changes.
+    """
+
+    example = "threshold --otsu then label then expand-labels --distance 20 cells.png out.png"
+    types = INTEGER_TYPES
+    distance = Number(1, low=0, high=MAX_SIDE, help="How far labels grow, in pixels.")
+
+    def border_size(self) -> BorderSize:
+        return BorderSize.of(int(self.distance))
+
+    def border_mode(self) -> str:
+        return "replicate"
+
+    def scratch(self, image: Spec) -> int:
+        return _nearest.scratch(image)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        # Comparing roots lets a distance typed as the root of 13 reach what lies that far.
+        limit = round(self.distance**2)
+        limit = min(limit - (math.sqrt(limit) > self.distance), _nearest.farthest(src))
+        pixel: dict[str, Define] = {"T": src.type, "CHANNELS": src.channels}
+        _nearest.find_nearest(run, "regions/expand_labels.cl", dst, src, True, limit, **pixel)

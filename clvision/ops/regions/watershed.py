@@ -1,0 +1,127 @@
+from __future__ import annotations
+
+import itertools
+
+from clvision.core.errors import ImageError
+from clvision.core.image import F32, U32, Kind, Spec
+from clvision.core.launch import Argument, Define, Kernel, Run
+from clvision.core.lazy import np
+from clvision.core.op import Further
+from clvision.core.params import Number
+from clvision.core.view import View
+from clvision.ops.regions import _tally
+from clvision.ops.regions._components import WORD, check_pixel_count, word_lanes, words_in
+from clvision.ops.regions._objects import ObjectOp
+from clvision.ops.regions.distance import Distance
+
+
+class Watershed(ObjectOp):
+    """Split the touching objects of a mask at their necks, and label them.
+
+    Every pixel that is not zero is object, and its height is its `distance` from the background.
+    Each pixel belongs to the peak that the steepest way up leads to, among 8 neighbours. Two such
+    parts become one if the lower peak rises no more than --depth above the highest pass between
+    them. The result is u32 labels in raster order, with no lines between them. Objects that do not
+    touch are never joined, and an image with no background is one object.
+
+    With markers, each marker is a peak, and a part without one joins its neighbour over its highest
+    pass. The labels are the markers' own, and an object that holds no marker becomes 0. Markers
+    that are a mask are labelled first, as for `measure`.
+    """
+
+    example = "threshold --otsu then watershed cells.png out.png"
+    gives = Kind.LABELS
+    further = Further("Markers: a label inside each object to be.", least=0, as_paths=False)
+    depth = Number(
+        1,
+        low=0,
+        high=2**28,
+        help="How much less than the objects' radius a neck's must be; a larger one splits less.",
+    )
+
+    def further_range(self) -> tuple[int, int]:
+        return (0, 0) if "depth" in self.given else (0, 1)
+
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        check_pixel_count(self.name, image, 2**31 - 2**16)
+        if further and further[0].type.is_float:
+            raise ImageError(
+                "watershed needs whole numbers as markers; use `depth --to s32` on them"
+            )
+        return image.plane(U32)
+
+    def scratch(self, image: Spec) -> int:
+        # Heights and links, the markers' labels, and a basin for every fourth pixel.
+        return 20 * (image.width + WORD) * (image.height + 2)
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        markers = further[0] if further else None
+        if markers and _tally.is_mask(run, markers):
+            markers = _tally.labelled(run, markers)
+        basins = _Basins(run, run.apply(Distance(invert=self.invert), src), markers)
+        basins.merge(-1.0 if markers else float(self.depth))
+        basins.paint(dst)
+
+
+class _Basins:
+    """The host's half of kernels/regions/basins.h."""
+
+    def __init__(self, run: Run, heights: View, markers: View | None) -> None:
+        self._run, self._heights, self._marked = run, heights, markers is not None
+        self._grid = words, height = words_in(heights.width), heights.height
+        self._links = run.array("uint32", heights.width * (height + 1) + 2 * WORD)
+        self._inside = run.array("uint32", words * height)
+        marks = markers or heights
+        defines: dict[str, Define] = {"T": marks.type, "MARKED": self._marked, **self._shape()}
+
+        count = run.array("uint32", 1, zeroed=True)
+        climb = run.kernel("regions/climb.cl", "climb", **defines)
+        climb.over_pixels(*self._grid, self._links, self._inside, count, heights, marks)
+        self._count = int(run.read(count)[0])
+        self._basins = run.array("uint32", 4 * self._count)
+        self._parents, self._roots = (run.array("uint32", self._count) for _ in range(2))
+        run.kernel("regions/climb.cl", "start_basins", **defines).over_pixels(
+            *self._grid, self._basins, self._parents, self._links, self._inside, heights, marks
+        )
+        self._over_words("settle", self._links, self._basins, self._inside, heights)
+
+    def _shape(self) -> dict[str, Define]:
+        return {"LANES": word_lanes(self._run, F32), "ROWS": 16 if self._run.is_cpu else 1}
+
+    def _kernel(self, name: str) -> Kernel:
+        return self._run.kernel("regions/merge_basins.cl", name, **self._shape())
+
+    def _over_words(self, name: str, *args: Argument) -> None:
+        self._kernel(name).over_pixels(*self._grid, *args)
+
+    def _over_basins(self, name: str, *args: Argument) -> None:
+        self._kernel(name).over_pixels(WORD, words_in(self._count), *args)
+
+    def merge(self, depth: float) -> None:
+        """Merge the basins no deeper than `depth`, or if that is negative, those with no marker."""
+        run, links, basins, count = self._run, self._links, self._basins, self._count
+        shores = run.array("uint32", self._inside.length)
+        last_round = run.array("uint32", 1, zeroed=True)
+        self._over_words("find_shores", shores, links, self._inside, self._heights)
+        for round_ in itertools.count(1):
+            self._over_basins("gather_merged", self._roots, self._parents, basins, count)
+            for choosing in (0, 1):
+                args = shores, basins, self._roots, links, self._heights, depth, choosing
+                self._over_words("visit_shores", *args)
+            args = self._parents, last_round, basins, links, count, round_
+            self._over_basins("merge_chosen", *args)
+            if run.read(last_round)[0] < round_:
+                return
+
+    def paint(self, dst: View) -> None:
+        run = self._run
+        roots, basins = run.read(self._roots), run.read(self._basins).reshape(-1, 4)
+        if self._marked:
+            labels = basins[:, 0]
+        else:
+            merged = np.flatnonzero(roots == np.arange(self._count))
+            labels = np.zeros(self._count, "uint32")
+            labels[merged[np.argsort(basins[merged, 1])]] = np.arange(1, len(merged) + 1)
+        self._kernel("paint_basins").over_vectors(
+            dst.width, dst.height, dst, run.upload(labels[roots]), self._links, self._inside
+        )

@@ -1,0 +1,43 @@
+import numpy as np
+
+from tests.support.cases import Case
+
+
+def mask_of(rng, image, density=0.6):
+    return (rng.random(image.shape) < density).astype(image.dtype) * 255
+
+
+def speckled(rng, image):
+    return [mask_of(rng, image)]
+
+
+def solid(rng, image):
+    return [mask_of(rng, image, 0.97)]
+
+
+def sparse(rng, image):
+    image[rng.random(image.shape[:2]) > 0.03] = 0
+    return [image]
+
+
+def with_markers(rng, image):
+    return [mask_of(rng, image, 0.9), *sparse(rng, image)]
+
+
+def with_values(rng, image):
+    return [image, rng.normal(0, 100, image.shape).astype(np.float32)]
+
+
+GREY = {"dtype": "uint8", "channels": 1}
+CASES = {
+    "label": [Case(make=speckled, **GREY), Case(make=speckled, connectivity=4, invert=True)],
+    "fill-holes": [Case(make=speckled, **GREY)],
+    "despeckle": [Case(make=speckled, connectivity=4, **GREY)],
+    "distance": [Case(make=solid, **GREY)],
+    "expand-labels": [Case(make=sparse, distance=5, dtype="uint8", channels=3)],
+    "watershed": [Case(make=solid, **GREY), Case(make=with_markers, **GREY)],
+    "measure": [
+        Case(make=speckled, draw=True, **GREY),
+        Case(make=with_values, dtype="uint32", channels=1),
+    ],
+}

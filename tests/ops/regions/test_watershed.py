@@ -1,0 +1,113 @@
+import itertools
+
+import numpy as np
+import pytest
+from scipy import ndimage
+from skimage import segmentation
+
+import clvision
+from tests.ops.regions.shapes import disks, masks
+from tests.support.images import PUBLIC, SAMPLES, assert_same, needs_public_data
+
+AROUND = [step for step in itertools.product((-1, 0, 1), repeat=2) if any(step)]
+
+
+def blobs(rng, height, width):
+    return ndimage.gaussian_filter(rng.normal(size=(height, width)), 3) > -0.02
+
+
+def split_one_pass_at_a_time(mask, depth):
+    """The definition, with the passes taken in turn. Gives each pixel its part's first pixel."""
+    heights = ndimage.distance_transform_edt(mask).astype("float32")
+    height = {pixel: heights[pixel] for pixel in zip(*np.nonzero(mask), strict=True)}
+    parents, passes = {}, []
+    for (y, x), here in height.items():
+        ways = [(0, (y, x))]
+        for dy, dx in AROUND:
+            if (other := (y + dy, x + dx)) in height:
+                ways.append(((here - height[other]) * np.float32(np.hypot(dx, dy) ** -1), other))
+                passes.append((min(here, height[other]), (y, x), other))
+        parents[y, x] = min(ways)[1]
+
+    def peak(pixel):
+        while parents[pixel] != pixel:
+            pixel = parents[pixel]
+        return pixel
+
+    for level, *ends in sorted(passes, reverse=True):
+        low, high = sorted(map(peak, ends), key=height.get)
+        if height[low] - level <= depth:
+            parents[low] = high
+    labels, numbers = np.zeros(mask.shape, "uint32"), {}
+    for pixel in height:
+        labels[pixel] = numbers.setdefault(peak(pixel), len(numbers) + 1)
+    return labels
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2.5])
+def test_equals_taking_the_passes_in_turn(rng, either_schedule, depth):
+    mask = blobs(rng, 70, 131)
+    ours, expected = clvision.watershed(mask, depth=depth), split_one_pass_at_a_time(mask, depth)
+    assert ours.max() == expected.max() > ndimage.label(mask)[1]
+    # A shallow part between two equally high passes may go either way.
+    assert np.mean(ours == expected) > 0.97
+    firsts = np.unique(ours, return_index=True)[1][1:]
+    assert (np.diff(firsts) > 0).all()
+
+
+def test_with_great_depth_it_only_labels(rng, either_schedule):
+    for mask in masks(rng):
+        expected = ndimage.label(mask, np.ones((3, 3)))[0].astype("uint32")
+        assert_same(clvision.watershed(~mask, depth=1000, invert=True), expected)
+
+
+@pytest.mark.parametrize("angle", [0, 20, 45, 90, 160])
+def test_two_disks_are_cut_at_their_neck(angle):
+    dx, dy = 22 * np.cos(np.radians(angle)), 22 * np.sin(np.radians(angle))
+    mask = disks(110, 110, (55 - dx, 55 - dy, 27), (55 + dx, 55 + dy, 27))
+    labels = clvision.watershed(mask)
+    y, x = np.indices(mask.shape)
+    along = ((x - 55) * dx + (y - 55) * dy) / 22
+    sides = [np.unique(labels[mask & side]).tolist() for side in (along < -2, along > 2)]
+    assert sorted(sides) == [[1], [2]]
+
+
+def test_convex_objects_stay_whole():
+    y, x = np.indices((160, 160)) - 80
+    for angle in np.radians(range(0, 180, 7)):
+        u, v = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+        assert clvision.watershed((u / 75) ** 2 + (v / 20) ** 2 <= 1).max() == 1
+        assert clvision.watershed((abs(u) < 70) & (abs(v) < 9)).max() == 1
+
+
+def test_markers_name_the_parts(either_schedule):
+    mask = disks(70, 200, (30, 35, 25), (72, 35, 25), (110, 35, 18), (170, 35, 15))
+    markers = np.zeros(mask.shape, "uint8")
+    markers[35, 30], markers[35, 110], markers[0, 0] = 70, 9, 5
+    ours = clvision.watershed(mask, markers)
+    theirs = segmentation.watershed(-ndimage.distance_transform_edt(mask), markers, 2, mask=mask)
+    assert [ours[35, x] for x in (0, 30, 72, 110, 170)] == [0, 70, 70, 9, 0]
+    assert np.mean(ours == theirs) > 0.998
+    assert np.unique(clvision.watershed(mask, markers > 5)).tolist() == [0, 1, 2]
+
+
+def test_each_marker_grows_into_one_piece_and_together_they_fill(rng, either_schedule):
+    mask = blobs(rng, 90, 150)
+    seeds = mask & (rng.random(mask.shape) < 0.004)
+    markers = (np.cumsum(seeds).reshape(mask.shape) * seeds).astype("uint8")
+    labels = clvision.watershed(mask, markers)
+    assert_same(labels > 0, ndimage.binary_propagation(seeds, np.ones((3, 3)), mask))
+    assert np.array_equal(labels[seeds], markers[seeds])
+    assert all(ndimage.label(labels == n, np.ones((3, 3)))[1] == 1 for n in markers[seeds])
+
+
+def test_the_sample_has_42_cells():
+    steps = "gaussian --sigma 2 then threshold --otsu then fill-holes then watershed then measure"
+    assert len(clvision.Pipeline.parse(steps)(clvision.read(SAMPLES / "cells.png"))) == 42
+
+
+@needs_public_data
+def test_there_are_24_coins():
+    steps = "tophat --size 75 then threshold --otsu then fill-holes then despeckle --min-area 200"
+    pipeline = clvision.Pipeline.parse(f"{steps} then measure")
+    assert len(pipeline(clvision.read(PUBLIC / "photos" / "coins.png"))) == 24
