@@ -67,5 +67,5 @@ INLINE void publish(__global s64 *to, __local const s64 *shares, int fields, boo
         }
         to[field] = all;
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }

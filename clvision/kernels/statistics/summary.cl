@@ -1,4 +1,5 @@
-// The extremes of each piece and channel, and the sums of its samples and of their squares.
+// The extremes of each piece and channel and, while the piece is still in the cache, the sums of its
+// samples and of their squares.
 //
 // All sums are of integers, so their order does not matter. A sample is split into a high and a low
 // limb, whose products fit. A float first becomes a 48-bit fixed-point number, scaled by the largest
@@ -10,16 +11,16 @@
 // The keys of the least and the greatest finite sample; for floats, how many samples are finite,
 // −infinity and +infinity.
 #define EXTREMES (IS_FLOAT(T) ? 5 : 2)
+// Sums of low, low², high, high² and high × low. Bytes have no high limb.
+#define SUMS (BYTES(T) == 1 ? 2 : 5)
+#define FIELDS (EXTREMES + SUMS)
 
-__kernel void extremes(__global s64 *found, VIEW_ARG(image), int rows)
+INLINE void find_extremes(__global s64 *records, View src, Piece piece, __local s64 *shares)
 {
-    __local s64 shares[EXTREMES * SHARES_PITCH];
-    const View src = VIEW(image);
-    const Piece piece = own_piece(src, rows);
     const VEC(KEY) top = SPLAT(KEY, HIGHEST(KEY)), bottom = SPLAT(KEY, LOWEST(KEY));
     VEC(KEY) least = top, greatest = bottom;
 #if IS_FLOAT(T)
-    VEC(s32) finite = 0, below = 0, above = 0;
+    VEC(s32) finite = 0, below = 0, above = 0; // counted downwards, as true is −1
 #endif
     FOR_EACH_OWN_VECTOR(x, y, piece) {
         const VEC(T) samples = LOAD(T, ROW(T, src, y), x, piece.end);
@@ -32,9 +33,9 @@ __kernel void extremes(__global s64 *found, VIEW_ARG(image), int rows)
         VEC(MASK(T)) counts = LANES_INSIDE(T, piece.end - x);
 #if IS_FLOAT(T)
         counts &= (keys > -INFINITE_KEY) & (keys < INFINITE_KEY);
-        finite -= counts;
-        below -= keys == -INFINITE_KEY;
-        above -= keys == INFINITE_KEY;
+        finite += counts;
+        below += keys == -INFINITE_KEY;
+        above += keys == INFINITE_KEY;
 #endif
         least = MIN(KEY, least, counts ? keys : top);
         greatest = MAX(KEY, greatest, counts ? keys : bottom);
@@ -43,65 +44,113 @@ __kernel void extremes(__global s64 *found, VIEW_ARG(image), int rows)
         SHARE(shares, 0, LESSER, HIGHEST(KEY), KEY, least, c, src.channels)
         SHARE(shares, 1, GREATER, LOWEST(KEY), KEY, greatest, c, src.channels)
 #if IS_FLOAT(T)
-        SHARE(shares, 2, ADDED, 0, s32, finite, c, src.channels)
-        SHARE(shares, 3, ADDED, 0, s32, below, c, src.channels)
-        SHARE(shares, 4, ADDED, 0, s32, above, c, src.channels)
+        SHARE(shares, 2, ADDED, 0, s32, -finite, c, src.channels)
+        SHARE(shares, 3, ADDED, 0, s32, -below, c, src.channels)
+        SHARE(shares, 4, ADDED, 0, s32, -above, c, src.channels)
 #endif
-        publish(found + ((long)piece.number * src.channels + c) * EXTREMES, shares, EXTREMES, true);
+        publish(records + c * FIELDS, shares, EXTREMES, true);
     }
 }
 
-// Sums of low, low², high, high × low and high². Bytes have no high limb.
-#define SUMS (BYTES(T) == 1 ? 2 : 5)
-#define LIMB_BITS (BYTES(T) == 4 ? 16 : 8)
-#if BYTES(T) == 4
-#define SUM s64
+#if BYTES(T) < 4
+
+// Widening costs more than adding. So limbs, which are bytes, are multiplied in 16 bits, and each
+// pair of those is added as one word; the upper one is also added alone, to part them afterwards.
+#if ON_CPU
+#define PAIRS ushort16
+#define QUAD_LANES 8
 #else
-#define SUM s32
+#define PAIRS ushort8
+#define QUAD_LANES 4
 #endif
+#define QUADS JOIN(uint, QUAD_LANES)
+#define SUM u32
+
+// Signed samples are counted from the lowest value.
+INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s64 *records)
+{
+    QUADS both[5] = {0, 0, 0, 0, 0}, upper[5] = {0, 0, 0, 0, 0};
+    FOR_EACH_OWN_VECTOR(x, y, piece) {
+        VEC(T) samples = LOAD(T, ROW(T, src, y), x, piece.end);
+        if (IS_SIGNED(T))
+            samples ^= LANES_INSIDE(T, piece.end - x) ? SPLAT(T, LOWEST(T)) : SPLAT(T, 0);
+        const PAIRS pairs = JOIN(as_, PAIRS)(samples);
+        const PAIRS low = pairs & (ushort)255, high = pairs >> (ushort)8;
+        const PAIRS terms[5] = {low, low * low, high, high * high, high * low};
+        UNROLL for (int n = 0; n < 5; n++) {
+            both[n] += JOIN(as_, QUADS)(terms[n]);
+            upper[n] += JOIN(as_, QUADS)(terms[n]) >> 16;
+        }
+    }
+    UNROLL for (int field = 0; field < SUMS; field++) {
+        u32 lanes[LANES];
+        UNROLL for (int lane = 0; lane < LANES; lane++) {
+            // Of bytes, the even ones were taken as low limbs and the odd ones as high.
+            const int pair = lane * BYTES(T) / 2, n = field + lane * BYTES(T) % 2 * 2;
+            u32 words[2][QUAD_LANES];
+            JOIN(vstore, QUAD_LANES)(both[n] - (upper[n] << 16), 0, words[0]);
+            JOIN(vstore, QUAD_LANES)(upper[n], 0, words[1]);
+            lanes[lane] = words[pair % 2][pair / 2];
+        }
+        totals[field] = FROM_LANES(u32, lanes);
+    }
+}
+
+#else
+
+#define SUM s64
 
 // For each lane, the power of two that brings its channel's finite samples below 2^24.
-INLINE VEC(f32) lane_scales(__global const s64 *extremes, int channels)
+INLINE VEC(f32) lane_scales(__global const s64 *records, int channels)
 {
     f32 scales[LANES];
     UNROLL for (int lane = 0; lane < LANES; lane++) {
-        __global const s64 *own = extremes + channel_of(lane, channels) * EXTREMES;
+        __global const s64 *own = records + channel_of(lane, channels) * FIELDS;
         const int exponent = (int)GREATER(GREATER(-own[0], own[1]) >> 23, 24);
         scales[lane] = as_float((277 - exponent) << 23);
     }
     return FROM_LANES(f32, scales);
 }
 
-__kernel void sums(__global s64 *found, VIEW_ARG(image), int rows, __global const s64 *extremes)
+INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s64 *records)
 {
-    __local s64 shares[SUMS * SHARES_PITCH];
-    const View src = VIEW(image);
-    const Piece piece = own_piece(src, rows);
-    const long first_record = (long)piece.number * src.channels;
+    UNROLL for (int field = 0; field < SUMS; field++)
+        totals[field] = 0;
 #if IS_FLOAT(T)
-    const VEC(f32) scales = lane_scales(extremes + first_record * EXTREMES, src.channels);
+    const VEC(f32) scales = lane_scales(records, src.channels);
 #endif
-    VEC(SUM) totals[5] = {0, 0, 0, 0, 0};
     FOR_EACH_OWN_VECTOR(x, y, piece) {
         const VEC(T) samples = LOAD(T, ROW(T, src, y), x, piece.end);
 #if IS_FLOAT(T)
         const VEC(f32) scaled = samples - samples == 0.0f ? samples * scales : SPLAT(f32, 0);
         const VEC(s32) whole = CONVERT(s32, scaled);
         const VEC(s32) fraction = CONVERT(s32, (scaled - CONVERT(f32, whole)) * 0x1p24f);
-        const VEC(SUM) high = CONVERT(SUM, whole), low = CONVERT(SUM, fraction);
+        const VEC(s64) high = CONVERT(s64, whole), low = CONVERT(s64, fraction);
 #else
-        const VEC(SUM) wide = CONVERT(SUM, samples);
-        const VEC(SUM) high = wide >> LIMB_BITS, low = wide & ((1 << LIMB_BITS) - 1);
+        const VEC(s64) high = CONVERT(s64, samples >> 16), low = CONVERT(s64, samples & 0xFFFF);
 #endif
-        totals[0] += low;
-        totals[1] += low * low;
-        totals[2] += high;
-        totals[3] += high * low;
-        totals[4] += high * high;
+        totals[0] += low, totals[1] += low * low;
+        totals[2] += high, totals[3] += high * high;
+        totals[4] += high * low;
     }
-    for (int c = 0; c < src.channels; c++) {
+}
+
+#endif
+
+__kernel void summarize(__global s64 *found, VIEW_ARG(image), int rows, int with_sums)
+{
+    __local s64 shares[SUMS * SHARES_PITCH];
+    const View src = VIEW(image);
+    Piece piece = own_piece(src, rows);
+    __global s64 *records = found + (long)piece.number * src.channels * FIELDS;
+    find_extremes(records, src, piece, shares);
+
+    VEC(SUM) totals[SUMS];
+    piece.bottom = with_sums ? piece.bottom : piece.top;
+    add_limbs(totals, src, piece, records);
+    for (int c = 0; c < (with_sums ? src.channels : 0); c++) {
         UNROLL for (int field = 0; field < SUMS; field++)
             SHARE(shares, field, ADDED, 0, SUM, totals[field], c, src.channels)
-        publish(found + (first_record + c) * SUMS, shares, SUMS, false);
+        publish(records + c * FIELDS + EXTREMES, shares, SUMS, false);
     }
 }

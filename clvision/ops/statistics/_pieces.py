@@ -5,7 +5,7 @@ from __future__ import annotations
 from clvision.core.image import Spec
 from clvision.core.launch import Argument, Device, Kernel
 from clvision.core.lazy import NDArray
-from clvision.core.view import Array, View
+from clvision.core.view import View
 
 PIECE_WIDTH = 32768
 _PIECE_BYTES = 1 << 17
@@ -33,13 +33,10 @@ class Pieces:
 
     def reduce(
         self, device: Device, kernel: Kernel, fields: int, view: View, *args: Argument
-    ) -> Array:
+    ) -> NDArray:
+        """What the kernel finds, as (channel, field, piece)."""
         found = device.array("int64", self.bytes(fields) // 8)
         group = workers(device, view.channels)
         kernel.launch((self.down * group, self.across), (group, 1), found, view, self.rows, *args)
-        return found
-
-    def read(self, device: Device, found: Array) -> NDArray:
-        """As (channel, field, piece)."""
         records = device.read(found).reshape(self.across * self.down, self.image.channels, -1)
         return records.transpose(1, 2, 0).copy()

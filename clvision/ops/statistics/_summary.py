@@ -7,14 +7,12 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from clvision.core.image import F32, PixelType, Spec
+from clvision.core.image import PixelType, Spec
 from clvision.core.launch import Device
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
 from clvision.ops.statistics._keys import value_of
 from clvision.ops.statistics._pieces import Pieces
-
-_SOURCE = "statistics/summary.cl"
 
 
 class Summary(NamedTuple):
@@ -84,19 +82,19 @@ def summarize(device: Device, view: View, *, sums: bool = True) -> list[Summary]
     """For each channel."""
     type = view.type
     pieces = Pieces(view.spec, single_rows=sums and type.is_float)
-    kernel = device.kernel(_SOURCE, "extremes", T=type)
-    extremes = pieces.reduce(device, kernel, 5 if type.is_float else 2, view)
-    if sums:
-        kernel = device.kernel(_SOURCE, "sums", T=type)
-        limbs = pieces.reduce(device, kernel, 2 if type.size == 1 else 5, view, extremes)
-    ends = pieces.read(device, extremes)
-    summaries = [_extremes(own, view.spec) for own in ends]
-    if sums:
-        for channel, own in enumerate(pieces.read(device, limbs)):
-            total, squares = _float_sums(own, ends[channel]) if type.is_float else _sums(own, type)
-            summaries[channel] = summaries[channel]._replace(
-                finite_sum=total, finite_squares=squares
+    extremes, limbs = 5 if type.is_float else 2, 2 if type.size == 1 else 5
+    kernel = device.kernel("statistics/summary.cl", "summarize", T=type)
+    summaries = []
+    for fields in pieces.reduce(device, kernel, extremes + limbs, view, sums):
+        summary = _extremes(fields[:extremes], view.spec)
+        if sums:
+            total, squares = (
+                _float_sums(fields[extremes:], fields[:2])
+                if type.is_float
+                else _whole_sums(fields[extremes:], type, summary.finite)
             )
+            summary = summary._replace(finite_sum=total, finite_squares=squares)
+        summaries.append(summary)
     return summaries
 
 
@@ -109,14 +107,19 @@ def _extremes(fields: NDArray, image: Spec) -> Summary:
     return Summary(finite, least, greatest, minus, plus)
 
 
-def _sums(fields: NDArray, type: PixelType) -> tuple[int, int]:
+def _sums(fields: NDArray, bits: int) -> tuple[int, int]:
     """Of the samples and of their squares, from the sums of their limbs."""
-    bits = 24 if type.is_float else 4 * type.size
     # In halves, since many pieces together can pass 64 bits.
     halves = zip((fields >> 32).sum(1).tolist(), (fields & 0xFFFFFFFF).sum(1).tolist(), strict=True)
     low, low_squared, *rest = ((upper << 32) + lower for upper, lower in halves)
-    high, product, high_squared = rest or (0, 0, 0)
+    high, high_squared, product = rest or (0, 0, 0)
     return (high << bits) + low, (high_squared << 2 * bits) + (product << bits + 1) + low_squared
+
+
+def _whole_sums(fields: NDArray, type: PixelType, count: int) -> tuple[int, int]:
+    total, squares = _sums(fields, 4 * type.size)
+    origin = int(type.lowest) if type.size < 4 else 0
+    return total + count * origin, squares + 2 * origin * total + count * origin**2
 
 
 def _float_sums(fields: NDArray, extremes: NDArray) -> tuple[Fraction, Fraction]:
@@ -124,7 +127,7 @@ def _float_sums(fields: NDArray, extremes: NDArray) -> tuple[Fraction, Fraction]
     exponents = np.maximum(np.maximum(-extremes[0], extremes[1]) >> 23, 24)
     total = squares = 0
     for exponent in set(exponents.tolist()):
-        own, own_squares = _sums(fields[:, exponents == exponent], F32)
+        own, own_squares = _sums(fields[:, exponents == exponent], 24)
         total += own << exponent
         squares += own_squares << 2 * exponent
     return Fraction(total, 1 << 174), Fraction(squares, 1 << 2 * 174)

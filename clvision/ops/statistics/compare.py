@@ -93,7 +93,9 @@ class Compare(MeasureOp[Differences]):
         own = owned.moved(-image.left, -image.top)
         distances = run.apply(Distance(), first.crop(own), second.crop(own))
         [changed] = summarize(run, run.apply(Exceeds(limit=self.tolerance), distances))
-        return Differences(owned, int(changed.sum), joined(summarize(run, distances)), similarities)
+        return Differences(
+            owned, int(changed.sum) // 255, joined(summarize(run, distances)), similarities
+        )
 
     def conclude(
         self, run: Run, findings: list[Differences], image: Spec, *further: Spec

@@ -51,7 +51,7 @@ class Minmax(MeasureOp[list[Extreme]]):
         keys = keys_of(values, image.type)
         pieces = Pieces(image.spec, single_rows=True)
         kernel = run.kernel(_SOURCE, "count_equal", T=image.type)
-        counts = pieces.read(run, pieces.reduce(run, kernel, 2, image, run.upload(keys)))
+        counts = pieces.reduce(run, kernel, 2, image, run.upload(keys))
         counts = counts.reshape(len(keys), -1) * ~np.isnan(values)[:, None]
 
         taken = np.diff(np.minimum(counts.cumsum(axis=1), self.locations), prepend=0)
