@@ -1,7 +1,8 @@
 // Resizes in one pass. LANES rows of the result are made together, `tile` samples at a time: the
 // sums down the columns that a tile needs, at most CAPACITY a row, stay in cache or local memory.
 // In the sums along the rows, a vector's lanes are those LANES rows. They share their weights, so
-// no ratio or number of channels needs a gather.
+// no ratio or number of channels needs a gather. TAPS is the number of taps each way, if it is
+// known at build time, or else 0.
 
 #include "geometry/resample.h"
 #include "lib/rounding.h"
@@ -9,6 +10,7 @@
 #if ON_CPU
 
 #define SHUFFLE __builtin_shufflevector
+#define PER_WORD (4 / BYTES(T))
 
 INLINE void turn_square(VEC(f32) *to, const VEC(f32) *from)
 {
@@ -29,15 +31,15 @@ INLINE void turn_square(VEC(f32) *to, const VEC(f32) *from)
 }
 
 // The sums down LANES columns from x, as a vector for each column.
-INLINE void sum_down(VEC(f32) *columns, __global const uchar *const *rows, long stride, int x,
-                     int samples, const float *weights, int taps)
+INLINE void sum_down(VEC(f32) *columns, __global const uchar *const *rows, long stride, long x,
+                     const float *weights, int taps)
 {
     Sum sums[LANES];
     VEC(f32) totals[LANES];
-#define TAP(r, tap) CONVERT(f32, LOAD(T, (__global const T *)(rows[r] + (tap) * stride), x, samples))
+#define TAP(r, tap) CONVERT(f32, LOAD_AT(T, (__global const T *)(rows[r] + (tap) * stride) + x))
     UNROLL for (int r = 0; r < LANES; r++)
         sums[r] = start_sum(TAP(r, 0), weights[r]);
-    for (int tap = 1; tap < taps; tap++)
+    for (long tap = 1; tap < taps; tap++)
         UNROLL for (int r = 0; r < LANES; r++)
             add_to(sums + r, TAP(r, tap), weights[tap * LANES + r]);
     UNROLL for (int r = 0; r < LANES; r++)
@@ -45,53 +47,87 @@ INLINE void sum_down(VEC(f32) *columns, __global const uchar *const *rows, long 
     turn_square(columns, totals);
 }
 
+// LANES samples of the result, packed into BYTES(T) words for each row: there is less to turn then.
+INLINE void sum_across(VEC(f32) *words, const VEC(f32) *columns, long channels,
+                       __global const int *first_samples, __global const float *weights, long pitch,
+                       int taps, float bias)
+{
+    Sum sums[LANES];
+    long firsts[LANES];
+    UNROLL for (int n = 0; n < LANES; n++) {
+        firsts[n] = first_samples[n];
+        sums[n] = start_sum(columns[firsts[n]], weights[n]);
+    }
+    for (int tap = 1; tap < taps; tap++) {
+        columns += channels, weights += pitch;
+        UNROLL for (int n = 0; n < LANES; n++)
+            add_to(sums + n, columns[firsts[n]], weights[n]);
+    }
+    UNROLL for (int word = 0; word < LANES / PER_WORD; word++) {
+#if IS_FLOAT(T)
+        words[word] = total_of(sums[word]);
+#else
+        VEC(u32) bits = SPLAT(u32, 0);
+        UNROLL for (int n = 0; n < PER_WORD; n++) {
+            const VEC(s32) value = CONVERT(s32, BIASED(total_of(sums[word * PER_WORD + n]), bias));
+            bits |= CONVERT(u32, IS_SIGNED(T) ? value & 0xFFFF : value) << (uint)(8 * BYTES(T) * n);
+        }
+        words[word] = REINTERPRET(f32, bits);
+#endif
+    }
+}
+
+RARELY_CALLED void store_part(__global uchar *const *rows, int x, const VEC(f32) *words, int count)
+{
+    for (int r = 0; r < LANES; r++)
+        for (int byte = 0; byte < count * BYTES(T); byte++)
+            rows[r][(long)x * BYTES(T) + byte] = ((const uchar *)(words + r))[byte];
+}
+
+// A row of the image must have at least LANES samples.
 __kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMETERS,
                        ACROSS_PARAMETERS)
 {
     const View dst = VIEW(result), src = VIEW(image);
     const int channels = dst.channels, samples = dst.width * channels;
-    const int source_samples = src.width * channels, first_row = (int)get_group_id(1) * LANES;
-    const long pitch = whole_vectors(samples);
+    const int last_vector = src.width * channels - LANES, first_row = (int)get_group_id(1) * LANES;
+    if (TAPS)
+        taps = row_taps = TAPS;
 
     // Past the last row, the last is made again.
     __global const uchar *rows[LANES];
-    __global T *result_rows[LANES];
+    __global uchar *result_rows[LANES];
     float down_weights[MOST_TAPS * LANES];
     for (int r = 0; r < LANES; r++) {
         const int y = min(first_row + r, dst.height - 1);
         rows[r] = ROW(uchar, src, first_rows[top + y] - source_top);
-        result_rows[r] = ROW(T, dst, y);
+        result_rows[r] = ROW(uchar, dst, y);
         for (int tap = 0; tap < row_taps; tap++)
             down_weights[tap * LANES + r] = row_weights[(long)(top + y) * row_taps + tap];
     }
 
-    VEC(f32) columns[CAPACITY];
+    VEC(f32) columns[CAPACITY], words[LANES] = {0}, by_row[LANES];
     for (int begin = 0; begin < samples; begin += tile) {
-        const int end = min(begin + tile, samples), from = first_samples[begin] & -LANES;
+        const int end = min(begin + tile, samples), from = min(first_samples[begin], last_vector);
         const int last = first_samples[end - 1] + (taps - 1) * channels;
-        int x = from;
-        for (; x <= min(last, source_samples - LANES); x += LANES)
-            sum_down(columns + x - from, rows, src.stride_y, x, x + LANES, down_weights, row_taps);
-        if (x <= last)
-            sum_down(columns + x - from, rows, src.stride_y, x, source_samples, down_weights,
-                     row_taps);
-
-        for (x = begin; x < end; x += LANES) {
-            Sum sums[LANES];
-            const VEC(f32) *firsts[LANES];
-            UNROLL for (int n = 0; n < LANES; n++) {
-                firsts[n] = columns - from + first_samples[x + n];
-                sums[n] = start_sum(*firsts[n], weights[x + n]);
+        for (int next = from; next <= last; next += LANES) {
+            const int x = next < last_vector ? next : last_vector;
+            sum_down(columns + (x - from), rows, src.stride_y, x, down_weights, row_taps);
+        }
+        for (long x = begin; x < end; x += LANES * PER_WORD) {
+            for (long n = 0; n < PER_WORD && x + n * LANES < end; n++)
+                sum_across(words + n * (LANES / PER_WORD), columns - from, channels,
+                           first_samples + x + n * LANES, weights + x + n * LANES,
+                           whole_vectors(samples), taps, bias);
+            if (LIKELY(x + LANES * PER_WORD <= end)) {
+                VEC(f32) turned[LANES];
+                turn_square(turned, words);
+                UNROLL for (int r = 0; r < LANES; r++)
+                    STORE_AT(f32, (__global float *)(result_rows[r] + x * BYTES(T)), turned[r]);
+            } else {
+                turn_square(by_row, words);
+                store_part(result_rows, x, by_row, end - x);
             }
-            for (long tap = 1; tap < taps; tap++)
-                UNROLL for (int n = 0; n < LANES; n++)
-                    add_to(sums + n, firsts[n][tap * channels], weights[tap * pitch + x + n]);
-            VEC(f32) by_column[LANES], by_row[LANES];
-            UNROLL for (int n = 0; n < LANES; n++)
-                by_column[n] = BIASED(total_of(sums[n]), bias);
-            turn_square(by_row, by_column);
-            UNROLL for (int r = 0; r < LANES; r++)
-                STORE(T, result_rows[r], x, samples, NARROWED(by_row[r]));
         }
     }
 }
@@ -111,6 +147,8 @@ __kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMET
     const int channels = dst.channels, samples = dst.width * channels;
     const int item = get_local_id(0), first_row = (int)get_group_id(1) * LANES;
     const int begin = (int)get_group_id(0) * tile, end = min(begin + tile, samples);
+    if (TAPS)
+        taps = row_taps = TAPS;
     const int from = first_samples[begin] & -LANES;
     const int last = first_samples[end - 1] + (taps - 1) * channels;
 
@@ -134,7 +172,7 @@ __kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMET
         int at = first_samples[x] - from;
         __global const float *weight = weights + x;
         Sum sum = start_sum(COLUMN(at), *weight);
-        _Pragma("unroll 1") for (int tap = 1; tap < taps; tap++) {
+        for (int tap = 1; tap < taps; tap++) {
             at += channels, weight += pitch;
             add_to(&sum, COLUMN(at), *weight);
         }

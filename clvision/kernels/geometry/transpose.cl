@@ -9,6 +9,7 @@
 #if ON_CPU
 
 #include "lib/planes.h"
+#include "lib/prefetch.h"
 #define S T
 #include "lib/planes.inc"
 
@@ -53,10 +54,16 @@ __kernel void transpose(VIEW_ARG(result), VIEW_ARG(image), int left)
         return;
     }
     // The last squares overlap their neighbours, and so are whole.
-    for (int top = 0; top < src.height; top += TILE)
+    for (int top = 0; top < src.height; top += TILE) {
+        for (int n = 0; n < TILE; n++)
+            UNROLL for (int byte = 0; byte <= TILE * CHANNELS * BYTES(T); byte += 64) {
+                PREFETCH((__global uchar *)(ROW(T, src, top + TILE + n) + begin * CHANNELS) + byte);
+                PREFETCH((__global uchar *)(ROW(T, dst, begin - left + n) + (top + TILE) * CHANNELS) + byte);
+            }
         for (int x = begin; x < end; x += LANES)
             for (int y = top; y < min(top + TILE, src.height); y += LANES)
                 move_square(dst, src, min(x, end - LANES), min(y, src.height - LANES), left);
+    }
 }
 
 #else

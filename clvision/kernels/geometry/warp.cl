@@ -5,22 +5,22 @@
 // pixel near where that lands, so floats need only span a square. A CPU's vector lies along a row;
 // a GPU's down a column, so that neighbouring work-items read neighbouring pixels.
 
+#include "lib/prefetch.h"
 #include "lib/sampling.h"
 
-#if ON_CPU
-#include "lib/planes.h"
-#define S T
-#include "lib/planes.inc"
-#define LANE_X LANE_NUMBERS
-#define LANE_Y SPLAT(s32, 0)
-#else
-#define LANE_X SPLAT(s32, 0)
-#define LANE_Y LANE_NUMBERS
-#endif
+#define LANE_X (ON_CPU * LANE_NUMBERS)
+#define LANE_Y (!ON_CPU * LANE_NUMBERS)
 
+// A Mapping gives the places for a vector at (x, y) of the band that begins at row `top`.
 #ifdef MAP
 
-#define PLACES_PARAMETERS VIEW_ARG(map_x), VIEW_ARG(map_y), int relative
+typedef struct {
+    View x, y;
+    int relative;
+} Mapping;
+
+#define MAPPING_PARAMETERS VIEW_ARG(map_x), VIEW_ARG(map_y), int relative
+#define OPEN_MAPPING(x, y, width) {VIEW(map_x), VIEW(map_y), relative}
 
 INLINE VEC(f32) read_map(View map, int x, int y)
 {
@@ -35,62 +35,123 @@ INLINE VEC(f32) read_map(View map, int x, int y)
     return FROM_LANES(f32, lanes);
 }
 
+INLINE Places mapped(Mapping maps, int x, int y, int top)
+{
+    return places_at((x + LANE_X) & -maps.relative, (top + y + LANE_Y) & -maps.relative,
+                     read_map(maps.x, x, y), read_map(maps.y, x, y));
+}
+
 #else
 
-#define PLACES_PARAMETERS __global const float4 *squares, int divides
+// Rows of a matrix; the fourth number of `u` and of `v` is the base's bits.
+typedef struct {
+    float4 u, v, w;
+    int centre_x, centre_y, divides;
+} Mapping;
+
+#define MAPPING_PARAMETERS __global const float4 *squares, int divides
+#define OPEN_MAPPING(x, y, width) square_around(x, y, width, squares, divides)
+
+INLINE Mapping square_around(uint x, uint y, uint width, __global const float4 *squares, int divides)
+{
+    squares += 3 * ((ulong)(y / TILE) * ((width + TILE - 1) / TILE) + x / TILE);
+    const Mapping square = {
+        squares[0], squares[1], squares[2], (x & -TILE) + TILE / 2, (y & -TILE) + TILE / 2, divides,
+    };
+    return square;
+}
+
+INLINE Places mapped(Mapping m, int x, int y, int top)
+{
+    const VEC(f32) dx = CONVERT(f32, x - m.centre_x + LANE_X);
+    const VEC(f32) dy = CONVERT(f32, top + y - m.centre_y + LANE_Y);
+    VEC(f32) u = m.u.x * dx + (m.u.y * dy + m.u.z), v = m.v.x * dx + (m.v.y * dy + m.v.z);
+    if (m.divides) {
+        const VEC(f32) scale = 1.0f / (m.w.x * dx + (m.w.y * dy + m.w.z));
+        u *= scale, v *= scale;
+    }
+    return places_at(SPLAT(s32, as_int(m.u.w)), SPLAT(s32, as_int(m.v.w)), u, v);
+}
+
+#endif
+
+#if ON_CPU
+
+#include "lib/planes.h"
+#define S T
+#include "lib/planes.inc"
+
+#define RUN 128
+#define AHEAD 6
+
+// Places and pixels have a loop each: together they are too long a chain for the CPU to overlap.
+INLINE void warp_run(View dst, Source source, Mapping mapping, int left, int y, int top, float bias)
+{
+    Places places[RUN / LANES];
+    uint offsets[RUN];
+    VEC(s32) room = SPLAT(s32, 0);
+    VEC(T) pixel[CHANNELS];
+    const int count = min(dst.width - left, RUN);
+    for (long n = 0; n * LANES < count; n++) {
+        places[n] = mapped(mapping, left + n * LANES, y, top);
+        room |= room_around(places[n], source);
+        TO_LANES(u32, offsets + n * LANES, offsets_of(places[n], source));
+    }
+    __global T *row = ROW(T, dst, y) + left * CHANNELS;
+    long n = 0;
+    if (!ANY_NEGATIVE(room))
+        for (; (n + 1) * LANES <= count; n++) {
+            PREFETCH(ROW(uchar, source.view, AHEAD) + offsets[n * LANES]);
+            sample_inside(pixel, source.view, offsets + n * LANES, places[n], bias);
+            STORE_PLANES(T, row + n * LANES * CHANNELS, 0, LANES, pixel, CHANNELS);
+        }
+    for (; n * LANES < count; n++) {
+        sample_anywhere(pixel, source, places[n], bias);
+        STORE_PLANES(T, row, n * LANES, count, pixel, CHANNELS);
+    }
+}
+
+#else
+
+INLINE void warp_column(View dst, Source source, Mapping mapping, int x, int y, int top, float bias)
+{
+    const Places places = mapped(mapping, x, y, top);
+    VEC(T) pixel[CHANNELS];
+    if (ANY_NEGATIVE(room_around(places, source))) {
+        sample_anywhere(pixel, source, places, bias);
+    } else {
+        uint offsets[LANES];
+        TO_LANES(u32, offsets, offsets_of(places, source));
+        sample_inside(pixel, source.view, offsets, places, bias);
+    }
+    T lanes[CHANNELS][LANES];
+    UNROLL for (int channel = 0; channel < CHANNELS; channel++)
+        TO_LANES(T, lanes[channel], pixel[channel]);
+    __global uchar *to = (__global uchar *)(ROW(T, dst, y) + x * CHANNELS);
+    UNROLL for (int lane = 0; lane < LANES; lane++, to += dst.stride_y)
+        if ((uint)(y + lane) < (uint)dst.height)
+            UNROLL for (int channel = 0; channel < CHANNELS; channel++)
+                ((__global T *)to)[channel] = lanes[channel][lane];
+}
 
 #endif
 
 __kernel void warp(VIEW_ARG(result), VIEW_ARG(image), Border border, int top, int source_top,
-                   int source_height, float bias, PLACES_PARAMETERS)
+                   int source_height, float bias, MAPPING_PARAMETERS)
 {
     const View dst = VIEW(result);
     const Source source = {VIEW(image), source_top, source_height, border};
     // Work-items begin at multiples of ROWS in the whole result, so each stays within one square.
-    const int first_row = FIRST_ROW - top % ROWS;
+    const int first_row = FIRST_ROW - (top & (ROWS - 1));
     const int left = (int)get_global_id(0) * (ON_CPU ? TILE : 1);
     if (left >= dst.width || first_row >= dst.height)
         return;
-#ifndef MAP
-    const uint column = (uint)left / TILE, row = (uint)(top + first_row) / TILE;
-    squares += 3 * ((ulong)row * ((uint)(dst.width + TILE - 1) / TILE) + column);
-    const float4 to_u = squares[0], to_v = squares[1], to_w = squares[2];
-    const int2 base = (int2)(as_int(to_u.w), as_int(to_v.w));
-    const int2 centre = (int2)(column * TILE + TILE / 2, row * TILE + TILE / 2);
-#endif
-
+    const Mapping mapping = OPEN_MAPPING(left, top + first_row, dst.width);
 #if ON_CPU
     for (int y = max(first_row, 0); y < min(first_row + ROWS, dst.height); y++)
-        for (int x = left; x < min(left + TILE, dst.width); x += LANES)
+        for (int x = left; x < min(left + TILE, dst.width); x += RUN)
+            warp_run(dst, source, mapping, x, y, top, bias);
 #else
-    const int x = left, y = first_row;
+    warp_column(dst, source, mapping, left, first_row, top, bias);
 #endif
-    {
-#ifdef MAP
-        VEC(f32) u = read_map(VIEW(map_x), x, y), v = read_map(VIEW(map_y), x, y);
-        const VEC(s32) base_x = (x + LANE_X) & -relative, base_y = (top + y + LANE_Y) & -relative;
-#else
-        const VEC(f32) dx = CONVERT(f32, x - centre.x + LANE_X);
-        const VEC(f32) dy = CONVERT(f32, top + y - centre.y + LANE_Y);
-        VEC(f32) u = to_u.x * dx + (to_u.y * dy + to_u.z), v = to_v.x * dx + (to_v.y * dy + to_v.z);
-        if (divides) {
-            const VEC(f32) scale = 1.0f / (to_w.x * dx + (to_w.y * dy + to_w.z));
-            u *= scale, v *= scale;
-        }
-        const VEC(s32) base_x = SPLAT(s32, base.x), base_y = SPLAT(s32, base.y);
-#endif
-        VEC(T) pixel[CHANNELS];
-        sample_at(pixel, source, base_x, base_y, u, v, bias);
-#if ON_CPU
-        STORE_PLANES(T, ROW(T, dst, y), x, dst.width, pixel, CHANNELS);
-#else
-        T lanes[CHANNELS][LANES];
-        UNROLL for (int channel = 0; channel < CHANNELS; channel++)
-            TO_LANES(T, lanes[channel], pixel[channel]);
-        UNROLL for (int lane = 0; lane < LANES; lane++)
-            if ((uint)(y + lane) < (uint)dst.height)
-                UNROLL for (int channel = 0; channel < CHANNELS; channel++)
-                    ROW(T, dst, y + lane)[x * CHANNELS + channel] = lanes[channel][lane];
-#endif
-    }
 }

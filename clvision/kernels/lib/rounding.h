@@ -6,9 +6,18 @@
 #if IS_FLOAT(T)
 #define BIASED(value, bias) (value)
 #elif IS_SIGNED(T)
-#define BIASED(value, bias) WITHIN_TYPE((bias) < 0.5f ? (value) : floor((value) + (bias)))
+#define BIASED(value, bias) WITHIN_TYPE((bias) < 0.5f ? (value) : FLOOR((value) + (bias)))
 #else
 #define BIASED(value, bias) WITHIN_TYPE((value) + (bias))
+#endif
+
+// PoCL's own floor is a dozen instructions.
+#define FLOOR floor
+#if ON_CPU && defined(__x86_64__)
+#if __has_builtin(__builtin_elementwise_floor)
+#undef FLOOR
+#define FLOOR __builtin_elementwise_floor
+#endif
 #endif
 
 #if ON_CPU

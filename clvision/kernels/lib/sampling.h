@@ -1,9 +1,11 @@
 // An image's values at LANES places between its pixels, which lie at whole coordinates.
 //
-//   T, CHANNELS    build options
-//   TAPS           1 for nearest (halves up), 2 for bilinear, 4 for bicubic (Catmull-Rom)
-//   sample_at      the pixels at base + (u, v). Floats hold only the part that is left over from the
-//                  whole-numbered base, so that they are as precise far from the origin as near it.
+//   T, CHANNELS      build options
+//   TAPS             1 for nearest (halves up), 2 for bilinear, 4 for bicubic (Catmull-Rom)
+//   places_at        base + (u, v). Floats hold only what is left over from the whole-numbered base,
+//                    so that they are as precise far from the origin as near it.
+//   sample_anywhere  the pixels there, under a border rule
+//   sample_inside    the same, faster, from `offsets_of` places that have `room_around` them
 //
 // Equal taps give exactly their value, and a tap without weight has no effect, even if it is NaN.
 
@@ -15,6 +17,12 @@ typedef struct {
     int top, height;
     Border border;
 } Source;
+
+// The top left taps, and how far each place is from the pixel before it towards the next.
+typedef struct {
+    VEC(s32) x, y;
+    VEC(f32) across, down;
+} Places;
 
 #define BEFORE ((TAPS - 1) / 2)
 #define PIXEL_BYTES (CHANNELS * BYTES(T))
@@ -28,9 +36,12 @@ typedef struct {
 #endif
 
 #if ON_CPU
-#define EVERY(mask) (__builtin_astype(CONVERT(s8, mask), long) == -1)
+#define SIGN_BYTES(vector) __builtin_astype(CONVERT(s8, (vector) >> 31), long)
+#define EVERY_NEGATIVE(vector) (SIGN_BYTES(vector) == -1)
+#define ANY_NEGATIVE(vector) (SIGN_BYTES(vector) != 0)
 #else
-#define EVERY(mask) all(mask)
+#define EVERY_NEGATIVE(vector) all(vector)
+#define ANY_NEGATIVE(vector) any(vector)
 #endif
 
 INLINE VEC(VALUE) interpolate(const VEC(VALUE) *taps, VEC(f32) t)
@@ -63,7 +74,7 @@ INLINE VEC(T) finished(VEC(VALUE) value, float bias)
 
 #if ON_CPU
 // Whole words are loaded, each of which serves several samples. The last may hang over the taps.
-#define SLACK ((-(TAPS * PIXEL_BYTES) & 3) + PIXEL_BYTES - 1) / PIXEL_BYTES
+#define SLACK (((-(TAPS * PIXEL_BYTES) & 3) + PIXEL_BYTES - 1) / PIXEL_BYTES)
 typedef uint unaligned_word __attribute__((aligned(1), may_alias));
 #define WORD_OF_LANE(lane, first) *(__global const unaligned_word *)((first) + offsets[lane])
 
@@ -87,19 +98,16 @@ INLINE VEC(VALUE) gather_inside(__global const uchar *row, const uint *offsets, 
 }
 #endif
 
-INLINE void sample_inside(VEC(T) *pixel, View view, VEC(s32) x, VEC(s32) y, VEC(f32) across,
-                          VEC(f32) down, float bias)
+INLINE void sample_inside(VEC(T) *pixel, View view, const uint *offsets, Places places, float bias)
 {
-    uint offsets[LANES];
-    TO_LANES(u32, offsets, REINTERPRET(u32, y * (int)view.stride_y + x * PIXEL_BYTES));
     UNROLL for (int channel = 0; channel < CHANNELS; channel++) {
         VEC(VALUE) rows[TAPS], taps[TAPS];
         UNROLL for (int j = 0; j < TAPS; j++) {
             UNROLL for (int i = 0; i < TAPS; i++)
                 taps[i] = gather_inside(ROW(uchar, view, j), offsets, i * CHANNELS + channel);
-            rows[j] = interpolate(taps, across);
+            rows[j] = interpolate(taps, places.across);
         }
-        pixel[channel] = finished(interpolate(rows, down), bias);
+        pixel[channel] = finished(interpolate(rows, places.down), bias);
     }
 }
 
@@ -119,11 +127,18 @@ INLINE VEC(s32) brought_inside(VEC(s32) index, int size, Border border)
 
 #define ANY_SAMPLE_OF_LANE(lane, i) (VALUE)ROW(T, source.view, row[lane])[columns[i][lane] + channel]
 
-INLINE void sample_anywhere(VEC(T) *pixel, Source source, VEC(s32) x, VEC(s32) y, VEC(f32) across,
-                            VEC(f32) down, float bias)
+INLINE void sample_anywhere(VEC(T) *pixel, Source source, Places places, float bias)
 {
+    const VEC(s32) x = places.x, y = places.y;
     const int width = source.view.width;
     const int has_constant = -(source.border.s0 == BORDER_CONSTANT);
+    const VEC(s32) room =
+        (x + (TAPS - 1)) | (y + (TAPS - 1)) | (width - 1 - x) | (source.height - 1 - y);
+    if (has_constant && EVERY_NEGATIVE(room)) {
+        UNROLL for (int channel = 0; channel < CHANNELS; channel++)
+            pixel[channel] = SPLAT(T, BORDER_VALUE(T, source.border, channel));
+        return;
+    }
     int columns[TAPS][LANES], row[LANES];
     UNROLL for (int i = 0; i < TAPS; i++)
         TO_LANES(s32, columns[i], brought_inside(x + i, width, source.border) * CHANNELS);
@@ -140,47 +155,49 @@ INLINE void sample_anywhere(VEC(T) *pixel, Source source, VEC(s32) x, VEC(s32) y
                               ? SPLAT(VALUE, BORDER_VALUE(T, source.border, channel))
                               : (VEC(VALUE))(EACH_LANE(ANY_SAMPLE_OF_LANE, i));
             }
-            rows[channel][j] = interpolate(taps, across);
+            rows[channel][j] = interpolate(taps, places.across);
         }
     }
     UNROLL for (int channel = 0; channel < CHANNELS; channel++)
-        pixel[channel] = finished(interpolate(rows[channel], down), bias);
+        pixel[channel] = finished(interpolate(rows[channel], places.down), bias);
 }
 
-// The first tap's coordinate, and the way from the pixel before the place to the pixel after.
 INLINE VEC(s32) first_tap(VEC(f32) *fraction, VEC(s32) base, VEC(f32) place)
 {
 #if ON_CPU
     place = place > -FAR ? place : -FAR;
     place = place < FAR ? place : FAR;
-    VEC(s32) whole = CONVERT(s32, place);
-    whole += CONVERT(f32, whole) > place;
+    const VEC(f32) below = FLOOR(place);
+    const VEC(s32) whole = CONVERT(s32, below);
 #else
     place = fmin(fmax(place, -FAR), FAR);
     const VEC(s32) whole = JOIN(JOIN(convert_, VEC(s32)), _rtn)(place);
+    const VEC(f32) below = CONVERT(f32, whole);
 #endif
-    *fraction = place - CONVERT(f32, whole);
+    *fraction = place - below;
     return TAPS == 1 ? whole + base - (*fraction >= 0.5f) : whole + (base - BEFORE);
 }
 
 // NaN counts as far to the left of the image, or above it.
-INLINE void sample_at(VEC(T) *pixel, Source source, VEC(s32) base_x, VEC(s32) base_y, VEC(f32) u,
-                      VEC(f32) v, float bias)
+INLINE Places places_at(VEC(s32) base_x, VEC(s32) base_y, VEC(f32) u, VEC(f32) v)
+{
+    Places places;
+    places.x = first_tap(&places.across, base_x, u), places.y = first_tap(&places.down, base_y, v);
+    return places;
+}
+
+// Negative in the lanes for which `sample_inside` will not do.
+INLINE VEC(s32) room_around(Places places, Source source)
 {
     const View view = source.view;
-    VEC(f32) across, down;
-    const VEC(s32) x = first_tap(&across, base_x, u), y = first_tap(&down, base_y, v);
-    const VEC(s32) in_band = y - source.top;
     const bool small = view.stride_y > 0 && view.stride_y * view.height <= INT_MAX;
-    const VEC(s32) least_room = x | in_band | (view.width - TAPS - (SLACK) - x) |
-                                (view.height - TAPS - in_band);
-    if (LIKELY(small && EVERY(least_room >= 0))) {
-        sample_inside(pixel, view, x, in_band, across, down, bias);
-    } else if (source.border.s0 == BORDER_CONSTANT &&
-               EVERY((x <= -TAPS) | (x >= view.width) | (y <= -TAPS) | (y >= source.height))) {
-        UNROLL for (int channel = 0; channel < CHANNELS; channel++)
-            pixel[channel] = SPLAT(T, BORDER_VALUE(T, source.border, channel));
-    } else {
-        sample_anywhere(pixel, source, x, y, across, down, bias);
-    }
+    const VEC(s32) y = places.y - source.top;
+    return places.x | y | ((small ? view.width - TAPS - SLACK : -1) - places.x) |
+           (view.height - TAPS - y);
+}
+
+INLINE VEC(u32) offsets_of(Places places, Source source)
+{
+    return CONVERT(u32, places.y - source.top) * (uint)source.view.stride_y +
+           CONVERT(u32, places.x) * (uint)PIXEL_BYTES;
 }

@@ -75,11 +75,11 @@ class Resample(Bordered, Rounded, MappedOp):
     def _tile(self, channels: int) -> int:
         """How many of a row's samples the one-pass kernel can make at once; 0 if it cannot."""
         x, length = self.across, taps(self.across).length
-        if max(length, taps(self.down).length) > _MOST_TAPS:
+        if max(length, taps(self.down).length) > _MOST_TAPS or x.source * channels < _LANES:
             return 0
         room = (_CAPACITY - 2 * _LANES) // channels - length - 2
         pixels = max(room, 0) * x.result // x.source
-        return min(pixels - pixels % (32 if pixels > 64 else _LANES), 2048) * channels
+        return min(pixels - pixels % (32 if pixels >= 32 else _LANES), 2048) * channels
 
     def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
         rows = on_device(run, _row_table, self.down)
@@ -102,6 +102,7 @@ class Resample(Bordered, Rounded, MappedOp):
                 CAPACITY=_CAPACITY,
                 MOST_TAPS=_MOST_TAPS,
                 KEEP_FLAT=careful,
+                TAPS=2 if rows.length == columns.length == 2 else 0,
             )
             bands = -(-dst.height // _LANES)
             tiles, group = (1, 1) if run.is_cpu else (-(-dst.samples // tile), _GPU_GROUP)

@@ -90,7 +90,7 @@ class Sampler(Warping, MappedOp):
         if taps == 1:
             type, border = bits_of(type), border_as_bits(border)
         lanes = 8 if run.is_cpu or taps * src.channels <= 2 else 4
-        rows = 32 if run.is_cpu else lanes
+        rows = 128 if run.is_cpu else lanes
         kernel = run.kernel(
             "geometry/warp.cl",
             "warp",
