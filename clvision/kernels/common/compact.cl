@@ -1,22 +1,16 @@
 // Lists marked pixels in raster order: count each row's marks, scan the counts, and let each row
 // write from where the scan says. No atomics, so the order never depends on timing.
 
-INLINE uint marks_at(__global const uint *row, int x, int width)
-{
-    const uint bits = row[x / 32];
-    return width - x >= 32 ? bits : bits & (1u << (width - x)) - 1;
-}
+#include "lib/compact.h"
 
 __kernel void count_marks(__global long *counts, VIEW_ARG(marks), int width)
 {
     const View rows = VIEW(marks);
     FOR_EACH_ROW(y, rows.height) {
+        __global const uint *row = ROW(uint, rows, y);
         int count = 0;
-        for (int x = 0; x < width; x += 32) {
-            const uint bits = marks_at(ROW(uint, rows, y), x, width);
-            if (bits)
-                count += popcount(bits);
-        }
+        FOR_EACH_MARKED_WORD(word, row, rows.width)
+            count += popcount(marks_at(row, 32 * word, width));
         counts[y] = count;
     }
 }
@@ -54,10 +48,11 @@ __kernel void list_marks(__global int *restrict list, long length, __global cons
     FOR_EACH_ROW(y, rows.height) {
         long n = starts[y];
         const long end = y + 1 < rows.height ? min(starts[y + 1], length) : length;
-        for (int first = 0; first < src.width && n < end; first += 32)
-            for (uint bits = marks_at(ROW(uint, rows, y), first, src.width); bits && n < end;
-                 bits &= bits - 1, n++) {
-                const int x = first + 31 - clz(bits & -bits);
+        __global const uint *row = ROW(uint, rows, y);
+        for (int word = 0; n < end; word++) {
+            word = next_marked(row, word, rows.width);
+            for (uint bits = marks_at(row, 32 * word, src.width); bits && n < end; bits &= bits - 1, n++) {
+                const int x = 32 * word + 31 - clz(bits & -bits);
                 list[n] = left + x;
                 list[length + n] = top + y;
                 if (bytes == 1)
@@ -67,5 +62,6 @@ __kernel void list_marks(__global int *restrict list, long length, __global cons
                 else
                     values[n] = SAMPLE(int, src, x, y, 0);
             }
+        }
     }
 }

@@ -8,6 +8,7 @@
 // GRADIENT and BLOCK are the windows' sizes. WIDE and HIGH are the size of the tile's gradients.
 
 #include "features/any.h"
+#include "lib/compact.h"
 
 #if ON_CPU
 typedef VEC(f32) Column;
@@ -135,11 +136,11 @@ INLINE bool is_peak(__local const float *at, float threshold)
              (at[PITCH + 1] >= value));
 }
 
-__kernel void harris_peaks(__global uint *marks, int words, VIEW_ARG(result), VIEW_ARG(image),
+__kernel void harris_peaks(VIEW_ARG(corners), VIEW_ARG(result), VIEW_ARG(image),
                            float k, float scale, float threshold)
 {
     __local float tile[SOURCE_HIGH * PITCH], gx[HIGH * PITCH], gy[HIGH * PITCH];
-    const View dst = VIEW(result), src = VIEW(image);
+    const View marks = VIEW(corners), dst = VIEW(result), src = VIEW(image);
     const int left = get_group_id(0) * (RESPONSE_WIDE - 2), top = get_group_id(1) * (RESPONSE_HIGH - 2);
     const int first = get_local_id(1) * RUN;
 
@@ -161,6 +162,6 @@ __kernel void harris_peaks(__global uint *marks, int words, VIEW_ARG(result), VI
                     if (is_peak(tile + (y + 1) * PITCH + x + 1, threshold)) {
                         const int column = left + MARGIN + x, row = top + MARGIN + y;
                         ROW(float, dst, row)[column] = tile[(y + 1) * PITCH + x + 1];
-                        atomic_or(marks + (long)row * words + column / 32, 1u << column % 32);
+                        add_marks(marks, column, row, 1);
                     }
 }

@@ -1,5 +1,5 @@
 // Normalised blocks of cells' histograms, and a linear model's score for windows of blocks.
-// Both are a work-item for each result, which adds its terms in one fixed order.
+// Each result adds its terms in one fixed order.
 
 #include "features/sum.h"
 
@@ -34,27 +34,32 @@ __kernel void hog_blocks(VIEW_ARG(result), int columns, __global const float *ce
     }
 }
 
-// A window is `rows` runs of `run` values. The bias follows the weights.
+// A window is `rows` runs of `run` values, and the bias follows the weights. The ROWS windows of a
+// work-item share each load of weights, and their sums do not wait for each other.
 __kernel void window_scores(VIEW_ARG(result), VIEW_ARG(descriptor), __global const float *model,
                             int step_across, int step_down, int run, int rows)
 {
     const View dst = VIEW(result), blocks = VIEW(descriptor);
-    FOR_EACH_ROW(y, dst.height) FOR_EACH_PIXEL(x, dst.width) {
-        float score = model[(long)run * rows];
+    if (FIRST_ROW >= dst.height)
+        return;
+    FOR_EACH_PIXEL(x, dst.width) {
+        VEC(f32) sums[ROWS] = {0};
+        float rests[ROWS] = {0};
         for (int row = 0; row < rows; row++) {
-            __global const float *values = ROW(float, blocks, y * step_down + row) + x * step_across;
-            __global const float *weights = model + (long)row * run;
-            VEC(f32) even = 0, odd = 0;
+            __global const float *weights = model + (long)row * run, *values[ROWS];
+            UNROLL for (int r = 0; r < ROWS; r++)
+                values[r] = ROW(float, blocks, min(FIRST_ROW + r, dst.height - 1) * step_down + row) +
+                            x * step_across;
             int n = 0;
-            for (; n + 2 * LANES <= run; n += 2 * LANES) {
-                even += LOAD_AT(f32, values + n) * LOAD_AT(f32, weights + n);
-                odd += LOAD_AT(f32, values + n + LANES) * LOAD_AT(f32, weights + n + LANES);
-            }
-            float sum = sum_of_lanes(even + odd);
+            for (; n + LANES <= run; n += LANES)
+                UNROLL for (int r = 0; r < ROWS; r++)
+                    sums[r] += LOAD_AT(f32, values[r] + n) * LOAD_AT(f32, weights + n);
             for (; n < run; n++)
-                sum += values[n] * weights[n];
-            score += sum;
+                UNROLL for (int r = 0; r < ROWS; r++)
+                    rests[r] += values[r][n] * weights[n];
         }
-        ROW(float, dst, y)[x] = score;
+        UNROLL for (int r = 0; r < ROWS; r++)
+            if (FIRST_ROW + r < dst.height)
+                ROW(float, dst, FIRST_ROW + r)[x] = sum_of_lanes(sums[r]) + rests[r] + model[(long)run * rows];
     }
 }

@@ -1,9 +1,9 @@
-// Each cell's histogram of gradient directions. A work-item takes a cell: directions and weights
-// come a vector at a time, and votes are then added one by one, in raster order on every device.
+// Each cell's histogram of gradient directions. A work-item takes a cell. Each lane has a
+// histogram of its own, in registers, and every bin takes its share of a vote, which is mostly
+// none: adding to a bin that is picked by index would wait on memory for each pixel.
 
 #include "features/clamped.h"
-
-#define MOST_BINS 64
+#include "features/sum.h"
 
 // atan in degrees, for a ratio within tan 22.5°; good to the last bit or two of a float.
 INLINE VEC(f32) small_angle(VEC(f32) ratio)
@@ -36,43 +36,34 @@ INLINE VEC(f32) phase_of(VEC(f32) gx, VEC(f32) gy, int is_signed)
 }
 
 __kernel void hog_cells(__global float *cells, int columns, VIEW_ARG(image), int cell_width,
-                        int cell_height, int bins, int is_signed, float to_levels)
+                        int cell_height, int is_signed, float to_levels)
 {
-    // Two more than the bins, so that a vote need not be wrapped round until the end.
-    __local float histograms[(MOST_BINS + 2) * GROUP];
-    __local float *histogram = histograms + get_local_id(0);
     const View src = VIEW(image);
-    const int cell_y = get_global_id(1);
+    const int cell_y = FIRST_ROW;
     const float range = is_signed ? 255 : 180;
+    const VEC(f32) zero = SPLAT(f32, 0);
+    if (cell_y >= src.height / cell_height)
+        return;
 
     FOR_EACH_PIXEL(cell_x, columns) {
-        for (int bin = 0; bin < bins + 2; bin++)
-            histogram[bin * GROUP] = 0;
+        VEC(f32) histogram[BINS] = {0};
         const int right = (cell_x + 1) * cell_width;
         for (int y = cell_y * cell_height; y < (cell_y + 1) * cell_height; y++)
             for (int x = right - cell_width; x < right; x += LANES) {
 #define AT(dx, y) CONVERT(f32, load_clamped(ROW(T, src, y), x + (dx), src.width))
                 const VEC(f32) gx = AT(1, y) - AT(-1, y);
                 const VEC(f32) gy = AT(0, min(y + 1, src.height - 1)) - AT(0, max(y - 1, 0));
-                const VEC(f32) length = sqrt(gx * gx + gy * gy), zero = SPLAT(f32, 0);
-                const VEC(s32) votes = (length > zero) & (length < INFINITY) & (x + LANE_NUMBERS < right);
+                const VEC(f32) length = sqrt(gx * gx + gy * gy);
+                const VEC(s32) votes = (length > zero) & (length < INFINITY) & (LANE_NUMBERS < right - x);
                 const VEC(f32) weight = votes ? (IS_FLOAT(T) ? length : round_half_up(length)) : zero;
-                const VEC(f32) place = votes ? phase_of(gx, gy, is_signed) * (float)bins / range + 0.5f : zero;
-                const VEC(s32) bin = CONVERT(s32, place);
-                const VEC(f32) to_next = (place - CONVERT(f32, bin)) * weight;
-
-                int lane_bin[LANES];
-                float lane_this[LANES], lane_next[LANES];
-                TO_LANES(s32, lane_bin, bin);
-                TO_LANES(f32, lane_this, weight - to_next);
-                TO_LANES(f32, lane_next, to_next);
-                UNROLL for (int lane = 0; lane < LANES; lane++) {
-                    histogram[lane_bin[lane] * GROUP] += lane_this[lane];
-                    histogram[(lane_bin[lane] + 1) * GROUP] += lane_next[lane];
-                }
+                const VEC(f32) phase = votes ? phase_of(gx, gy, is_signed) : zero;
+                const VEC(f32) place = phase * (float)BINS / range + 0.5f;
+                const VEC(s32) lower = CONVERT(s32, place), bin = lower == BINS ? SPLAT(s32, 0) : lower;
+                const VEC(f32) to_next = (place - CONVERT(f32, lower)) * weight;
+                UNROLL for (int n = 0; n < BINS; n++)
+                    histogram[n] += bin == n ? weight - to_next : bin == (n + BINS - 1) % BINS ? to_next : zero;
             }
-        __global float *out = cells + ((long)cell_y * columns + cell_x) * bins;
-        for (int bin = 0; bin < bins; bin++)
-            out[bin] = (histogram[bin * GROUP] + (bin < 2 ? histogram[(bins + bin) * GROUP] : 0)) * to_levels;
+        UNROLL for (int n = 0; n < BINS; n++)
+            cells[((long)cell_y * columns + cell_x) * BINS + n] = sum_of_lanes(histogram[n]) * to_levels;
     }
 }

@@ -59,6 +59,21 @@ INLINE bool hits(Line line, int step, int *x, int *y)
     return is_set(line, step, 0, x, y) || is_set(line, step, -1, x, y) || is_set(line, step, 1, x, y);
 }
 
+// As `hits`, with no branch for each pixel where all three are inside the image.
+INLINE bool touches(Line line, int step)
+{
+    const int other = (int)(line.start + step * line.slope >> 32);
+    int x, y;
+    if (!LIKELY(other > 0 && other < line.breadth - 1))
+        return other >= -1 && other <= line.breadth && hits(line, step, &x, &y);
+    if (line.steep) {
+        __global const uint *row = ROW(uint, line.marks, step);
+        return ((ulong)row[(other + 1) >> 5] << 32 | row[(other - 1) >> 5]) >> ((other - 1) & 31) & 7;
+    }
+#define WORD(aside) ROW(uint, line.marks, other + (aside))[step >> 5]
+    return (WORD(-1) | WORD(0) | WORD(1)) >> (step & 31) & 1;
+}
+
 // Runs beyond `room` are only counted.
 __kernel void find_runs(__global int *runs, __global uint *found, int room, EDGES, int count,
                         int least_hits, int gap)
@@ -66,13 +81,12 @@ __kernel void find_runs(__global int *runs, __global uint *found, int room, EDGE
     if (get_global_id(0) >= count)
         return;
     const Line line = open_line(lines, get_global_id(0), VIEW(marks), width);
-    int x, y;
     // No run that is long enough begins before `from`.
     for (int from = 0; from + line.least <= line.steps;) {
         // One that begins in the next `least` steps has a hit within a gap of their end.
         const int end = from + line.least - 1;
         int seed = end;
-        while (seed >= max(end - gap, from) && !hits(line, seed, &x, &y))
+        while (seed >= max(end - gap, from) && !touches(line, seed))
             seed--;
         if (seed < max(end - gap, from)) {
             from = end + 1;
@@ -80,10 +94,10 @@ __kernel void find_runs(__global int *runs, __global uint *found, int room, EDGE
         }
         int first = seed, last = seed, hit = 1;
         for (int step = seed - 1; step >= max(first - gap - 1, from); step--)
-            if (hits(line, step, &x, &y))
+            if (touches(line, step))
                 first = step, hit++;
         for (int step = end + 1; step < min(last + gap + 2, line.steps); step++)
-            if (hits(line, step, &x, &y))
+            if (touches(line, step))
                 last = step, hit++;
         if (last - first + 1 >= line.least && hit >= least_hits) {
             const uint slot = atomic_inc(found);

@@ -47,7 +47,7 @@ INLINE VEC(u8) down(const RowResult *rows)
         code |= CONVERT(u8, IS_SET(ring[n])) & (u8)(1 << n);
 #if UNIFORM
     // At most two changes round the ring: none is left once the lowest two are cleared.
-    VEC(u8) changes = code ^ (code << (u8)1 | code >> (u8)7);
+    VEC(u8) changes = code ^ (code + code - CONVERT(u8, code > (u8)127));
     changes &= changes - (u8)1;
     changes &= changes - (u8)1;
     code = changes == (u8)0 ? code : SPLAT(u8, 9);

@@ -1,8 +1,8 @@
 // Scores a template at each place. A work-item takes a vector of places in each of ROWS rows, which
 // share every load, and the sums of the image alone.
 //
-// With EXACT (two u8 images) rows are summed in 32 bits and windows in 64, so nothing is rounded
-// before the last division, and every method that squares comes from Σ T·I, Σ I and Σ I². Otherwise
+// With EXACT (two u8 images) rows are summed in 32 bits and windows in the type WINDOW, so nothing is
+// rounded before the last division, and methods that square come from Σ T·I, Σ I and Σ I². Otherwise
 // sums are floats: ROWS is then 1, and differences are taken first, as they would cancel afterwards.
 
 #include "features/clamped.h"
@@ -85,7 +85,7 @@ __kernel void match(VIEW_ARG(result), VIEW_ARG(image), __global const WEIGHTS *w
 
 #define PIXELS_AT(row, x) CONVERT(TERM, load_clamped(row, x, src.width))
     FOR_EACH_VECTOR(x, dst.width) {
-        VEC(TOTAL) totals[ROWS] = {0}, sums[ROWS] = {0}, squares[ROWS] = {0};
+        VEC(WINDOW) totals[ROWS] = {0}, sums[ROWS] = {0}, squares[ROWS] = {0};
         const VEC(TERM) level = !EXACT && METHOD == CCOEFF_NORM ? PIXELS_AT(ROW(T, src, top), x)
                                                                 : SPLAT(TERM, 0);
         for (int y = 0; y < min(height + ROWS - 1, src.height - top); y++) {
@@ -119,14 +119,15 @@ __kernel void match(VIEW_ARG(result), VIEW_ARG(image), __global const WEIGHTS *w
 
             UNROLL for (int r = 0; r < ROWS; r++)
                 if (y >= r && y - r < height) {
-                    totals[r] += CONVERT(TOTAL, terms[r]);
-                    sums[r] += CONVERT(TOTAL, row_sum), squares[r] += CONVERT(TOTAL, row_squares);
+                    totals[r] += CONVERT(WINDOW, terms[r]);
+                    sums[r] += CONVERT(WINDOW, row_sum), squares[r] += CONVERT(WINDOW, row_squares);
                 }
         }
         UNROLL for (int r = 0; r < ROWS; r++)
             if (top + r < dst.height)
                 STORE(f32, ROW(f32, dst, top + r), x, dst.width,
-                      score(totals[r], sums[r], squares[r], (TOTAL)width * height, template_sum,
+                      score(CONVERT(TOTAL, totals[r]), CONVERT(TOTAL, sums[r]),
+                            CONVERT(TOTAL, squares[r]), (TOTAL)width * height, template_sum,
                             template_squares));
     }
 }

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from clvision.core.image import S64, U8, U32, Spec
 from clvision.core.launch import Device, Scalar
 from clvision.core.lazy import NDArray
-from clvision.core.view import Array, View
+from clvision.core.view import Array, Strides, View
 
 _SOURCE = "common/compact.cl"
 
@@ -41,6 +41,12 @@ def marking_lanes(run: Device) -> int:
 
 def new_marks(run: Device, plane: View) -> View:
     return run.image(Spec(-(-plane.width // 32), plane.height, 1, U32))
+
+
+def blank_marks(run: Device, plane: View) -> View:
+    words = -(-plane.width // 32)
+    memory = run.array("uint32", words * plane.height, zeroed=True).memory
+    return View(memory, 0, Strides(4, 4 * words, 4), Spec(words, plane.height, 1, U32))
 
 
 def list_on_device(run: Device, marks: View, plane: View, limit: int | None = None) -> Listed:

@@ -17,7 +17,7 @@ Pair = tuple[int, int]
 # In the order of their numbers in the kernel.
 _NORMS = ("l2hys", "l2", "l1")
 _MOST_VALUES = 4096
-_GPU_GROUP = 64
+_LANES = 8
 
 
 class Cells(NamedTuple):
@@ -33,7 +33,7 @@ def places(outer: Pair, inner: Pair, stride: Pair) -> Pair:
 
 
 def block_kernel(run: Run, name: str) -> Kernel:
-    return run.kernel("features/hog_blocks.cl", name, LANES=8)
+    return run.kernel("features/hog_blocks.cl", name, LANES=_LANES, ROWS=4)
 
 
 class Described(MeasureOp[Finding]):
@@ -97,15 +97,10 @@ class Described(MeasureOp[Finding]):
     def cells(self, run: Run, image: View) -> Cells:
         columns, rows = places((image.width, image.height), self.cell, self.cell)
         histograms = run.array("float32", columns * rows * self.bins)
-        group = 1 if run.is_cpu else _GPU_GROUP
-        options = *self.cell, self.bins, int(self.signed), 255 / image.spec.white
+        options = *self.cell, int(self.signed), 255 / image.spec.white
         run.kernel(
-            "features/hog_cells.cl", "hog_cells", T=image.type, LANES=run.lanes(F32), GROUP=group
-        ).launch(
-            (min(columns, 1) if run.is_cpu else columns, rows),
-            (group, 1),
-            *(histograms, columns, image, *options),
-        )
+            "features/hog_cells.cl", "hog_cells", T=image.type, LANES=_LANES, BINS=self.bins
+        ).over_pixels(columns, rows, histograms, columns, image, *options)
         return Cells(histograms, columns, rows)
 
     def descriptor(self, run: Run, image: View) -> View | None:

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from clvision.core.image import F32
 from clvision.core.kinds import Columns, MeasureOp
-from clvision.core.launch import Run, Scalar
+from clvision.core.launch import Kernel, Run, Scalar
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import Integer
 from clvision.core.view import View
-from clvision.ops.common.compact import Found, compact, marking_lanes, new_marks
+from clvision.ops.common.compact import Found, marking_lanes, new_marks
 from clvision.ops.common.draw import Drawing
 
 
@@ -26,15 +26,25 @@ def keypoint_columns(position: str, strength: str) -> Columns:
     )
 
 
-def peaks(run: Run, scores: View, least: float, *, suppress: bool) -> Found:
-    """The scores above `least`; with `suppress`, which needs a low margin, the local maxima."""
+def _peaks_kernel(run: Run, name: str, scores: View) -> Kernel:
+    rows = 32 if run.is_cpu else 2
+    return run.kernel("features/peaks.cl", name, T=scores.type, LANES=marking_lanes(run), ROWS=rows)
+
+
+def mark_above(run: Run, scores: View, least: float) -> View:
     marks = new_marks(run, scores)
-    run.kernel(
-        "features/peaks.cl", "mark_peaks", T=scores.type, LANES=marking_lanes(run), ROWS=8
-    ).over_vectors(
-        scores.width, scores.height, marks, scores, Scalar(scores.type, least), int(suppress)
+    _peaks_kernel(run, "mark_above", scores).over_vectors(
+        scores.width, scores.height, marks, scores, Scalar(scores.type, least)
     )
-    return compact(run, marks, scores)
+    return marks
+
+
+def keep_peaks(run: Run, marks: View, scores: View) -> View:
+    """Those of `marks` whose scores are local maxima among the marked."""
+    kept = new_marks(run, scores)
+    kernel = _peaks_kernel(run, "keep_peaks", scores)
+    kernel.over_pixels(marks.width, marks.height, kept, marks, scores)
+    return kept
 
 
 def joined(bands: list[Found]) -> Found:

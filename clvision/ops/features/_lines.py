@@ -9,8 +9,8 @@ from clvision.core.image import S32, U32, Spec
 from clvision.core.launch import Argument, Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import Strides, View
-from clvision.ops.common.compact import list_on_device, mark_equal
-from clvision.ops.features._keypoints import peaks
+from clvision.ops.common.compact import compact, list_on_device, mark_equal
+from clvision.ops.features._keypoints import keep_peaks, mark_above
 
 _SOURCE = "features/hough.cl"
 _ONE = 2.0**32
@@ -51,7 +51,7 @@ class Edges:
             *(counts, bins, run.upload(_fixed(normals)), angles, self.pixels, self.count),
         )
         table = View(counts.memory, 0, Strides(4, 4 * bins, 4), Spec(bins, angles + 2, 1, U32))
-        found = peaks(run, table, votes - 1, suppress=True)
+        found = compact(run, keep_peaks(run, mark_above(run, table, votes - 1), table), table)
         order = np.argsort(~found.values, kind="stable")
         angle = found.y[order] - 1
         distance = (found.x[order] - bins // 2) * rho + centre[angle]
@@ -61,7 +61,7 @@ class Edges:
         # The ends may lie a pixel to each side of the line, and so be further apart than its steps.
         least = np.clip(np.floor((min_length - 3) * np.abs(major)), votes, 2**29).astype("int64")
         start, slope = _fixed(distance / major + 0.5), _fixed(-minor / major)
-        return np.column_stack([steep, start, slope, np.minimum(least, 2**29)])
+        return np.column_stack([steep, start, slope, least])
 
     def segments(self, lines: NDArray, votes: int, gap: int) -> NDArray:
         """Rows of (x0, y0, x1, y1, pixels won), one for each run of at least `votes` hits."""

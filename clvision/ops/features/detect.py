@@ -10,9 +10,10 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.params import Number, Size
 from clvision.core.region import Rect
 from clvision.core.view import View
+from clvision.ops.common.compact import compact
 from clvision.ops.common.draw import COLOURS, Drawing
 from clvision.ops.features._hog import Described, Pair, block_kernel, places
-from clvision.ops.features._keypoints import peaks
+from clvision.ops.features._keypoints import mark_above
 from clvision.ops.features._models import Model, Models, Sizes
 from clvision.ops.features._spacing import spaced
 
@@ -80,7 +81,7 @@ class Detect(Described[NDArray]):
                 continue
             scores = run.image(Spec(across, down, 1, F32))
             self._score(run, scores, blocks, model, window)
-            found = peaks(run, scores, self.threshold, suppress=False)
+            found = compact(run, mark_above(run, scores, self.threshold), scores)
             left = image.left + found.x * self.window_step[0]
             top = image.top + found.y * self.window_step[1]
             distance = min(window) / 2 if self.min_distance is None else self.min_distance

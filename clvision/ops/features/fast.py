@@ -9,8 +9,8 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.params import Flag, Integer
 from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
-from clvision.ops.common.compact import Found
-from clvision.ops.features._keypoints import Corners, joined, keypoint_columns, peaks, ranked
+from clvision.ops.common.compact import Found, blank_marks, compact
+from clvision.ops.features._keypoints import Corners, joined, keep_peaks, keypoint_columns, ranked
 
 _RING_RADIUS = 3
 _GPU_LANES = 4
@@ -40,18 +40,23 @@ class Fast(Corners):
         return BorderSize.of(_RING_RADIUS + 1)
 
     def scratch(self, image: Spec) -> int:
-        return image.bytes + image.width * image.height // 8
+        return image.bytes + image.width * image.height // 4
 
     def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Found:
         bits = U8 if image.type is U8 else U16
         scores = run.image(image.spec.plane(bits))
         scores = scores._replace(left=image.left, top=image.top, whole=image.image)
-        threshold = Scalar(bits, min(self.threshold, bits.highest))
+        threshold = min(self.threshold, bits.highest)
+        limits = Scalar(bits, threshold), Scalar(bits, bits.highest - threshold)
         lanes = run.lanes(bits) if run.is_cpu else _GPU_LANES
+        marks, rows = blank_marks(run, image), 32 if run.is_cpu else 8
         run.kernel(
-            "features/fast.cl", "fast_scores", T=image.type, BITS=bits, LANES=lanes, ROWS=8
-        ).over_vectors(image.width, image.height, scores, image, threshold)
-        return peaks(run, scores.part(owned), 0, suppress=not self.no_nms)
+            "features/fast.cl", "mark_corners", T=image.type, BITS=bits, LANES=lanes, ROWS=rows
+        ).over_vectors(image.width, image.height - 2 * _RING_RADIUS, marks, scores, image, *limits)
+        if not self.no_nms:
+            marks = keep_peaks(run, marks, scores)
+        own_marks = marks.crop(Rect(0, owned.top - image.top, marks.width, owned.height))
+        return compact(run, own_marks, scores.part(owned))
 
     def conclude(
         self, run: Run, findings: list[Found], image: Spec, *further: Spec

@@ -2,14 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from clvision.core.image import F32, FILTER_TYPES, U32, Spec
+from clvision.core.image import F32, FILTER_TYPES, Spec
 from clvision.core.kinds import Columns
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray
 from clvision.core.params import Integer, Number
 from clvision.core.region import BorderSize, Rect
-from clvision.core.view import Strides, View
-from clvision.ops.common.compact import Found, compact
+from clvision.core.view import View
+from clvision.ops.common.compact import Found, blank_marks, compact
 from clvision.ops.features._keypoints import Corners, joined, keypoint_columns
 from clvision.ops.features._spacing import spaced
 
@@ -49,8 +49,7 @@ class Harris(Corners):
 
     def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Found:
         """The candidates. The margin is the halo, so all of them lie in the owned rows."""
-        words = -(-image.width // 32)
-        marks = run.array("uint32", words * image.height, zeroed=True)
+        marks = blank_marks(run, image)
         response = run.image(image.spec.plane(F32))._replace(left=image.left, top=image.top)
         wide, high, rows = _CPU_TILE if run.is_cpu else _GPU_TILE
         group = (1, 1) if run.is_cpu else (wide, high // rows)
@@ -70,10 +69,9 @@ class Harris(Corners):
         ).launch(
             (tiles[0] * group[0], tiles[1] * group[1]),
             group,
-            *(marks, words, response, image, float(self.k), scale, float(self.threshold)),
+            *(marks, response, image, float(self.k), scale, float(self.threshold)),
         )
-        in_rows = View(marks.memory, 0, Strides(4, 4 * words, 4), Spec(words, image.height, 1, U32))
-        return compact(run, in_rows, response)
+        return compact(run, marks, response)
 
     def conclude(
         self, run: Run, findings: list[Found], image: Spec, *further: Spec

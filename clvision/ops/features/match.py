@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from clvision.core.errors import ImageError
 from clvision.core.graph import Node
-from clvision.core.image import F32, FILTER_TYPES, S16, S64, U8, Kind, Spec
+from clvision.core.image import F32, FILTER_TYPES, S16, S32, S64, U8, Kind, Spec
 from clvision.core.kinds import KernelOp, MappedOp
 from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import np
@@ -13,7 +13,7 @@ from clvision.core.view import View
 # In the order of their numbers in the kernel.
 METHODS = ("hamming", "l1", "l2", "l2-norm", "ccorr", "ccorr-norm", "ccoeff-norm")
 # Beyond these, exact sums of a row could pass 32 bits, or products of sums 64.
-_EXACT_WIDTH, _EXACT_AREA = 2**15, 2**23
+_TERMS_IN_32_BITS, _EXACT_AREA = 2**15, 2**23
 
 
 class Match(KernelOp):
@@ -69,7 +69,7 @@ class Match(KernelOp):
     def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
         template = run.read_image(further[0])[..., 0]
         height, width = template.shape
-        small = width <= _EXACT_WIDTH and template.size <= _EXACT_AREA
+        small = width <= _TERMS_IN_32_BITS and template.size <= _EXACT_AREA
         exact = small and src.type is U8 and further[0].type is U8
         weights, total = (S16, S64) if exact else (F32, F32)
         values = template.astype("int64" if exact else "float64")
@@ -87,6 +87,7 @@ class Match(KernelOp):
             ROWS=(8 if run.is_cpu else 4) if exact else 1,
             EXACT=exact,
             WEIGHTS=weights,
+            WINDOW=S32 if exact and template.size <= _TERMS_IN_32_BITS else total,
             METHOD=METHODS.index(self.method),
         ).over_vectors(dst.width, dst.height, dst, src, run.upload(padded), width, height, *sums)
 

@@ -23,13 +23,13 @@ def _holds_all(ours: Array, theirs: Any) -> bool:
 
 
 def _harris_with_opencv(image: Any, out: None) -> Any:
-    # Its threshold is a share of the strongest response, which is about 0.01.
-    return cv2.goodFeaturesToTrack(image, 0, 1e-3, 5, useHarrisDetector=True)
+    # Its threshold is a share of the strongest response, which is about 0.02.
+    return cv2.goodFeaturesToTrack(image, 0, 5e-4, 5, useHarrisDetector=True)
 
 
 def _mostly_ours(ours: Array, theirs: Any) -> bool:
-    strongest = set(ours[["x", "y"]][:1000].tolist())
-    return len(strongest & set(map(tuple, _on_host(theirs).reshape(-1, 2).tolist()))) > 900
+    strongest = set(ours[["x", "y"]][:500].tolist())
+    return len(strongest & set(map(tuple, _on_host(theirs).reshape(-1, 2).tolist()))) > 475
 
 
 def _harris_with_npp(image: Any, out: None) -> Any:
