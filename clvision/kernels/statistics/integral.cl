@@ -6,6 +6,118 @@
 // fit. Otherwise it is s64, and a sum that OUT cannot hold sets `overflow`.
 
 #include "statistics/running_sums.h"
+
+__kernel void band_sums(VIEW_ARG(sums), VIEW_ARG(image), int band_height)
+{
+    const View bands = VIEW(sums), src = VIEW(image);
+    const int band = get_global_id(1), top = band * band_height, samples = src.width * CHANNELS;
+    const int bottom = min(top + band_height, src.height);
+    // A CPU reads a few rows side by side, and comes back for more.
+    for (int first = top; first < bottom; first += STEP_ROWS) {
+        __global SUM *own = ROW(SUM, bands, band);
+        __global const T *rows[STEP_ROWS];
+        UNROLL for (int r = 0; r < STEP_ROWS; r++)
+            rows[r] = ROW(T, src, first + r);
+        FOR_EACH_VECTOR(x, samples) {
+            VEC(SUM) sums = first == top ? SPLAT(SUM, 0) : LOAD(SUM, own, x, bands.width);
+            if (LIKELY(first + STEP_ROWS <= bottom && x + LANES <= samples)) {
+                UNROLL for (int r = 0; r < STEP_ROWS; r++)
+                    sums += CONVERT(SUM, LOAD(T, rows[r], x, samples));
+            } else {
+                for (int y = first; y < min(first + STEP_ROWS, bottom); y++)
+                    sums += CONVERT(SUM, LOAD(T, ROW(T, src, y), x, samples));
+            }
+            STORE(SUM, own, x, bands.width, sums);
+        }
+    }
+}
+
+#define AT_ONCE (ON_CPU ? 1 : 32)
+
+__kernel void sums_above(VIEW_ARG(sums), __global s64 *totals, int samples)
+{
+    const View bands = VIEW(sums);
+    FOR_EACH_PIXEL(x, samples) {
+        s64 total = 0;
+        for (int first = 0; first < bands.height; first += AT_ONCE) {
+            SUM own[AT_ONCE];
+            UNROLL for (int n = 0; n < AT_ONCE; n++)
+                own[n] = ROW(SUM, bands, min(first + n, bands.height - 1))[x];
+            UNROLL for (int n = 0; n < AT_ONCE; n++) {
+                if (first + n < bands.height) {
+                    ROW(SUM, bands, first + n)[x] = (SUM)total;
+                    total += own[n];
+                }
+            }
+        }
+        totals[x] = total;
+    }
+}
+
+// `overflow` is not set for the lanes from `count` on, which lie past the row's end.
+INLINE VEC(OUT) narrowed(VEC(SUM) sums, int count, __global int *overflow)
+{
+    const VEC(OUT) result = CONVERT(OUT, sums);
+#if BYTES(SUM) == 8 && !IS_FLOAT(OUT)
+    if (any((CONVERT(SUM, result) != sums) & CONVERT(s64, LANE_NUMBERS < count)))
+        atomic_or(overflow, 1);
+#endif
+    return result;
+}
+
+#if ON_CPU
+
+#define MOVED_UP(lane, by) ((lane) < (by) ? LANES : (lane) - (by))
+#define LAST_OF_CHANNEL(lane, unused) (LANES - CHANNELS + (lane) % CHANNELS)
+#define SHUFFLED(vector, index, extra)                                                            \
+    __builtin_shufflevector(vector, SPLAT(SUM, 0), EACH_LANE(index, extra))
+
+// Each lane plus all those of its channel before it. `before` has that sum from earlier vectors.
+INLINE VEC(SUM) along_row(VEC(SUM) v, VEC(SUM) *before)
+{
+    if (CHANNELS == 1) {
+        v = running_sums(v);
+    } else {
+        v += SHUFFLED(v, MOVED_UP, CHANNELS);
+        v += SHUFFLED(v, MOVED_UP, 2 * CHANNELS);
+    }
+    const VEC(SUM) sums = v + *before;
+    *before = CHANNELS == 3 ? SHUFFLED(sums, LAST_OF_CHANNEL, 0) : *before + SHUFFLED(v, LAST_OF_CHANNEL, 0);
+    return sums;
+}
+
+// A work-item has a band, and keeps the columns' sums so far in the band's row of `sums`. It takes
+// two rows at once, so that neither waits for its own last vector.
+__kernel void integrate(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(sums), int band_height,
+                        __global int *overflow)
+{
+    const View dst = VIEW(result), src = VIEW(image);
+    const int band = get_global_id(0), top = band * band_height, samples = src.width * CHANNELS;
+    const int bottom = min(top + band_height, src.height);
+    __global SUM *kept = ROW(SUM, VIEW(sums), band);
+    for (int y = top; y < bottom; y += 2) {
+        const bool pair = y + 1 < bottom;
+        VEC(SUM) before[2] = {SPLAT(SUM, 0), SPLAT(SUM, 0)};
+        int x = 0;
+        UNROLL for (int whole = 1; whole >= 0; whole--) {
+            for (; whole ? pair && x + LANES <= samples : x < samples; x += LANES) {
+                const int end = whole ? x + LANES : samples;
+                VEC(SUM) columns = LOAD_AT(SUM, kept + x);
+                UNROLL for (int r = 0; r < 2; r++) {
+                    if (whole || pair || r == 0) {
+                        columns += CONVERT(SUM, LOAD(T, ROW(T, src, y + r), x, end));
+                        const VEC(OUT) out = narrowed(along_row(columns, before + r), end - x, overflow);
+                        STORE(OUT, ROW(OUT, dst, y + r), x, end, out);
+                    }
+                }
+                STORE_AT(SUM, kept + x, columns);
+            }
+        }
+    }
+}
+
+#else
+
 #include "lib/planes.h"
 #define S T
 #include "lib/planes.inc"
@@ -13,102 +125,10 @@
 #define S OUT
 #include "lib/planes.inc"
 #endif
-
-// In `bands`, each channel of a band is a row of its own.
-#define BAND_ROW(bands, band, channel) ROW(SUM, bands, (band) * CHANNELS + (channel))
-
-__kernel void band_sums(VIEW_ARG(sums), VIEW_ARG(image), int band_height)
-{
-    const View bands = VIEW(sums), src = VIEW(image);
-    const int band = get_global_id(1), top = band * band_height;
-    const int bottom = min(top + band_height, src.height);
-    // A CPU reads a few rows side by side, and comes back for more.
-    for (int first = top; first < bottom; first += STEP_ROWS) {
-        FOR_EACH_VECTOR(x, src.width) {
-            VEC(SUM) sums[CHANNELS];
-            UNROLL for (int c = 0; c < CHANNELS; c++)
-                sums[c] = first == top ? SPLAT(SUM, 0) : LOAD(SUM, BAND_ROW(bands, band, c), x, bands.width);
-            UNROLL for (int r = 0; r < STEP_ROWS; r++) {
-                if (first + r < bottom) {
-                    VEC(T) planes[4];
-                    LOAD_PLANES(T, planes, CHANNELS, ROW(T, src, first + r), x, src.width);
-                    UNROLL for (int c = 0; c < CHANNELS; c++)
-                        sums[c] += CONVERT(SUM, planes[c]);
-                }
-            }
-            UNROLL for (int c = 0; c < CHANNELS; c++)
-                STORE(SUM, BAND_ROW(bands, band, c), x, bands.width, sums[c]);
-        }
-    }
-}
-
-#define AT_ONCE (ON_CPU ? 1 : 16)
-
-__kernel void sums_above(VIEW_ARG(sums), __global s64 *totals)
-{
-    const View bands = VIEW(sums);
-    const int channel = get_global_id(1), count = bands.height / CHANNELS;
-    if (channel >= CHANNELS)
-        return;
-    FOR_EACH_PIXEL(x, bands.width) {
-        s64 total = 0;
-        for (int first = 0; first < count; first += AT_ONCE) {
-            SUM own[AT_ONCE];
-            UNROLL for (int n = 0; n < AT_ONCE; n++)
-                own[n] = first + n < count ? BAND_ROW(bands, first + n, channel)[x] : 0;
-            UNROLL for (int n = 0; n < AT_ONCE; n++) {
-                if (first + n < count)
-                    BAND_ROW(bands, first + n, channel)[x] = (SUM)total;
-                total += own[n];
-            }
-        }
-        totals[(long)channel * bands.width + x] = total;
-    }
-}
-
-INLINE void store_sums(View dst, int x, int y, const VEC(SUM) *sums, __global int *overflow)
-{
-    VEC(OUT) planes[4];
-    UNROLL for (int c = 0; c < CHANNELS; c++) {
-        planes[c] = CONVERT(OUT, sums[c]);
-#if BYTES(SUM) == 8 && !IS_FLOAT(OUT)
-        if (any(CONVERT(SUM, planes[c]) != sums[c]))
-            atomic_or(overflow, 1);
+#if BYTES(SUM) == 8
+#define S SUM
+#include "lib/planes.inc"
 #endif
-    }
-    STORE_PLANES(OUT, ROW(OUT, dst, y), x, dst.width, planes, CHANNELS);
-}
-
-#if ON_CPU
-
-// A work-item has a band, and keeps the columns' sums so far in the band's row of `sums`.
-__kernel void integrate(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(sums), int band_height,
-                        __global int *overflow)
-{
-    const View dst = VIEW(result), src = VIEW(image), bands = VIEW(sums);
-    const int band = get_global_id(0), top = band * band_height;
-    for (int y = top; y < min(top + band_height, src.height); y++) {
-        VEC(SUM) before[CHANNELS];
-        UNROLL for (int c = 0; c < CHANNELS; c++)
-            before[c] = 0;
-        FOR_EACH_VECTOR(x, src.width) {
-            VEC(T) planes[4];
-            VEC(SUM) sums[CHANNELS];
-            LOAD_PLANES(T, planes, CHANNELS, ROW(T, src, y), x, src.width);
-            UNROLL for (int c = 0; c < CHANNELS; c++) {
-                __global SUM *kept = BAND_ROW(bands, band, c) + x;
-                const VEC(SUM) columns = LOAD_AT(SUM, kept) + CONVERT(SUM, planes[c]);
-                const VEC(SUM) running = running_sums(columns);
-                STORE_AT(SUM, kept, columns);
-                sums[c] = before[c] + running;
-                before[c] += running.s7;
-            }
-            store_sums(dst, x, y, sums, overflow);
-        }
-    }
-}
-
-#else
 
 #define GROUP 128
 #define LINES (STEP_ROWS * CHANNELS)
@@ -130,13 +150,13 @@ __kernel void integrate(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(sums), int b
         const int x = left + worker * LANES;
         const bool inside = x < src.width;
         VEC(T) pixels[STEP_ROWS][4];
-        VEC(SUM) columns[CHANNELS];
+        VEC(SUM) columns[4];
+        LOAD_PLANES(SUM, columns, CHANNELS, ROW(SUM, bands, band), inside ? x : 0, src.width);
         UNROLL for (int r = 0; r < STEP_ROWS; r++) {
             __global const T *row = ROW(T, src, min(top + r, src.height - 1));
             LOAD_PLANES(T, pixels[r], CHANNELS, row, inside ? x : 0, src.width);
         }
         UNROLL for (int c = 0; c < CHANNELS; c++) {
-            columns[c] = LOAD(SUM, BAND_ROW(bands, band, c), inside ? x : 0, bands.width);
             SUM share = running_sums(columns[c]).s3;
             UNROLL for (int r = 0; r < STEP_ROWS; r++) {
                 share += running_sums(CONVERT(SUM, pixels[r][c])).s3;
@@ -162,14 +182,16 @@ __kernel void integrate(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(sums), int b
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (int r = 0; r < STEP_ROWS; r++) {
-            VEC(SUM) sums[CHANNELS];
+            if (!inside || top + r >= src.height)
+                continue;
+            VEC(OUT) planes[4];
             UNROLL for (int c = 0; c < CHANNELS; c++) {
                 const int line = r * CHANNELS + c;
+                const SUM to_the_left = runs[line][worker / RUN] + shares[line][SKEWED(worker)];
                 columns[c] += CONVERT(SUM, pixels[r][c]);
-                sums[c] = running_sums(columns[c]) + (runs[line][worker / RUN] + shares[line][SKEWED(worker)]);
+                planes[c] = narrowed(running_sums(columns[c]) + to_the_left, src.width - x, overflow);
             }
-            if (inside && top + r < src.height)
-                store_sums(dst, x, top + r, sums, overflow);
+            STORE_PLANES(OUT, ROW(OUT, dst, top + r), x, dst.width, planes, CHANNELS);
         }
     }
 }

@@ -1,4 +1,4 @@
-// Where each channel's least and greatest value lie: they are counted in every piece (a row), and
+// Where each channel's least and greatest value lie: they are counted in every piece, and
 // then only the few pieces that hold the first of them are searched.
 
 #include "statistics/keys.h"
@@ -11,15 +11,15 @@ __kernel void count_equal(__global s64 *found, VIEW_ARG(image), int rows, __glob
     const View src = VIEW(image);
     const Piece piece = own_piece(src, rows);
     KEY keys[2][LANES];
-    UNROLL for (int lane = 0; lane < LANES; lane++)
+    FOR_EACH_LANE(lane)
         UNROLL for (int end = 0; end < 2; end++)
             keys[end][lane] = (KEY)wanted[2 * channel_of(lane, src.channels) + end];
     const VEC(KEY) least = FROM_LANES(KEY, keys[0]), greatest = FROM_LANES(KEY, keys[1]);
     VEC(s16) at_least = (s16)0, at_greatest = (s16)0;
-    FOR_EACH_OWN_VECTOR(x, y, piece) {
-        const VEC(T) samples = LOAD(T, ROW(T, src, y), x, piece.end);
+    FOR_EACH_OWN_VECTOR(piece) {
+        const VEC(T) samples = LOAD_OWN(src, piece);
         VEC(MASK(T)) inside = SPLAT(MASK(T), -1);
-        if (!LIKELY(x + LANES <= piece.end))
+        if (!whole)
             inside = LANES_INSIDE(T, piece.end - x);
         at_least -= CONVERT(s16, inside & (KEYS_OF(samples) == least));
         at_greatest -= CONVERT(s16, inside & (KEYS_OF(samples) == greatest));
@@ -32,29 +32,34 @@ __kernel void count_equal(__global s64 *found, VIEW_ARG(image), int rows, __glob
 }
 
 typedef struct {
-    s64 left, y, channel, key;
+    s64 left, top, channel, key;
     s64 first, count; // its part of the list
 } Search;
 
 #define STRIDE 16
 
-// A work-item lists the x of the first `count` matches from `left` on, which are known to exist.
-__kernel void list_equal(__global int *list, VIEW_ARG(image), __global const Search *searches, int total)
+// A work-item lists x and y of the first `count` matches in a piece, which is known to have them.
+__kernel void list_equal(__global int *list, VIEW_ARG(image), __global const Search *searches,
+                         int total)
 {
     if (get_global_id(0) >= total)
         return;
     const View src = VIEW(image);
     const Search search = searches[get_global_id(0)];
-    __global const T *row = ROW(T, src, search.y) + search.channel;
-    for (int left = search.left, listed = 0; listed < search.count && left < src.width; left += STRIDE) {
-        // Several loads at once, so that a GPU does not wait for each.
-        uint matches = 0;
-        UNROLL for (int n = 0; n < STRIDE; n++) {
-            const T sample = row[min(left + n, src.width - 1) * src.channels];
-            matches |= (uint)(KEY_OF(sample) == (KEY)search.key) << n;
+    const int right = min((int)search.left + PIECE_WIDTH, src.width);
+    __global int *next = list + 2 * search.first, *end = next + 2 * search.count;
+    for (int y = search.top; next < end && y < src.height; y++) {
+        __global const T *row = ROW(T, src, y) + search.channel;
+        for (int left = search.left; next < end && left < right; left += STRIDE) {
+            // Several loads at once, so that a GPU does not wait for each.
+            uint matches = 0;
+            UNROLL for (int n = 0; n < STRIDE; n++) {
+                const T sample = row[min(left + n, right - 1) * src.channels];
+                matches |= KEY_OF(sample) == (KEY)search.key ? 1u << n : 0;
+            }
+            for (int x = left; matches && next < end && x < right; x++, matches >>= 1)
+                if (matches & 1)
+                    *next++ = x, *next++ = y;
         }
-        for (int x = left; matches && listed < search.count; x++, matches >>= 1)
-            if (matches & 1)
-                list[search.first + listed++] = x;
     }
 }

@@ -24,9 +24,30 @@ INLINE Piece own_piece(View src, int rows)
     return piece;
 }
 
-#define FOR_EACH_OWN_VECTOR(x, y, piece)                                                          \
+// Sets x, y and `whole`, which says that the vector does not hang over the row's end. A CPU leaves
+// those that do for a second pass, since their code would push sums out of the registers.
+#if ON_CPU
+#define FOR_EACH_OWN_VECTOR(piece)                                                                \
+    UNROLL for (int whole = 1; whole >= 0; whole--)                                               \
+        for (int y = (piece).top, end = whole ? (piece).end / LANES * LANES : (piece).end; y < (piece).bottom; y++) \
+            for (int x = whole ? (piece).first + WORKER * LANES : last_own_vector(piece); x < end; x += WORKERS * LANES)
+#define LOAD_OWN(src, piece)                                                                      \
+    (whole ? LOAD_AT(T, ROW(T, src, y) + x) : LOAD(T, ROW(T, src, y), x, (piece).end))
+#define FOR_EACH_LANE(lane) _Pragma("nounroll") for (int lane = 0; lane < LANES; lane++)
+
+// This work-item's first vector past the whole ones.
+INLINE int last_own_vector(Piece piece)
+{
+    const int whole = (piece.end - piece.first) / LANES;
+    return piece.first + (whole + modulo(WORKER - whole, WORKERS)) * LANES;
+}
+#else
+#define FOR_EACH_OWN_VECTOR(piece)                                                                \
     for (int y = (piece).top; y < (piece).bottom; y++)                                            \
-        for (int x = (piece).first + WORKER * LANES, step = WORKERS * LANES; x < (piece).end; x += step)
+        for (int x = (piece).first + WORKER * LANES, whole; whole = x + LANES <= (piece).end, x < (piece).end; x += WORKERS * LANES)
+#define LOAD_OWN(src, piece) LOAD(T, ROW(T, src, y), x, (piece).end)
+#define FOR_EACH_LANE(lane) UNROLL for (int lane = 0; lane < LANES; lane++)
+#endif
 
 INLINE int channel_of(int lane, int channels)
 {
@@ -47,7 +68,7 @@ INLINE int channel_of(int lane, int channels)
         type lanes[LANES];                                                                        \
         TO_LANES(type, lanes, vector);                                                            \
         s64 share = start;                                                                        \
-        UNROLL for (int lane = 0; lane < LANES; lane++)                                           \
+        FOR_EACH_LANE(lane)                                                                       \
             share = channel_of(lane, channels) == (channel) ? combine(share, (s64)lanes[lane]) : share; \
         shares[(field) * SHARES_PITCH + WORKER] = share;                                          \
     }

@@ -22,15 +22,15 @@ INLINE void find_extremes(__global s64 *records, View src, Piece piece, __local 
 #if IS_FLOAT(T)
     VEC(s32) finite = 0, below = 0, above = 0; // counted downwards, as true is −1
 #endif
-    FOR_EACH_OWN_VECTOR(x, y, piece) {
-        const VEC(T) samples = LOAD(T, ROW(T, src, y), x, piece.end);
+    FOR_EACH_OWN_VECTOR(piece) {
+        const VEC(T) samples = LOAD_OWN(src, piece);
         const VEC(KEY) keys = KEYS_OF(samples);
-        if (!IS_FLOAT(T) && LIKELY(x + LANES <= piece.end)) {
+        if (!IS_FLOAT(T) && whole) {
             least = MIN(KEY, least, keys);
             greatest = MAX(KEY, greatest, keys);
             continue;
         }
-        VEC(MASK(T)) counts = LANES_INSIDE(T, piece.end - x);
+        VEC(MASK(T)) counts = LANES_INSIDE(T, whole ? LANES : piece.end - x);
 #if IS_FLOAT(T)
         counts &= (keys > -INFINITE_KEY) & (keys < INFINITE_KEY);
         finite += counts;
@@ -70,10 +70,10 @@ INLINE void find_extremes(__global s64 *records, View src, Piece piece, __local 
 INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s64 *records)
 {
     QUADS both[5] = {0, 0, 0, 0, 0}, upper[5] = {0, 0, 0, 0, 0};
-    FOR_EACH_OWN_VECTOR(x, y, piece) {
-        VEC(T) samples = LOAD(T, ROW(T, src, y), x, piece.end);
+    FOR_EACH_OWN_VECTOR(piece) {
+        VEC(T) samples = LOAD_OWN(src, piece);
         if (IS_SIGNED(T))
-            samples ^= LANES_INSIDE(T, piece.end - x) ? SPLAT(T, LOWEST(T)) : SPLAT(T, 0);
+            samples ^= LANES_INSIDE(T, whole ? LANES : piece.end - x) ? SPLAT(T, LOWEST(T)) : SPLAT(T, 0);
         const PAIRS pairs = JOIN(as_, PAIRS)(samples);
         const PAIRS low = pairs & (ushort)255, high = pairs >> (ushort)8;
         const PAIRS terms[5] = {low, low * low, high, high * high, high * low};
@@ -104,7 +104,7 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
 INLINE VEC(f32) lane_scales(__global const s64 *records, int channels)
 {
     f32 scales[LANES];
-    UNROLL for (int lane = 0; lane < LANES; lane++) {
+    FOR_EACH_LANE(lane) {
         __global const s64 *own = records + channel_of(lane, channels) * FIELDS;
         const int exponent = (int)GREATER(GREATER(-own[0], own[1]) >> 23, 24);
         scales[lane] = as_float((277 - exponent) << 23);
@@ -119,13 +119,13 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
 #if IS_FLOAT(T)
     const VEC(f32) scales = lane_scales(records, src.channels);
 #endif
-    FOR_EACH_OWN_VECTOR(x, y, piece) {
-        const VEC(T) samples = LOAD(T, ROW(T, src, y), x, piece.end);
+    FOR_EACH_OWN_VECTOR(piece) {
+        const VEC(T) samples = LOAD_OWN(src, piece);
 #if IS_FLOAT(T)
         const VEC(f32) scaled = samples - samples == 0.0f ? samples * scales : SPLAT(f32, 0);
-        const VEC(s32) whole = CONVERT(s32, scaled);
-        const VEC(s32) fraction = CONVERT(s32, (scaled - CONVERT(f32, whole)) * 0x1p24f);
-        const VEC(s64) high = CONVERT(s64, whole), low = CONVERT(s64, fraction);
+        const VEC(s32) units = CONVERT(s32, scaled);
+        const VEC(s32) fraction = CONVERT(s32, (scaled - CONVERT(f32, units)) * 0x1p24f);
+        const VEC(s64) high = CONVERT(s64, units), low = CONVERT(s64, fraction);
 #else
         const VEC(s64) high = CONVERT(s64, samples >> 16), low = CONVERT(s64, samples & 0xFFFF);
 #endif

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
-from clvision.core.image import Spec
+from clvision.core.image import PixelType, Spec
 from clvision.core.kinds import Reduction
 from clvision.core.launch import Device
 from clvision.core.lazy import NDArray, np
@@ -58,6 +59,13 @@ def counts_between(device: Device, view: View, edges: NDArray, by_value: bool = 
         scale = bins / (last - first) if last > first else 0.0
         return _count(device, view, _Binning(bins, 0, device.upload(edges), scale, by_value))
     values = 1 << 8 * type.size
+    width, uneven = divmod(values, bins)
+    if (
+        not uneven
+        and edges.tobytes() == _even_edges(type, bins).tobytes()
+        and (type.size == 2 or width == 1)
+    ):
+        return _count(device, view, _Binning(bins, width.bit_length() - 1))
     places = (edges - int(type.lowest)).clip(0, values)
     # The coarsest table that still has all the edges.
     bits = int(np.bitwise_or.reduce(places)) | values
@@ -65,6 +73,11 @@ def counts_between(device: Device, view: View, edges: NDArray, by_value: bool = 
     below = np.zeros((view.channels, (values >> shift) + 1), "int64")
     np.cumsum(_count(device, view, _Binning(values >> shift, shift)), axis=1, out=below[:, 1:])
     return np.diff(below[:, places >> shift])
+
+
+@lru_cache(maxsize=8)
+def _even_edges(type: PixelType, bins: int) -> NDArray:
+    return np.arange(int(type.lowest), int(type.highest) + 2, (1 << 8 * type.size) // bins)
 
 
 def _count(device: Device, view: View, binning: _Binning) -> NDArray:

@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from functools import lru_cache
 
 from clvision.core.errors import ImageError
 from clvision.core.image import F32, U8, Spec
@@ -61,10 +62,10 @@ class Histogram(Counting, MeasureOp[NDArray]):
     def _edges(self, image: Spec) -> NDArray:
         """Where each bin begins, and where the last one ends."""
         offset, span = self._span(image)
-        if image.type.is_float:
-            return np.linspace(float(offset), float(offset + span), (self.bins or 256) + 1)
-        bins = self.bins or min(256, int(span))
-        return int(offset) - np.arange(bins + 1) * -int(span) // bins
+        is_float = image.type.is_float
+        return _edges(
+            offset, span, self.bins or (256 if is_float else min(256, int(span))), is_float
+        )
 
     def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
         edges = self._edges(image.spec)
@@ -73,8 +74,9 @@ class Histogram(Counting, MeasureOp[NDArray]):
             too_low = np.append(nearest[:-1] < edges[:-1], nearest[-1] <= edges[-1])
             edges = keys_of(nearest, F32) + too_low
         counts = counts_between(run, image, edges)
-        missed = image.samples * image.height - counts.sum()
-        if missed and self.offset is None and self.range is None:
+        whole_type = not image.type.is_float and image.spec.maximum is None
+        by_default = self.offset is None and self.range is None
+        if by_default and not whole_type and counts.sum() < image.samples * image.height:
             run.notice("histogram left out values beyond 0 to white; see --offset and --range")
         return counts
 
@@ -82,7 +84,7 @@ class Histogram(Counting, MeasureOp[NDArray]):
         self, run: Run, findings: list[NDArray], image: Spec, *further: Spec
     ) -> Mapping[str, NDArray]:
         starts = self._edges(image)[:-1]
-        counts = sum(findings, np.zeros((image.channels, len(starts)), "int64"))
+        [counts] = self.merged(findings or [np.zeros((image.channels, len(starts)), "int64")])
         channel, bin = np.divmod(np.arange(counts.size), len(starts))
         return {"channel": channel, "bin": bin, "value": starts[bin], "count": counts.ravel()}
 
@@ -97,3 +99,10 @@ class Histogram(Counting, MeasureOp[NDArray]):
             plot.width, plot.height, plot, heights, image.channels
         )
         return plot
+
+
+@lru_cache(maxsize=8)
+def _edges(offset: float, span: float, bins: int, is_float: bool) -> NDArray:
+    if is_float:
+        return np.linspace(float(offset), float(offset + span), bins + 1)
+    return int(offset) - np.arange(bins + 1) * -int(span) // bins

@@ -38,14 +38,13 @@ class Integral(KernelOp):
 
     def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
         # Sums of unsigned samples only grow, so the last one tells whether all fit.
-        grows = src.type.size < 4 and not src.type.is_signed and not dst.type.is_float
+        grows = src.type.size < 4 and not src.type.is_signed and dst.type is U32
         sum = U32 if grows else S64
         step_rows = 8 if run.is_cpu else (16 if src.channels == 1 else 8) * 4 // sum.size
         band_height = step_rows
         if run.is_cpu:
             band_height = min(max(-(-src.height // (2 * run.cores)), 16), _TALLEST_BAND)
         count, lanes = -(-src.height // band_height), 8 if run.is_cpu else 4
-        width = -(-src.width // lanes) * lanes
         band_sums, sums_above, integrate = (
             run.kernel(
                 _SOURCE,
@@ -59,16 +58,16 @@ class Integral(KernelOp):
             )
             for name in ("band_sums", "sums_above", "integrate")
         )
-        bands = run.image(Spec(width, count * src.channels, 1, sum))
-        totals = run.array("int64", width * src.channels)
+        bands = run.image(Spec(-(-src.samples // lanes) * lanes, count, 1, sum))
+        totals = run.array("int64", src.samples)
         overflow = totals if grows else run.array("int32", 1, zeroed=True)
-        band_sums.over_vectors(width, count, bands, src, band_height)
-        sums_above.over_pixels(width, src.channels, bands, totals)
+        band_sums.over_vectors(src.samples, count, bands, src, band_height)
+        sums_above.over_pixels(src.samples, 1, bands, totals, src.samples)
         group = 1 if run.is_cpu else _GPU_GROUP
         integrate.launch((count * group,), (group,), dst, src, bands, band_height, overflow)
 
         if _might_overflow(src.spec, dst.type) and (
-            run.read(totals).reshape(src.channels, -1).sum(axis=1).max() > dst.type.highest
+            run.read(totals).reshape(-1, src.channels).T.copy().sum(axis=1).max() > dst.type.highest
             if grows
             else run.read(overflow)[0]
         ):

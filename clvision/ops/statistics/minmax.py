@@ -43,26 +43,28 @@ class Minmax(MeasureOp[list[Extreme]]):
 
     def scratch(self, image: Spec) -> int:
         listed = 2 * image.channels * min(self.locations, image.width * image.height)
-        return summary_scratch(image) + Pieces(image, single_rows=True).bytes(2) + 4 * listed
+        return summary_scratch(image) + Pieces(image, single_rows=True).bytes(2) + 8 * listed
 
     def gather(self, run: Run, owned: Rect, image: View, *further: View) -> list[Extreme]:
         summaries = summarize(run, image, sums=False)
         values = [value for summary in summaries for value in (summary.least, summary.greatest)]
         keys = keys_of(values, image.type)
-        pieces = Pieces(image.spec, single_rows=True)
+        # One work-item searches a piece, which on a GPU must therefore be short.
+        pieces = Pieces(image.spec, single_rows=not run.is_cpu)
         kernel = run.kernel(_SOURCE, "count_equal", T=image.type)
         counts = pieces.reduce(run, kernel, 2, image, run.upload(keys))
         counts = counts.reshape(len(keys), -1) * ~np.isnan(values)[:, None]
 
         taken = np.diff(np.minimum(counts.cumsum(axis=1), self.locations), prepend=0)
         which, piece = np.nonzero(taken)
-        lengths, (y, across) = taken[which, piece], np.divmod(piece, pieces.across)
-        searches = across * PIECE_WIDTH, y, which // 2, keys[which], lengths.cumsum() - lengths
-        x = run.array("int32", int(lengths.sum()))
-        run.kernel(_SOURCE, "list_equal", T=image.type).launch(
-            (len(y),), None, x, image, run.upload(np.column_stack([*searches, lengths])), len(y)
-        )
-        places = np.column_stack([run.read(x) + owned.left, y.repeat(lengths) + owned.top])
+        lengths, (down, across) = taken[which, piece], np.divmod(piece, pieces.across)
+        corners = across * PIECE_WIDTH, down * pieces.rows
+        shares = lengths.cumsum() - lengths, lengths
+        searches = run.upload(np.column_stack([*corners, which // 2, keys[which], *shares]))
+        found = run.array("int32", 2 * int(lengths.sum()))
+        kernel = run.kernel(_SOURCE, "list_equal", T=image.type)
+        kernel.launch((len(which),), None, found, image, searches, len(which))
+        places = run.read(found).reshape(-1, 2) + np.array([owned.left, owned.top])
         lists = np.split(places, taken.sum(axis=1).cumsum()[:-1])
         return list(map(Extreme, values, counts.sum(axis=1).tolist(), lists))
 

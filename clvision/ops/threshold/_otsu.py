@@ -54,9 +54,10 @@ class Otsu(Masking, Counting, SurveyOp[NDArray]):
     def decide(self, run: Run, findings: list[NDArray], image: Spec) -> Op:
         if not findings:
             return Fixed.like(self, value=0)
-        counts = sum(findings[1:], findings[0])[0]
-        lowest = self.levels is None and int(image.type.lowest)
-        levels = np.arange(len(counts)) + lowest if self.levels is None else self.levels
+        [[counts]] = self.merged(findings)
+        levels = self.levels
+        if levels is None:
+            levels = np.arange(len(counts)) + int(image.type.lowest)
         return Fixed.like(self, value=best_level(counts, levels))
 
 

@@ -28,12 +28,16 @@ class Equalize(Counting, SurveyOp[NDArray]):
     def decide(self, run: Run, findings: list[NDArray], image: Spec) -> Op:
         if not findings:
             return Copy()
-        counts = sum(findings[1:], findings[0])
+        [counts] = self.merged(findings)
         tables = np.empty(counts.shape, image.type.dtype)
         for table, own in zip(tables, counts, strict=True):
-            brighter = np.maximum(own.cumsum() - own[(own > 0).argmax()], 0)
+            own[(own > 0).argmax()] = 0
+            brighter = own.cumsum()
             if total := int(brighter[-1]):
-                table[:] = (brighter * (2 * int(image.white)) + total) // (2 * total)
+                brighter *= int(image.white)
+                brighter += total // 2
+                brighter //= total
+                table[:] = brighter
             else:
                 table[:] = np.minimum(np.arange(len(table)), image.white)
         return Lut.with_values({"entries": tables.T})

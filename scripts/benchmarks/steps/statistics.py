@@ -275,6 +275,7 @@ ROWS = [
         opencv(
             lambda a, out: cv2.minMaxLoc(a),
             agrees=lambda ours, theirs: tuple(ours["value"]) == theirs[:2],
+            differs="no counts",
         ),
         GREYS,
     ),
@@ -282,7 +283,14 @@ ROWS = [
         "compare",
         "compare",
         {},
-        opencv(lambda a, b, out: cv2.PSNR(a, b), differs="only the PSNR, without SSIM or counts"),
+        {
+            "scipy": Peer(
+                lambda a, b, out: importlib.import_module("skimage.metrics").structural_similarity(
+                    a, b
+                ),
+                agrees=lambda ours, theirs: bool(abs(ours["ssim"][0] - theirs) < 1e-6),
+            )
+        },
         images=lambda photograph: [photograph, np.roll(photograph, 1, axis=1)],
     ),
     Row(
