@@ -1,28 +1,31 @@
 // (term × weight + b × other_weight + offset) / divisor, rounded down, in the narrowest lanes that
 // hold the numerator: WORK. It is summed in RING, WORK's unsigned twin, where parts may overflow.
-// The divisor is 2^shift or, with RECIPROCAL, one that the host has found a multiplier for.
+// The divisor is 2^shift or, with DIVIDES, any. `by` is then a reciprocal that the host has found
+// to be exact, or in 64 bits the divisor itself.
 
 #include "arithmetic/operands.inc"
 
-// The upper half of each product.
-INLINE VEC(RING) LOCAL(times_high)(VEC(RING) value, RING factor)
+// With a reciprocal, the quotient is the upper half of the product.
+INLINE VEC(RING) LOCAL(divided)(VEC(RING) value, RING by)
 {
 #if ON_CPU && defined(__AVX2__) && BYTES(RING) == 2 && LANES == 32
     // Left to itself, the compiler widens the factor once and then pays for that in the loop.
     typedef short Half __attribute__((vector_size(32)));
 #define HALF_TIMES_HIGH(part)                                                                     \
     as_ushort16(__builtin_ia32_pmulhuw256(__builtin_astype(part, Half),                           \
-                                          __builtin_astype((ushort16)(factor), Half)))
+                                          __builtin_astype((ushort16)(by), Half)))
     return (VEC(RING))(HALF_TIMES_HIGH(value.lo), HALF_TIMES_HIGH(value.hi));
 #elif BYTES(RING) <= 2
-    return CONVERT(RING, CONVERT(u32, value) * (u32)factor >> 16);
+    return CONVERT(RING, CONVERT(u32, value) * (u32)by >> 16);
+#elif BYTES(RING) == 4
+    return CONVERT(RING, CONVERT(u64, value) * (u64)by >> 32);
 #else
-    return CONVERT(RING, CONVERT(u64, value) * (u64)factor >> 32);
+    return value / by;
 #endif
 }
 
 INLINE VEC(OUT) STAGE(OPERANDS, VEC(RING) weight, VEC(RING) other_weight, VEC(RING) offset,
-                      VEC(RING) negative_extra, RING reciprocal, int shift)
+                      VEC(RING) negative_extra, RING by, int shift)
 {
     VEC(RING) sum = TERM_OF(CONVERT(RING, a), CONVERT(RING, SECOND));
     if (WEIGHTED)
@@ -36,10 +39,10 @@ INLINE VEC(OUT) STAGE(OPERANDS, VEC(RING) weight, VEC(RING) other_weight, VEC(RI
 #elif TOWARD_ZERO
     value = value < (WORK)0 ? value + REINTERPRET(WORK, negative_extra) : value;
 #endif
-#if RECIPROCAL
+#if DIVIDES
     // For negative n, n / d rounded down is ~(~n / d).
     const VEC(WORK) sign = IS_SIGNED(WORK) ? value >> (WORK)(8 * BYTES(WORK) - 1) : SPLAT(WORK, 0);
-    value = REINTERPRET(WORK, LOCAL(times_high)(REINTERPRET(RING, value ^ sign), reciprocal)) ^ sign;
+    value = REINTERPRET(WORK, LOCAL(divided)(REINTERPRET(RING, value ^ sign), by)) ^ sign;
 #endif
 #if SHIFTS
     value >>= (WORK)shift;

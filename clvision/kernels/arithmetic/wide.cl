@@ -1,5 +1,5 @@
 // The formula of narrow.cl, or a quotient of samples, a lane at a time in 128 bits. This is the
-// last resort: 32-bit samples with a fractional scale, and results that wrap many times over.
+// last resort: numerators beyond 64 bits, and quotients that f32 cannot estimate.
 
 #include "arithmetic/operands.inc"
 #include "arithmetic/wide.h"

@@ -121,7 +121,7 @@ def _numerator_range(formula: Formula, channels: Sequence[_Whole]) -> tuple[int,
 
 
 def _narrow(formula: Formula, channels: list[_Whole]) -> PixelFunction | None:
-    """The kernel that divides by shifting and multiplying, if some lane type has room for it."""
+    """The kernel that needs no estimate, if some lane type has room for the numerator."""
     divisor = channels[0].divisor
     low, high = _numerator_range(formula, channels)
     # Without a sign in the result, a negative one saturates however it is rounded.
@@ -138,7 +138,7 @@ def _narrow(formula: Formula, channels: list[_Whole]) -> PixelFunction | None:
             "TOWARD_ZERO": toward_zero,
             "ABSOLUTE": formula.absolute,
             "SHIFTS": shift > 0,
-            "RECIPROCAL": by > 0,
+            "DIVIDES": by > 0,
         }
         columns = _columns(ring, weights)[:4]
         return PixelFunction("arithmetic/narrow.cl", (*columns, Scalar(ring, by), shift), defines)
@@ -159,6 +159,8 @@ def _narrow(formula: Formula, channels: list[_Whole]) -> PixelFunction | None:
         exact = max(high, -low) * (reciprocal * divisor - unit) < unit
         if exact and _has_room(work, low, high, divisor):
             return function(work, channels, shift, reciprocal)
+    if _has_room(S64, low, high, divisor) and not _estimable(formula):
+        return function(S64, channels, 0, divisor)
     return None
 
 

@@ -77,7 +77,7 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
     The file is a program that runs with your rights: use only files that you trust.
     """
 
-    example = "kernel ../examples/kuwahara.cl scene.png out.png"
+    example = "kernel ../examples/emboss.cl --args 128 scene.png out.png"
     further = Further("Images that the code reads with `image_at`.", 0, _MOST_IMAGES - 1, False)
     file = CodeFile(REQUIRED, help="The file of OpenCL C.")
     args = Arguments((), help="Numbers for `here.args`; those not given are 0.")

@@ -78,6 +78,7 @@ TRUNCATE, WRAP = {"rounding": "truncate"}, {"overflow": "wrap"}
         ("divide", "uint16", "uint16", {"scale": "30000"}),
         ("divide", "uint8", "uint8", {"scale": "12.5"}),
         ("blend", "uint16", "int16", {"weight": "0.3"}),
+        ("multiply", "int32", None, {"value": "0.1"}),
         ("divide", "int16", "int16", {"scale": "0.1"} | TRUNCATE),
         ("divide", "int32", "int32", {"scale": "0.7"}),
         ("blend", "uint8", "uint8", {"weight": "0.123"}),
@@ -88,8 +89,7 @@ def test_whole_numbers_are_exact(rng, step, first, second, options):
     check(rng, step, first, second, **options)
 
 
-@pytest.mark.skipif(not EXHAUSTIVE, reason="a build each; run by scripts/test-all.sh")
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", range(200 if EXHAUSTIVE else 1))
 def test_random_options_are_exact(seed):
     rng = np.random.default_rng(seed)
 
@@ -155,7 +155,7 @@ def test_alpha_passes_through_and_one_channel_serves_all(rng):
         ("add", {"value": 1, "scale": "inf"}, "not a finite number"),
         ("add", {"value": "1e39"}, "too large"),
         ("add", {"value": 1, "to": "f32", "overflow": "wrap"}, "no use with --to f32"),
-        ("multiply", {"value": 1e-30}, "too fine"),
+        ("multiply", {"value": 1e30}, "too large or too fine"),
         ("blend", {"value": 1, "weight": 1.5}, "above the most"),
     ],
 )
