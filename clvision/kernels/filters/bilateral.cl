@@ -28,8 +28,8 @@ __kernel void spread(VIEW_ARG(result), VIEW_ARG(image), Border border, int margi
 // Weights below 2 to the minus this count for nothing.
 #define FAINTEST 60.0f
 
-// 2 to the power of -x, within 4e-6; the built-in differs from device to device. Adding ROUNDER
-// leaves the nearest whole number in the lowest bits, and a polynomial does the rest.
+// 2 to the power of -x, within 4e-6; the built-in differs from device to device.
+// Adding ROUNDER leaves the nearest whole number in the lowest bits, and a polynomial does the rest.
 INLINE VEC(f32) halved(VEC(f32) x)
 {
     const float ROUNDER = 12582912.0f;
@@ -63,7 +63,9 @@ __kernel void bilateral(VIEW_ARG(result), VIEW_ARG(padded), int margin, int radi
             }
             distance *= scale;
             const VEC(f32) exponent = distance * distance + exponents[tap];
-            const VEC(f32) weight = halved(exponent < FAINTEST ? exponent : SPLAT(f32, FAINTEST));
+            // As bits, a minimum is one instruction, and NaN is the largest.
+            const VEC(f32) capped = REINTERPRET(f32, MIN(u32, REINTERPRET(u32, exponent), SPLAT(u32, as_uint(FAINTEST))));
+            const VEC(f32) weight = halved(capped);
             UNROLL for (int c = 0; c < CHANNELS; c++) {
                 if (IS_FLOAT(T))
                     differences[c] = exponent < FAINTEST ? differences[c] : SPLAT(f32, 0);

@@ -7,17 +7,31 @@
 #include "filters/line.h"
 #include "filters/scale.h"
 
-#define EARLIER(lane, by) ((lane) >= (by) ? (lane) - (by) : LANES)
-#define SAME_CHANNEL_AT_END(lane, unused) (LANES - CHANNELS + (lane) % CHANNELS)
-#define SHUFFLED(vector, index, extra) __builtin_shufflevector(vector, SPLAT(TOTAL, 0), EACH_LANE(index, extra))
+typedef TOTAL Four __attribute__((ext_vector_type(4), aligned(1), may_alias));
+typedef TOTAL Eight __attribute__((ext_vector_type(8), aligned(1), may_alias));
 
-// Each channel's running total over `values`, going on from the vector before.
-INLINE VEC(TOTAL) run_on(VEC(TOTAL) before, VEC(TOTAL) values)
+// Each channel's running total. Only one addition in a step waits for the step before.
+INLINE void run_along(__global TOTAL *totals, __global const SUM *line, int samples)
 {
-    values += SHUFFLED(values, EARLIER, CHANNELS);
-    values += SHUFFLED(values, EARLIER, 2 * CHANNELS);
-    values += SHUFFLED(values, EARLIER, 4 * CHANNELS);
-    return values + SHUFFLED(before, SAME_CHANNEL_AT_END, 0);
+#if CHANNELS == 1
+    const Eight none = 0;
+    Eight carried = 0;
+    for (int x = 0; x < samples; x += 8) {
+        // Shuffles within each half of a vector are the cheap ones.
+        Eight sums = *(__global const Eight *)(line + x);
+        sums += __builtin_shufflevector(sums, none, 8, 0, 1, 2, 8, 4, 5, 6);
+        sums += __builtin_shufflevector(sums, none, 8, 8, 0, 1, 8, 8, 4, 5);
+        const Eight halves = sums.s33337777, swapped = halves.s45670123;
+        sums += __builtin_shufflevector(swapped, none, 8, 8, 8, 8, 4, 5, 6, 7);
+        *(__global Eight *)(totals + x) = sums + carried;
+        carried += halves + swapped;
+    }
+#else
+    Four carried = 0;
+#pragma unroll 4
+    for (int x = 0; x < samples; x += CHANNELS)
+        *(__global Four *)(totals + x) = carried += *(__global const Four *)(line + x);
+#endif
 }
 
 INLINE VEC(SUM) fetch(__global const T *row, int x, int width, Border border)
@@ -31,7 +45,8 @@ __kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border, int width, i
     const View dst = VIEW(result), src = VIEW(image);
     const int band = get_global_id(0), top = band * band_rows, samples = src.width * CHANNELS;
     const int left = width / 2, above = height / 2, whole = samples / LANES * LANES;
-    __global SUM *padded = ROW(SUM, VIEW(scratch), 2 * band), *line = padded + left * CHANNELS;
+    __global SUM *line = ROW(SUM, VIEW(scratch), 2 * band) + (left * CHANNELS + 7) / 8 * 8;
+    __global SUM *padded = line - left * CHANNELS;
     __global TOTAL *totals = ROW(TOTAL, VIEW(scratch), 2 * band + 1) + LANES;
     SUM outside[4];
     for (int channel = 0; channel < CHANNELS; channel++)
@@ -59,11 +74,7 @@ __kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border, int width, i
                                         fetch(leaving, x, src.width, border));
         extend_line(line, src.width, CHANNELS, left, width - 1 - left, border, outside);
 
-        VEC(TOTAL) running = SPLAT(TOTAL, 0);
-        for (x = 0; x < samples + (width - 1) * CHANNELS; x += LANES) {
-            running = run_on(running, CONVERT(TOTAL, LOAD_AT(SUM, padded + x)));
-            STORE_AT(TOTAL, totals + x, running);
-        }
+        run_along(totals, padded, samples + (width - 1) * CHANNELS);
         __global const TOTAL *start = totals - CHANNELS, *end = start + width * CHANNELS;
         __global OUT *out = ROW(OUT, dst, y);
         for (x = 0; x < samples; x += LANES) {

@@ -14,7 +14,8 @@
 #define SCALE_PARAMETERS , SUM divisor, float reciprocal, SUM bias, SUM negative_bias
 #define SCALE_ARGUMENTS , divisor, reciprocal, bias, negative_bias
 
-#if FITS
+// A CPU narrows and clamps in one instruction, which is faster than narrowing alone.
+#if FITS && !(ON_CPU && BYTES(SUM) == 4)
 #define NARROW(from, vector) CONVERT(OUT, vector)
 #else
 #define NARROW(from, vector) SATURATE(OUT, from, vector)
@@ -30,7 +31,7 @@ INLINE VEC(OUT) scaled(VEC(SUM) sum SCALE_PARAMETERS)
 #elif IS_SIGNED(OUT) || BYTES(OUT) > 2
     return ROUND_TO(OUT, value, bias == 0);
 #elif FITS
-    return CONVERT(OUT, CONVERT(s32, value + bias));
+    return NARROW(s32, CONVERT(s32, value + bias));
 #else
     return SATURATE(OUT, f32, value + bias);
 #endif

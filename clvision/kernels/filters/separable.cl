@@ -3,6 +3,8 @@
 //
 // Taps are taken in pairs from the centre outwards, in the same order on every device. With
 // SYMMETRIC a pair costs one product; with ANCHORED the weights add up to 1 (see anchor.h).
+// With FRACTION_BITS, bytes get that many more and weights are 65536ths: only the upper half of
+// each product is kept, so that a CPU does all in 16 bits.
 
 #include "filters/anchor.h"
 #include "filters/scale.h"
@@ -13,11 +15,30 @@ typedef struct {
     VEC(SUM) two_anchors, sum;
 } Total;
 
+INLINE VEC(SUM) times(VEC(SUM) value, SUM weight)
+{
+#if FRACTION_BITS && ON_CPU && defined(__AVX2__)
+    return as_ushort16(__builtin_ia32_pmulhuw256(as_short16(value), as_short16(SPLAT(u16, weight))));
+#elif FRACTION_BITS
+    return CONVERT(SUM, CONVERT(u32, value) * (u32)weight >> 16);
+#else
+    return value * weight;
+#endif
+}
+
+INLINE VEC(SUM) widened(VEC(T) samples)
+{
+    return CONVERT(SUM, samples) * (SUM)(1 << FRACTION_BITS);
+}
+
 INLINE Total begin(VEC(SUM) centre, Weights weights)
 {
 #if ANCHORED
     const VEC(SUM) anchor = IS_FLOAT(T) ? anchor_of(centre) : centre;
     const Total total = {anchor + anchor, (centre - anchor) * weights[0]};
+#elif FRACTION_BITS
+    // A weight of 1 would not fit, so the centre counts as a pair too.
+    const Total total = {SPLAT(SUM, 0), times(centre + centre, weights[0])};
 #else
     const Total total = {SPLAT(SUM, 0), centre * weights[0]};
 #endif
@@ -29,7 +50,7 @@ INLINE void add_pair(Total *total, VEC(SUM) before, VEC(SUM) after, Weights weig
     if (ANCHORED)
         total->sum += (before + after - total->two_anchors) * weights[distance];
     else if (SYMMETRIC)
-        total->sum += (before + after) * weights[distance];
+        total->sum += times(before + after, weights[distance]);
     else
         total->sum += before * weights[-distance] + after * weights[distance];
 }
@@ -44,9 +65,9 @@ INLINE VEC(SUM) end(Total total)
 INLINE VEC(SUM) fetch(View src, int x, int y, Border border, bool inside)
 {
     if (inside)
-        return CONVERT(SUM, LOAD_AT(T, ROW(T, src, y) + x));
+        return widened(LOAD_AT(T, ROW(T, src, y) + x));
     __global const T *row = BORDERED_ROW(T, src, y, border);
-    return CONVERT(SUM, LOAD_BORDERED(T, row, x, src.width, src.channels, border));
+    return widened(LOAD_BORDERED(T, row, x, src.width, src.channels, border));
 }
 
 #else
@@ -55,14 +76,14 @@ INLINE VEC(SUM) fetch(View src, int x, int y, Border border, bool inside)
 INLINE VEC(SUM) fetch(View src, int x, int y, Border border, bool inside)
 {
     if (inside)
-        return CONVERT(SUM, REINTERPRET(T, *(__global const WORDS(T) *)(ROW(T, src, y) + x)));
+        return widened(REINTERPRET(T, *(__global const WORDS(T) *)(ROW(T, src, y) + x)));
     __global const T *row = BORDERED_ROW(T, src, y, border);
-    SUM lanes[LANES];
+    T lanes[LANES];
     UNROLL for (int lane = 0; lane < LANES; lane++) {
         const int channel = modulo(x + lane, CHANNELS), pixel = (x + lane - channel) / CHANNELS;
         lanes[lane] = BORDERED_SAMPLE(T, row, pixel, channel, src.width, CHANNELS, border);
     }
-    return FROM_LANES(SUM, lanes);
+    return widened(FROM_LANES(T, lanes));
 }
 
 #endif

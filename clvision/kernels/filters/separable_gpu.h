@@ -44,7 +44,12 @@ __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border, Weight
     for (int r = 0; x < samples && r < min(ROWS, dst.height - top); r++) {
         __local const VEC(SUM) *at = lines[r] + HALO + item;
         Total total = begin(*at, across);
-        UNROLL for (int distance = 1; distance <= RADIUS_X; distance++)
+#if RADIUS_X <= 24
+#pragma unroll
+#else
+#pragma unroll 8
+#endif
+        for (int distance = 1; distance <= RADIUS_X; distance++)
             add_pair(&total, tap(at, -distance * CHANNELS), tap(at, distance * CHANNELS), across, distance);
         STORE(OUT, ROW(OUT, dst, top + r), x, samples, scaled(end(total) SCALE_ARGUMENTS));
     }

@@ -1,5 +1,5 @@
-// Correlation with any matrix of up to 7×7, given row by row. Each image row is loaded and widened
-// once, and weighed by every row of the matrix; the compiler drops the products that no result uses.
+// Correlation with any matrix of up to 7×7 on a GPU. Each sample is loaded and widened once for all
+// of a work-item's results. Products are added in raster order, as taps_cpu.cl adds them.
 
 #include "filters/scale.h"
 
@@ -7,25 +7,23 @@
 #define STENCIL_ARGUMENTS , weights SCALE_ARGUMENTS
 
 typedef struct {
-    VEC(SUM) under[2 * RADIUS_Y + 1];
+    VEC(SUM) taps[2 * RADIUS_X + 1];
 } RowResult;
 
 INLINE RowResult across(const VEC(T) *taps STENCIL_PARAMETERS)
 {
     RowResult row;
-    UNROLL for (int y = 0; y <= 2 * RADIUS_Y; y++) {
-        row.under[y] = CONVERT(SUM, taps[0]) * *weights++;
-        UNROLL for (int x = 1; x <= 2 * RADIUS_X; x++)
-            row.under[y] += CONVERT(SUM, taps[x]) * *weights++;
-    }
+    UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++)
+        row.taps[x] = CONVERT(SUM, taps[x]);
     return row;
 }
 
 INLINE VEC(OUT) down(const RowResult *rows STENCIL_PARAMETERS)
 {
-    VEC(SUM) sum = rows[0].under[0];
-    UNROLL for (int y = 1; y <= 2 * RADIUS_Y; y++)
-        sum += rows[y].under[y];
+    VEC(SUM) sum = SPLAT(SUM, 0);
+    UNROLL for (int y = 0; y <= 2 * RADIUS_Y; y++)
+        UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++)
+            sum += rows[y].taps[x] * *weights++;
     return scaled(sum SCALE_ARGUMENTS);
 }
 

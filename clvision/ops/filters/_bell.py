@@ -36,7 +36,7 @@ class Bell(NamedTuple):
         return _weights(self)
 
     def short_weights(self) -> tuple[float, ...]:
-        """As multiples of 2**-16 that add up to exactly 1: floats hold their products with bytes."""
+        """Multiples of 2**-16 that add up to exactly 1: floats hold their products with bytes."""
         return _short_weights(self)
 
 

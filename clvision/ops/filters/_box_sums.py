@@ -39,7 +39,7 @@ def whole_sums(
         rows = max(band_rows(run, dst.height, 32), min(2 * height, -(-dst.height // run.cores)))
         bands = -(-dst.height // rows)
         spare = lines(run, src, scale, width, 2 * bands)
-        kernel = run.kernel("filters/box_cpu.cl", "box", LANES=8, **defines)
+        kernel = run.kernel("filters/box_cpu.cl", "box", LANES=32, **defines)
         kernel.launch((bands,), None, dst, src, border, width, height, *scale.args, spare, rows)
         return
     defines |= {"GROUP": _GPU_GROUP, "LANES": 8 if src.channels == 1 else 4}

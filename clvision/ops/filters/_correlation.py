@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from clvision.core.border import Border
-from clvision.core.image import S64, Spec
-from clvision.core.launch import Run
+from clvision.core.image import S16, S32, S64, U16, Spec
+from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
 from clvision.ops.filters import _separable
@@ -12,13 +12,15 @@ from clvision.ops.filters._matrix import Weights
 from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_scale
 
 _STENCIL_SIDE = 7
+_STRIP = 512
 
 
 def scratch(image: Spec, weights: Weights) -> int:
     height, width = weights.matrix.shape
-    if max(width, height) // 2 > _separable.MAX_RADIUS:
-        return image.retyped(S64).sized(image.width, image.height + height).bytes
-    return _separable.line_bytes(image, width)
+    rings = _ring_samples(width // 2 * image.channels) * S64.size * (image.height + 2 * height)
+    between = image.retyped(S64).sized(image.width, image.height + height).bytes
+    has_two_passes = image.type.is_float or max(width, height) // 2 > _separable.MAX_RADIUS
+    return max(_separable.line_bytes(image, width), rings + between * has_two_passes)
 
 
 def correlate(
@@ -37,7 +39,7 @@ def correlate(
         _separable.separable(run, dst, src, factors[0].tolist(), factors[1].tolist(), border, scale)
     elif factors and min(matrix.shape) > 1:
         _two_passes(run, dst, src, *factors, border, scale)
-    elif may_weigh_all and side <= _STENCIL_SIDE:
+    elif may_weigh_all and side <= _STENCIL_SIDE and not run.is_cpu:
         _stencil(run, dst, src, matrix, border, scale)
     else:
         _taps(run, dst, src, matrix, len(matrix) // 2, border, scale)
@@ -46,8 +48,6 @@ def correlate(
 def _stencil(run: Run, dst: View, src: View, matrix: NDArray, border: Border, scale: Scale) -> None:
     radius_y, radius_x = (side // 2 for side in matrix.shape)
     shape = _separable.stencil_shape(run, src, max(radius_x, radius_y))
-    if run.is_cpu:
-        shape["LANES"] = run.lanes(scale.sum)
     defines = {"RADIUS_X": radius_x, "RADIUS_Y": radius_y, **shape, **scale.defines}
     args = dst, src, border, run.upload(matrix.astype(scale.sum.dtype)), *scale.args
     kernel = run.kernel("filters/small_matrix.cl", "stencil", **defines)
@@ -58,12 +58,42 @@ def _taps(
     run: Run, dst: View, src: View, matrix: NDArray, above: int, border: Border, scale: Scale
 ) -> None:
     """The matrix's first row lies `above` rows over the result's."""
+    if run.is_cpu:
+        _taps_on_cpu(run, dst, src, matrix, above, border, scale)
+        return
     y, x = np.nonzero(matrix)
     places = np.stack([(x - matrix.shape[1] // 2) * src.channels, y - above], 1).astype("int32")
     tables = run.upload(places), run.upload(matrix[y, x].astype(scale.sum.dtype))
-    lanes = run.lanes(scale.sum if run.is_cpu else src.type)
-    kernel = run.kernel("filters/taps.cl", "weigh_taps", T=src.type, LANES=lanes, **scale.defines)
+    kernel = run.kernel("filters/taps_gpu.cl", "weigh_taps", T=src.type, **scale.defines)
     kernel.over_vectors(dst.samples, dst.height, dst, src, border, *tables, len(y), *scale.args)
+
+
+def _taps_on_cpu(
+    run: Run, dst: View, src: View, matrix: NDArray, above: int, border: Border, scale: Scale
+) -> None:
+    paired = scale.sum == S32 and src.type.size <= 2 and int(abs(matrix).max()) <= S16.highest
+    start = 0
+    if paired:
+        # The kernel makes u16 samples signed by taking 32768 from each.
+        start = int(matrix.sum()) * 32768 * (src.type == U16)
+        even = np.pad(matrix, [(0, len(matrix) % 2), (0, 0)])
+        matrix = np.zeros_like(even)
+        matrix[::2] = even[1::2] << 16 | even[::2] & 0xFFFF
+    y, x = np.nonzero(matrix)
+    places = np.stack([x * src.channels, y], 1).astype("int32")
+    tables = run.upload(places), run.upload(matrix[y, x].astype(scale.sum.dtype)), len(y)
+    reach, height = matrix.shape[1] // 2 * src.channels, int(y.max(initial=0)) + 1
+    rows = _separable.band_rows(run, dst.height, max(32, height))
+    bands = -(-dst.height // rows)
+    rings = run.image(Spec(_ring_samples(reach), bands * height, 1, scale.sum))
+    defines = {"T": src.type, "PAIRED": paired, "STRIP": _STRIP, **scale.defines}
+    kernel = run.kernel("filters/taps_cpu.cl", "weigh_taps", LANES=run.lanes(scale.sum), **defines)
+    window = reach, above, height, Scalar(scale.sum, start)
+    kernel.launch((bands,), None, dst, src, border, *tables, *window, *scale.args, rings, rows)
+
+
+def _ring_samples(reach: int) -> int:
+    return _STRIP + (2 * reach // 16 + 1) * 16
 
 
 def _two_passes(

@@ -1,4 +1,4 @@
-"""A convolution's matrix and divisor: as whole numbers if they can be, and as a row times a column."""
+"""A convolution's matrix and divisor: as whole numbers, or a row times a column, if possible."""
 
 from __future__ import annotations
 

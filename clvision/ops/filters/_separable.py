@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from clvision.core.border import Border
 from clvision.core.image import Spec
-from clvision.core.launch import Define, Run
+from clvision.core.launch import Define, Run, Scalar
 from clvision.core.lazy import np
 from clvision.core.view import View
 from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_scale
@@ -14,6 +14,9 @@ from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_sca
 SMALL_SIDE = 5
 MAX_RADIUS = 96
 """Of `separable`: on a GPU, a line and its margins must fit in local memory."""
+BYTES_RADIUS = 18
+"""Of `blur_bytes`, whose error is then under 0.15."""
+_FRACTION_BITS = 7
 _BANDS_A_CORE = 4
 _GPU_GROUP = 128
 # Of scratch lines on a CPU; no more bands than this are made however many cores there are.
@@ -57,6 +60,23 @@ def small_blur(
     ).over_vectors(dst.samples, dst.height, dst, src, border, *scale.args)
 
 
+def blur_bytes(
+    run: Run, dst: View, src: View, across: Sequence[float], down: Sequence[float], border: Border
+) -> None:
+    """The nearest u8 under symmetric weights that are multiples of 2**-16 and add up to 1."""
+    tables = [[round(weight * 2**16) for weight in weights] for weights in (across, down)]
+    for table in tables:
+        table[len(table) // 2] //= 2
+    unit = 2**_FRACTION_BITS
+    sums = sum_range(src.type, unit)
+    scale = whole_scale(dst.type, sums, unit, False, narrow=run.is_cpu, built_in=True)
+    # Each product is cut short by half a unit on average.
+    products = len(across) // 2 + len(down) // 2 + 2
+    bias = Scalar(scale.sum, (unit + products) // 2)
+    scale = scale._replace(args=(*scale.args[:2], bias, bias))
+    separable(run, dst, src, tables[0], tables[1], border, scale, fraction_bits=_FRACTION_BITS)
+
+
 def band_rows(run: Run, height: int, least: int) -> int:
     """Rows for each work-item on a CPU: a multiple of `least`."""
     bands = min(_BANDS_A_CORE * run.cores, _MOST_BANDS)
@@ -84,6 +104,7 @@ def separable(
     scale: Scale,
     *,
     anchored: bool = False,
+    fraction_bits: int = 0,
 ) -> None:
     """Correlate with an odd number of weights each way, of no more than MAX_RADIUS a side.
 
@@ -92,6 +113,7 @@ def separable(
     radius_x, radius_y = len(across) // 2, len(down) // 2
     symmetric = all(list(weights) == list(weights)[::-1] for weights in (across, down))
     defines = {"T": src.type, "SYMMETRIC": symmetric, "ANCHORED": anchored, **scale.defines}
+    defines["FRACTION_BITS"] = fraction_bits
     weights = run.upload(np.array([*across, *down], scale.sum.dtype))
     args = dst, src, border, weights, radius_x, radius_y, *scale.args
     source = "filters/separable.cl"

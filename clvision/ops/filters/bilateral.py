@@ -71,7 +71,10 @@ class Bilateral(Blur):
 
     def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
         radius, (spec, margin) = self.reach, self._planes(src.spec)
-        source, lanes = "filters/bilateral.cl", _MOST_LANES if run.is_cpu else 4
+        source, lanes = (
+            "filters/bilateral.cl",
+            (_MOST_LANES if src.channels == 1 else 8) if run.is_cpu else 4,
+        )
         spread, bilateral = (
             run.kernel(source, name, T=src.type, CHANNELS=src.channels, LANES=lanes)
             for name in ("spread", "bilateral")

@@ -17,9 +17,9 @@ class Convolve(Bordered, Rounded, WindowOp):
     """Filter with a matrix of weights.
 
     The matrix is laid over the image as it is written, anchored at size // 2, as in OpenCV's
-    `filter2D`. The weighted sum is divided, rounded and clamped to the result's type; use `--to s16`
-    or `--to f32` to keep negative values. For an image of whole numbers this is exact if weights
-    and divisor have up to six decimals; other sums are floats. A weight of 0 hides a NaN.
+    `filter2D`. The weighted sum is divided, rounded and clamped to the result's type; `--to s16` or
+    `--to f32` keeps negative values. For an image of whole numbers this is exact if weights and
+    divisor have up to six decimals; other sums are floats. A weight of 0 hides a NaN.
 
     The matrix may be any rectangle. One that is a row times a column is found, and costs only its
     width plus its height. Under a blur (no negative weight, divided by their sum) colour is

@@ -17,8 +17,8 @@ class Gaussian(Blur, Sized):
 
     Give its window or its standard deviation. Sizes 3 and 5 have the binomial weights 1 2 1 and
     1 4 6 4 1, and 7 and 9 have OpenCV's; with these, whole numbers are added exactly and rounded
-    once. A larger size N means σ = 0.15 N + 0.35, as in OpenCV. `--sigma` has a radius of ceil(3σ),
-    and is added up in floats, with the same result on every device.
+    once. A larger size N means σ = 0.15 N + 0.35, as in OpenCV. `--sigma` has a radius of ceil(3σ).
+    Such a blur is the same on every device, and within 0.15 of the exact value until rounded.
 
     Beyond a radius of 96 (σ 32) the time stops growing: the blur is computed on a coarser grid,
     within 0.05% of the image's range, and reaches about 4σ. A window may be larger than the image.
@@ -62,6 +62,10 @@ class Gaussian(Blur, Sized):
             total = sum(across.whole) * sum(down.whole)
             scale = whole_scale(dst.type, sum_range(src.type, total), total, truncate)
             _separable.separable(run, dst, src, across.whole, down.whole, border, scale)
+        elif src.type == U8 and radius <= _separable.BYTES_RADIUS and not truncate:
+            _separable.blur_bytes(
+                run, dst, src, across.short_weights(), down.short_weights(), border
+            )
         else:
             # Bytes need no anchor to stay flat, as their products with short weights are exact.
             anchored = src.type != U8

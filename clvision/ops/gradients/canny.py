@@ -28,10 +28,11 @@ class _Hysteresis(KernelOp):
 class Canny(Bordered):
     """Find thin, connected edges.
 
-    A pixel is a candidate if its Sobel gradient is above `--low` and a peak along its own direction.
-    Candidates above `--high` are edges, and so are all those joined to one, side or corner, however
-    long the way. The result is u8, 0 and 255. On colour, each pixel's strongest channel counts. For
-    u8 at sizes 3 and 5 it equals OpenCV's `Canny`. Nothing is blurred: put `gaussian` before it.
+    A pixel is a candidate if its Sobel gradient is above `--low` and a peak along its own
+    direction. Candidates above `--high` are edges, and so are all those joined to one, by side or
+    corner, however long the way. The result is u8, 0 and 255. On colour, each pixel's strongest
+    channel counts. For u8 at sizes 3 and 5 it equals OpenCV's `Canny`. Nothing is blurred first:
+    put `gaussian` before it.
 
     Thresholds are in the gradient's own units, in which a step from 0 to 255 is 1020 at size 3. The
     defaults are 50 and 150 there, and grow with the image's white and the window's weights. Given

@@ -38,11 +38,11 @@ def test_binomial_weights_are_exact(rng, dtype, channels, size):
 def test_sizes_mean_what_they_do_in_opencv(rng, size):
     image = noise(rng, 50, 70)
     exact = cv2.GaussianBlur(image.astype("float64"), size, 0, borderType=cv2.BORDER_REPLICATE)
-    assert_near(clvision.gaussian(image, size=size), exact, "uint8", 0.1 * (max(size) > 9))
+    assert_near(clvision.gaussian(image, size=size), exact, "uint8", 0.15 * (max(size) > 9))
 
 
 @pytest.mark.parametrize(
-    ("dtype", "channels", "error"), [("uint8", 3, 0.02), ("uint16", 1, 0.05), ("float32", 3, 1e-3)]
+    ("dtype", "channels", "error"), [("uint8", 3, 0.15), ("uint16", 1, 0.05), ("float32", 3, 1e-3)]
 )
 def test_sigma_equals_scipy(rng, dtype, channels, error):
     for image, options, border in bordered_noise(rng, dtype, channels, (*FEW_SIZES, (30, 600))):
