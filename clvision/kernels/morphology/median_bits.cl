@@ -6,6 +6,9 @@
 #define COUNT (ACROSS * DOWN)
 
 #if ON_CPU
+// The candidates do not all fit a CPU's registers, so unrolling would only lengthen the build.
+#define FOR_EACH_RESULT(k) _Pragma("unroll 1") for (int k = 0; k < TOGETHER; k++)
+
 // Vectors have no instruction for this. Each byte gets its own count, which `total` adds up.
 INLINE Word count_bits(Word word)
 {
@@ -22,6 +25,7 @@ INLINE Word total(Word ones, Word twos)
     return (halves & 0xFFFF) + (halves >> 16);
 }
 #else
+#define FOR_EACH_RESULT(k) UNROLL for (int k = 0; k < TOGETHER; k++)
 #define count_bits popcount
 #define total(ones, twos) ((ones) + 2 * (twos))
 #endif
@@ -52,7 +56,7 @@ __kernel void median_bits(VIEW_ARG(result), VIEW_ARG(sliced), __global const uin
         __global const uint *first = first_word(planes, dst.channels, channel, x);
         _Pragma("unroll 1") for (int corner = 0; corner < 4; corner += TOGETHER) {
             Word candidates[TOGETHER][COUNT], key[TOGETHER], above[TOGETHER];
-            UNROLL for (int k = 0; k < TOGETHER; k++) {
+            FOR_EACH_RESULT(k) {
                 key[k] = 0, above[k] = higher;
                 UNROLL for (int n = 0; n < COUNT; n++)
                     candidates[k][n] = masks[(corner + k) * COUNT + n];
@@ -61,13 +65,13 @@ __kernel void median_bits(VIEW_ARG(result), VIEW_ARG(sliced), __global const uin
                 Word plane[COUNT];
                 UNROLL for (int n = 0; n < COUNT; n++)
                     plane[n] = plane_word(planes, first, x, n % ACROSS, n / ACROSS, bit);
-                UNROLL for (int k = 0; k < TOGETHER; k++) {
+                FOR_EACH_RESULT(k) {
                     const Word lacks = decide(key + k, above + k, count_common(candidates[k], plane));
                     UNROLL for (int n = 0; n < COUNT; n++)
                         candidates[k][n] &= plane[n] ^ lacks;
                 }
             }
-            UNROLL for (int k = 0; k < TOGETHER; k++)
+            FOR_EACH_RESULT(k)
                 store_keys(dst, x, channel, corner + k, key[k]);
         }
     }

@@ -20,7 +20,6 @@ typedef ORDERED Key;
 
 typedef struct {
     VEC(ORDERED) taps[2 * RADIUS_X + 1];
-    VEC(T) values[ROWS];
 } RowResult;
 
 INLINE RowResult across(const VEC(T) *taps)
@@ -47,5 +46,4 @@ INLINE void down_together(VEC(T) *values, const RowResult *rows)
 }
 
 #define STENCIL_TOGETHER
-#define down(rows) (r ? 0 : (down_together(across_rows[0].values, across_rows), 0), across_rows[0].values[r])
 #include "lib/stencil.h"

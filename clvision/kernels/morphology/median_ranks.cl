@@ -1,14 +1,20 @@
 // The median of any type under any window, on a CPU, in a time that grows with the window's outline.
 //
 // A tile, with all that its windows reach, is sorted once. Each sample then has a rank of its own,
-// and a window is a set of ranks, a bit each. The window snakes through the tile, flipping the bits
-// of the samples that enter and leave, while a pivot follows the median from word to word.
+// and a window is a set of ranks. The window snakes through the tile, marking the samples that
+// enter and leave, while a pivot follows the median from block to block of the set. A rank has a
+// byte and not a bit, so that marking it waits for no other mark.
 
 #include "morphology/median_key.h"
 
+#define BLOCK 64
+
+typedef ulong Eight __attribute__((aligned(1), may_alias));
+
 typedef struct {
-    __global ulong *bits;
-    int pivot, below; // `below` bits are set in the words before `pivot`
+    __global uchar *marks;
+    uint pivot; // the first rank of a block
+    int below;  // members before it
 } RankSet;
 
 // Fills `order` with the indices of `keys` in rising order, a byte at a time from the lowest.
@@ -34,34 +40,53 @@ INLINE void sort(__global uint *order, __global uint *spare, __global const uint
     }
 }
 
-INLINE void flip(RankSet *set, uint rank, int change)
+INLINE void mark(RankSet *set, uint rank, bool enters)
 {
-    set->bits[rank / 64] ^= 1ul << rank % 64;
-    set->below += rank < 64u * set->pivot ? change : 0;
+    set->marks[rank] = enters;
+    set->below += enters ? rank < set->pivot : -(rank < set->pivot);
 }
 
 // `edges` are pairs of offsets: a sample that leaves and one that enters, or with `back` the reverse.
 INLINE void slide(RankSet *set, __global const uint *ranks, __global const int *edges, int count,
                   int back)
 {
-    for (int n = 0; n < count; n++) {
-        flip(set, ranks[edges[2 * n + back]], -1);
-        flip(set, ranks[edges[2 * n + 1 - back]], 1);
+    _Pragma("clang loop vectorize(disable) unroll_count(2)") for (int n = 0; n < count; n++) {
+        mark(set, ranks[edges[2 * n + back]], false);
+        mark(set, ranks[edges[2 * n + 1 - back]], true);
     }
+}
+
+// The block at the pivot as one word. A product gathers the low bits of eight bytes in its top byte.
+INLINE ulong block_bits(const RankSet *set)
+{
+    ulong bits = 0;
+    UNROLL for (int n = 0; n < BLOCK; n += 8)
+        bits |= *(__global const Eight *)(set->marks + set->pivot + n) * 0x0102040810204080ul >> 56 << n;
+    return bits;
+}
+
+INLINE int block_count(const RankSet *set)
+{
+    ulong bytes = 0;
+    UNROLL for (int n = 0; n < BLOCK; n += 8)
+        bytes += *(__global const Eight *)(set->marks + set->pivot + n);
+    return bytes * 0x0101010101010101ul >> 56;
 }
 
 // The member that has `lower` others below it.
 INLINE int member(RankSet *set, int lower)
 {
-    while (set->below > lower)
-        set->below -= popcount(set->bits[--set->pivot]);
-    while (set->below + (int)popcount(set->bits[set->pivot]) <= lower)
-        set->below += popcount(set->bits[set->pivot++]);
-    const ulong word = set->bits[set->pivot];
+    while (set->below > lower) {
+        set->pivot -= BLOCK;
+        set->below -= block_count(set);
+    }
+    for (int count; set->below + (count = block_count(set)) <= lower; set->pivot += BLOCK)
+        set->below += count;
+    const ulong word = block_bits(set);
     int bit = 0;
-    UNROLL for (int step = 32; step > 0; step /= 2)
+    UNROLL for (int step = BLOCK / 2; step > 0; step /= 2)
         bit += (int)popcount(word & ((1ul << (bit + step)) - 1)) <= lower - set->below ? step : 0;
-    return 64 * set->pivot + bit;
+    return set->pivot + bit;
 }
 
 // A work-item takes every so many tiles of one channel, and has four rows of `scratch`. A tile's
@@ -75,8 +100,7 @@ __kernel void median_ranks(VIEW_ARG(result), VIEW_ARG(image), Border border, VIE
     const int worker = get_global_id(0), channels = src.channels;
     __global uint *keys = ROW(uint, memory, 4 * worker), *order = ROW(uint, memory, 4 * worker + 1);
     __global uint *ranks = ROW(uint, memory, 4 * worker + 2);
-    // A row may start half way into a word.
-    __global ulong *bits = ROW(ulong, memory, 0) + ((4 * worker + 3) * memory.stride_y + 7) / 8;
+    __global uchar *marks = ROW(uchar, memory, 4 * worker + 3);
     const long across = (src.width + tile_width - 1) / tile_width;
     const long jobs = across * ((src.height + tile_height - 1) / tile_height) * channels;
 
@@ -93,12 +117,12 @@ __kernel void median_ranks(VIEW_ARG(result), VIEW_ARG(image), Border border, VIE
         for (int n = 0; n < count; n++)
             ranks[order[n]] = n;
 
-        RankSet set = {bits, 0, 0};
-        for (int n = 0; n < (count + 63) / 64; n++)
-            bits[n] = 0;
+        RankSet set = {marks, 0, 0};
+        for (int n = 0; n < count + BLOCK; n += LANES)
+            STORE_AT(u8, marks + n, SPLAT(u8, 0));
         for (int run = 0; run < runs; run++)
             for (int n = rightward[2 * run]; n < rightward[2 * run + 1]; n++)
-                flip(&set, ranks[n], 1);
+                mark(&set, ranks[n], true);
 
         const int width = min(tile_width, src.width - x0), height = min(tile_height, src.height - y0);
         for (int y = 0, x = 0; y < height; y++) {

@@ -58,10 +58,10 @@ INLINE VEC(f32) LOCAL(mix)(const VEC(f32) *from, float first, float last)
     return from[1] + (from[0] - from[1]) * first + (from[2] - from[1]) * last;
 }
 
-INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel, float white)
+INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel)
 {
-    const float l_unit = IS_FLOAT(T) ? 1.0f : white / 100.0f;
-    const float ab_unit = IS_FLOAT(T) ? 1.0f : white / 255.0f;
+    const float l_unit = IS_FLOAT(T) ? 1.0f : WHITE / 100.0f;
+    const float ab_unit = IS_FLOAT(T) ? 1.0f : WHITE / 255.0f;
     const float neutral = IS_FLOAT(T) ? 0.0f : 128.0f * ab_unit;
     VEC(f32) in[3];
     LOCAL(colours)(in, pixel);
@@ -74,16 +74,16 @@ INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel, float white)
                                LOCAL(mix)(xyz, -0.9212586f, 0.0452475f),
                                LOCAL(mix)(xyz, 0.0528874f, 1.1511385f)};
     UNROLL for (int c = 0; c < 3; c++)
-        out[c] = LOCAL(nearest)(LOCAL(from_light)(light[c]) * white, white);
+        out[c] = LOCAL(nearest)(LOCAL(from_light)(light[c]) * WHITE);
 #else
     UNROLL for (int c = 0; c < 3; c++)
-        in[c] = LOCAL(to_light)(in[c] * (1.0f / white));
+        in[c] = LOCAL(to_light)(in[c] * (1.0f / WHITE));
     const VEC(f32) x = LOCAL(compress)(LOCAL(mix)(in, 0.4339499f, 0.1898403f));
     const VEC(f32) y = LOCAL(compress)(LOCAL(mix)(in, 0.2126729f, 0.0721750f));
     const VEC(f32) z = LOCAL(compress)(LOCAL(mix)(in, 0.0177566f, 0.8727755f));
-    out[0] = LOCAL(nearest)((y - FOOT) * (116.0f * l_unit), white);
-    out[1] = LOCAL(nearest)((x - y) * (500.0f * ab_unit) + neutral, white);
-    out[2] = LOCAL(nearest)((y - z) * (200.0f * ab_unit) + neutral, white);
+    out[0] = LOCAL(nearest)((y - FOOT) * (116.0f * l_unit));
+    out[1] = LOCAL(nearest)((x - y) * (500.0f * ab_unit) + neutral);
+    out[2] = LOCAL(nearest)((y - z) * (200.0f * ab_unit) + neutral);
 #endif
-    LOCAL(pass_fourth)(out, pixel, white);
+    LOCAL(pass_fourth)(out, pixel);
 }

@@ -2,9 +2,9 @@
 
 #include "tone/color.inc"
 
-INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel, float white)
+INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel)
 {
     UNROLL for (int c = 0; c < 3; c++)
         out[c] = pixel[CHANNELS < 3 ? 0 : c];
-    LOCAL(pass_fourth)(out, pixel, white);
+    LOCAL(pass_fourth)(out, pixel);
 }

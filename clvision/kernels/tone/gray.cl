@@ -9,6 +9,17 @@ INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel)
     const VEC(T) red = RED / 10000.0f, green = GREEN / 10000.0f, blue = BLUE / 10000.0f;
     const VEC(T) luma = pixel[0] * red + pixel[1] * green + pixel[2] * blue;
     *out = (pixel[0] == pixel[1]) & (pixel[1] == pixel[2]) ? pixel[1] : luma;
+#elif ON_CPU && BYTES(T) == 1
+    // Weights in 256ths give a luma that is at most 4 too low. What it leaves of the exact sum then
+    // fits 16 bits, so it does not matter that the sum itself wraps.
+    const VEC(u16) red = CONVERT(u16, pixel[0]), green = CONVERT(u16, pixel[1]);
+    const VEC(u16) blue = CONVERT(u16, pixel[2]);
+#define WEIGHTED(unit)                                                                            \
+    (red * (u16)(RED * unit / 10000) + green * (u16)(GREEN * unit / 10000) +                      \
+     blue * (u16)(BLUE * unit / 10000))
+    const VEC(u16) low = WEIGHTED(256) >> 8;
+    const VEC(u16) rest = WEIGHTED(10000) + (u16)(TRUNCATE ? 0 : 5000) - low * (u16)10000;
+    *out = CONVERT(T, low + rest / (u16)10000);
 #else
 #if BYTES(T) == 4
 #define SUM s64
@@ -22,11 +33,6 @@ INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel)
     // Division goes towards zero, and rounding halves up needs it to go down.
     if (!TRUNCATE && IS_SIGNED(T))
         sum = sum < 0 ? sum - 9999 : sum;
-#if BYTES(T) == 1
-    // 10000 is 16 × 625, and for what is left of a sum of bytes this product is the quotient.
-    *out = CONVERT(T, CONVERT(s32, CONVERT(f32, CONVERT(s32, sum >> 4)) * 0.0016f + 0.0008f));
-#else
     *out = CONVERT(T, sum / 10000);
-#endif
 #endif
 }

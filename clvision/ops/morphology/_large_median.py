@@ -14,7 +14,7 @@ from clvision.ops.common.window import Window
 
 # Words of a window in bit planes: as many as beat the other methods on a CPU, for each size of
 # sample; and as many as a GPU's registers hold, for one result and for four.
-_CPU_WORDS = {1: 16, 2: 32, 4: 16}
+_CPU_WORDS = {1: 48, 2: 32, 4: 16}
 _GPU_WORDS = 128
 _GPU_WORDS_TOGETHER = 32
 # Words read by one launch, which a display's driver would stop if it took seconds.
@@ -31,10 +31,10 @@ def scratch(window: Window, image: Spec) -> int:
 
 def apply(run: Run, dst: View, src: View, window: Window, border: Border) -> None:
     across, down = _words(window)
-    if not run.is_cpu or across * down <= _CPU_WORDS[src.type.size]:
-        _by_bits(run, dst, src, window, border)
-    elif _suits_histograms(window, src.spec):
+    if run.is_cpu and _suits_histograms(window, src.spec):
         _by_histograms(run, dst, src, window, border)
+    elif not run.is_cpu or across * down <= _CPU_WORDS[src.type.size]:
+        _by_bits(run, dst, src, window, border)
     else:
         _by_ranks(run, dst, src, window, border)
 
@@ -108,21 +108,20 @@ def _suits_histograms(window: Window, image: Spec) -> bool:
 
 
 def _strip(window: Window, image: Spec) -> int:
-    return min(max(128, 2 * window.width), image.width)
+    return min(max(256, 4 * window.width), image.width)
 
 
 def _column_histograms(window: Window, image: Spec) -> Spec:
     columns = _strip(window, image) + window.width - 1
-    return Spec(256 * columns, 1, 1, U16 if window.area <= U16.highest else U32)
+    return Spec(17 * 16 * columns, 1, 1, U16 if window.area <= U16.highest else U32)
 
 
 def _by_histograms(run: Run, dst: View, src: View, window: Window, border: Border) -> None:
     each, strip = _column_histograms(window, src.spec), _strip(window, src.spec)
     workers, tables = _workers(run, window, src.spec, each, -(-src.width // strip) * src.channels)
-    steps = run.upload((np.arange(511) >= 255).astype(each.type.dtype))
     geometry = window.width, window.height, window.reach.left, window.reach.top, strip
-    kernel = run.kernel("morphology/median_histogram.cl", "median_histogram", T=each.type)
-    kernel.launch((workers,), None, dst, src, border, tables, steps, *geometry)
+    kernel = run.kernel("morphology/median_histogram.cl", "median_histogram", T=each.type, LANES=16)
+    kernel.launch((workers,), None, dst, src, border, tables, *geometry)
 
 
 def _tile(window: Window, image: Spec) -> tuple[int, int]:
@@ -132,7 +131,7 @@ def _tile(window: Window, image: Spec) -> tuple[int, int]:
 
 def _rank_tables(window: Window, image: Spec) -> Spec:
     width, height = _tile(window, image)
-    return Spec((width + window.width - 1) * (height + window.height - 1) + 4, 4, 1, U32)
+    return Spec((width + window.width - 1) * (height + window.height - 1) + 32, 4, 1, U32)
 
 
 def _run_ends(inside: NDArray) -> tuple[NDArray, NDArray]:

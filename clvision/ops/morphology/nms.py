@@ -33,7 +33,7 @@ class Nms(Bordered, Sized, WindowOp):
     """
 
     example = "gaussian --sigma 4 then nms --size 21 then dilate --radius 2 cells.png out.png"
-    further = Further("The pixels to leave alone.", least=0, as_paths=False)
+    further = Further("The pixels to leave alone.", least=0, as_paths=False, option="mask")
     border = border_option("replicate", (*BORDER_MODES, "ignore"))
 
     def check(self) -> None:

@@ -2,6 +2,7 @@ from clvision.core.errors import ImageError, UsageError
 from clvision.core.graph import Node
 from clvision.core.image import F32, U8, U16, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.launch import Define
 from clvision.core.op import Alpha
 from clvision.core.params import Choice
 from clvision.ops.common.options import Rounded
@@ -78,17 +79,13 @@ class Color(Rounded, PixelOp):
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
         to_rgb, white = self.from_ in _SPACES, float(image.white)
         space = self.from_ if to_rgb else self.to
-        args: tuple[float, ...] = (white,)
-        defines = {"TO_RGB": to_rgb}
+        args: tuple[float, ...] = ()
+        defines: dict[str, Define] = {"TO_RGB": to_rgb, "WHITE": f"{white}f"}
         if space == "yuv":
             coding = Coding.of(self.matrix, self.range == "full", image.type, white)
             weights = coding.decoding() if to_rgb else coding.encoding()
-            weights = in_byte_units(weights) if image.type is U8 else weights
-            args = tuple(map(float, (white, coding.black, coding.neutral, *weights)))
-            return PixelFunction(
-                "tone/color_yuv.cl",
-                args,
-                {**defines, "UNIT": BYTE_UNIT if image.type is U8 else 1, "CUT": self.truncates},
-                whole_pixel=True,
-            )
+            unit = BYTE_UNIT if image.type is U8 else 1
+            weights = in_byte_units(weights) if unit > 1 else weights
+            args = tuple(map(float, (coding.black, coding.neutral, *weights)))
+            defines |= {"UNIT": unit, "CUT": self.truncates}
         return PixelFunction(f"tone/color_{space}.cl", args, defines, whole_pixel=True)

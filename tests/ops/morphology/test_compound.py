@@ -46,7 +46,7 @@ def test_undefined_border_blanks_both_reaches(rng):
 
 def test_a_signed_range_saturates():
     image = np.array([[-30000, 30000]], "int16")
-    assert_same(clvision.gradient(image, size=9), np.full_like(image, 32767))
+    assert_same(clvision.gradient(image), np.full_like(image, 32767))
 
 
 def test_alpha_is_opened_but_passes_through_a_difference(rng):

@@ -43,10 +43,9 @@ def box(width, height):
         (box(4, 2), "int16", 2),
         (RAGGED[:5, :7], "uint32", 4),
         # Bit planes
-        (box(15, 15), "uint8", 3),
+        (DISK[::3, ::3], "uint8", 3),
         (box(15, 15), "uint16", 1),
-        (RAGGED, "float32", 2),
-        (box(32, 3), "int16", 1),
+        (np.kron(RAGGED[:5], box(3, 1)), "float32", 2),
         # On a CPU, histograms and then ranks
         (box(21, 20), "uint8", 3),
         (DISK, "uint8", 1),

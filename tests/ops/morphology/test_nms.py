@@ -57,7 +57,7 @@ def test_khronos_golden_images():
     mask = np.zeros_like(image)
     mask[::2, ::2] = 1
     assert_same(clvision.nms(image)[inner], read("nms_3_nomask")[inner])
-    assert_same(clvision.nms(image, mask)[inner], read("nms_3_mask")[inner])
+    assert_same(clvision.nms(image, mask=mask)[inner], read("nms_3_mask")[inner])
 
 
 def test_an_even_window_is_refused():

@@ -26,7 +26,7 @@ def assert_near(actual, exact, slack, white=None):
 @pytest.mark.parametrize("rounding", ["nearest", "truncate"])
 def test_yuv_bytes_are_exact_by_the_printed_weights(colours, rounding):
     def finished(sums, offsets):
-        whole = (sums + 5000) // 10000 if rounding == "nearest" else np.fix(sums / 10000)
+        whole = (sums + 5000) // 10000 if rounding == "nearest" else np.trunc(sums / 10000)
         return (whole + offsets).clip(0, 255).astype("uint8")
 
     forward = np.array([[2126, 7152, 722], [-1146, -3854, 5000], [5000, -4542, -458]])
