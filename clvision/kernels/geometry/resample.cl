@@ -135,7 +135,7 @@ __kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMET
 #else
 
 #define WARP 32
-#define FLOATS_AT(at) CONVERT(f32, REINTERPRET(T, *(__global const WORDS(T) *)(at)))
+#define FLOATS_AT(at) WIDENED(REINTERPRET(T, *(__global const WORDS(T) *)(at)))
 #define COLUMN_LANE(lane, at) columns[lane][at]
 #define COLUMN(at) (VEC(f32))(EACH_LANE(COLUMN_LANE, at))
 

@@ -115,23 +115,29 @@ INLINE void warp_run(View dst, Source source, Mapping mapping, int left, int y, 
 
 INLINE void warp_column(View dst, Source source, Mapping mapping, int x, int y, int top, float bias)
 {
-    const Places places = mapped(mapping, x, y, top);
     VEC(T) pixel[CHANNELS];
-    if (ANY_NEGATIVE(room_around(places, source))) {
-        sample_anywhere(pixel, source, places, bias);
-    } else {
+    Places places = mapped(mapping, x, y, top);
+    if (!ANY_NEGATIVE(room_around(places, source) | y | (dst.height - LANES - y))) {
         uint offsets[LANES];
+        T lanes[CHANNELS][LANES];
         TO_LANES(u32, offsets, offsets_of(places, source));
         sample_inside(pixel, source.view, offsets, places, bias);
-    }
-    T lanes[CHANNELS][LANES];
-    UNROLL for (int channel = 0; channel < CHANNELS; channel++)
-        TO_LANES(T, lanes[channel], pixel[channel]);
-    __global uchar *to = (__global uchar *)(ROW(T, dst, y) + x * CHANNELS);
-    UNROLL for (int lane = 0; lane < LANES; lane++, to += dst.stride_y)
-        if ((uint)(y + lane) < (uint)dst.height)
+        UNROLL for (int channel = 0; channel < CHANNELS; channel++)
+            TO_LANES(T, lanes[channel], pixel[channel]);
+        __global uchar *to = (__global uchar *)(ROW(T, dst, y) + x * CHANNELS);
+        UNROLL for (int lane = 0; lane < LANES; lane++, to += dst.stride_y)
             UNROLL for (int channel = 0; channel < CHANNELS; channel++)
                 ((__global T *)to)[channel] = lanes[channel][lane];
+        return;
+    }
+    // One lane at a time, or this rare path would take the registers of half the work-items.
+    _Pragma("unroll 1") for (int row = max(y, 0); row < min(y + LANES, dst.height); row++) {
+        places = mapped(mapping, x, row, top);
+        places.x = SPLAT(s32, places.x.s0), places.y = SPLAT(s32, places.y.s0);
+        sample_anywhere(pixel, source, places, bias);
+        UNROLL for (int channel = 0; channel < CHANNELS; channel++)
+            ROW(T, dst, row)[x * CHANNELS + channel] = pixel[channel].s0;
+    }
 }
 
 #endif

@@ -1,7 +1,9 @@
-// An interpolated value as a T, from a float or a vector of floats.
+// Between samples of T and the floats in which they are interpolated. T is f32 or has up to 16 bits.
 //
-// `bias` is about 0.5 to round to nearest and about 0 to truncate. The result is still a float,
-// within T's range, and converting it drops the fraction. T has at most 16 bits, or is f32.
+//   WIDENED(vector)        VEC(T) as floats
+//   BIASED(vector, bias)   floats within T's range, which NARROWED will round: to nearest if `bias`
+//                          is about 0.5, and towards zero if it is about 0
+//   NARROWED(vector)       such floats as VEC(T)
 
 #if IS_FLOAT(T)
 #define BIASED(value, bias) (value)
@@ -29,6 +31,13 @@
     })
 #else
 #define WITHIN_TYPE(value) fmin(fmax(value, (float)LOWEST(T)), (float)HIGHEST(T))
+#endif
+
+// A GPU converts small integers at an eighth of its speed, so their bits are put into a float.
+#if ON_CPU || IS_SIGNED(T)
+#define WIDENED(vector) CONVERT(f32, vector)
+#else
+#define WIDENED(vector) (REINTERPRET(f32, CONVERT(u32, vector) | 0x4B000000u) - 0x1p23f)
 #endif
 
 #if IS_FLOAT(T)

@@ -90,11 +90,16 @@ INLINE VEC(VALUE) gather_inside(__global const uchar *row, const uint *offsets, 
 }
 #else
 #define SLACK 0
-#define SAMPLE_OF_LANE(lane, sample) (VALUE)((__global const T *)(row + offsets[lane]))[sample]
+#define SAMPLE_OF_LANE(lane, sample) ((__global const T *)(row + offsets[lane]))[sample]
 
 INLINE VEC(VALUE) gather_inside(__global const uchar *row, const uint *offsets, int sample)
 {
-    return (VEC(VALUE))(EACH_LANE(SAMPLE_OF_LANE, sample));
+    const VEC(T) samples = (VEC(T))(EACH_LANE(SAMPLE_OF_LANE, sample));
+#if TAPS == 1
+    return samples;
+#else
+    return WIDENED(samples);
+#endif
 }
 #endif
 
@@ -171,7 +176,7 @@ INLINE VEC(s32) first_tap(VEC(f32) *fraction, VEC(s32) base, VEC(f32) place)
     const VEC(s32) whole = CONVERT(s32, below);
 #else
     place = fmin(fmax(place, -FAR), FAR);
-    const VEC(s32) whole = JOIN(JOIN(convert_, VEC(s32)), _rtn)(place);
+    const VEC(s32) whole = CONVERT(s32, floor(place));
     const VEC(f32) below = CONVERT(f32, whole);
 #endif
     *fraction = place - below;

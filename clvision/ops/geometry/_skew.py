@@ -13,8 +13,9 @@ _LANES = 8
 _MOST_STRIPS = 128
 _PARTS = 32
 _COARSE, _FINE = 0.2, 0.01
-# The best angle must be this many times as sharp as the usual one; noise and dust are not.
-_STANDS_OUT = 2
+# The best angle must be this many times as sharp as the usual one; noise and dust are not,
+# nor are lines that lie beyond the sweep.
+_STANDS_OUT = 4
 # What is usual is judged over at least this many degrees each way.
 _LEAST_SWEEP = 5
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from clvision.core.border import KERNEL_MODES
-from clvision.core.errors import UsageError
+from clvision.core.errors import ImageError, UsageError
 from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.kinds import MappedOp
@@ -23,6 +23,7 @@ from clvision.ops.geometry._tables import on_device
 
 _TAPS = {"nearest": 1, "bilinear": 2, "bicubic": 4}
 _TILE = 256
+_MOST_SQUARES = 2**22
 _FAR = 2**29
 
 
@@ -116,6 +117,11 @@ class MatrixWarp(Sampler):
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
         self.kernel_border(image)
+        if math.prod(-(-side // _TILE) for side in self.size) > _MOST_SQUARES:
+            raise ImageError(
+                f"the warp would give a {self.size[0]}x{self.size[1]} image, which is too large; "
+                "check its numbers, or give a smaller --size"
+            )
         return image.sized(*self.size)._replace(zoom=image.zoom if self.keeps_scale else None)
 
     def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:

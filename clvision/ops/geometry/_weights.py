@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from clvision.core.lazy import NDArray, np
 
-_BINOMIAL = (1, 4, 6, 4, 1)
+_BINOMIAL_BY_DISTANCE = (6, 4, 1, 0)
 
 
 class Axis(NamedTuple):
@@ -24,15 +24,13 @@ class Axis(NamedTuple):
     margin: int = 0
     """Pixels that have been added at each end of the source, for a border other than replicate."""
 
-    def nearest(self, index: NDArray) -> NDArray:
-        return (2 * index + self.centred) * self.source // (2 * self.result)
-
     def position(self, index: NDArray) -> NDArray:
-        if self.filter in ("nearest", "binomial"):
-            return self.nearest(index) * 2 * self.result
         if self.filter == "double":  # puts each pixel back where `binomial` took it from
-            return (index - 1 + self.result % 2) * self.result
-        return 2 * index * self.source + self.centred * (self.source - self.result)
+            return np.asarray((index - 1 + self.result % 2) * self.result)
+        from_edge: NDArray = (2 * index + self.centred) * self.source
+        if self.filter in ("nearest", "binomial"):
+            return from_edge // (2 * self.result) * (2 * self.result)
+        return from_edge - self.centred * self.result
 
     @property
     def support(self) -> int:
@@ -64,16 +62,16 @@ class Axis(NamedTuple):
         """Of an input pixel so far from the position, to any scale."""
         distance, pixel = np.abs(distance), 2 * self.result
         if self.filter == "area":
-            return np.clip(self.support - distance, 0, 2 * min(self.source, self.result))
+            return np.asarray(self.support - distance).clip(0, 2 * min(self.source, self.result))
         if self.filter == "binomial":
-            return np.array((*_BINOMIAL[2:], 0)).take(distance // pixel, mode="clip")
+            return np.array(_BINOMIAL_BY_DISTANCE).take(distance // pixel, mode="clip")
         t = distance / (2 * max(self.source, self.result))
         if self.filter == "bicubic":
             near, far = (1.5 * t - 2.5) * t * t + 1, ((2.5 - 0.5 * t) * t - 4) * t + 2
             return np.where(t < 1, near, np.where(t < 2, far, 0))
         if self.filter == "lanczos":
             return np.where((t % 1 > 0) & (t < 3), np.sinc(t) * np.sinc(t / 3), t == 0)
-        return np.maximum(pixel - distance, 0)
+        return np.asarray(pixel - distance).clip(0)
 
 
 class Taps(NamedTuple):

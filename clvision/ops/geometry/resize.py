@@ -14,6 +14,9 @@ from clvision.ops.geometry._interpolation import chosen
 from clvision.ops.geometry._resample import Resample
 from clvision.ops.geometry._weights import Axis
 
+# Each pixel of a side has its weights in a table on the host.
+_LONGEST = 2**24
+
 
 class OpenSize(Param[tuple[int | None, int | None] | None]):
     """(width, height), of which one may be left open."""
@@ -105,9 +108,9 @@ class Resize(Bordered, Rounded):
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
         width, height = self.result_size(image)
-        if max(width, height) > MAX_SIDE:
+        if width > max(image.width, _LONGEST) or height > max(image.height, _LONGEST):
             raise ImageError(
-                f"resize would give a {width}x{height} image; a side may be at most {MAX_SIDE}"
+                f"resize would give a {width}x{height} image; a side may grow to at most {_LONGEST}"
             )
         return image.sized(width, height).zoomed(width / image.width, height / image.height)
 

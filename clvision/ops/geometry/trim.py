@@ -23,7 +23,10 @@ class Trim(SurveyOp[NDArray]):
     NaN. A flat image stays as it is.
     """
 
-    example = "median then threshold --value 70 then trim page.png out.png"
+    example = (
+        "threshold --adaptive sauvola then despeckle --invert --min-area 4 "
+        "then trim page.png out.png"
+    )
     alpha = Alpha.CHANNEL
     moves_pixels = True
     sized_by_pixels = True

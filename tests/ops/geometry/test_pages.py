@@ -49,6 +49,12 @@ def test_deskew_finds_other_angles(page, turn):
     assert slope_of_the_top_rule(clvision.deskew(turned)) == pytest.approx(0, abs=0.08)
 
 
+def test_deskew_looks_no_further_than_it_is_told(page):
+    steep = ndimage.rotate(page, 20, order=1, mode="nearest")
+    assert_same(clvision.deskew(steep), steep)
+    assert slope_of_the_top_rule(clvision.deskew(steep, max_angle=30)) == pytest.approx(0, abs=0.1)
+
+
 def test_deskew_leaves_blank_and_level_pages_alone(rng):
     white = np.full((300, 400), 255, "uint8")
     dusty, ruled = white.copy(), white.copy()

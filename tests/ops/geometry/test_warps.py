@@ -228,6 +228,7 @@ def test_the_scale_is_known_until_a_general_warp(op, zoom):
         ("perspective", {"corners": "0,0/0,9/9,9/9,0"}, "anticlockwise"),
         ("perspective", {"corners": "0,0/9,0/0,9/9,9"}, "cross"),
         ("perspective", {"corners": "0,0/5,0/9,0/0,9"}, "three in a line"),
+        ("perspective", {"corners": "0,0/9e7,0/9e7,9e7/0,9e7"}, "too large"),
         ("rotate", {"angle": 5, "border_value": 300}, "not a u8 value"),
     ],
 )
