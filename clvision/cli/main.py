@@ -83,7 +83,7 @@ class Invocation:
 
         def work() -> None:
             try:
-                self.status = self._reporting()
+                self.status = self.run()
             finally:
                 done.set()
 
@@ -92,14 +92,19 @@ class Invocation:
             while not done.wait(0.2):
                 pass
         except KeyboardInterrupt:
-            if atomic := sys.modules.get("clvision.io.atomic"):
-                atomic.abandon_all()
-            self.console.stop_progress()
-            say("interrupted")
-            return status.INTERRUPTED
+            return self.interrupt()
         return self.status
 
-    def _reporting(self) -> int:
+    def interrupt(self, announce: bool = True) -> int:
+        if abandon_all := getattr(sys.modules.get("clvision.io.atomic"), "abandon_all", None):
+            abandon_all()
+        self.console.stop_progress()
+        if announce:
+            say("interrupted")
+        return status.INTERRUPTED
+
+    def run(self) -> int:
+        """On this thread."""
         try:
             result = self._dispatch()
             sys.stdout.flush()

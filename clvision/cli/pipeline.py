@@ -65,8 +65,10 @@ def _outcomes(
         on_table = partial(table.add, tasks[0].label) if table else None
         yield Processor(job, console).outcome(tasks[0], on_table=on_table)
         return
-    from clvision.run import batch
+    from clvision.run import batch, state
 
+    if job.state_folder:
+        state.compact(job.state_folder)
     if options.resume:
         tasks = batch.with_history(tasks, job)
     console.begin_batch(len(tasks))

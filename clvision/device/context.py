@@ -7,6 +7,7 @@ import hashlib
 import os
 import re
 import threading
+import warnings
 from collections.abc import Callable
 
 from clvision import kernels
@@ -70,7 +71,7 @@ class Context:
         if binary := cache.load(key):
             with contextlib.suppress(cl.Error):
                 program = cl.Program(self.cl, [self.device], [binary])
-                program.build(self._options)
+                self._build(program)
                 return program
         timer = threading.Timer(_LONG_BUILD_SECONDS, on_long_build)
         timer.daemon = True
@@ -79,13 +80,20 @@ class Context:
             # `clvision cache clear` may have run since PoCL made its folder.
             os.makedirs(os.environ["POCL_CACHE_DIR"], exist_ok=True)
             program = cl.Program(self.cl, text)
-            program.build(self._options)
+            self._build(program)
             cache.store(key, bytes(program.binaries[0]))
         except (cl.Error, OSError) as error:
-            raise self._build_error(kernels.resolve(source), str(error)) from error
+            raise self._build_error(
+                kernels.resolve(source), kernels.located(str(error), text)
+            ) from error
         finally:
             timer.cancel()
         return program
+
+    def _build(self, program: cl.Program) -> None:
+        # Some drivers fill the log of every build, which PyOpenCL would turn into a warning.
+        with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
+            program.build(self._options)
 
     def _build_error(self, source: Source, log: str) -> Exception:
         faults = [line.strip() for line in log.splitlines() if re.search(r"\berror\b", line)]

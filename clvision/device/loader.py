@@ -6,7 +6,6 @@ import contextlib
 import ctypes
 import os
 import sys
-import warnings
 from pathlib import Path
 
 from clvision.device import cache, embedded
@@ -53,5 +52,3 @@ def _configure() -> None:
 _configure()
 
 import pyopencl as cl  # noqa: E402
-
-warnings.filterwarnings("ignore", category=cl.CompilerWarning)

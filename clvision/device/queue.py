@@ -202,6 +202,10 @@ class Queue:
             shape = spec.height, spec.width, spec.channels
             steps = strides.y, spec.channels * spec.type.size, spec.type.size
             return np.ndarray(shape, spec.type.dtype, np.asarray(view.memory), view.offset, steps)
+        if strides.y < spec.row_bytes or view.offset % strides.y:
+            # NVIDIA counts whole rows from there, and finds the last one outside the buffer.
+            source, view = view, self.image(spec)
+            self.copy(view, source)
         with self._reporting("give back the image"):
             pixels = self._staging(spec)
             self._transfer(pixels, view.memory.block.buffer, view)

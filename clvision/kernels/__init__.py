@@ -64,3 +64,17 @@ def assemble(source: Source) -> str:
     """`source`, whole, after the kernel library."""
     seen = {"lib/prelude.h"}
     return f"{_expand(load('lib/prelude.h'), seen)}\n{_expand(source, seen)}\n"
+
+
+def located(log: str, text: str) -> str:
+    """NVIDIA's compiler ignores `#line`; this gives its places in `text` their files and lines."""
+    lines = text.splitlines()
+
+    def place(found: re.Match[str]) -> str:
+        number = min(int(found[1]), len(lines))
+        for above in range(number - 1, 0, -1):
+            if marker := re.fullmatch(r'#line (\d+) "(.*)"', lines[above - 1]):
+                return f"{marker[2]}:{int(marker[1]) + number - above - 1}"
+        return found[0]
+
+    return re.sub(r"<kernel>:(\d+)", place, log)

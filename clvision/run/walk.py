@@ -17,6 +17,8 @@ from clvision.run.steps import INPUT, Chain, From, Link, Name, Outside, Referenc
 if TYPE_CHECKING:
     from clvision.run.engine import Engine
 
+_BLOCK_ROWS = 4096
+
 Picture = tuple[Frame | View, Metadata]
 """A frame on the host or on the device."""
 
@@ -168,8 +170,11 @@ def _table(op: MeasureOp[Any], columns: Mapping[str, NDArray | Sequence[Any]]) -
     declared = ((name, dtype) for name, dtype in op.columns() if name in columns)
     layout = [(name, dtype or np.asarray(columns[name]).dtype) for name, dtype in declared]
     table = np.empty(len(columns[layout[0][0]]), layout)
-    for name, _ in layout:
-        table[name] = columns[name]
+    whole = {name: np.broadcast_to(columns[name], len(table)) for name, _ in layout}
+    # A block at a time: each column is spread over all the rows, which should stay in the cache.
+    for start in range(0, len(table), _BLOCK_ROWS):
+        for name, values in whole.items():
+            table[name][start : start + _BLOCK_ROWS] = values[start : start + _BLOCK_ROWS]
     return table
 
 

@@ -1,0 +1,177 @@
+"""Runs a batch on a Dask cluster whose workers see the same files.
+
+Only the job and the files' names travel. Each worker process keeps one device context.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from clvision.core.errors import Error, NoDeviceError, UsageError
+from clvision.core.version import __version__
+from clvision.io.writing import blaming
+from clvision.run import cluster_worker
+from clvision.run.cluster_worker import Order
+from clvision.run.job import Job, Outcome, Task
+from clvision.run.observer import Observer
+
+Result = TypeVar("Result")
+
+_ANSWER_SECONDS = 5
+_DEVICE_SECONDS = 60
+_NO_WORKER_SECONDS = 30
+# A message costs the scheduler the same for one file as for several.
+_MOST_FILES_A_MESSAGE = 32
+_MESSAGES_A_THREAD = 4
+
+
+def _within(seconds: float, call: Callable[[], Result], complaint: str) -> Result:
+    """Dask's own time limits do not end a wait on something that listens and never answers."""
+    results: list[Result] = []
+    errors: list[BaseException] = []
+
+    def attempt() -> None:
+        try:
+            results.append(call())
+        except BaseException as error:
+            errors.append(error)
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    if not results:
+        raise Error(complaint) from next(iter(errors), None)
+    return results[0]
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise UsageError(
+                "--scheduler needs Dask; install clvision with its `cluster` extra"
+            ) from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        warnings.filterwarnings("ignore", module="distributed")
+        self.address = address
+        self.silent = (
+            f"the scheduler at {address} does not answer; check that `dask scheduler` runs there"
+        )
+        self.client = self.ask(lambda: distributed.Client(address, timeout=_ANSWER_SECONDS - 1))
+
+    def ask(self, call: Callable[[], Result], seconds: float = _ANSWER_SECONDS) -> Result:
+        return _within(seconds, call, self.silent)
+
+    def threads(self, patience: float) -> int:
+        deadline = time.monotonic() + patience
+        while not (threads := sum(self.ask(self.client.nthreads).values())):
+            if time.monotonic() > deadline:
+                raise Error(
+                    f"the scheduler at {self.address} has no workers; start some with `dask worker`"
+                )
+            time.sleep(0.2)
+        return int(threads)
+
+    def check_workers(self, job: Job, first: Task) -> None:
+        versions = self.ask(
+            lambda: self.client.get_versions(packages=["clvision"]), 3 * _ANSWER_SECONDS
+        )
+        for worker, found in versions["workers"].items():
+            if (version := found["packages"].get("clvision")) != __version__:
+                has = f"clvision {version}" if version else "no clvision"
+                raise Error(
+                    f"worker {worker} has {has}, and this is {__version__}; install the same there"
+                )
+        with _beacon(job) as beacon:
+            paths = [
+                job.locate(first.label),
+                *(job.locate(o.source) for o in job.chain.outside()),
+                *beacon,
+            ]
+            visible = [path for path in paths if os.path.exists(path)]
+            faults = self.ask(
+                lambda: self.client.run(cluster_worker.fault, job.device, visible), _DEVICE_SECONDS
+            )
+        for worker, fault in faults.items():
+            if fault:
+                raise type(fault)(f"worker {worker}: {fault}")
+
+    def outcomes(self, future: Any, tasks: Sequence[Task]) -> list[Outcome]:
+        while True:
+            try:
+                return list(future.result(timeout=2))
+            except (UsageError, NoDeviceError):
+                raise
+            except TimeoutError:
+                self.threads(_NO_WORKER_SECONDS)
+            except Exception as error:
+                if self.client.status != "running":
+                    raise Error(self.silent) from error
+                cause = f"it failed on the cluster ({type(error).__name__}: {error})"[:300]
+                return [Outcome(t.label, t.output, "failed", f"{t.label}: {cause}") for t in tasks]
+
+    def close(self) -> None:
+        with contextlib.suppress(Error):
+            self.ask(self.client.close, 2)
+
+
+@contextlib.contextmanager
+def _beacon(job: Job) -> Iterator[list[str]]:
+    """A new file among the outputs, which a worker with a folder of its own by that name lacks."""
+    if not job.state_folder:
+        yield []
+        return
+    path = os.path.join(job.locate(job.state_folder), f"beacon-{os.urandom(6).hex()}")
+    with blaming(job.state_folder):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        open(path, "xb").close()
+    try:
+        yield [path]
+    finally:
+        os.unlink(path)
+
+
+def run(
+    job: Job, tasks: Sequence[Task], address: str, in_flight: int | None, observer: Observer
+) -> Iterator[Outcome]:
+    if not tasks:
+        return
+    job = job._replace(
+        base=os.getcwd(),
+        reading=job.reading._replace(threads=1),
+        writing=job.writing._replace(threads=1),
+    )
+    with contextlib.closing(Cluster(address)) as cluster:
+        threads = cluster.threads(_ANSWER_SECONDS)
+        cluster.check_workers(job, tasks[0])
+        size = 1 if in_flight else min(max(len(tasks) // (32 * threads), 1), _MOST_FILES_A_MESSAGE)
+        run_name, counted = os.urandom(8).hex(), time.monotonic()
+        running: deque[tuple[Any, Sequence[Task]]] = deque()
+
+        def oldest() -> Iterator[Outcome]:
+            for outcome in cluster.outcomes(*running.popleft()):
+                observer.finished_one()
+                yield outcome
+
+        for start in range(0, len(tasks), size):
+            part = tasks[start : start + size]
+            order = Order(run_name, job, part)
+            future = cluster.client.submit(
+                cluster_worker.work, order, key=f"clvision-{run_name}-{start}"
+            )
+            running.append((future, part))
+            if time.monotonic() - counted > 10:  # workers come and go
+                threads, counted = cluster.threads(_NO_WORKER_SECONDS), time.monotonic()
+            while len(running) >= (in_flight or _MESSAGES_A_THREAD * threads):
+                yield from oldest()
+        while running:
+            yield from oldest()

@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Runs clvision from this clone, setting it up first if need be.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+"$root/scripts/setup.sh" </dev/null
+exec "$root/.venv/bin/clvision" "$@"
