@@ -7,6 +7,7 @@
 // each product is kept, so that a CPU does all in 16 bits.
 
 #include "filters/anchor.h"
+#include "filters/columns.h"
 #include "filters/scale.h"
 
 typedef __global const SUM *restrict Weights; // points at the centre's
@@ -24,11 +25,6 @@ INLINE VEC(SUM) times(VEC(SUM) value, SUM weight)
 #else
     return value * weight;
 #endif
-}
-
-INLINE VEC(SUM) widened(VEC(T) samples)
-{
-    return CONVERT(SUM, samples) * (SUM)(1 << FRACTION_BITS);
 }
 
 INLINE Total begin(VEC(SUM) centre, Weights weights)
@@ -60,36 +56,19 @@ INLINE VEC(SUM) end(Total total)
     return ANCHORED ? total.two_anchors / (SUM)2 + total.sum : total.sum;
 }
 
-#if ON_CPU
-
-INLINE VEC(SUM) fetch(View src, int x, int y, Border border, bool inside)
-{
-    if (inside)
-        return widened(LOAD_AT(T, ROW(T, src, y) + x));
-    __global const T *row = BORDERED_ROW(T, src, y, border);
-    return widened(LOAD_BORDERED(T, row, x, src.width, src.channels, border));
-}
-
-#else
-
-// At an edge each lane has a load of its own, whose column does not change from row to row.
-INLINE VEC(SUM) fetch(View src, int x, int y, Border border, bool inside)
-{
-    if (inside)
-        return widened(REINTERPRET(T, *(__global const WORDS(T) *)(ROW(T, src, y) + x)));
-    __global const T *row = BORDERED_ROW(T, src, y, border);
-    T lanes[LANES];
-    UNROLL for (int lane = 0; lane < LANES; lane++) {
-        const int channel = modulo(x + lane, CHANNELS), pixel = (x + lane - channel) / CHANNELS;
-        lanes[lane] = BORDERED_SAMPLE(T, row, pixel, channel, src.width, CHANNELS, border);
-    }
-    return widened(FROM_LANES(T, lanes));
-}
-
-#endif
-
 // Two windows of ROWS rows slide apart, so each step loads two vectors for ROWS results.
-INLINE void sum_down(VEC(SUM) *sums, View src, int x, int top, Border border, Weights weights,
+INLINE void slide(Total *totals, VEC(SUM) *above, VEC(SUM) *below, View src, Columns x, int top,
+                  Border border, Weights weights, int distance, bool inside)
+{
+    UNROLL for (int r = 1; r < ROWS; r++)
+        above[ROWS - r] = above[ROWS - r - 1], below[r - 1] = below[r];
+    above[0] = fetch(src, x, top - distance, border, inside);
+    below[ROWS - 1] = fetch(src, x, top + ROWS - 1 + distance, border, inside);
+    UNROLL for (int r = 0; r < ROWS; r++)
+        add_pair(totals + r, above[r], below[r], weights, distance);
+}
+
+INLINE void sum_down(VEC(SUM) *sums, View src, Columns x, int top, Border border, Weights weights,
                      int radius, bool inside)
 {
     VEC(SUM) above[ROWS], below[ROWS];
@@ -98,17 +77,13 @@ INLINE void sum_down(VEC(SUM) *sums, View src, int x, int top, Border border, We
         above[r] = below[r] = fetch(src, x, top + r, border, inside);
         totals[r] = begin(above[r], weights);
     }
-#if !ON_CPU
-#pragma unroll 4
-#endif
-    for (int distance = 1; distance <= radius; distance++) {
-        UNROLL for (int r = 1; r < ROWS; r++)
-            above[ROWS - r] = above[ROWS - r - 1], below[r - 1] = below[r];
-        above[0] = fetch(src, x, top - distance, border, inside);
-        below[ROWS - 1] = fetch(src, x, top + ROWS - 1 + distance, border, inside);
-        UNROLL for (int r = 0; r < ROWS; r++)
-            add_pair(totals + r, above[r], below[r], weights, distance);
-    }
+    // Four steps at a time spare a GPU moving the windows. At an edge they would cost registers.
+    int distance = 1;
+    _Pragma("unroll 1") while (inside && !ON_CPU && distance + 3 <= radius)
+        UNROLL for (int n = 0; n < 4; n++)
+            slide(totals, above, below, src, x, top, border, weights, distance++, inside);
+    _Pragma("unroll 1") while (distance <= radius)
+        slide(totals, above, below, src, x, top, border, weights, distance++, inside);
     UNROLL for (int r = 0; r < ROWS; r++)
         sums[r] = end(totals[r]);
 }

@@ -1,5 +1,6 @@
-// separable.cl on a GPU, with LANES of 4. A group makes GROUP vectors of ROWS rows. RADIUS_X and
-// CHANNELS are built in, so that each aligned vector of a line is read once for all its taps.
+// separable.cl on a GPU, with LANES of 4. A group of GROUP work-items makes MADE vectors of ROWS
+// rows. RADIUS_X and CHANNELS are built in, so that each aligned vector of a line is read once for
+// all its taps.
 
 #define REACH (RADIUS_X * CHANNELS)
 #define HALO ((REACH + LANES - 1) / LANES)
@@ -19,29 +20,29 @@ INLINE VEC(SUM) tap(__local const VEC(SUM) *at, int offset)
 __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border, Weights weights,
                         int radius_x, int radius_y SCALE_PARAMETERS)
 {
-    __local VEC(SUM) lines[ROWS][GROUP + 2 * HALO];
+    __local VEC(SUM) lines[ROWS][MADE + 2 * HALO];
     const View dst = VIEW(result), src = VIEW(image);
-    const int item = get_local_id(0), left = get_group_id(0) * GROUP * LANES, top = FIRST_ROW;
+    const int item = get_local_id(0), left = get_group_id(0) * MADE * LANES, top = FIRST_ROW;
     const int samples = src.width * CHANNELS;
     Weights across = weights + RADIUS_X, down = weights + 2 * RADIUS_X + 1 + radius_y;
 
     const bool rows_inside = top >= radius_y && top + ROWS + radius_y <= src.height;
-    for (int n = item; n < GROUP + 2 * HALO; n += GROUP) {
+    for (int n = item; n < MADE + 2 * HALO; n += GROUP) {
         const int x = left + (n - HALO) * LANES;
         if (x >= samples + (HALO + 1) * LANES)
             break;
         VEC(SUM) sums[ROWS];
         if (rows_inside && x >= 0 && x + LANES <= samples)
-            sum_down(sums, src, x, top, border, down, radius_y, true);
+            sum_down(sums, src, columns_inside(x), top, border, down, radius_y, true);
         else
-            sum_down(sums, src, x, top, border, down, radius_y, false);
+            sum_down(sums, src, columns_at(x, src.width, border), top, border, down, radius_y, false);
         UNROLL for (int r = 0; r < ROWS; r++)
             lines[r][n] = sums[r];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const int x = left + item * LANES;
-    for (int r = 0; x < samples && r < min(ROWS, dst.height - top); r++) {
+    for (int r = 0; item < MADE && x < samples && r < min(ROWS, dst.height - top); r++) {
         __local const VEC(SUM) *at = lines[r] + HALO + item;
         Total total = begin(*at, across);
 #if RADIUS_X <= 24

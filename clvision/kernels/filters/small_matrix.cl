@@ -1,30 +1,37 @@
 // Correlation with any matrix of up to 7×7 on a GPU. Each sample is loaded and widened once for all
 // of a work-item's results. Products are added in raster order, as taps_cpu.cl adds them.
+//
+// They are of type TERM. That is f32 also for whole numbers that it holds exactly, as a GPU
+// multiplies floats twice as fast; nothing is rounded then, so a fused multiply-add is safe.
 
 #include "filters/scale.h"
 
-#define STENCIL_PARAMETERS , __global const SUM *restrict weights SCALE_PARAMETERS
+#define STENCIL_PARAMETERS , __global const TERM *restrict weights SCALE_PARAMETERS
 #define STENCIL_ARGUMENTS , weights SCALE_ARGUMENTS
 
 typedef struct {
-    VEC(SUM) taps[2 * RADIUS_X + 1];
+    VEC(TERM) taps[2 * RADIUS_X + 1];
 } RowResult;
 
 INLINE RowResult across(const VEC(T) *taps STENCIL_PARAMETERS)
 {
     RowResult row;
     UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++)
-        row.taps[x] = CONVERT(SUM, taps[x]);
+        row.taps[x] = CONVERT(TERM, taps[x]);
     return row;
 }
 
 INLINE VEC(OUT) down(const RowResult *rows STENCIL_PARAMETERS)
 {
-    VEC(SUM) sum = SPLAT(SUM, 0);
+    VEC(TERM) sum = SPLAT(TERM, 0);
     UNROLL for (int y = 0; y <= 2 * RADIUS_Y; y++)
         UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++)
+#if IS_FLOAT(TERM) && !IS_FLOAT(SUM)
+            sum = fma(rows[y].taps[x], SPLAT(TERM, *weights++), sum);
+#else
             sum += rows[y].taps[x] * *weights++;
-    return scaled(sum SCALE_ARGUMENTS);
+#endif
+    return scaled(CONVERT(SUM, sum) SCALE_ARGUMENTS);
 }
 
 #include "lib/stencil.h"

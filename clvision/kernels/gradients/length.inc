@@ -1,5 +1,5 @@
 // The length of a vector whose parts have the type SUM, as OUT: correctly rounded for whole numbers,
-// and clamped. The function is called LENGTH.
+// and clamped. The function is called LENGTH. PARTS_FIT_S16, if true, spares a GPU some work.
 
 #if IS_FLOAT(SUM) || IS_FLOAT(OUT)
 
@@ -17,21 +17,30 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
     return ROUND_TO(OUT, length, false);
 }
 
+#elif BYTES(OUT) == 1 && !ON_CPU
+
+// No root of a whole number and an eighth is near enough to a half for rsqrt's two ulps to matter.
+// Adding or taking away 2^23 converts faster than a GPU's own instructions do.
+INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
+{
+#if !PARTS_FIT_S16
+    across = CLAMP(SUM, across, SPLAT(SUM, -255), SPLAT(SUM, 255));
+    down = CLAMP(SUM, down, SPLAT(SUM, -255), SPLAT(SUM, 255));
+#endif
+    const VEC(u32) x = CONVERT(u32, across), y = CONVERT(u32, down);
+    const VEC(f32) square = REINTERPRET(f32, min(x * x + y * y, 255u * 255u) + 0x4B000000u) - 0x1p23f + 0.125f;
+    return CONVERT(OUT, REINTERPRET(u32, square * rsqrt(square) + 0x1p23f));
+}
+
 #elif BYTES(OUT) == 1
 
 // Squares that fit in 16 bits, and no root of one is near enough to a half for a float to miss.
 INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
 {
-#if ON_CPU
-#define SQUARE u16
-#else
-#define SQUARE u32
-#endif
-    const VEC(SQUARE) x = CONVERT(SQUARE, MIN(SUM, MAX(SUM, across, -across), SPLAT(SUM, 255)));
-    const VEC(SQUARE) y = CONVERT(SQUARE, MIN(SUM, MAX(SUM, down, -down), SPLAT(SUM, 255)));
-    const VEC(SQUARE) square = x * x + MIN(SQUARE, y * y, (SQUARE)(255 * 255) - x * x);
+    const VEC(u16) x = CONVERT(u16, MIN(SUM, MAX(SUM, across, -across), SPLAT(SUM, 255)));
+    const VEC(u16) y = CONVERT(u16, MIN(SUM, MAX(SUM, down, -down), SPLAT(SUM, 255)));
+    const VEC(u16) square = x * x + MIN(u16, y * y, (u16)(255 * 255) - x * x);
     return CONVERT(OUT, CONVERT(s32, EACH_F32(sqrt, CONVERT(f32, square)) + 0.5f));
-#undef SQUARE
 }
 
 #else
@@ -51,13 +60,18 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
     const VEC(WHOLE) x = MIN(WHOLE, SATURATE(WHOLE, SUM, MAX(SUM, across, -across)), most);
     const VEC(WHOLE) y = MIN(WHOLE, SATURATE(WHOLE, SUM, MAX(SUM, down, -down)), most);
     const VEC(f32) real_x = CONVERT(f32, x), real_y = CONVERT(f32, y);
-    const VEC(f32) estimate = EACH_F32(sqrt, real_x * real_x + real_y * real_y);
+    const VEC(f32) square = real_x * real_x + real_y * real_y + 0.125f;
+#if ON_CPU
+    const VEC(f32) estimate = EACH_F32(sqrt, square);
+#else
+    const VEC(f32) estimate = square * rsqrt(square);
+#endif
 #define SQUARED(value) (CONVERT(WRAPPING, value) * CONVERT(WRAPPING, value))
 #define REMAINDER(root) REINTERPRET(WHOLE, SQUARED(x) + SQUARED(y) - SQUARED(root))
     VEC(WHOLE) root = CONVERT(WHOLE, estimate);
 #if BYTES(OUT) == 4
     // A float is too short for such a root: one step of Newton's method.
-    const VEC(f32) step = CONVERT(f32, REMAINDER(root)) / (estimate + estimate + 0x1p-10f);
+    const VEC(f32) step = CONVERT(f32, REMAINDER(root)) / (estimate + estimate);
     root += CONVERT(WHOLE, EACH_F32(floor, step));
 #endif
     // The root is now the right one or one less. A vector's "true" is -1.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clvision.core.border import Border
-from clvision.core.image import S16, S32, S64, U16, Spec
+from clvision.core.image import F32, S16, S32, S64, U16, Spec
 from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
@@ -48,8 +48,10 @@ def correlate(
 def _stencil(run: Run, dst: View, src: View, matrix: NDArray, border: Border, scale: Scale) -> None:
     radius_y, radius_x = (side // 2 for side in matrix.shape)
     shape = _separable.stencil_shape(run, src, max(radius_x, radius_y))
-    defines = {"RADIUS_X": radius_x, "RADIUS_Y": radius_y, **shape, **scale.defines}
-    args = dst, src, border, run.upload(matrix.astype(scale.sum.dtype)), *scale.args
+    most = abs(matrix).sum() * max(src.type.highest, -src.type.lowest) if matrix.any() else 0
+    term = F32 if most <= 2**24 else scale.sum
+    defines = {"RADIUS_X": radius_x, "RADIUS_Y": radius_y, "TERM": term, **shape, **scale.defines}
+    args = dst, src, border, run.upload(matrix.astype(term.dtype)), *scale.args
     kernel = run.kernel("filters/small_matrix.cl", "stencil", **defines)
     kernel.over_vectors(dst.samples, dst.height, *args)
 

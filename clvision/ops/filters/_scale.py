@@ -80,8 +80,8 @@ def whole_scale(
     fits = out.lowest * divisor <= low and high <= out.highest * divisor
     defines |= {"SUM": type, "OUT": out, "DIVISION": int(division), "FITS": fits}
     biases = (0, divisor - 1) if truncate else (divisor // 2,) * 2
-    args = Scalar(type, operand), 1 / divisor, *(Scalar(type, bias) for bias in biases)
-    return Scale(type, defines, args)
+    bias, negative_bias = (Scalar(type, value) for value in biases)
+    return Scale(type, defines, (Scalar(type, operand), 1 / divisor, bias, negative_bias))
 
 
 def float_scale(

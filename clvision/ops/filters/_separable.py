@@ -124,6 +124,10 @@ def separable(
         kernel.launch((bands,), None, *args, lines(run, src, scale, len(across), 4 * bands), rows)
         return
     rows = 16 // scale.sum.size
-    defines |= {"RADIUS_X": radius_x, "CHANNELS": src.channels, "GROUP": _GPU_GROUP}
+    # Narrow margins are taken out of the group's vectors, so that no work-item has two columns.
+    margins = -(-radius_x * src.channels // 16) * 8
+    made = _GPU_GROUP - margins if margins <= _GPU_GROUP // 4 else _GPU_GROUP
+    defines |= {"RADIUS_X": radius_x, "CHANNELS": src.channels, "GROUP": _GPU_GROUP, "MADE": made}
     kernel = run.kernel(source, "separable", LANES=4, ROWS=rows, **defines)
-    kernel.launch((-(-dst.samples // 4), -(-dst.height // rows)), (_GPU_GROUP, 1), *args)
+    groups = -(-dst.samples // (4 * made))
+    kernel.launch((groups * _GPU_GROUP, -(-dst.height // rows)), (_GPU_GROUP, 1), *args)

@@ -46,6 +46,7 @@ class Operator(NamedTuple):
             "stencil",
             OUT=dst.type,
             SUM=S32 if sum_type == S16 and not run.is_cpu else sum_type,
+            PARTS_FIT_S16=sum_type == S16,
             RADIUS_X=self.radius,
             RADIUS_Y=self.radius,
             DERIVE=",".join(map(str, self.derive)),

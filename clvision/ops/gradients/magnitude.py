@@ -1,5 +1,6 @@
-from clvision.core.image import F32, S32, S64, Kind, Spec
+from clvision.core.image import F32, S16, S32, S64, U8, Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.launch import Define
 from clvision.core.op import Further
 from clvision.core.params import Choice, Type
 
@@ -26,5 +27,9 @@ class Magnitude(PixelOp):
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
         types = image.type, further[0].type
         room = F32 if F32 in types else S64 if any(type.size == 4 for type in types) else S32
-        defines = {"SUM": room, "L1": self.norm == "l1"}
+        defines: dict[str, Define] = {
+            "SUM": room,
+            "L1": self.norm == "l1",
+            "PARTS_FIT_S16": set(types) <= {U8, S16},
+        }
         return PixelFunction("gradients/magnitude.cl", defines=defines)
