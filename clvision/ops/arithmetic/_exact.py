@@ -223,9 +223,10 @@ def _estimate(formula: Formula, one: _Whole, certain: bool) -> tuple[float, floa
     return one.weight / one.divisor, one.other_weight / one.divisor, offset
 
 
-def _magnitude(formula: Formula, term: int, one: Linear | _Whole) -> Fraction | int:
-    second = int(max(formula.second.highest, -formula.second.lowest))
-    return term * abs(one.weight) + second * abs(one.other_weight) + abs(one.offset)
+def _magnitude(formula: Formula, term: int, one: Linear | _Whole) -> float:
+    second = max(formula.second.highest, -formula.second.lowest)
+    weight, other_weight, offset = (abs(float(number)) for number in one[:3])
+    return term * weight + second * other_weight + offset
 
 
 def _estimable(formula: Formula) -> bool:

@@ -22,6 +22,7 @@ _parsed = lru_cache(maxsize=64)(parse)
 class FormulaText(Param[Formula]):
     metavar = "FORMULA"
     positional = True
+    option = "formula"
 
     def convert(self, value: Any) -> Formula:
         if not isinstance(value, str):

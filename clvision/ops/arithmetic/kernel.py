@@ -22,6 +22,8 @@ from clvision.ops.common.options import Bordered, Rounded
 _MOST_IMAGES = 4
 _MOST_ARGS = 16
 _SIDES = Sides(None, high=4096, help="How far the code reads, in place of the file's BORDER_SIZE.")
+_SIGNATURE = re.compile(r"\b(?!void\b)\w+\s+sample\s*\(\s*(const\s+)?Here\b[\w\s]*\)")
+_SCHEDULE = "arithmetic/user_schedule.h"
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
@@ -35,6 +37,7 @@ class CodeFile(Param[Code]):
     metavar = "FILE.cl"
     annotation = "str | PathLike[str]"
     positional = True
+    option = "file"
 
     def names_file(self, text: str) -> bool:
         return True
@@ -43,7 +46,7 @@ class CodeFile(Param[Code]):
         path = os.fspath(value)
         text = read_text(path)
         code = _COMMENT.sub(" ", text)
-        if not re.search(r"\bsample\s*\(\s*(const\s+)?Here\b", code):
+        if not _SIGNATURE.search(code):
             raise ValueError(f"{path} must define `float sample(Here here)`")
         declared = re.search(r"^\s*#\s*define\s+BORDER_SIZE\b(.*)", code, re.MULTILINE)
         try:
@@ -112,9 +115,12 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
             kernels.line_marker(path),
             self.file.text,
             "",
-            '#include "arithmetic/user_schedule.h"',
+            f'#include "{_SCHEDULE}"',
+            # A brace that was left open is only missed here.
+            kernels.line_marker(path, len(self.file.text.splitlines())),
+            "typedef int end_of_file;",
         )
-        return Source(path, "\n".join(lines), users=(path,))
+        return Source(path, "\n".join(lines), users=(path, _SCHEDULE))
 
     def _defines(self, result: Spec, images: list[Spec], count: int) -> dict[str, Define]:
         defines: dict[str, Define] = {"OUT": result.type, "IMAGES": count}

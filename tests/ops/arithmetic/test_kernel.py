@@ -42,7 +42,8 @@ def test_floats_are_rounded_and_saturated(tmp_path):
     ("text", "message"),
     [
         ("// a\n\nfloat sample(Here here)\n{ return missing; }", r"mine\.cl[:(]4.*missing"),
-        ("float sample(Here here)\n{\n    return 1;\n", r"mine\.cl"),
+        ("float sample(Here here)\n{\n    return 1;\n", r"mine\.cl[:(][34]\b"),
+        ("void sample(Here here) {}", "must define `float sample"),
         ("float sample(Here here) { return at(here, here.x, 0); }", "beyond its border size of 0"),
         ("// float sample(Here here)", "must define `float sample"),
         ("#define BORDER_SIZE -1\nfloat sample(Here here);", "BORDER_SIZE: -1 is below"),

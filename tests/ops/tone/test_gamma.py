@@ -3,6 +3,13 @@ import pytest
 from skimage.exposure import adjust_gamma
 
 import clvision
+from clvision.core.frame import Frame, Metadata
+from clvision.core.samples import described
+from clvision.device.choice import choose
+from clvision.ops.arithmetic.add import Add
+from clvision.ops.tone.gamma import Gamma
+from clvision.run.engine import engine_for
+from clvision.run.observer import Observer
 from tests.support.images import assert_same
 
 
@@ -14,6 +21,16 @@ def test_every_whole_value(dtype, gamma):
     curve = adjust_gamma(abs(image / limits.max), 1 / gamma) * limits.max * np.sign(image)
     expected = np.round(curve).clip(limits.min, limits.max).astype(dtype)
     assert_same(clvision.gamma(image, gamma=gamma), expected)
+
+
+def test_a_stated_maximum_is_white_until_arithmetic_drops_it():
+    counts = np.arange(1024, dtype="uint16").reshape(1, -1, 1)
+    engine = engine_for(choose(), Observer())
+    frame = Frame.of(counts, described(counts)._replace(maximum=1023), Metadata())
+    node = engine.graph().source(frame).then(Gamma(gamma=2))
+    assert (node.spec.maximum, node.then(Add(value=1)).spec.maximum) == (1023, None)
+    expected = np.round(np.sqrt(counts * 1023.0)).astype("uint16")
+    assert_same(engine.frame(node, Metadata()).pixels(), expected)
 
 
 def test_floats(rng):
