@@ -2,9 +2,9 @@
 // each pixel then goes to the best run that passes over it, and runs are cut to what they won.
 // Every stage is parallel, and none depends on the order in which work-items come.
 //
-// Geometry is in 32.32 fixed point, from the host. A line is (steep, start, slope, least): step t is
-// column t, or row t if it is steep, and the other coordinate is start + t × slope. A run of it is
-// (line, first step, last step, steps that hit).
+// Geometry is in 32.32 fixed point, from the host. A line is (steep, start, slope, least, begin,
+// end): step t is column t, or row t if it is steep, and the other coordinate is start + t × slope;
+// it is over the image between the last two. A run is (line, first step, last step, steps that hit).
 
 // `normals` has (cos, sin, offset) for each angle. A CPU takes an angle a work-item, so it needs no
 // atomics. The outermost votes stay 0.
@@ -31,7 +31,7 @@ __kernel void vote(__global uint *votes, int bins, __global const long *normals,
 typedef struct {
     View marks;
     bool steep;
-    int steps, breadth, least;
+    int breadth, least, begin, end;
     long start, slope;
 } Line;
 
@@ -39,9 +39,9 @@ typedef struct {
 
 INLINE Line open_line(__global const long *lines, long n, View marks, int width)
 {
-    const bool steep = lines[4 * n];
-    const Line line = {marks, steep, steep ? marks.height : width, steep ? width : marks.height,
-                       lines[4 * n + 3], lines[4 * n + 1], lines[4 * n + 2]};
+    __global const long *row = lines + 6 * n;
+    const Line line = {marks, row[0] != 0, row[0] ? width : marks.height, row[3], row[4], row[5],
+                       row[1], row[2]};
     return line;
 }
 
@@ -82,7 +82,7 @@ __kernel void find_runs(__global int *runs, __global uint *found, int room, EDGE
         return;
     const Line line = open_line(lines, get_global_id(0), VIEW(marks), width);
     // No run that is long enough begins before `from`.
-    for (int from = 0; from + line.least <= line.steps;) {
+    for (int from = line.begin; from + line.least <= line.end;) {
         // One that begins in the next `least` steps has a hit within a gap of their end.
         const int end = from + line.least - 1;
         int seed = end;
@@ -96,7 +96,7 @@ __kernel void find_runs(__global int *runs, __global uint *found, int room, EDGE
         for (int step = seed - 1; step >= max(first - gap - 1, from); step--)
             if (touches(line, step))
                 first = step, hit++;
-        for (int step = end + 1; step < min(last + gap + 2, line.steps); step++)
+        for (int step = end + 1; step < min(last + gap + 2, line.end); step++)
             if (touches(line, step))
                 last = step, hit++;
         if (last - first + 1 >= line.least && hit >= least_hits) {

@@ -42,17 +42,15 @@ INLINE VEC(u8) down(const RowResult *rows)
 #else
 #define IS_SET(neighbour) ((neighbour) >= AT(0, 0))
 #endif
-    VEC(u8) code = SPLAT(u8, 0);
+    VEC(u8) set[8], code = SPLAT(u8, 0), changes = SPLAT(u8, 0);
     UNROLL for (int n = 0; n < 8; n++)
-        code |= CONVERT(u8, IS_SET(ring[n])) & (u8)(1 << n);
-#if UNIFORM
-    // At most two changes round the ring: none is left once the lowest two are cleared.
-    VEC(u8) changes = code ^ (code + code - CONVERT(u8, code > (u8)127));
-    changes &= changes - (u8)1;
-    changes &= changes - (u8)1;
-    code = changes == (u8)0 ? code : SPLAT(u8, 9);
-#endif
-    return code;
+        set[n] = CONVERT(u8, IS_SET(ring[n]));
+    // A lane that is set holds -1, so subtracting it counts.
+    UNROLL for (int n = 7; n >= 0; n--) {
+        code = code + code - set[n];
+        changes -= set[n] ^ set[(n + 1) % 8];
+    }
+    return !UNIFORM ? code : changes > (u8)2 ? SPLAT(u8, 9) : code;
 }
 
 #include "lib/stencil.h"

@@ -60,10 +60,13 @@ __kernel void drop_in_turn(__global int *dropped, POINTS, int settled, __global 
 
 #else
 
-// `kept` gets the round, from 1, and `last_open` the last round that left a point undecided.
-__kernel void keep_unrivalled(__global int *kept, __global int *last_open,
-                              __global const int *dropped, POINTS, int settled, int round)
+// One array, cleared and read at one go, holds `dropped`, the last round that left a point
+// undecided, and the round, from 1, in which each point was kept.
+#define OPEN_STATE __global int *last_open = dropped + count, *kept = last_open + 1
+
+__kernel void keep_unrivalled(__global int *dropped, POINTS, int settled, int round)
 {
+    OPEN_STATE;
     const int point = get_global_id(0);
     if (point >= count || kept[point] || dropped[point])
         return;
@@ -76,8 +79,9 @@ __kernel void keep_unrivalled(__global int *kept, __global int *last_open,
     kept[point] = round;
 }
 
-__kernel void drop_around_kept(__global int *dropped, __global const int *kept, POINTS, int round)
+__kernel void drop_around_kept(__global int *dropped, POINTS, int round)
 {
+    OPEN_STATE;
     const int point = get_global_id(0);
     if (point < count && kept[point] == round)
         FOR_EACH_NEAR(n, point)

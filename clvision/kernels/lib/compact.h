@@ -9,7 +9,7 @@
 #if LANES == 8
 typedef uchar Marks;
 #elif LANES == 16
-typedef ushort Marks;
+typedef ushort __attribute__((may_alias)) Marks;
 #else
 typedef uint Marks;
 #endif

@@ -67,7 +67,6 @@ def list_on_device(run: Device, marks: View, plane: View, limit: int | None = No
         run.kernel(_SOURCE, "list_marks", **defines).over_pixels(
             1, plane.height, array, Scalar(S64, length), starts, marks, plane, *place
         )
-        run.finish()
     return Listed(array, length, total)
 
 

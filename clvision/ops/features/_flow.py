@@ -54,12 +54,9 @@ def follow(run: Run, old: list[Level], new: list[Level], points: NDArray, search
     kernel = run.kernel("features/track.cl", "follow", T=spec.type, LANES=_LANES)
     # Points take different numbers of steps, so on a GPU the fewer that wait together the better.
     group = None if run.is_cpu else (8,)
+    how = size, search.iterations, search.epsilon, 255 / spec.white
     for before, after in zip(reversed(old), reversed(new), strict=True):
         level = before.view, after.view, *before.origin, before.zoom
-        kernel.launch(
-            (min(workers, count),),
-            group,
-            *(states, starts, count, *level, scratch, *search, 255 / spec.white),
-        )
+        kernel.launch((min(workers, count),), group, states, starts, count, *level, scratch, *how)
     result = np.array(run.read(states)).reshape(count, 4)
     return Flow(points + result[:, :2], result[:, 2], result[:, 3] != 0)

@@ -64,7 +64,8 @@ def ranked(strengths: NDArray) -> NDArray:
     falling = ~(bits ^ (bits >> 31 & 0x7FFFFFFF))
     keys = falling.astype("int64") << 32 | np.arange(len(bits))
     keys.sort()
-    return keys.astype("int32")
+    order: NDArray = keys.astype("int32")
+    return order
 
 
 class Corners(MeasureOp[Found]):

@@ -60,8 +60,13 @@ class Edges:
         major, minor = np.where(steep, cos, sin), np.where(steep, sin, cos)
         # The ends may lie a pixel to each side of the line, and so be further apart than its steps.
         least = np.clip(np.floor((min_length - 3) * np.abs(major)), votes, 2**29).astype("int64")
-        start, slope = _fixed(distance / major + 0.5), _fixed(-minor / major)
-        return np.column_stack([steep, start, slope, least])
+        start, slope = distance / major + 0.5, -minor / major
+        steps = np.where(steep, self.spec.height, self.spec.width)
+        breadth = self.spec.width + self.spec.height - steps
+        sides = np.array([-2 - start, breadth + 2 - start]) / np.where(slope, slope, 1 / _ONE)
+        begin, end = np.sort(sides, axis=0).clip(0, steps).astype("int64")
+        end = np.minimum(end + 1, steps)
+        return np.column_stack([steep, _fixed(start), _fixed(slope), least, begin, end])
 
     def segments(self, lines: NDArray, votes: int, gap: int) -> NDArray:
         """Rows of (x0, y0, x1, y1, pixels won), one for each run of at least `votes` hits."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from clvision.core.image import MAX_SIDE, S64
-from clvision.core.launch import Run, Scalar
+from clvision.core.launch import Argument, Run, Scalar
 from clvision.core.lazy import NDArray, np
 from clvision.ops.features._keypoints import ranked
 
@@ -29,18 +29,25 @@ def spaced(
     table[order, 2] = np.arange(count, dtype="int32")
     reach, squared = math.ceil(distance) - 1, Scalar(S64, math.ceil(distance * distance))
     points = run.upload(table), count, reach, squared
-    dropped = run.array("int32", count, zeroed=True)
     if run.is_cpu:
+        state = run.array("int32", count, zeroed=True)
         kernel = run.kernel(_SOURCE, "drop_in_turn")
-        kernel.launch((1,), None, dropped, *points, settled, run.upload(order))
+        kernel.launch((1,), None, state, *points, settled, run.upload(order))
+        dropped = run.read(state)
     else:
-        keep, drop = run.kernel(_SOURCE, "keep_unrivalled"), run.kernel(_SOURCE, "drop_around_kept")
-        kept, last_open = run.array("int32", count, zeroed=True), run.array("int32", 1, zeroed=True)
-        done = 0
-        while not done or run.read(last_open)[0] == done:
-            for _ in range(min(max(done, _FIRST_ROUNDS), _MOST_ROUNDS)):
-                done += 1
-                keep.launch((count,), None, kept, last_open, dropped, *points, settled, done)
-                drop.launch((count,), None, dropped, kept, *points, done)
-    survivors: NDArray = order[run.read(dropped)[order] == 0]
+        dropped = _drop_in_rounds(run, count, points, settled)
+    survivors: NDArray = order[dropped[order] == 0]
     return survivors
+
+
+def _drop_in_rounds(run: Run, count: int, points: tuple[Argument, ...], settled: int) -> NDArray:
+    keep, drop = run.kernel(_SOURCE, "keep_unrivalled"), run.kernel(_SOURCE, "drop_around_kept")
+    state, done = run.array("int32", 2 * count + 1, zeroed=True), 0
+    while True:
+        for _ in range(min(max(done, _FIRST_ROUNDS), _MOST_ROUNDS)):
+            done += 1
+            keep.launch((count,), None, state, *points, settled, done)
+            drop.launch((count,), None, state, *points, done)
+        dropped = run.read(state, count + 1)
+        if dropped[count] < done:
+            return dropped

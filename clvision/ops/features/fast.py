@@ -9,11 +9,10 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.params import Flag, Integer
 from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
-from clvision.ops.common.compact import Found, blank_marks, compact
+from clvision.ops.common.compact import Found, compact, new_marks
 from clvision.ops.features._keypoints import Corners, joined, keep_peaks, keypoint_columns, ranked
 
 _RING_RADIUS = 3
-_GPU_LANES = 4
 
 
 class Fast(Corners):
@@ -46,13 +45,13 @@ class Fast(Corners):
         bits = U8 if image.type is U8 else U16
         scores = run.image(image.spec.plane(bits))
         scores = scores._replace(left=image.left, top=image.top, whole=image.image)
-        threshold = min(self.threshold, bits.highest)
-        limits = Scalar(bits, threshold), Scalar(bits, bits.highest - threshold)
-        lanes = run.lanes(bits) if run.is_cpu else _GPU_LANES
-        marks, rows = blank_marks(run, image), 32 if run.is_cpu else 8
-        run.kernel(
-            "features/fast.cl", "mark_corners", T=image.type, BITS=bits, LANES=lanes, ROWS=rows
-        ).over_vectors(image.width, image.height - 2 * _RING_RADIUS, marks, scores, image, *limits)
+        marks, threshold = new_marks(run, image), min(self.threshold, bits.highest)
+        limits, source, rows = [Scalar(bits, threshold)], "features/fast_gpu.cl", 2
+        if run.is_cpu:
+            limits.append(Scalar(bits, bits.highest - threshold))
+            source, rows = "features/fast_cpu.cl", 32
+        kernel = run.kernel(source, "mark_corners", T=image.type, BITS=bits, ROWS=rows)
+        kernel.over_vectors(image.width, image.height, marks, scores, image, *limits)
         if not self.no_nms:
             marks = keep_peaks(run, marks, scores)
         own_marks = marks.crop(Rect(0, owned.top - image.top, marks.width, owned.height))

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 from clvision.core.errors import ImageError
 from clvision.core.image import FILTER_TYPES, Spec
@@ -11,6 +12,7 @@ from clvision.core.op import Further
 from clvision.core.params import Integer, Number
 from clvision.core.region import Rect
 from clvision.core.view import View
+from clvision.ops.arithmetic._rescale import Rescale
 from clvision.ops.common.draw import RED, YELLOW, Drawing
 from clvision.ops.features._flow import Level, Search, follow, pyramid
 from clvision.ops.features._keypoints import keypoint_columns
@@ -36,7 +38,7 @@ class Track(MeasureOp[NDArray]):
     where the point began (0 for --points).
     """
 
-    example = "as a then rotate --angle 3 then crop --region 640x480+12+16 then as b"
+    example = "as a then rotate --angle 3 then crop --region 640x480+12+17 then as b"
     example += " then from a then track --with b --draw scene.png out.png"
     types = FILTER_TYPES
     one_channel = True
@@ -76,7 +78,8 @@ class Track(MeasureOp[NDArray]):
     def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
         if further:
             self._next_id = 0
-            old, new = (pyramid(run, view, self.levels, self.size) for view in (image, further[0]))
+            views = image, _in_range_of(run, further[0], image)
+            old, new = (pyramid(run, view, self.levels, self.size) for view in views)
             return self._moved(run, old, new, self._first_points(run, image))
 
         # The frame's own memory may be the reader's, and be gone by the next frame.
@@ -162,6 +165,14 @@ class Track(MeasureOp[NDArray]):
         # The canvas shows the first of two images, but the later of two frames.
         drawing.markers(*(alive[name] for name in (("from_x", "from_y") if further else "xy")))
         return drawing.view
+
+
+def _in_range_of(run: Run, view: View, model: View) -> View:
+    if (view.type, view.spec.white) == (model.type, model.spec.white):
+        return view
+    scale = Fraction(model.spec.white) / Fraction(view.spec.white)
+    scaled = run.apply(Rescale(to=model.type, scale=scale), view)
+    return scaled._replace(spec=model.spec, left=model.left, top=model.top)
 
 
 def _inside(points: NDArray, area: View) -> NDArray:

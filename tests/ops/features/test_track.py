@@ -49,7 +49,7 @@ def test_it_agrees_with_opencv_on_a_rotation(ground):
 def test_results_do_not_depend_on_the_type(ground):
     images = seen(ground, 0, 0), seen(ground, 0.5, 1.25)
     options = {"points": [(50, 60), (100.5, 90)], "levels": 1}
-    floats = clvision.track(*(image.astype("float32") / 255 for image in images), **options)
+    floats = clvision.track(images[0].astype("float32") / 255, images[1], **options)
     np.testing.assert_allclose(
         positions(floats), positions(clvision.track(*images, **options)), atol=1e-3
     )
@@ -110,8 +110,6 @@ def test_bad_input_is_named(tmp_path):
         clvision.track(image, points=path)
     with pytest.raises(clvision.UsageError, match="--max has no use with --points"):
         clvision.track(image, points=[(1, 2)], max=3)
-    with pytest.raises(clvision.ImageError, match="9x9 u8 image into a 9x9 u16"):
-        clvision.track(image, image.astype("uint16"))
 
 
 @needs_public_data
