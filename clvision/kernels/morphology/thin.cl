@@ -36,9 +36,16 @@ typedef u32 Words;
 #define ANY(words) (words)
 #endif
 
+// Two shifts and an `|` are compiled to a funnel shift, which Oclgrind cannot run.
+#ifdef __SPIR__
+#define EITHER(a, b) bitselect(a, b, b)
+#else
+#define EITHER(a, b) ((a) | (b))
+#endif
+
 #define WORDS_AT(pointer) (*(__global Words *)(pointer))
-#define WEST_OF(pointer) (WORDS_AT(pointer) << 1 | WORDS_AT((pointer) - 1) >> 31)
-#define EAST_OF(pointer) (WORDS_AT(pointer) >> 1 | WORDS_AT((pointer) + 1) << 31)
+#define WEST_OF(pointer) EITHER(WORDS_AT(pointer) << 1, WORDS_AT((pointer) - 1) >> 31)
+#define EAST_OF(pointer) EITHER(WORDS_AT(pointer) >> 1, WORDS_AT((pointer) + 1) << 31)
 
 INLINE Words two_or_more(Words a, Words b, Words c, Words d)
 {

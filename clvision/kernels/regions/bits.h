@@ -10,7 +10,8 @@ INLINE u32 low_bits(int count) { return count >= WORD ? ~0u : (1u << count) - 1;
 // The bits up to and including the lowest set one.
 INLINE u32 through_lowest(u32 bits) { return bits ^ (bits - 1); }
 
-#if ON_CPU
+// The portable target has only OpenCL's own functions.
+#if ON_CPU && !defined(__SPIR__)
 #define count_bits(bits) __builtin_popcount(bits)
 #define lowest_bit(bits) __builtin_ctz(bits)
 #else

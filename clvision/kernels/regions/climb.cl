@@ -77,7 +77,7 @@ __kernel void start_basins(__global Basin *basins, __global u32 *parents, __glob
             const u32 index = y * heights.width + x, basin = links[index] - SETTLED;
             if (links[index] < SETTLED)
                 continue;
-            const u32 peak = MARKED ? max(ROW(T, markers, y)[x], (T)0) : ROW(u32, heights, y)[x];
+            const u32 peak = MARKED ? (u32)max(ROW(T, markers, y)[x], (T)0) : ROW(u32, heights, y)[x];
             const Basin started = {peak, index, 0, NONE};
             basins[basin] = started;
             parents[basin] = basin;

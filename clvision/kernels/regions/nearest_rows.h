@@ -104,7 +104,8 @@ INLINE void find_anchors(__global s32 *anchors, __global const s32 *gaps, int wi
 }
 
 // The squared distances of the vector at x, and in `*where` their columns.
-INLINE VEC(COST) search(__global const s32 *gaps, __global const s32 *anchors, int x, VEC(s32) *where)
+INLINE VEC(COST) search(__global const s32 *gaps, __global const s32 *anchors, int x, int far,
+                        VEC(s32) *where)
 {
     const VEC(s32) own = AT(s32, gaps + x);
     const int reach = -least_lane(MIN(s32, own, -own));
@@ -115,9 +116,11 @@ INLINE VEC(COST) search(__global const s32 *gaps, __global const s32 *anchors, i
     const int last = min(anchors[x / WORD + 2], x + LANES - 1 + reach);
     // (c - x - lane)² is (c - x)² + slope + lane², and the slope falls by 2 lane a column.
     const VEC(COST) lanes = CONVERT(COST, LANE_NUMBERS);
-    VEC(COST) slope = lanes * (COST)(2 * (x - first)), best = SPLAT(COST, HIGHEST(COST));
+    VEC(COST) slope = lanes * (COST)(2 * (x - first)), best = SPLAT(COST, (COST)far * far);
     for (int column = first; column <= last; column++, slope -= lanes + lanes) {
         const COST across = column - x, gap = gaps[column];
+        if (ON_CPU && (gap == far || gap == -far))
+            continue;
         const VEC(COST) costs = slope + (across * across + gap * gap);
         *where = CONVERT(s32, costs < best) ? SPLAT(s32, column) : *where;
         best = MIN(COST, best, costs);
@@ -143,7 +146,7 @@ __kernel void nearest_rows(VIEW_ARG(dst), VIEW_ARG(src), __global const s32 *sit
         find_anchors(anchors, gaps, width, costs, columns);
         for (int x = MEMBER * LANES; x < width; x += TEAM * LANES) {
             VEC(s32) where;
-            const VEC(COST) squares = search(gaps, anchors, x, &where);
+            const VEC(COST) squares = search(gaps, anchors, x, far, &where);
             emit(dst, src, x, y, squares, where, gaps, limit);
         }
         TEAM_WAIT();

@@ -21,7 +21,7 @@ class Skeletonize(ObjectOp):
     u8, with lines 255 on 0, or with --invert 0 on 255. The time grows with the thickest object.
     """
 
-    example = "threshold --otsu then skeletonize --invert page.png out.png"
+    example = "threshold --adaptive sauvola then skeletonize --invert page.png out.png"
     gives = Kind.MASK
 
     def infer(self, image: Spec, *further: Spec) -> Spec:

@@ -122,8 +122,9 @@ class Tally:
 def _value_of(ranks: NDArray, type: PixelType) -> NDArray:
     """The inverse of the kernels' `rank_of`."""
     if type.is_float:
-        ranks = np.where(ranks >> 31, ranks ^ 0x80000000, ~ranks).view("float32")
-    return ranks.astype("float64") - (2**31 if type.is_signed and not type.is_float else 0)
+        bits = np.where(ranks >> 31, ranks ^ 0x80000000, ~ranks)
+        return bits.view("float32").astype("float64")
+    return np.asarray(ranks - 2.0**31 * type.is_signed, "float64")
 
 
 def _statistics(sums: NDArray, type: PixelType) -> dict[str, NDArray]:

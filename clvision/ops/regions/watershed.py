@@ -100,16 +100,15 @@ class _Basins:
     def merge(self, depth: float) -> None:
         """Merge the basins no deeper than `depth`, or if that is negative, those with no marker."""
         run, links, basins, count = self._run, self._links, self._basins, self._count
-        shores = run.array("uint32", self._inside.length)
+        parents, shores = self._parents, run.array("uint32", self._inside.length)
         last_round = run.array("uint32", 1, zeroed=True)
         self._over_words("find_shores", shores, links, self._inside, self._heights)
         for round_ in itertools.count(1):
-            self._over_basins("gather_merged", self._roots, self._parents, basins, count)
+            self._over_basins("gather_merged", self._roots, parents, basins, count)
             for choosing in (0, 1):
                 args = shores, basins, self._roots, links, self._heights, depth, choosing
                 self._over_words("visit_shores", *args)
-            args = self._parents, last_round, basins, links, count, round_
-            self._over_basins("merge_chosen", *args)
+            self._over_basins("merge_chosen", parents, last_round, basins, links, count, round_)
             if run.read(last_round)[0] < round_:
                 return
 

@@ -28,7 +28,7 @@ def _checkerboard(photograph: Array) -> Array:
 
 
 def _noise(photograph: Array) -> Array:
-    return np.random.default_rng(0).integers(0, 2, photograph.shape, "uint8")
+    return np.asarray(np.random.default_rng(0).integers(0, 2, photograph.shape, "uint8"))
 
 
 def _disk(photograph: Array) -> Array:

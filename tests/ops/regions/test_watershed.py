@@ -108,6 +108,7 @@ def test_the_sample_has_42_cells():
 
 @needs_public_data
 def test_there_are_24_coins():
-    steps = "tophat --size 75 then threshold --otsu then fill-holes then despeckle --min-area 200"
-    pipeline = clvision.Pipeline.parse(f"{steps} then measure")
-    assert len(pipeline(clvision.read(PUBLIC / "photos" / "coins.png"))) == 24
+    steps = "canny --low 100 --high 300 then close then fill-holes then open --size 9 then measure"
+    coins = clvision.Pipeline.parse(steps)(clvision.read(PUBLIC / "photos" / "coins.png"))
+    assert len(coins) == 24
+    assert (coins["area"] > 0.7 * coins["width"] * coins["height"]).all()
