@@ -1,72 +1,54 @@
-// The mean of a run of floats, down or (with ACROSS) across, in a time that does not depend on its
-// length. A running sum would never forget a NaN or its rounding errors, so this is van Herk's way:
-// cut the line into blocks as long as the run, which is then the end of one block and the start of
-// the next. All runs that start in a block hold its last sample, and that is their anchor.
+// The mean of a run of floats down each column, in a time that does not depend on its length.
 //
-// A work-item takes one block of LANES lines. `origin` is where the first block starts, which the
+// A running sum would never forget a NaN or its rounding errors, so this is van Herk's way: cut the
+// column into blocks as long as the run, which is then the end of one block and the start of the
+// next. All runs that start in a block hold its last sample, and that is their anchor.
+//
+// A work-item takes one block of STRIP vectors. `origin` is where the first block starts, which the
 // host ties to the whole image so that tiling changes nothing.
 
 #include "filters/anchor.h"
 
-#if ACROSS
+#define FOR_EACH_OF_STRIP for (int n = 0, x = left; n < STRIP && x < samples; n++, x += LANES)
 
-// The lanes are rows, and `line` counts their groups and channels.
-#define FOR_EACH_LANE(view)                                                                       \
-    const int channel = line % view.channels, top = line / view.channels * LANES;                 \
-    UNROLL for (int lane = 0; lane < LANES; lane++)
-
-INLINE VEC(f32) get(View view, int line, int x, Border border)
+INLINE VEC(f32) fetch(__global const f32 *row, int x, View src, Border border)
 {
-    f32 lanes[LANES];
-    FOR_EACH_LANE(view) {
-        __global const f32 *row = ROW(f32, view, min(top + lane, view.height - 1));
-        lanes[lane] = BORDERED_SAMPLE(f32, row, x, channel, view.width, view.channels, border);
-    }
-    return FROM_LANES(f32, lanes);
+    return row ? LOAD(f32, row, x, src.width * src.channels)
+               : LOAD_BORDERED(f32, row, x, src.width, src.channels, border);
 }
 
-INLINE void put(View view, int line, int x, VEC(f32) values)
-{
-    f32 lanes[LANES];
-    TO_LANES(f32, lanes, values);
-    FOR_EACH_LANE(view)
-        if (top + lane < view.height)
-            ROW(f32, view, top + lane)[x * view.channels + channel] = lanes[lane];
-}
-
-#else
-
-INLINE VEC(f32) get(View view, int line, int y, Border border)
-{
-    return LOAD_BORDERED(f32, BORDERED_ROW(f32, view, y, border), line * LANES, view.width, view.channels, border);
-}
-
-INLINE void put(View view, int line, int y, VEC(f32) values)
-{
-    STORE(f32, ROW(f32, view, y), line * LANES, view.width * view.channels, values);
-}
-
-#endif
-
-__kernel void mean_of_runs(VIEW_ARG(result), VIEW_ARG(image), Border border, int lines, int origin, int length)
+__kernel void mean_of_runs(VIEW_ARG(result), VIEW_ARG(image), Border border, int origin, int length)
 {
     const View dst = VIEW(result), src = VIEW(image);
-    const int line = get_global_id(ACROSS), size = ACROSS ? dst.width : dst.height, before = length / 2;
-    const int start = origin + (int)get_global_id(!ACROSS) * length, last = start + length - 1;
-    if (line >= lines || start >= size)
+    const int left = get_global_id(0) * STRIP * LANES, samples = dst.width * dst.channels;
+    const int start = origin + (int)get_global_id(1) * length, last = start + length - 1;
+    const int above = length / 2;
+    if (start >= dst.height)
         return;
 
-    const VEC(f32) anchor = anchor_of(get(src, line, last - before, border));
-    VEC(f32) sum = SPLAT(f32, 0);
-    for (int at = last; at >= max(start, 0); at--) {
-        sum += get(src, line, at - before, border) - anchor;
-        if (at < size)
-            put(dst, line, at, sum);
+    VEC(f32) anchors[STRIP], sums[STRIP];
+    __global const f32 *row = BORDERED_ROW(f32, src, last - above, border);
+    FOR_EACH_OF_STRIP
+        anchors[n] = anchor_of(fetch(row, x, src, border)), sums[n] = SPLAT(f32, 0);
+    for (int y = last; y >= max(start, 0); y--) {
+        row = BORDERED_ROW(f32, src, y - above, border);
+        FOR_EACH_OF_STRIP {
+            sums[n] += fetch(row, x, src, border) - anchors[n];
+            if (y < dst.height)
+                STORE(f32, ROW(f32, dst, y), x, samples, sums[n]);
+        }
     }
-    sum = SPLAT(f32, 0);
-    for (int at = start; at <= min(last, size - 1); at++) {
-        if (at >= 0)
-            put(dst, line, at, anchor + (get(dst, line, at, border) + sum) / (f32)length);
-        sum += get(src, line, at - before + length, border) - anchor;
+
+    FOR_EACH_OF_STRIP
+        sums[n] = SPLAT(f32, 0);
+    for (int y = start; y <= min(last, dst.height - 1); y++) {
+        row = BORDERED_ROW(f32, src, y - above + length, border);
+        FOR_EACH_OF_STRIP {
+            if (y >= 0) {
+                const VEC(f32) sum = LOAD(f32, ROW(f32, dst, y), x, samples) + sums[n];
+                STORE(f32, ROW(f32, dst, y), x, samples, anchors[n] + sum / (f32)length);
+            }
+            sums[n] += fetch(row, x, src, border) - anchors[n];
+        }
     }
 }

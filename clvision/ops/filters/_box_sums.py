@@ -8,14 +8,16 @@ from clvision.core.launch import Run
 from clvision.core.view import View
 from clvision.ops.filters._scale import sum_range, sum_type, whole_scale
 from clvision.ops.filters._separable import band_rows, line_bytes, lines
+from clvision.ops.geometry.transpose import Transpose
 
+_CPU_STRIP = 128
 _GPU_GROUP = 256
 _GPU_BAND_ROWS = 64
 
 
 def scratch(image: Spec, size: tuple[int, int]) -> int:
     if image.type.is_float:
-        return image.bytes
+        return 2 * image.bytes
     totals = image.retyped(sum_type(*sum_range(image.type, size[0] * size[1]), narrow=False))
     return max(totals.bytes, line_bytes(image, size[0]) // 2)
 
@@ -53,14 +55,20 @@ def whole_sums(
 
 
 def float_means(run: Run, dst: View, src: View, size: tuple[int, int], border: Border) -> None:
-    width, height = size
-    source, columns = "filters/box_float.cl", run.image(dst.spec)
+    """Rows are turned into columns, whose runs are the ones that vectors can add."""
+    strip = _CPU_STRIP if run.is_cpu else 1
+    kernel = run.kernel("filters/box_float.cl", "mean_of_runs", T=F32, STRIP=strip)
 
-    kernel = run.kernel(source, "mean_of_runs", T=F32, ACROSS=0, LANES=32 if run.is_cpu else 4)
-    count, origin = -(-dst.samples // kernel.lanes), -(src.top % height)
-    items = count, -(-(dst.height - origin) // height)
-    kernel.launch(items, None, columns, src, border, count, origin, height)
+    def means_down(result: View, image: View, top: int, length: int) -> None:
+        origin = -(top % length)
+        items = -(-image.samples // (strip * kernel.lanes)), -(-(image.height - origin) // length)
+        kernel.launch(items, None, result, image, border, origin, length)
 
-    kernel = run.kernel(source, "mean_of_runs", T=F32, ACROSS=1, LANES=4)
-    count = -(-dst.height // kernel.lanes) * dst.channels
-    kernel.launch((-(-dst.width // width), count), None, dst, columns, border, count, 0, width)
+    turned = run.image(dst.spec.transposed())
+    Transpose().apply(run, turned, src)
+    means = run.image(turned.spec)
+    means_down(means, turned, 0, size[0])
+    del turned
+    upright = run.image(dst.spec)
+    Transpose().apply(run, upright, means)
+    means_down(dst, upright, src.top, size[1])

@@ -68,6 +68,13 @@ def test_a_flat_image_stays_flat(rng, dtype, sigma):
         assert_same(clvision.gaussian(image, sigma=sigma, rounding="truncate"), image)
 
 
+@pytest.mark.parametrize("border", ["reflect", "wrap"])
+def test_tiling_keeps_the_coarse_grid(rng, border):
+    image = noise(rng, 3000, 200, 1, "float32")
+    whole = clvision.gaussian(image, sigma=33, border=border)
+    assert_same(clvision.gaussian(image, sigma=33, border=border, max_memory="3M"), whole)
+
+
 def test_infinity_stays_within_the_window():
     image = np.zeros((30, 30), "float32")
     expected = image.copy()
