@@ -7,7 +7,8 @@ import pytest
 
 # Memory starts as garbage and rows get padding, so that a kernel that trusts either fails.
 os.environ.setdefault("CLVISION_GUARD", "1")
-os.environ.pop("CLVISION_WORKER", None)
+os.environ["CLVISION_WORKER"] = "off"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Oclgrind empties its log when a process starts, so each has its own.
 if logs := os.environ.get("CLVISION_TEST_OCLGRIND_LOGS"):
     os.environ["OCLGRIND_LOG"] = f"{logs}/{os.getpid()}"
@@ -26,3 +27,25 @@ def either_schedule(request, monkeypatch):
     if request.param not in schedules():
         pytest.skip(f"this device cannot run the {request.param} schedule")
     monkeypatch.setenv("CLVISION_SCHEDULE", request.param)
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def cli(here, capfdbinary):
+    """Runs a command line in this process, in an empty folder, and checks its exit status."""
+    from clvision.cli.main import Invocation
+    from tests.support.command import Ran, checked, words_of
+
+    def run(line, status=0):
+        capfdbinary.readouterr()
+        result = Invocation(words_of(line)).run()
+        out, err = capfdbinary.readouterr()
+        return checked(Ran(result, out, err.decode()), status)
+
+    return run

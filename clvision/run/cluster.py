@@ -82,11 +82,15 @@ class Cluster:
         return int(threads)
 
     def check_workers(self, job: Job, first: Task) -> None:
-        versions = self.ask(
-            lambda: self.client.get_versions(packages=["clvision"]), 3 * _ANSWER_SECONDS
-        )
-        for worker, found in versions["workers"].items():
-            if (version := found["packages"].get("clvision")) != __version__:
+        # Defined here, it travels as code, and so runs where clvision is missing or is another.
+        def installed() -> str | None:
+            try:
+                return str(__import__("clvision").__version__)
+            except Exception:
+                return None
+
+        for worker, version in self.ask(lambda: self.client.run(installed), _DEVICE_SECONDS).items():
+            if version != __version__:
                 has = f"clvision {version}" if version else "no clvision"
                 raise Error(
                     f"worker {worker} has {has}, and this is {__version__}; install the same there"

@@ -1,0 +1,153 @@
+import json
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import clvision
+from tests.support.command import files_under, load, save, started, wait_until
+from tests.support.images import assert_same, noise
+
+
+@pytest.fixture
+def tree(here, rng):
+    names = ("a.png", "deep/b.tif", "größe/画像 1.PNG", "x%d[1].png")
+    return {name: save(f"in/{name}", noise(rng, 9, 12)) for name in names}
+
+
+def statuses(path="report.jsonl"):
+    records = map(json.loads, Path(path).read_text().splitlines())
+    return {record["input"]: record["status"] for record in records}
+
+
+def test_a_tree_is_mirrored_and_litter_is_passed_over(cli, here, tree):
+    for name in ("Thumbs.db", ".DS_Store", "._a.png", "notes.txt", ".hidden/c.png", "out/old.png"):
+        (here / "in" / name).parent.mkdir(exist_ok=True)
+        (here / "in" / name).write_text("no image")
+    os.symlink("..", "in/deep/loop")
+    assert "4 done" in cli("invert in -o in/out").err
+    assert files_under("in/out") == sorted([*tree, "old.png"])
+    for name, image in tree.items():
+        assert_same(load(f"in/out/{name}"), ~image)
+
+
+def test_a_bad_file_is_named_and_the_rest_are_done(cli, here, tree, rng):
+    save("in/half.jpg", noise(rng, 64, 64, 3))
+    os.truncate("in/half.jpg", os.path.getsize("in/half.jpg") // 2)
+    ran = cli("invert in missing.png -o out --report report.jsonl", 1)
+    assert "in/half.jpg" in ran.err and "missing.png" in ran.err and "2 failed" in ran.err
+    assert files_under("out") == sorted(tree)
+    assert [name for name, fate in statuses().items() if fate == "failed"] == ["in/half.jpg", "missing.png"]
+
+
+def test_a_failure_on_the_device_fails_that_file_alone(cli, tree, rng):
+    save("in/0-large.png", noise(rng, 300, 300))
+    assert "0-large.png: label needs the whole" in cli("label in -o out --max-memory 100K", 1).err
+    assert files_under("out") == sorted(tree)
+
+
+def test_names(cli, here, rng):
+    save("in/a.jpg", noise(rng, 9, 12))
+    cli("invert then save steps then threshold --value 9 in -o out --suffix _m")
+    assert (files_under("steps"), files_under("out")) == (["a_m.jpg"], ["a_m.png"])
+    save("in/a.png", noise(rng, 9, 12))
+    assert "would both be written to new/a.png" in cli("invert in -o new --format png", 2).err
+    assert not (here / "new").exists()
+
+
+def test_inputs_are_replaced_only_in_place_and_only_once(cli, tree):
+    assert "--in-place" in cli("invert in -o in", 2).err
+    os.symlink("in", "alias")
+    assert "--in-place" in cli("invert in -o alias", 2).err
+    for _ in range(2):
+        cli("invert in -o in --in-place --resume")
+        assert_same(load("in/a.png"), ~tree["a.png"])
+
+
+def test_no_clobber(cli, tree):
+    old = save("out/a.png", np.zeros((1, 1), "uint8"))
+    assert "3 done, 1 skipped" in cli("invert in -o out --no-clobber").err
+    assert_same(load("out/a.png"), old)
+
+
+def test_resume_redoes_exactly_what_has_changed(cli, tree, rng):
+    def redone(steps="max --with other.png"):
+        cli(f"{steps} in -o out --resume --report report.jsonl")
+        return [name for name, fate in statuses().items() if fate == "ok"]
+
+    save("other.png", noise(rng, 9, 12))
+    cli("max --with other.png in -o out")
+    assert redone() == []
+    before = os.stat("in/deep/b.tif")
+    save("in/deep/b.tif", noise(rng, 9, 12))
+    os.utime("in/deep/b.tif", ns=(before.st_atime_ns, before.st_mtime_ns))
+    os.remove("out/a.png")
+    os.utime("in/x%d[1].png")
+    assert redone() == ["in/a.png", "in/deep/b.tif"]
+    os.truncate("out/a.png", 20)
+    assert redone() == ["in/a.png"]
+    save("other.png", noise(rng, 9, 12))
+    assert len(redone()) == len(redone("min --with other.png")) == len(redone("min --with other.png --strip")) == 4
+
+
+def test_skipped_files_keep_their_rows(cli, tree):
+    first = cli("histogram --draw in -o out --resume")
+    again = cli("histogram --draw in -o out --resume")
+    assert "4 skipped" in again.err and again.out == first.out and len(first.rows) == 4 * 256
+
+
+def test_state_of_a_later_version_is_not_guessed_at(cli, here, tree):
+    cli("invert in -o out")
+    (here / "out/.clvision/9.jsonl").write_text('{"version": 2}\n')
+    assert "later clvision" in cli("invert in -o out --resume", 1).err
+
+
+def test_many_old_journals_become_one(cli, here, tree):
+    cli("invert in -o out")
+    [journal] = (here / "out/.clvision").iterdir()
+    for number in range(20):
+        os.utime(shutil.copy(journal, journal.with_name(f"0{number:02}.jsonl")), (0, 0))
+    os.utime(journal, (0, 0))
+    assert "4 skipped" in cli("invert in -o out --resume").err
+    assert len(list(journal.parent.iterdir())) == 1
+
+
+def test_shards_cover_the_batch_once(cli, tree):
+    files = [row["file"] for n in range(3) for row in cli(f"stats in --shard {n}/3").rows]
+    assert sorted(files) == sorted(f"in/{name}" for name in tree)
+
+
+def test_partners_are_paired_by_path_and_stem(cli, tree, rng):
+    partner = save("masks/deep/b.png", noise(rng, 9, 12))
+    ran = cli("max --with masks in -o out", 1)
+    assert "in/a.png: it has no partner masks/a.*" in ran.err
+    assert files_under("out") == ["deep/b.tif"]
+    assert_same(load("out/deep/b.tif"), np.maximum(tree["deep/b.tif"], partner))
+
+
+def test_names_in_tables_stay_text(cli):
+    names = ["=1+1.png", "@x.png", 'a,"b".png', "\x1b[31m.png"]
+    for name in names:
+        save(name, np.zeros((1, 1), "uint8"))
+    shown = [row["file"] for row in cli(["stats", *names]).rows]
+    assert shown == ["./=1+1.png", "./@x.png", 'a,"b".png', r"\x1b[31m.png"]
+    save("nan.npy", np.full((1, 1), np.inf, "float32"))
+    assert json.loads(cli("stats nan.npy --json").out)["max"] is None
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_after_an_interruption_outputs_are_whole_and_resume_finishes(cli, here, rng, how):
+    images = [save(f"in/{n}.npy", noise(rng, 400, 400, 3)) for n in range(8)]
+    os.mkfifo("last.npy")  # never fed, so the run cannot end by itself
+    with started("dilate in last.npy -o out --format png") as child:
+        wait_until(lambda: len(files_under("out")) >= 2)
+        child.send_signal(how)
+        assert child.wait(20) == (130 if how == signal.SIGINT else -9)
+    for name in files_under("out"):
+        assert_same(load(f"out/{name}"), clvision.dilate(images[int(name[0])]))
+    present = len(files_under("out"))
+    assert f"{present} skipped" in cli("dilate in -o out --format png --resume").err
+    assert files_under("out") == [f"{n}.png" for n in range(8)]

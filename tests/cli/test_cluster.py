@@ -1,0 +1,93 @@
+"""With a real scheduler and real worker processes, on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.command import environment, files_under, load, process, save, started, wait_until
+from tests.support.images import assert_same, noise
+
+distributed = pytest.importorskip("distributed")
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+        self.spawn(f"scheduler --host 127.0.0.1 --port 0 --no-dashboard --dashboard-address 127.0.0.1:0 --scheduler-file {folder}/s.json")
+        wait_until(lambda: (folder / "s.json").exists() and (folder / "s.json").read_text().endswith("}"))
+        self.address = json.loads((folder / "s.json").read_text())["address"]
+        self.client = distributed.Client(self.address, set_as_default=False)
+
+    def spawn(self, words, **env):
+        quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+        command = [sys.executable, "-m", "dask", *words.split()]
+        self.processes.append(subprocess.Popen(command, cwd=self.folder, env=environment(**env), **quiet))
+        return self.processes[-1]
+
+    def worker(self, more="", **env):
+        before = set(self.client.nthreads())
+        words = f"worker {self.address} --host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard"
+        child = self.spawn(f"{words} --dashboard-address 127.0.0.1:0 {more}", **env)
+        wait_until(lambda: set(self.client.nthreads()) - before)
+        return child
+
+    def kill(self, worker):
+        count = len(self.client.nthreads())
+        worker.kill()
+        wait_until(lambda: len(self.client.nthreads()) < count)
+
+
+@pytest.fixture
+def cluster(here, tmp_path_factory):
+    running = Cluster(tmp_path_factory.mktemp("cluster"))
+    yield running
+    running.client.close()
+    for child in running.processes:
+        child.kill()
+        child.wait()
+
+
+def test_a_batch_survives_a_worker_and_equals_a_local_run(cluster, cli, rng):
+    for number in range(60):
+        save(f"in/{number}.png", noise(rng, 200, 300))
+    Path("in/bad.png").write_text("no image")
+    first, _ = cluster.worker(), cluster.worker()
+    steps = "dilate then histogram --draw in --report report.jsonl"
+    with started(f"{steps} -o far --scheduler {cluster.address}", stdout=open("far.csv", "wb")) as child:  # noqa: SIM115
+        wait_until(lambda: len(files_under("far")) >= 3)
+        first.kill()
+        assert b"bad.png" in child.communicate(timeout=100)[1] and child.returncode == 1
+    far_report = Path("report.jsonl").read_text()
+    assert cli(f"{steps} -o near", 1).out == Path("far.csv").read_bytes()
+    assert files_under("far") == files_under("near") and far_report.count('"ok"') == 60
+    for name in files_under("near"):
+        assert_same(load(f"far/{name}"), load(f"near/{name}"))
+    assert "60 skipped" in process(f"{steps} -o far --resume --scheduler {cluster.address}", status=1).err
+
+
+def test_an_unfit_worker_is_named(cluster, here, rng):
+    save("in/a.png", noise(rng, 5, 5))
+    line = f"dilate in -o out --scheduler {cluster.address}"
+    (here / "old.py").write_text("import clvision\nclvision.__version__ = '0.0.1'\n")
+    worker = cluster.worker(f"--preload {here}/old.py")
+    assert "has clvision 0.0.1" in process(line, status=1).err
+    cluster.kill(worker)
+    cluster.worker(CLVISION_DEVICE="none-such")
+    assert "no device matches" in process(line, status=3).err
+    # This name means another folder in each process.
+    blind = f"dilate /proc/self/cwd/in -o out --scheduler {cluster.address}"
+    assert "cannot see /proc/self/cwd/in/a.png" in process(blind, status=1).err
+    assert files_under("out") == []
+
+
+def test_a_scheduler_that_listens_and_never_answers(here, rng):
+    save("in/a.png", noise(rng, 5, 5))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert "does not answer" in process(f"dilate in -o out --scheduler {address}", status=1).err
+    assert not os.path.exists("out")

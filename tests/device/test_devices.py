@@ -1,0 +1,104 @@
+import json
+import os
+import platform
+
+import numpy as np
+import pytest
+
+import clvision
+from clvision.core.image import U16, Spec
+from clvision.core.region import Rect
+from clvision.device import choice, discovery
+from clvision.device.queue import Queue
+from tests.support.command import load, process, save, started
+from tests.support.images import assert_same, noise
+
+has_embedded = pytest.mark.skipif(
+    not any(found.info.embedded for found in discovery.devices()),
+    reason=f"the embedded runtime is not installed on {platform.machine()}",
+)
+
+
+@pytest.fixture
+def image(here, rng):
+    return save("in.png", noise(rng, 9, 40))
+
+
+def test_auto_prefers_a_gpu_then_the_systems_runtime(cli, monkeypatch):
+    monkeypatch.delenv("CLVISION_DEVICE", raising=False)
+    listed = [json.loads(line) for line in cli("devices --json").out.splitlines()]
+    order = [(device["type"] != "gpu", device["embedded"]) for device in listed]
+    assert order == sorted(order) and listed[0]["default"]
+
+
+def test_the_option_comes_before_either_variable(monkeypatch):
+    last = discovery.devices()[-1]
+    monkeypatch.delenv("CLVISION_DEVICE", raising=False)
+    monkeypatch.setenv("PYOPENCL_CTX", ":".join(map(str, last.address)))
+    assert choice.choose().info == last.info
+    monkeypatch.setenv("CLVISION_DEVICE", "none-such")
+    with pytest.raises(clvision.NoDeviceError, match="none-such"):
+        choice.choose()
+    assert choice.choose("0").info.number == 0
+
+
+def test_all_counts_a_cpu_once():
+    assert [context.info.type for context in choice.choose_for_batch("all")].count("cpu") == 1
+
+
+@has_embedded
+def test_without_a_linker_it_says_what_to_install(here, image):
+    bare = {"PATH": here, "CLVISION_DEVICE": "embedded"}
+    ran = process("dilate in.png out.png", status=3, env=bare)
+    assert "linker" in ran.err and "install gcc" in ran.err and not os.path.exists("out.png")
+
+
+def test_eight_first_runs_at_once_and_a_damaged_cache(here, image):
+    cache = {"CLVISION_CACHE_DIR": here / "größe cache"}
+    children = [started(f"dilate in.png {n}.png", cache) for n in range(8)]
+    for number, child in enumerate(children):
+        assert child.communicate()[1] == b"" and child.returncode == 0
+        assert_same(load(f"{number}.png"), clvision.dilate(image))
+    programs = sorted((here / "größe cache/programs").iterdir())
+    save("wide.png", np.zeros((70, 333), "uint8"))
+    process("dilate --border wrap wide.png out.png", env=cache)
+    assert sorted(programs[0].parent.iterdir()) == programs, "sizes and borders are no builds"
+    assert f"{len(programs)} programs".encode() in process("cache", env=cache).out
+    for program in programs:
+        program.write_bytes(program.read_bytes()[:999])
+    process("dilate in.png again.png", env=cache)
+    assert_same(load("again.png"), clvision.dilate(image))
+    process("cache clear", env=cache)
+    assert b" 0 programs" in process("cache", env=cache).out
+
+
+def test_a_home_that_cannot_be_written(here, image):
+    homeless = {"HOME": here / "in.png", "XDG_CACHE_HOME": None, "CLVISION_CACHE_DIR": None, "TMPDIR": here}
+    process("invert in.png out.png", env=homeless)
+    assert_same(load("out.png"), ~image)
+
+
+def test_doctor_tries_every_device():
+    assert process("doctor").out.count(b"built and ran a kernel") == len(discovery.devices())
+
+
+@pytest.mark.usefixtures("either_schedule")
+def test_views_of_four_axes(rng):
+    queue, spec = Queue(choice.choose()), Spec(20, 6, 3, U16)
+    frames = [noise(rng, 6, 20, 3, "uint16") for _ in range(2)]
+    stack = queue.image(spec, frames=2)
+    for number, frame in enumerate(frames):
+        queue.copy(stack.frame(number), queue.upload_image(frame, spec))
+    green = queue.pack(stack.crop(Rect(3, 1, 9, 4)).channel(1))
+    for number, frame in enumerate(frames):
+        assert_same(queue.read_image(green.frame(number)), frame[1:5, 3:12, 1:2])
+
+
+def test_offsets_past_four_gigabytes():
+    context = choice.choose()
+    if not context.shares_memory or context.info.largest_buffer < 1 << 33:
+        pytest.skip("this device cannot address 8 GB of the host's untouched memory")
+    rows = np.zeros(5 << 30, "uint8").reshape(5, -1)[:, :40]
+    rows[:] = np.arange(200).reshape(5, 40)
+    assert_same(clvision.erode(rows), clvision.erode(rows.copy()))
+    assert clvision.invert(rows[::-1])[0, 0] == 255 - 160

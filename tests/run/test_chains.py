@@ -1,0 +1,112 @@
+"""Planning never changes a pixel."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+
+import clvision
+from clvision.run.engine import Engine
+from tests.support.command import load, save
+from tests.support.devices import EXHAUSTIVE
+from tests.support.images import BORDERS, assert_same, noise
+
+STEPS = (
+    "invert",
+    "not",
+    "add --value 70 --overflow wrap",
+    "subtract --value 20",
+    "multiply --value 1.5",
+    "absdiff --with other.tif",
+    "blend --with other.tif --weight 0.3",
+    "max --with other.tif",
+    "depth --to u16",
+    "gray",
+    "threshold --value 90",
+    "invert --roi 20x9+5+3",
+    "dilate",
+    "erode --size 9x2 --border reflect",
+    "gradient --border undefined",
+    "flip --axis y",
+)
+
+
+@pytest.mark.parametrize("seed", range(40 if EXHAUSTIVE else 4))
+def test_a_chain_equals_its_steps_through_files(cli, rng, seed, monkeypatch):
+    chosen = random.Random(seed).sample(STEPS, 6)
+    chosen.sort(key=lambda step: "undefined" in step)  # no file keeps a valid region
+    chosen = [s for n, s in enumerate(chosen) if "--roi" not in s or n or seed % 2]
+    save("0.tif", noise(rng, 41, 53, 3))
+    save("other.tif", noise(rng, 41, 53))
+    for number, step in enumerate(chosen):
+        cli(f"{step} {number}.tif {number + 1}.tif")
+    want, chain = load(f"{len(chosen)}.tif"), " then ".join(chosen)
+    cli(f"{chain} 0.tif fused.tif")
+    assert_same(load("fused.tif"), want, chain)
+    cli(f"{chain} --max-memory 24K 0.tif tiled.tif")
+    assert_same(load("tiled.tif"), want, chain)
+    monkeypatch.setattr(Engine, "fuses", False)
+    cli(f"{chain} 0.tif unfused.tif")
+    assert_same(load("unfused.tif"), want, chain)
+
+
+@pytest.mark.parametrize("border", [*BORDERS, "ignore"])
+def test_each_stage_has_its_border_at_the_true_edge(rng, border):
+    image = noise(rng, 300, 40)
+    steps = clvision.Pipeline().dilate(size=(3, 8), border=border).erode(size=(7, 11), border=border)
+    for budget in ("14K", "20K"):
+        assert_same(steps(image, max_memory=budget), steps(image))
+
+
+def test_a_budget_that_is_too_small_names_the_least_that_works(rng):
+    image = noise(rng, 400, 300)
+    with pytest.raises(clvision.ImageError, match="one band") as refusal:
+        clvision.dilate(image, radius=6, max_memory=100)
+    least = re.search(r"--max-memory (\d+)K", str(refusal.value))[1]
+    assert_same(clvision.dilate(image, radius=6, max_memory=f"{least}K"), clvision.dilate(image, radius=6))
+    with pytest.raises(clvision.ImageError):
+        clvision.dilate(image, radius=6, max_memory=f"{int(least) - 1}K")
+
+
+def test_branches_rejoin(cli, rng):
+    image = save("in.png", noise(rng, 20, 40))
+    cli("invert then as a then dilate then save d.png then from a then absdiff --with input in.png out.png")
+    assert_same(load("d.png"), clvision.dilate(~image))
+    assert_same(load("out.png"), abs(255 - 2 * image.astype(int)).astype("uint8"))
+
+
+def test_a_very_long_chain(rng):
+    image, steps = noise(rng, 3, 5), clvision.Pipeline()
+    for _ in range(1201):
+        steps = steps.dilate(size=1) if _ % 2 else steps.invert()
+    assert_same(steps(image), ~image)
+
+
+def test_statistics_see_only_the_valid_region(cli):
+    save("in.png", np.full((10, 12), 9, "uint8"))
+    [row] = cli("dilate --border undefined then erode --border undefined then stats in.png").rows
+    assert (row["min"], row["sum"]) == ("9", str(9 * 6 * 8))
+
+
+def test_one_frame_or_as_many_serve_a_stack(cli, rng):
+    stack = save("in.npy", noise(rng, 12, 7).reshape(3, 4, 7, 1))
+    save("one.npy", stack[0])
+    save("two.npy", stack[:2])
+    cli("max --with one.npy in.npy out.npy")
+    assert_same(load("out.npy"), np.maximum(stack, stack[0]))
+    assert "2 frames" in cli("max --with two.npy in.npy bad.npy", 1).err
+    assert "3 frames" in cli("max --with in.npy two.npy bad.npy", 1).err
+
+
+def test_explain_shows_fusion_and_writes_nothing(cli, here):
+    save("in.png", np.zeros((4, 5, 3), "uint8"))
+    plan = cli("gray then invert then dilate --explain in.png out.png").out.decode()
+    assert re.search(r"gray \+ invert.*fused.*\n.*dilate.*border 1,1,1,1", plan)
+    assert not (here / "out.png").exists()
+
+
+def test_profile_shows_one_upload_and_one_read(cli):
+    save("in.png", np.zeros((4, 5), "uint8"))
+    times = cli("invert then dilate then invert --profile in.png out.png").err
+    assert re.search(r"^upload +1 ", times, re.M) and re.search(r"^read back +1 ", times, re.M)
