@@ -1,6 +1,6 @@
 // Folds one more frame into a running `state`, in place. With `first`, the state is not read.
 //
-// Whole numbers are summed exactly in s64. A float sum is two f32 images: the rounded sum, and all
+// Whole numbers are summed exactly, in s32 or s64. A float sum is two f32 images: the rounded sum, and all
 // that rounding has lost. `give` turns either into a result.
 
 #define SUM 0
@@ -70,13 +70,13 @@ __kernel void give(VIEW_ARG(result), VIEW_ARG(running), VIEW_ARG(lost), int divi
         const VEC(f32) sum = CONVERT(f32, value);
         VEC(f32) out = sum / (float)divisor;
         if (divisor > 1 && (BYTES(T) == 4 || divisor > 256)) {
-            const VEC(s64) whole = CONVERT(s64, out);
+            const VEC(STATE) whole = CONVERT(STATE, out);
             out = CONVERT(f32, whole) + CONVERT(f32, value - whole * divisor) / (float)divisor;
         }
-        const bool fits = METHOD == SUM || !any(value == TOO_MUCH);
+        const bool fits = METHOD == SUM || !any(CONVERT(s64, value) == TOO_MUCH);
 #else
         const VEC(OUT) out = CONVERT(OUT, value);
-        const bool fits = !any(CONVERT(s64, out) != value);
+        const bool fits = !any((CONVERT(STATE, out) != value) | ((value < 0) & SPLAT(STATE, IS_SIGNED(OUT) - 1)));
 #endif
         if (!fits)
             atomic_or(overflow, 1);

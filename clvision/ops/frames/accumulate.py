@@ -22,7 +22,10 @@ class Accumulate(Rounded, AcrossFrames):
     NaN stays in a sample's sum or average from then on. Alpha is that of the latest frame.
     """
 
-    example = "accumulate --method weighted --weight 0.1 scene.png out.png"
+    example = (
+        "pyramid then resize --size 640x480 "
+        "then accumulate --method weighted --weight 0.5 scene.png out.tif"
+    )
     averages = True
     method = Choice("sum", ("sum", "squared", "weighted"), help="What to keep.")
     weight = Number(0.05, low=0, high=1, help="The newest frame's share of a weighted average.")

@@ -22,7 +22,7 @@ class Project(AcrossFrames):
     median holds all the frames in memory, and the others only one.
     """
 
-    example = "project --method max scene.png out.png"
+    example = "pyramid then resize --size 640x480 then project --method max scene.png out.png"
     method = Choice("mean", ("mean", "min", "max", "median"), help="How to combine them.")
 
     @property

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 
+from clvision.core.errors import ImageError
 from clvision.core.image import F32, FILTER_TYPES, S32, U8, U16, U32, U64, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp, WindowOp
 from clvision.core.launch import Run
 from clvision.core.op import Further
-from clvision.core.params import Given
+from clvision.core.params import REQUIRED, Given, Size
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.options import Bordered
@@ -33,14 +34,17 @@ class AboveLocal(Masking, PixelOp):
 
 class Sauvola(Masking, Bordered, WindowOp):
     name = "threshold --adaptive sauvola"
-    types = (U8, U16)
-    size: Given[tuple[int, int]] = Given()
+    size: Size[tuple[int, int]] = Size(REQUIRED, help="")
     k: Given[float] = Given()
 
     def border_size(self) -> BorderSize:
         return BorderSize.of_window(*self.size)
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
+        if image.type not in (U8, U16):
+            raise ImageError(
+                f"{self.name} takes u8 or u16, not {image.type}; put `normalize --to u16` before it"
+            )
         self.kernel_border(image)
         return super().infer(image)
 

@@ -18,7 +18,7 @@ class Equalize(Counting, SurveyOp[NDArray]):
     one stays as it is.
     """
 
-    example = "equalize cells.png out.png"
+    example = "gray then equalize scene.png out.png"
     types = (U8, U16)
     averages = True
 

@@ -5,7 +5,7 @@ import pytest
 import tifffile
 
 import clvision
-from clvision.ops.frames import project
+from clvision.ops.frames import _fold, project
 from tests.support.images import assert_same, noise
 
 
@@ -13,7 +13,8 @@ def stack(rng, count, dtype, channels=3):
     return np.stack([np.atleast_3d(noise(rng, 7, 37, channels, dtype)) for _ in range(count)])
 
 
-def test_running_sums(rng):
+def test_running_sums(rng, monkeypatch):
+    monkeypatch.setattr(_fold, "_FRAMES_IN_S32", 3)
     frames = stack(rng, 5, "int16")
     assert_same(clvision.accumulate(frames), frames.cumsum(axis=0).astype("int32"))
     frames = stack(rng, 5, "uint16")
@@ -24,6 +25,8 @@ def test_running_sums(rng):
 def test_a_sum_that_does_not_fit_is_refused():
     with pytest.raises(clvision.ImageError, match="at frame 1 a sum no longer fits in u32"):
         clvision.accumulate(np.full((2, 3, 3, 1), 65535, "uint16"), method="squared")
+    with pytest.raises(clvision.ImageError, match="at frame 0 a sum no longer fits in u32"):
+        clvision.accumulate(np.int16([[-1]]), to="u32")
 
 
 def test_weighted_average(rng):

@@ -106,3 +106,15 @@ def test_clahe_sees_only_the_valid_region(rng):
     partial = clvision.dilate(clvision.Image(noise(rng, 30, 40, 3)), border="undefined")
     inner = clvision.clahe(np.asarray(partial)[1:-1, 1:-1], grid=2)
     assert_same(clvision.clahe(partial, grid=2), np.pad(inner, ((1, 1), (1, 1), (0, 0))))
+
+
+def test_a_stated_maximum_is_white(rng, tmp_path):
+    counts = (noise(rng, 16, 24, 1, "uint16") >> 7) + 100
+    (tmp_path / "ten.pgm").write_bytes(b"P5 24 16 1023\n" + counts.astype(">u2").tobytes())
+    image = clvision.read(tmp_path / "ten.pgm")
+    assert_same(clvision.equalize(image), equalized(counts, 1023))
+    assert clvision.histogram(image)["value"][-1] == 1020
+    for step in (clvision.equalize, clvision.normalize, clvision.clahe):
+        clvision.write(tmp_path / "out.pgm", step(image))
+        words = (tmp_path / "out.pgm").read_bytes().split(maxsplit=4)
+        assert words[3] == b"1023" and np.asarray(step(image)).max() == 1023
