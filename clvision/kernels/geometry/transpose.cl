@@ -55,10 +55,11 @@ __kernel void transpose(VIEW_ARG(result), VIEW_ARG(image), int left)
     }
     // The last squares overlap their neighbours, and so are whole.
     for (int top = 0; top < src.height; top += TILE) {
+        const int next = top + TILE;
         for (int n = 0; n < TILE; n++)
-            UNROLL for (int byte = 0; byte <= TILE * CHANNELS * BYTES(T); byte += 64) {
-                PREFETCH((__global uchar *)(ROW(T, src, top + TILE + n) + begin * CHANNELS) + byte);
-                PREFETCH((__global uchar *)(ROW(T, dst, begin - left + n) + (top + TILE) * CHANNELS) + byte);
+            UNROLL for (int at = 0; at <= TILE * CHANNELS; at += CACHE_LINE / BYTES(T)) {
+                PREFETCH(ROW(T, src, next + n) + begin * CHANNELS + at);
+                PREFETCH(ROW(T, dst, begin - left + n) + next * CHANNELS + at);
             }
         for (int x = begin; x < end; x += LANES)
             for (int y = top; y < min(top + TILE, src.height); y += LANES)

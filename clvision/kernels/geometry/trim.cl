@@ -9,7 +9,8 @@ INLINE uint differing(__global const T *row, __global const T *lows, __global co
 {
     const VEC(T) value = LOAD(T, row, x, samples);
     const VEC(T) low = LOAD(T, lows, x, samples), high = LOAD(T, highs, x, samples);
-    const VEC(MASK(T)) differs = ~((value >= low) & (value <= high) | (value != value) & (low != low));
+    const VEC(MASK(T)) both_nan = (value != value) & (low != low);
+    const VEC(MASK(T)) differs = ~(((value >= low) & (value <= high)) | both_nan);
 #if ON_CPU
     const ulong4 words = __builtin_astype(differs, ulong4);
     if (!(words.x | words.y | words.z | words.w))

@@ -130,6 +130,13 @@ INLINE VEC(s32) brought_inside(VEC(s32) index, int size, Border border)
     return folded < size ? folded : mirror - folded;
 }
 
+// A GPU needs these loops unrolled; on a CPU that would only lengthen the build.
+#if ON_CPU
+#define EDGE_LOOP _Pragma("nounroll")
+#else
+#define EDGE_LOOP UNROLL
+#endif
+
 #define ANY_SAMPLE_OF_LANE(lane, i) (VALUE)ROW(T, source.view, row[lane])[columns[i][lane] + channel]
 
 INLINE void sample_anywhere(VEC(T) *pixel, Source source, Places places, float bias)
@@ -145,15 +152,15 @@ INLINE void sample_anywhere(VEC(T) *pixel, Source source, Places places, float b
         return;
     }
     int columns[TAPS][LANES], row[LANES];
-    UNROLL for (int i = 0; i < TAPS; i++)
+    EDGE_LOOP for (int i = 0; i < TAPS; i++)
         TO_LANES(s32, columns[i], brought_inside(x + i, width, source.border) * CHANNELS);
     VEC(VALUE) rows[CHANNELS][TAPS], taps[TAPS];
-    UNROLL for (int j = 0; j < TAPS; j++) {
+    EDGE_LOOP for (int j = 0; j < TAPS; j++) {
         // Lanes that hang over the result's end may fall outside the band.
         const VEC(s32) in_band = brought_inside(y + j, source.height, source.border) - source.top;
         TO_LANES(s32, row, CLAMP(s32, in_band, SPLAT(s32, 0), SPLAT(s32, source.view.height - 1)));
         const VEC(s32) row_outside = (y + j < 0) | (y + j >= source.height);
-        UNROLL for (int channel = 0; channel < CHANNELS; channel++) {
+        EDGE_LOOP for (int channel = 0; channel < CHANNELS; channel++) {
             UNROLL for (int i = 0; i < TAPS; i++) {
                 const VEC(s32) outside = row_outside | (x + i < 0) | (x + i >= width);
                 taps[i] = CONVERT(MASK(VALUE), outside & has_constant)

@@ -5,7 +5,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-import clvision
 from benchmarks.rows import (
     EVERY_FORM,
     Array,
@@ -221,9 +220,5 @@ ROWS = [
     Row("trim", "trim", {}, {"opencv": Peer(_trim_with_opencv)}, images=_framed),
     Row("deskew", "deskew", images=_as_page),
     Row("pyramid", "pyramid", {}, opencv(_pyramid_with_opencv, differs="it keeps the even pixels")),
-    Row(
-        "reconstruct",
-        "reconstruct",
-        images=lambda photograph: [clvision.pyramid(clvision.Image(photograph), kind="laplacian")],
-    ),
+    Row("pyramid laplacian", "pyramid", {"kind": "laplacian"}),
 ]
