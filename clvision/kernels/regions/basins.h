@@ -19,12 +19,11 @@ typedef struct {
     u32 choice; // `first` of the basin to merge with
 } Basin;
 
+// Rows of links are padded to whole words.
+INLINE int index_of(View view, int x, int y) { return y * words_in(view.width) * WORD + x; }
+
 #define FOR_EACH_WORD(x, y, view) FOR_EACH_ROW(y, (view).height) FOR_EACH_STEP(x, (view).width, WORD)
 #define WORD_OF(words, view, x, y) (words)[(size_t)(y) * words_in((view).width) + (x) / WORD]
-
-// Runs its body with x at each set bit of the word at `left`.
-#define FOR_EACH_BIT(x, left, word)                                                               \
-    for (u32 bits_ = (word), x; bits_ && (x = (left) + lowest_bit(bits_), true); bits_ &= bits_ - 1)
 
 // In raster order.
 #define FOR_EACH_NEIGHBOUR(dx, dy)                                                                \

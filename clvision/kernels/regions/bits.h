@@ -19,6 +19,17 @@ INLINE u32 through_lowest(u32 bits) { return bits ^ (bits - 1); }
 #define lowest_bit(bits) (count_bits(through_lowest(bits)) - 1)
 #endif
 
+// Runs its body with x at each set bit of the word at `left`.
+#define FOR_EACH_BIT(x, left, word)                                                               \
+    for (u32 bits_ = (word), x; bits_ && (x = (left) + lowest_bit(bits_), true); bits_ &= bits_ - 1)
+
+// The same for the lanes of a vector. A GPU needs each to be known at build time.
+#if ON_CPU
+#define FOR_EACH_LANE_OF(lane, bits) FOR_EACH_BIT(lane, 0, bits)
+#else
+#define FOR_EACH_LANE_OF(lane, bits) UNROLL for (int lane = 0; lane < LANES; lane++) if ((bits) >> lane & 1)
+#endif
+
 // A bit for each lane of a comparison.
 #define TRUE_LANES(comparison) true_lanes(CONVERT(s8, comparison))
 

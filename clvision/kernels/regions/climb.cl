@@ -4,14 +4,8 @@
 
 INLINE VEC(f32) heights_at(View heights, int x, int y)
 {
-    if ((uint)y >= heights.height)
-        return SPLAT(f32, 0);
-    if (LIKELY(x >= 0 && x + LANES <= heights.width))
-        return LOAD_AT(f32, ROW(f32, heights, y) + x);
-    f32 lanes[LANES];
-    UNROLL for (int lane = 0; lane < LANES; lane++)
-        lanes[lane] = height_at(heights, x + lane, y);
-    return FROM_LANES(f32, lanes);
+    const Border zeros = (Border)(BORDER_CONSTANT, 0, 0, 0, 0, 0, 0, 0);
+    return LOAD_BORDERED(f32, BORDERED_ROW(f32, heights, y, zeros), x, heights.width, 1, zeros);
 }
 
 // With no background the heights are infinite, and must still be level.
@@ -28,7 +22,7 @@ INLINE VEC(s32) steepest_steps(View heights, int x, int y, VEC(f32) here)
         const VEC(f32) slope = dx && dy ? rise * M_SQRT1_2_F : rise;
         if (dy == 0 && dx == 1)
             steepest = steepest > 0.0f ? steepest : SPLAT(f32, 0);
-        steps = slope > steepest ? SPLAT(s32, dy * heights.width + dx) : steps;
+        steps = slope > steepest ? SPLAT(s32, index_of(heights, dx, dy)) : steps;
         steepest = slope > steepest ? slope : steepest;
     }
     return steps;
@@ -41,7 +35,7 @@ __kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *cou
     const View heights = VIEW(heights), markers = VIEW(markers);
     const int width = heights.width;
     FOR_EACH_WORD(left, y, heights) {
-        __global u32 *row = links + (size_t)y * width;
+        __global u32 *row = links + index_of(heights, 0, y);
         u32 word = 0, peaks = 0;
         for (int x = left; x < min(left + WORD, width); x += LANES) {
             const VEC(f32) here = LOAD(f32, ROW(f32, heights, y), x, width);
@@ -51,11 +45,7 @@ __kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *cou
             VEC(s32) steps = steepest_steps(heights, x, y, here);
             if (MARKED)
                 steps &= CONVERT(s32, LOAD(T, ROW(T, markers, y), x, width) <= (T)0);
-            u32 lanes[LANES];
-            TO_LANES(u32, lanes, REINTERPRET(u32, y * width + x + LANE_NUMBERS + steps));
-            UNROLL for (int lane = 0; lane < LANES; lane++)
-                if (x + lane < width)
-                    row[x + lane] = lanes[lane];
+            STORE(u32, row, x, width, REINTERPRET(u32, index_of(heights, x, y) + LANE_NUMBERS + steps));
             word |= bits << (x - left);
             peaks |= (bits & TRUE_LANES(steps == 0)) << (x - left);
         }
@@ -74,7 +64,7 @@ __kernel void start_basins(__global Basin *basins, __global u32 *parents, __glob
     FOR_EACH_WORD(left, y, heights) {
         const u32 word = WORD_OF(inside, heights, left, y);
         FOR_EACH_BIT(x, left, word) {
-            const u32 index = y * heights.width + x, basin = links[index] - SETTLED;
+            const u32 index = index_of(heights, x, y), basin = links[index] - SETTLED;
             if (links[index] < SETTLED)
                 continue;
             const u32 peak = MARKED ? (u32)max(ROW(T, markers, y)[x], (T)0) : ROW(u32, heights, y)[x];

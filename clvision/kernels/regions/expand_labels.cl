@@ -2,6 +2,16 @@
 
 #include "regions/bits.h"
 
+// The site `gap` rows above x, y if there is one, and otherwise that as far below.
+INLINE __global const T *site_in(View src, int x, int y, int gap)
+{
+    __global const T *upper = ROW(T, src, y < gap ? y + gap : y - gap) + x * CHANNELS;
+    T any = 0;
+    UNROLL for (int channel = 0; channel < CHANNELS; channel++)
+        any |= upper[channel];
+    return any ? upper : ROW(T, src, y + gap) + x * CHANNELS;
+}
+
 INLINE void emit(View dst, View src, int x, int y, VEC(COST) squares, VEC(s32) columns,
                  __global const s32 *gaps, COST limit)
 {
@@ -12,18 +22,11 @@ INLINE void emit(View dst, View src, int x, int y, VEC(COST) squares, VEC(s32) c
         if (at < samples)
             STORE(T, row, at, samples, LOAD(T, ROW(T, src, y), at, samples));
     }
-    u32 reached = TRUE_LANES((squares > (COST)0) & (squares <= limit)) & low_bits(dst.width - x);
+    const u32 reached = TRUE_LANES((squares > (COST)0) & (squares <= limit)) & low_bits(dst.width - x);
     s32 lanes[LANES];
     TO_LANES(s32, lanes, columns);
-#if ON_CPU
-    for (; reached; reached &= reached - 1) {
-        const int lane = lowest_bit(reached);
-#else
-    UNROLL for (int lane = 0; lane < LANES; lane++) {
-        if (!(reached >> lane & 1))
-            continue;
-#endif
-        __global const T *site = ROW(T, src, y + gaps[lanes[lane]]) + lanes[lane] * CHANNELS;
+    FOR_EACH_LANE_OF(lane, reached) {
+        __global const T *site = site_in(src, lanes[lane], y, gaps[lanes[lane]]);
         UNROLL for (int channel = 0; channel < CHANNELS; channel++)
             row[(x + lane) * CHANNELS + channel] = site[channel];
     }

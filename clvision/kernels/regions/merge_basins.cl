@@ -12,7 +12,7 @@ __kernel void settle(__global u32 *links, __global Basin *basins, __global const
     FOR_EACH_WORD(left, y, heights) {
         u32 previous = 0;
         FOR_EACH_BIT(x, left, WORD_OF(inside, heights, left, y)) {
-            const u32 index = y * heights.width + x;
+            const u32 index = index_of(heights, x, y);
             u32 end = PEEK(links + index);
             while (end < SETTLED)
                 end = PEEK(links + end);
@@ -38,18 +38,18 @@ INLINE u32 inside_from(__global const u32 *inside, View view, int left, int dx, 
     return dx ? word[0] >> 1 | (left + WORD < view.width ? word[1] << 31 : 0) : word[0];
 }
 
-// `links` has room for a vector to hang over either end of the row after the last.
+// `links` has a row and a word to spare after the last.
 __kernel void find_shores(__global u32 *shores, __global const u32 *links,
                           __global const u32 *inside, VIEW_ARG(heights))
 {
     const View heights = VIEW(heights);
     FOR_EACH_WORD(left, y, heights) {
         const u32 word = WORD_OF(inside, heights, left, y);
-        __global const u32 *here = links + (size_t)y * heights.width + left;
+        __global const u32 *here = links + index_of(heights, left, y);
         u32 shore = 0;
         if (word) {
             FOR_EACH_LATER_NEIGHBOUR(dx, dy) {
-                __global const u32 *there = here + dy * heights.width + dx;
+                __global const u32 *there = here + index_of(heights, dx, dy);
                 u32 differ = 0;
                 UNROLL for (int n = 0; n < WORD; n += LANES)
                     differ |= TRUE_LANES(LOAD_AT(u32, here + n) != LOAD_AT(u32, there + n)) << n;
@@ -88,13 +88,13 @@ __kernel void visit_shores(__global u32 *shores, __global Basin *basins, __globa
         const u32 word = WORD_OF(shores, heights, left, y);
         u32 open = 0;
         FOR_EACH_BIT(x, left, word) {
-            __global const u32 *link = links + (size_t)y * heights.width + x;
+            __global const u32 *link = links + index_of(heights, x, y);
             __global Basin *own = basins + roots[*link - SETTLED];
             FOR_EACH_LATER_NEIGHBOUR(dx, dy) {
                 const u32 pass = min(ROW(u32, heights, y)[x], as_uint(height_at(heights, x + dx, y + dy)));
                 if (!pass)
                     continue;
-                __global Basin *other = basins + roots[link[dy * heights.width + dx] - SETTLED];
+                __global Basin *other = basins + roots[link[index_of(heights, dx, dy)] - SETTLED];
                 if (other != own && offer(own, other, pass, depth, choosing) |
                                         offer(other, own, pass, depth, choosing))
                     open |= 1u << (x - left);
@@ -143,10 +143,8 @@ __kernel void paint_basins(VIEW_ARG(dst), __global const u32 *labels, __global c
             const u32 bits = WORD_OF(inside, dst, x, y) >> x % WORD & low_bits(LANES);
             u32 lanes[LANES];
             TO_LANES(u32, lanes, SPLAT(u32, 0));
-            if (bits)
-                UNROLL for (int lane = 0; lane < LANES; lane++)
-                    if (bits >> lane & 1)
-                        lanes[lane] = labels[links[(size_t)y * dst.width + x + lane] - SETTLED];
+            FOR_EACH_LANE_OF(lane, bits)
+                lanes[lane] = labels[links[index_of(dst, x + lane, y)] - SETTLED];
             STORE(u32, ROW(u32, dst, y), x, dst.width, FROM_LANES(u32, lanes));
         }
     }

@@ -2,7 +2,7 @@
 // column of least (x - c)² + gap[c]². That column never moves left as x moves right. So it is found
 // for every 32nd pixel, the anchors, by bisection, and the pixels between two anchors try only the
 // columns between theirs, a vector at a time. Unlike a lower envelope of parabolas, this has no
-// stack and few branches, and a row's work can be shared. Ties go left, then up.
+// stack and few branches, and a row's work can be shared. Ties go left.
 //
 // The includer defines COST (s32 or s64, for squared distances) and `emit`, and gets `nearest_rows`.
 
@@ -10,22 +10,23 @@
 #include "regions/team.h"
 
 #if ON_CPU
-#define DEFINE_LEAST(name, type)                                                                  \
+#define DEFINE_FOLD(name, type, BEATS)                                                            \
     INLINE type name(VEC(type) v)                                                                 \
     {                                                                                             \
-        const __auto_type a = v.lo < v.hi ? v.lo : v.hi;                                          \
-        const __auto_type b = a.lo < a.hi ? a.lo : a.hi;                                          \
-        const __auto_type c = b.lo < b.hi ? b.lo : b.hi;                                          \
-        const __auto_type d = c.lo < c.hi ? c.lo : c.hi;                                          \
-        return d.lo < d.hi ? d.lo : d.hi;                                                         \
+        const __auto_type a = v.lo BEATS v.hi ? v.lo : v.hi;                                      \
+        const __auto_type b = a.lo BEATS a.hi ? a.lo : a.hi;                                      \
+        const __auto_type c = b.lo BEATS b.hi ? b.lo : b.hi;                                      \
+        const __auto_type d = c.lo BEATS c.hi ? c.lo : c.hi;                                      \
+        return d.lo BEATS d.hi ? d.lo : d.hi;                                                     \
     }
-DEFINE_LEAST(least_lane, s32)
-DEFINE_LEAST(least_cost, COST)
+DEFINE_FOLD(least_lane, s32, <)
+DEFINE_FOLD(least_cost, COST, <)
+DEFINE_FOLD(greatest_lane, s32, >)
 #else
-INLINE s32 least_lane(VEC(s32) v) { return min(min(v.s0, v.s1), min(v.s2, v.s3)); }
+INLINE s32 greatest_lane(VEC(s32) v) { return max(max(v.s0, v.s1), max(v.s2, v.s3)); }
 #endif
 
-// Gaps are signed, and no longer than `far`.
+// Gaps are cut off at `far`. They have no sign: on an H200, min(a, -a) over a vector went wrong.
 INLINE void find_gaps(__global s32 *gaps, __global const s32 *sites, __global const s32 *above,
                       __global const s32 *below, int width, int y, int far)
 {
@@ -34,8 +35,7 @@ INLINE void find_gaps(__global s32 *gaps, __global const s32 *sites, __global co
         const VEC(s32) bits = AT(s32, sites + x), upper = bits & (2 << row) - 1, lower = bits >> row;
         const VEC(s32) up = upper != 0 ? row - highest_bits(upper) : y - AT(s32, above + x);
         const VEC(s32) down = lower != 0 ? lowest_bits(lower) : AT(s32, below + x) - y;
-        const VEC(s32) gap = up <= down ? -up : down;
-        PUT(s32, gaps + x, CLAMP(s32, gap, SPLAT(s32, -far), SPLAT(s32, far)));
+        PUT(s32, gaps + x, MIN(s32, MIN(s32, up, down), SPLAT(s32, far)));
     }
 }
 
@@ -85,7 +85,7 @@ INLINE void find_anchors(__global s32 *anchors, __global const s32 *gaps, int wi
             COST cost = 0;
             int column = 0;
             if (index < in_level) {
-                const int reach = max(gaps[x], -gaps[x]);
+                const int reach = gaps[x];
                 const int first = max(anchors[n - step], x - reach);
                 const int last = min(anchors[min(n + step, count + 1)], x + reach);
                 column = best_column(gaps, x, first + share, last, sharers, &cost);
@@ -107,8 +107,7 @@ INLINE void find_anchors(__global s32 *anchors, __global const s32 *gaps, int wi
 INLINE VEC(COST) search(__global const s32 *gaps, __global const s32 *anchors, int x, int far,
                         VEC(s32) *where)
 {
-    const VEC(s32) own = AT(s32, gaps + x);
-    const int reach = -least_lane(MIN(s32, own, -own));
+    const int reach = greatest_lane(AT(s32, gaps + x));
     *where = LANE_NUMBERS + x;
     if (reach == 0)
         return SPLAT(COST, 0);
@@ -119,7 +118,7 @@ INLINE VEC(COST) search(__global const s32 *gaps, __global const s32 *anchors, i
     VEC(COST) slope = lanes * (COST)(2 * (x - first)), best = SPLAT(COST, (COST)far * far);
     for (int column = first; column <= last; column++, slope -= lanes + lanes) {
         const COST across = column - x, gap = gaps[column];
-        if (ON_CPU && (gap == far || gap == -far))
+        if (ON_CPU && gap == far)
             continue;
         const VEC(COST) costs = slope + (across * across + gap * gap);
         *where = CONVERT(s32, costs < best) ? SPLAT(s32, column) : *where;

@@ -21,7 +21,7 @@ INLINE u32 team_offset(SHARED u32 *sums, u32 count, u32 *total)
     u32 through = count;
     sums[MEMBER] = through;
 #if TEAM > 1
-    UNROLL for (int step = 1; step < TEAM; step *= 2) {
+    for (int step = 1; step < TEAM; step *= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         through += MEMBER >= step ? sums[MEMBER - step] : 0;
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -43,7 +43,9 @@ class Watershed(ObjectOp):
         return (0, 0) if "depth" in self.given else (0, 1)
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        check_pixel_count(self.name, image, 2**31 - 2**16)
+        # A pixel's index has 31 bits, and counts each row's padding.
+        padded = words_in(image.width) * WORD
+        check_pixel_count(self.name, image, (2**31 // padded - 2) * image.width)
         if further and further[0].type.is_float:
             raise ImageError(
                 "watershed needs whole numbers as markers; use `depth --to s32` on them"
@@ -69,7 +71,7 @@ class _Basins:
     def __init__(self, run: Run, heights: View, markers: View | None) -> None:
         self._run, self._heights, self._marked = run, heights, markers is not None
         self._grid = words, height = words_in(heights.width), heights.height
-        self._links = run.array("uint32", heights.width * (height + 1) + 2 * WORD)
+        self._links = run.array("uint32", (words * (height + 1) + 1) * WORD)
         self._inside = run.array("uint32", words * height)
         marks = markers or heights
         defines: dict[str, Define] = {"T": marks.type, "MARKED": self._marked, **self._shape()}
