@@ -37,7 +37,7 @@ INLINE Word plane_word(View planes, __global const uint *first, int x, int acros
 INLINE Word decide(Word *key, Word *above, Word ones)
 {
 #if ON_CPU
-    const Word lacks = REINTERPRET(u32, REINTERPRET(s32, ones) <= REINTERPRET(s32, *above));
+    const Word lacks = REINTERPRET(u32, REINTERPRET(s32, ones - *above - 1) >> 31);
 #else
     const Word lacks = ones <= *above ? ~0u : 0;
 #endif

@@ -47,7 +47,7 @@ INLINE VEC(T) sum_of(__global const T *table, int first, int count)
 INLINE int bin_of(VEC(T) histogram, T rank)
 {
     const ulong2 flags = as_ulong2(CONVERT(s8, histogram <= rank));
-    return (__builtin_popcountl(flags.x) + __builtin_popcountl(flags.y)) / 8;
+    return (popcount(flags.x) + popcount(flags.y)) / 8;
 }
 
 INLINE void slide_along(__global u8 *out, int step, __global const T *tables, int columns, int width,
@@ -88,9 +88,9 @@ __kernel void median_histogram(VIEW_ARG(result), VIEW_ARG(image), Border border,
     const View dst = VIEW(result), src = VIEW(image);
     __global T *tables = ROW(T, VIEW(scratch), (int)get_global_id(0));
     const int channels = src.channels, strips = (src.width + strip - 1) / strip;
-    VEC(T) steps[BINS];
+    VEC(T) steps[BINS]; // the histogram of one sample in each bin: ones from there on
     for (int bin = 0; bin < BINS; bin++)
-        steps[bin] = CONVERT(T, -(LANE_NUMBERS >= bin));
+        steps[bin] = CONVERT(T, (LANE_NUMBERS + BINS - bin) >> 4);
 
     for (int job = get_global_id(0); job < strips * channels; job += get_global_size(0)) {
         const int channel = job % channels, x = job / channels * strip;
