@@ -17,14 +17,10 @@ INLINE RowResult across(const VEC(T) *taps)
 
 #if IS_FLOAT(T)
 #define SUM f32
-#define MEAN_OF_EIGHT(sum) ((sum) * 0.125f)
-#else
-#if BYTES(T) == 1
+#elif BYTES(T) == 1
 #define SUM s16
 #else
 #define SUM s32
-#endif
-#define MEAN_OF_EIGHT(sum) CONVERT(T, ((sum) + (SUM)1) >> (SUM)3)
 #endif
 
 INLINE VEC(u8) down(const RowResult *rows)
@@ -34,23 +30,23 @@ INLINE VEC(u8) down(const RowResult *rows)
         AT(DIAGONAL, DIAGONAL),   AT(0, RADIUS_Y),  AT(-DIAGONAL, DIAGONAL), AT(-RADIUS_X, 0),
     };
 #if MODIFIED
-    VEC(SUM) sum = CONVERT(SUM, ring[0]);
-    UNROLL for (int n = 1; n < 8; n++)
+    VEC(SUM) sum = SPLAT(SUM, !IS_FLOAT(T));
+    UNROLL for (int n = 0; n < 8; n++)
         sum += CONVERT(SUM, ring[n]);
-    const VEC(T) mean = MEAN_OF_EIGHT(sum);
-#define IS_SET(neighbour) ((neighbour) > mean)
+#define IS_SET(neighbour) (CONVERT(SUM, neighbour) * (SUM)8 > sum)
 #else
 #define IS_SET(neighbour) ((neighbour) >= AT(0, 0))
 #endif
-    VEC(u8) set[8], code = SPLAT(u8, 0), changes = SPLAT(u8, 0);
+    // Bits enter at the top: Oclgrind makes 255 of a comparison that the compiler widens to 0 or 1.
+    VEC(u8) code = SPLAT(u8, 0);
     UNROLL for (int n = 0; n < 8; n++)
-        set[n] = CONVERT(u8, IS_SET(ring[n]));
-    // A lane that is set holds -1, so subtracting it counts.
-    UNROLL for (int n = 7; n >= 0; n--) {
-        code = code + code - set[n];
-        changes -= set[n] ^ set[(n + 1) % 8];
-    }
-    return !UNIFORM ? code : changes > (u8)2 ? SPLAT(u8, 9) : code;
+        code = code >> (u8)1 | (CONVERT(u8, IS_SET(ring[n])) & (u8)0x80);
+#if UNIFORM
+    // The bits that differ from bit 0 must be one run, which adding its lowest bit then clears.
+    const VEC(u8) other = code ^ -(code & (u8)1);
+    code = (other + (other & -other) & other) == (u8)0 ? code : SPLAT(u8, 9);
+#endif
+    return code;
 }
 
 #include "lib/stencil.h"
