@@ -22,8 +22,10 @@ INLINE VEC(OUT) STAGE(OPERANDS, VEC(RING) weight, VEC(RING) other_weight, VEC(RI
     // Adding 1.5 × 2^23 leaves the nearest whole number in the low bits. An estimate too large
     // for that still gives a large number of its own sign, which saturates as it should.
     const VEC(f32) rounder = SPLAT(f32, 0x1.8p23f);
-    VEC(s32) quotient = MAX(s32, REINTERPRET(s32, estimate + rounder), SPLAT(s32, 0));
-    quotient -= REINTERPRET(s32, rounder);
+    VEC(s32) quotient = REINTERPRET(s32, estimate + rounder);
+    if (NEGATIVES)
+        quotient = MAX(s32, quotient, SPLAT(s32, 0));
+    quotient = REINTERPRET(s32, REINTERPRET(u32, quotient) - REINTERPRET(u32, rounder));
 
 #if !CERTAIN
     VEC(RING) numerator = TERM_OF(CONVERT(RING, first), CONVERT(RING, second)) * weight;

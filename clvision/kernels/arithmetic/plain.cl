@@ -1,6 +1,8 @@
 // Operations whose operands and result have one whole-number type; OPERATION names one. Each is
 // in the form that a CPU's compiler knows as one or two instructions.
 
+#include "arithmetic/term.h"
+
 #if BYTES(T) < 4
 #define WIDER s32
 #else
@@ -12,18 +14,22 @@ INLINE VEC(T) LOCAL(add)(VEC(T) a, VEC(T) b)
 #if !ON_CPU && BYTES(T) == 4
     return add_sat(a, b);
 #elif !ON_CPU || IS_SIGNED(T)
-    return SATURATE(T, WIDER, CONVERT(WIDER, a) + CONVERT(WIDER, b));
+    UNMERGED VEC(WIDER) sum = CONVERT(WIDER, a) + CONVERT(WIDER, b);
+    return SATURATE(T, WIDER, sum);
 #else
-    return a + b < a ? SPLAT(T, HIGHEST(T)) : a + b;
+    UNMERGED VEC(T) sum = a + b;
+    return sum < a ? SPLAT(T, HIGHEST(T)) : sum;
 #endif
 }
 
 INLINE VEC(T) LOCAL(subtract)(VEC(T) a, VEC(T) b)
 {
 #if IS_SIGNED(T)
-    return SATURATE(T, WIDER, CONVERT(WIDER, a) - CONVERT(WIDER, b));
+    UNMERGED VEC(WIDER) difference = CONVERT(WIDER, a) - CONVERT(WIDER, b);
+    return SATURATE(T, WIDER, difference);
 #else
-    return MAX(T, a, b) - b;
+    UNMERGED VEC(T) larger = MAX(T, a, b);
+    return larger - b;
 #endif
 }
 

@@ -13,5 +13,13 @@
      : TERM == TERM_PRODUCT    ? (a) * (b)                                                        \
                                : (a))
 
+// Oclgrind lacks the saturating and double-word instructions that its optimiser would make of a
+// variable's uses.
+#ifdef __SPIR__
+#define UNMERGED volatile
+#else
+#define UNMERGED const
+#endif
+
 // A whole-number result in the type OUT.
 #define FITTED(from, vector) (WRAPS ? CONVERT(OUT, vector) : SATURATE(OUT, from, vector))

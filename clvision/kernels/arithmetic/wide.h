@@ -1,5 +1,7 @@
 // 128-bit whole numbers in two's complement, for the few results that no lane type holds.
 
+#include "arithmetic/term.h"
+
 typedef struct {
     ulong low, high;
 } Wide;
@@ -31,9 +33,10 @@ INLINE Wide wide_not(Wide a)
 INLINE Wide wide_negated(Wide a) { return wide_sum(wide_not(a), wide(1)); }
 INLINE bool wide_is_negative(Wide a) { return (long)a.high < 0; }
 
-INLINE Wide wide_doubled(Wide a, ulong lowest_bit)
+INLINE Wide wide_doubled(Wide a, UNMERGED ulong lowest_bit)
 {
-    const Wide result = {a.low << 1 | lowest_bit, a.high << 1 | a.low >> 63};
+    UNMERGED ulong carry = a.low >> 63;
+    const Wide result = {a.low << 1 | lowest_bit, a.high << 1 | carry};
     return result;
 }
 

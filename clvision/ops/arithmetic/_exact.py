@@ -172,7 +172,7 @@ def _fixed_point(formula: Formula, channels: list[_Whole]) -> tuple[list[_Whole]
     """Weights over a power of two that give the same quotients in u32, and that power."""
     divisor = channels[0].divisor
     low, high = _numerator_range(formula, channels)
-    shift = 32 - (high // divisor + 1).bit_length()
+    shift = 32 - max(high // divisor, 1).bit_length()
     if min(low, shift, _term_range(formula)[0], formula.second.lowest) < 0:
         return None
     scaled, errors = [], []
@@ -209,6 +209,8 @@ def _general(formula: Formula, channels: list[_Whole]) -> PixelFunction:
     certain = _certain(formula, channels)
     work, ring = (S32, U32) if divisor < 1 << 30 else (S64, U64)
     defines |= {"WORK": work, "RING": ring, "CERTAIN": certain, "DIVIDES": divides}
+    signed_divisor = formula.term is Term.QUOTIENT and formula.second.is_signed
+    defines["NEGATIVES"] = signed_divisor or _numerator_range(formula, channels)[0] < 0
     columns = zip(*(_estimate(formula, one, certain) for one in channels), strict=True)
     reals = (PerChannel(F32, column) for column in columns)
     return PixelFunction("arithmetic/estimated.cl", (*_columns(ring, channels), *reals), defines)

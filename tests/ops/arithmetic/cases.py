@@ -13,7 +13,7 @@ def beside(*forms):
 
 CASES = {
     "add": [Case(dtype="uint8", channels=3)],
-    "subtract": [Case(dtype="int32", channels=1)],
+    "subtract": [Case(dtype="int32", channels=1), Case(dtype="uint8", channels=1)],
     "multiply": [Case(scale="1/255", dtype="uint8", channels=1)],
     "divide": [
         Case(scale=30000, dtype="uint16", channels=1),

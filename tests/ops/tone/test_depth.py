@@ -49,7 +49,7 @@ def test_clipped_values_are_counted(max_memory):
 def test_floats_are_rounded_and_clipped():
     kept = np.array([[-0.5, 0.49999997, 0.5, 254.5, 255.49998]], "float32")
     with warnings.catch_warnings():
-        warnings.simplefilter("error")
+        warnings.simplefilter("error", clvision.ClvisionWarning)
         assert clvision.depth(kept, to="u8").tolist() == [[0, 0, 1, 255, 255]]
     clipped = np.array([[-0.50000006, 255.5, np.nan, np.inf, -np.inf, 3]], "float32")
     with pytest.warns(UserWarning, match="clipped 5 values"):
