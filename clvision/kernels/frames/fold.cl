@@ -1,7 +1,7 @@
 // Folds one more frame into a running `state`, in place. With `first`, the state is not read.
 //
-// Whole numbers are summed exactly, in s32 or s64. A float sum is two f32 images: the rounded sum, and all
-// that rounding has lost. `give` turns either into a result.
+// Whole numbers are summed exactly, in s32 or s64. A float sum is two f32 images: the rounded sum,
+// and all that rounding has lost. `give` turns either into a result.
 
 #define SUM 0
 #define SQUARED 1
@@ -15,14 +15,15 @@
 // More than any result can hold, and far from overflowing s64.
 #define TOO_MUCH (1L << 61)
 
-__kernel void fold(VIEW_ARG(running), VIEW_ARG(lost), VIEW_ARG(frame), int first, int shift, float weight,
-                   int truncate)
+__kernel void fold(VIEW_ARG(running), VIEW_ARG(lost), VIEW_ARG(frame), int first, int shift,
+                   float weight, int truncate)
 {
     const View state = VIEW(running), errors = VIEW(lost), src = VIEW(frame);
     const int samples = src.width * src.channels;
     FOR_EACH_ROW(y, src.height) FOR_EACH_VECTOR(x, samples) {
         VEC(STATE) value = CONVERT(STATE, LOAD_OWN(T, src));
-        const VEC(STATE) old = !first ? LOAD_OWN(STATE, state) : METHOD < WEIGHTED ? SPLAT(STATE, 0) : value;
+        const VEC(STATE) old =
+            !first ? LOAD_OWN(STATE, state) : METHOD < WEIGHTED ? SPLAT(STATE, 0) : value;
 #if METHOD == LEAST
         value = MIN(STATE, old, value);
 #elif METHOD == GREATEST
@@ -30,8 +31,10 @@ __kernel void fold(VIEW_ARG(running), VIEW_ARG(lost), VIEW_ARG(frame), int first
 #elif METHOD == WEIGHTED
         // This form keeps a still picture exactly as it is.
         const VEC(f32) step = value - old;
-        const VEC(f32) mixed = step - step == 0.0f ? old + weight * step : old * (1.0f - weight) + value * weight;
-        value = first || weight == 1.0f ? value : weight == 0.0f ? old : truncate ? trunc(mixed) : mixed;
+        const VEC(f32) mixed =
+            step - step == 0.0f ? old + weight * step : old * (1.0f - weight) + value * weight;
+        if (!first && weight < 1.0f)
+            value = weight == 0.0f ? old : truncate ? trunc(mixed) : mixed;
 #elif IS_FLOAT(T)
         if (METHOD == SQUARED)
             value = value * value * as_float((127 - shift) << 23);
@@ -41,7 +44,8 @@ __kernel void fold(VIEW_ARG(running), VIEW_ARG(lost), VIEW_ARG(frame), int first
         value = sum;
 #elif METHOD == SQUARED
         const VEC(u64) square = CONVERT(u64, value) * CONVERT(u64, value) >> shift;
-        value = MIN(s64, old + CONVERT(s64, MIN(u64, square, SPLAT(u64, TOO_MUCH))), SPLAT(s64, TOO_MUCH));
+        value = MIN(s64, old + CONVERT(s64, MIN(u64, square, SPLAT(u64, TOO_MUCH))),
+                    SPLAT(s64, TOO_MUCH));
 #else
         value += old;
 #endif
@@ -50,7 +54,8 @@ __kernel void fold(VIEW_ARG(running), VIEW_ARG(lost), VIEW_ARG(frame), int first
 }
 
 // The state divided by `divisor`, as OUT. A sum that OUT cannot hold sets `overflow`.
-__kernel void give(VIEW_ARG(result), VIEW_ARG(running), VIEW_ARG(lost), int divisor, __global int *overflow)
+__kernel void give(VIEW_ARG(result), VIEW_ARG(running), VIEW_ARG(lost), int divisor,
+                   __global int *overflow)
 {
     const View dst = VIEW(result), state = VIEW(running), errors = VIEW(lost);
     const int samples = dst.width * dst.channels;
@@ -76,7 +81,8 @@ __kernel void give(VIEW_ARG(result), VIEW_ARG(running), VIEW_ARG(lost), int divi
         const bool fits = METHOD == SUM || !any(CONVERT(s64, value) == TOO_MUCH);
 #else
         const VEC(OUT) out = CONVERT(OUT, value);
-        const bool fits = !any((CONVERT(STATE, out) != value) | ((value < 0) & SPLAT(STATE, IS_SIGNED(OUT) - 1)));
+        const bool negative = !IS_SIGNED(OUT) && any(value < 0);
+        const bool fits = !negative && !any(CONVERT(STATE, out) != value);
 #endif
         if (!fits)
             atomic_or(overflow, 1);

@@ -42,8 +42,9 @@ __kernel void median(VIEW_ARG(result), VIEW_ARG(frames))
     const View dst = VIEW(result), stack = VIEW(frames);
     const int samples = dst.width * dst.channels;
     FOR_EACH_ROW(y, dst.height) FOR_EACH_VECTOR(x, samples) {
-        const VEC(COUNT) numbers = IS_FLOAT(T) ? count_below(SPLAT(BITS, HIGHEST(BITS)), stack, x, y, samples)
-                                               : SPLAT(COUNT, stack.frames);
+        VEC(COUNT) numbers = SPLAT(COUNT, stack.frames);
+        if (IS_FLOAT(T))
+            numbers = count_below(SPLAT(BITS, HIGHEST(BITS)), stack, x, y, samples);
         VEC(BITS) found = SPLAT(BITS, 0);
         for (BITS bit = TOP_BIT; bit; bit >>= 1) {
             const VEC(COUNT) below = count_below(found | bit, stack, x, y, samples);

@@ -43,7 +43,8 @@ INLINE uint bin_of(T sample, BINNING_PARAMETERS)
 #define CYCLE 12
 
 // A work-item takes a band of rows and has `copies` tables, each `pitch` long, which the host adds.
-__kernel void count(__global u32 *counts, VIEW_ARG(image), int copies, int pitch, BINNING_PARAMETERS)
+__kernel void count(__global u32 *counts, VIEW_ARG(image), int copies, int pitch,
+                    BINNING_PARAMETERS)
 {
     const View src = VIEW(image);
     const long band = get_global_id(0), bands = get_global_size(0);
@@ -72,10 +73,13 @@ __kernel void count(__global u32 *counts, VIEW_ARG(image), int copies, int pitch
 #include "statistics/pieces.h"
 
 #define LOCAL_COUNTERS 8192
+#define WORKER ((int)get_local_id(0))
+#define WORKERS ((int)get_local_size(0))
 
 // A group counts in local memory, with 2^`spread` copies of each counter side by side, and adds
 // that to `counts`. A table too long for that is cut into slices, each with groups of its own.
-__kernel void count(__global u32 *counts, VIEW_ARG(image), int spread, int slices, BINNING_PARAMETERS)
+__kernel void count(__global u32 *counts, VIEW_ARG(image), int spread, int slices,
+                    BINNING_PARAMETERS)
 {
     __local u32 table[LOCAL_COUNTERS];
     const View src = VIEW(image);
@@ -86,7 +90,7 @@ __kernel void count(__global u32 *counts, VIEW_ARG(image), int spread, int slice
         table[n] = 0;
     int starts[LANES];
     UNROLL for (int lane = 0; lane < LANES; lane++)
-        starts[lane] = channel_of(lane, src.channels) * bins - first;
+        starts[lane] = channel_of(lane, WORKER, src.channels) * bins - first;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // Two rows at once, to have more loads under way.
@@ -101,7 +105,8 @@ __kernel void count(__global u32 *counts, VIEW_ARG(image), int spread, int slice
                 const int inside = r < rows ? samples - x : 0;
                 UNROLL for (int lane = 0; lane < LANES; lane++) {
                     const uint bin = bin_of(values[r][lane], BINNING), place = starts[lane] + bin;
-                    if (lane < inside && (BYTES(T) < 4 || bin < bins) && (BYTES(T) == 1 || place < length))
+                    if (lane < inside && (BYTES(T) < 4 || bin < bins) &&
+                        (BYTES(T) == 1 || place < length))
                         atomic_inc(table + (place << spread) + copy);
                 }
             }

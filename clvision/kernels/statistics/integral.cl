@@ -82,7 +82,8 @@ INLINE VEC(SUM) along_row(VEC(SUM) v, VEC(SUM) *before)
         v += SHUFFLED(v, MOVED_UP, 2 * CHANNELS);
     }
     const VEC(SUM) sums = v + *before;
-    *before = CHANNELS == 3 ? SHUFFLED(sums, LAST_OF_CHANNEL, 0) : *before + SHUFFLED(v, LAST_OF_CHANNEL, 0);
+    *before = CHANNELS == 3 ? SHUFFLED(sums, LAST_OF_CHANNEL, 0)
+                            : *before + SHUFFLED(v, LAST_OF_CHANNEL, 0);
     return sums;
 }
 
@@ -106,7 +107,8 @@ __kernel void integrate(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(sums), int b
                 UNROLL for (int r = 0; r < 2; r++) {
                     if (whole || pair || r == 0) {
                         columns += CONVERT(SUM, LOAD(T, ROW(T, src, y + r), x, end));
-                        const VEC(OUT) out = narrowed(along_row(columns, before + r), end - x, overflow);
+                        const VEC(OUT) out =
+                            narrowed(along_row(columns, before + r), end - x, overflow);
                         STORE(OUT, ROW(OUT, dst, y + r), x, end, out);
                     }
                 }
@@ -189,7 +191,8 @@ __kernel void integrate(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(sums), int b
                 const int line = r * CHANNELS + c;
                 const SUM to_the_left = runs[line][worker / RUN] + shares[line][SKEWED(worker)];
                 columns[c] += CONVERT(SUM, pixels[r][c]);
-                planes[c] = narrowed(running_sums(columns[c]) + to_the_left, src.width - x, overflow);
+                planes[c] =
+                    narrowed(running_sums(columns[c]) + to_the_left, src.width - x, overflow);
             }
             STORE_PLANES(OUT, ROW(OUT, dst, top + r), x, dst.width, planes, CHANNELS);
         }

@@ -5,29 +5,34 @@
 #include "statistics/pieces.h"
 
 // `wanted` has two keys for each channel.
-__kernel void count_equal(__global s64 *found, VIEW_ARG(image), int rows, __global const s64 *wanted)
+__kernel void count_equal(__global s64 *found, VIEW_ARG(image), int rows,
+                          __global const s64 *wanted)
 {
-    __local s64 shares[2 * SHARES_PITCH];
+    DECLARE_SHARES(2);
     const View src = VIEW(image);
-    const Piece piece = own_piece(src, rows);
-    KEY keys[2][LANES];
-    FOR_EACH_LANE(lane)
-        UNROLL for (int end = 0; end < 2; end++)
-            keys[end][lane] = (KEY)wanted[2 * channel_of(lane, src.channels) + end];
-    const VEC(KEY) least = FROM_LANES(KEY, keys[0]), greatest = FROM_LANES(KEY, keys[1]);
-    VEC(s16) at_least = (s16)0, at_greatest = (s16)0;
-    FOR_EACH_OWN_VECTOR(piece) {
-        const VEC(T) samples = LOAD_OWN(src, piece);
-        VEC(MASK(T)) inside = SPLAT(MASK(T), -1);
-        if (!whole)
-            inside = LANES_INSIDE(T, piece.end - x);
-        at_least -= CONVERT(s16, inside & (KEYS_OF(samples) == least));
-        at_greatest -= CONVERT(s16, inside & (KEYS_OF(samples) == greatest));
-    }
-    for (int c = 0; c < src.channels; c++) {
-        SHARE(shares, 0, ADDED, 0, s16, at_least, c, src.channels)
-        SHARE(shares, 1, ADDED, 0, s16, at_greatest, c, src.channels)
-        publish(found + ((long)piece.number * src.channels + c) * 2, shares, 2, false);
+    Piece piece = own_piece(src, rows);
+    FOR_EACH_WORKER(piece) {
+        KEY keys[2][LANES];
+        FOR_EACH_LANE(lane)
+            UNROLL for (int end = 0; end < 2; end++)
+                keys[end][lane] =
+                    (KEY)wanted[2 * channel_of(lane, piece.worker, src.channels) + end];
+        const VEC(KEY) least = FROM_LANES(KEY, keys[0]), greatest = FROM_LANES(KEY, keys[1]);
+        VEC(s16) at_least = (s16)0, at_greatest = (s16)0;
+        FOR_EACH_OWN_VECTOR(piece) {
+            const VEC(T) samples = LOAD_OWN(src, piece);
+            VEC(MASK(T)) inside = SPLAT(MASK(T), -1);
+            if (!whole)
+                inside = LANES_INSIDE(T, piece.end - x);
+            at_least -= CONVERT(s16, inside & (KEYS_OF(samples) == least));
+            at_greatest -= CONVERT(s16, inside & (KEYS_OF(samples) == greatest));
+        }
+        for (int c = 0; c < src.channels; c++) {
+            __global s64 *record = found + ((long)piece.number * src.channels + c) * 2;
+            SHARE(record, shares, 0, TOTAL, at_least, c, piece)
+            SHARE(record, shares, 1, TOTAL, at_greatest, c, piece)
+            publish(record, shares, 2, false, piece);
+        }
     }
 }
 

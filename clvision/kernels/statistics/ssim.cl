@@ -31,16 +31,23 @@ INLINE void load_taps(VEC(f32) *taps, View src, int x, int y, float unit)
 {
     const int samples = src.width * src.channels;
     __global const T *row = ROW(T, src, y);
-    if (LIKELY(x + (SIDE - 1) * src.channels + LANES <= samples)) {
+    T span[(SIDE - 1) * 4 + LANES];
+    const int length = (SIDE - 1) * src.channels + LANES;
+    if (LIKELY(x + length <= samples)) {
         UNROLL for (int n = 0; n < SIDE; n++)
             taps[n] = CONVERT(f32, LOAD_AT(T, row + x + n * src.channels)) * unit;
     } else {
+#if ON_CPU
+        JOIN(gather_, T)(span, length, row, x, src.width, src.channels, (Border)0);
+        UNROLL for (int n = 0; n < SIDE; n++)
+            taps[n] = CONVERT(f32, FROM_LANES(T, span + n * src.channels)) * unit;
+#else
         UNROLL for (int n = 0; n < SIDE; n++) {
-            T lanes[LANES];
             UNROLL for (int lane = 0; lane < LANES; lane++)
-                lanes[lane] = row[min(x + n * src.channels + lane, samples - 1)];
-            taps[n] = CONVERT(f32, FROM_LANES(T, lanes)) * unit;
+                span[lane] = row[min(x + n * src.channels + lane, samples - 1)];
+            taps[n] = CONVERT(f32, FROM_LANES(T, span)) * unit;
         }
+#endif
     }
 }
 

@@ -1,9 +1,9 @@
-// The extremes of each piece and channel and, while the piece is still in the cache, the sums of its
-// samples and of their squares.
+// The extremes of each piece and channel and, while the piece is still in the cache, the sums of
+// its samples and of their squares.
 //
 // All sums are of integers, so their order does not matter. A sample is split into a high and a low
-// limb, whose products fit. A float first becomes a 48-bit fixed-point number, scaled by the largest
-// in its piece; the host makes such pieces one row high, so that tiling cannot change them.
+// limb, whose products fit. A float first becomes a 48-bit fixed-point number, scaled by the
+// largest in its piece; the host makes such pieces one row high, so that tiling cannot change them.
 
 #include "statistics/keys.h"
 #include "statistics/pieces.h"
@@ -41,14 +41,15 @@ INLINE void find_extremes(__global s64 *records, View src, Piece piece, __local 
         greatest = MAX(KEY, greatest, counts ? keys : bottom);
     }
     for (int c = 0; c < src.channels; c++) {
-        SHARE(shares, 0, LESSER, HIGHEST(KEY), KEY, least, c, src.channels)
-        SHARE(shares, 1, GREATER, LOWEST(KEY), KEY, greatest, c, src.channels)
+        __global s64 *record = records + c * FIELDS;
+        SHARE(record, shares, 0, LEAST, least, c, piece)
+        SHARE(record, shares, 1, GREATEST, greatest, c, piece)
 #if IS_FLOAT(T)
-        SHARE(shares, 2, ADDED, 0, s32, -finite, c, src.channels)
-        SHARE(shares, 3, ADDED, 0, s32, -below, c, src.channels)
-        SHARE(shares, 4, ADDED, 0, s32, -above, c, src.channels)
+        SHARE(record, shares, 2, TOTAL, -finite, c, piece)
+        SHARE(record, shares, 3, TOTAL, -below, c, piece)
+        SHARE(record, shares, 4, TOTAL, -above, c, piece)
 #endif
-        publish(records + c * FIELDS, shares, EXTREMES, true);
+        publish(record, shares, EXTREMES, true, piece);
     }
 }
 
@@ -73,7 +74,8 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
     FOR_EACH_OWN_VECTOR(piece) {
         VEC(T) samples = LOAD_OWN(src, piece);
         if (IS_SIGNED(T))
-            samples ^= LANES_INSIDE(T, whole ? LANES : piece.end - x) ? SPLAT(T, LOWEST(T)) : SPLAT(T, 0);
+            samples ^= LANES_INSIDE(T, whole ? LANES : piece.end - x) ? SPLAT(T, LOWEST(T)) :
+                       SPLAT(T, 0);
         const PAIRS pairs = JOIN(as_, PAIRS)(samples);
         const PAIRS low = pairs & (ushort)255, high = pairs >> (ushort)8;
         const PAIRS terms[5] = {low, low * low, high, high * high, high * low};
@@ -82,15 +84,17 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
             upper[n] += JOIN(as_, QUADS)(terms[n]) >> 16;
         }
     }
+    u32 words[5][2][QUAD_LANES];
+    UNROLL for (int n = 0; n < 5; n++) {
+        JOIN(vstore, QUAD_LANES)(both[n] - (upper[n] << 16), 0, words[n][0]);
+        JOIN(vstore, QUAD_LANES)(upper[n], 0, words[n][1]);
+    }
     UNROLL for (int field = 0; field < SUMS; field++) {
         u32 lanes[LANES];
-        UNROLL for (int lane = 0; lane < LANES; lane++) {
+        FOR_EACH_LANE(lane) {
             // Of bytes, the even ones were taken as low limbs and the odd ones as high.
             const int pair = lane * BYTES(T) / 2, n = field + lane * BYTES(T) % 2 * 2;
-            u32 words[2][QUAD_LANES];
-            JOIN(vstore, QUAD_LANES)(both[n] - (upper[n] << 16), 0, words[0]);
-            JOIN(vstore, QUAD_LANES)(upper[n], 0, words[1]);
-            lanes[lane] = words[pair % 2][pair / 2];
+            lanes[lane] = words[n][pair % 2][pair / 2];
         }
         totals[field] = FROM_LANES(u32, lanes);
     }
@@ -101,12 +105,12 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
 #define SUM s64
 
 // For each lane, the power of two that brings its channel's finite samples below 2^24.
-INLINE VEC(f32) lane_scales(__global const s64 *records, int channels)
+INLINE VEC(f32) lane_scales(__global const s64 *records, Piece piece)
 {
     f32 scales[LANES];
     FOR_EACH_LANE(lane) {
-        __global const s64 *own = records + channel_of(lane, channels) * FIELDS;
-        const int exponent = (int)GREATER(GREATER(-own[0], own[1]) >> 23, 24);
+        __global const s64 *own = records + channel_of(lane, piece.worker, piece.channels) * FIELDS;
+        const int exponent = max((int)(max(-own[0], own[1]) >> 23), 24);
         scales[lane] = as_float((277 - exponent) << 23);
     }
     return FROM_LANES(f32, scales);
@@ -117,7 +121,7 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
     UNROLL for (int field = 0; field < SUMS; field++)
         totals[field] = 0;
 #if IS_FLOAT(T)
-    const VEC(f32) scales = lane_scales(records, src.channels);
+    const VEC(f32) scales = lane_scales(records, piece);
 #endif
     FOR_EACH_OWN_VECTOR(piece) {
         const VEC(T) samples = LOAD_OWN(src, piece);
@@ -139,18 +143,25 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
 
 __kernel void summarize(__global s64 *found, VIEW_ARG(image), int rows, int with_sums)
 {
-    __local s64 shares[SUMS * SHARES_PITCH];
+    DECLARE_SHARES(SUMS);
     const View src = VIEW(image);
     Piece piece = own_piece(src, rows);
     __global s64 *records = found + (long)piece.number * src.channels * FIELDS;
-    find_extremes(records, src, piece, shares);
+    FOR_EACH_WORKER(piece)
+        find_extremes(records, src, piece, shares);
 
-    VEC(SUM) totals[SUMS];
+    // On a GPU all work-items go on to the barriers, whether or not there is work.
+    if (ON_CPU && !with_sums)
+        return;
     piece.bottom = with_sums ? piece.bottom : piece.top;
-    add_limbs(totals, src, piece, records);
-    for (int c = 0; c < (with_sums ? src.channels : 0); c++) {
-        UNROLL for (int field = 0; field < SUMS; field++)
-            SHARE(shares, field, ADDED, 0, SUM, totals[field], c, src.channels)
-        publish(records + c * FIELDS + EXTREMES, shares, SUMS, false);
+    FOR_EACH_WORKER(piece) {
+        VEC(SUM) totals[SUMS];
+        add_limbs(totals, src, piece, records);
+        for (int c = 0; c < (with_sums ? src.channels : 0); c++) {
+            __global s64 *record = records + c * FIELDS + EXTREMES;
+            UNROLL for (int field = 0; field < SUMS; field++)
+                SHARE(record, shares, field, TOTAL, totals[field], c, piece)
+            publish(record, shares, SUMS, false, piece);
+        }
     }
 }

@@ -16,15 +16,16 @@ typedef struct {
 } Sums;
 
 #define PARAMETERS                                                                                \
-    VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(values), VIEW_ARG(squares), Border border, int top, \
-        int right, int bottom, int left, int band_height, float k, float per_deviation, int passed, \
-        int failed
+    VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(values), VIEW_ARG(squares), Border border,        \
+        int top, int right, int bottom, int left, int band_height, float k, float per_deviation,  \
+        int passed, int failed
 
 INLINE SUM origin_of(Border border) { return border.s0 == BORDER_CONSTANT ? border.s4 : 0; }
 
 INLINE Sums sums_of_row(__global const T *row, int x, int width, Border border)
 {
-    const VEC(SUM) values = row ? CONVERT(SUM, LOAD(T, row, x, width)) - origin_of(border) : SPLAT(SUM, 0);
+    const VEC(SUM) values =
+        row ? CONVERT(SUM, LOAD(T, row, x, width)) - origin_of(border) : SPLAT(SUM, 0);
     const Sums sums = {values, values * values};
     return sums;
 }
@@ -40,15 +41,16 @@ INLINE Sums first_columns(View src, int x, int y, Reach reach, Border border)
     return sums;
 }
 
-INLINE Sums moved_down(Sums sums, __global const T *entering, __global const T *leaving, int x, int width,
-                       Border border)
+INLINE Sums moved_down(Sums sums, __global const T *entering, __global const T *leaving, int x,
+                       int width, Border border)
 {
-    const Sums in = sums_of_row(entering, x, width, border), out = sums_of_row(leaving, x, width, border);
+    const Sums in = sums_of_row(entering, x, width, border);
+    const Sums out = sums_of_row(leaving, x, width, border);
     sums.values += in.values - out.values, sums.squares += in.squares - out.squares;
     return sums;
 }
 
-// The sum of the window at x, and of those at the LANES pixels after `before`'s.
+// The sum of the window at x.
 INLINE SUM window_at(__global const SUM *columns, int x, int width, Reach reach, Border zero)
 {
     SUM sum = 0;
@@ -57,11 +59,13 @@ INLINE SUM window_at(__global const SUM *columns, int x, int width, Reach reach,
     return sum;
 }
 
-INLINE VEC(SUM) next_windows(SUM *before, __global const SUM *columns, int x, int width, Reach reach,
-                             Border zero)
+// The sums of the LANES windows from x on. `before` is that of the one before them, and moves on.
+INLINE VEC(SUM) next_windows(SUM *before, __global const SUM *columns, int x, int width,
+                             Reach reach, Border zero)
 {
-    const VEC(SUM) changes = running_sums(LOAD_BORDERED(SUM, columns, x + reach.right, width, 1, zero) -
-                                          LOAD_BORDERED(SUM, columns, x - reach.left - 1, width, 1, zero));
+    const VEC(SUM) entering = LOAD_BORDERED(SUM, columns, x + reach.right, width, 1, zero);
+    const VEC(SUM) leaving = LOAD_BORDERED(SUM, columns, x - reach.left - 1, width, 1, zero);
+    const VEC(SUM) changes = running_sums(entering - leaving);
     const VEC(SUM) windows = changes + *before;
     *before += LAST_LANE(changes);
     return windows;
@@ -82,15 +86,19 @@ INLINE void threshold_run(View dst, View src, int first, int end, int y, __globa
         const VEC(SUM) sum = next_windows(&last_sum, values, x, src.width, reach, zero);
         const VEC(SUM) squared = next_windows(&last_squares, squares, x, src.width, reach, zero);
         // About a whole number near the mean, the sums are small, and nothing cancels in f32.
-        const VEC(s32) near = CONVERT(s32, CONVERT(f32, CONVERT(MASK(SUM), sum + count * origin)) * share + 0.5f);
+        const VEC(s32) near =
+            CONVERT(s32, CONVERT(f32, CONVERT(MASK(SUM), sum + count * origin)) * share + 0.5f);
         const VEC(SUM) centre = CONVERT(SUM, near) - origin, rest = sum - count * centre;
         const VEC(f32) off = CONVERT(f32, CONVERT(MASK(SUM), rest)) * share;
-        const VEC(f32) spread = CONVERT(f32, CONVERT(MASK(SUM), squared - centre * (sum + rest))) * share;
+        const VEC(f32) spread =
+            CONVERT(f32, CONVERT(MASK(SUM), squared - centre * (sum + rest))) * share;
         const VEC(f32) variance = spread - off * off;
         const VEC(f32) deviation = sqrt(variance > 0.0f ? variance : SPLAT(f32, 0));
-        const VEC(f32) level = (CONVERT(f32, near) + off) * (1.0f + k * (deviation * per_deviation - 1.0f));
+        const VEC(f32) level =
+            (CONVERT(f32, near) + off) * (1.0f + k * (deviation * per_deviation - 1.0f));
         const VEC(s32) above = CONVERT(f32, LOAD(T, ROW(T, src, y), x, src.width)) > level;
-        STORE(u8, ROW(u8, dst, y), x, src.width, CONVERT(s8, above) ? SPLAT(u8, passed) : SPLAT(u8, failed));
+        const VEC(u8) mask = CONVERT(s8, above) ? SPLAT(u8, passed) : SPLAT(u8, failed);
+        STORE(u8, ROW(u8, dst, y), x, src.width, mask);
     }
 }
 
@@ -111,8 +119,10 @@ __kernel void down_columns(PARAMETERS)
                 columns.values = LOAD(SUM, own_values, x, src.width);
                 columns.squares = LOAD(SUM, own_squares, x, src.width);
             }
-            columns = LIKELY(y > first) ? moved_down(columns, entering, leaving, x, src.width, border)
-                                        : first_columns(src, x, y, reach, border);
+            if (LIKELY(y > first))
+                columns = moved_down(columns, entering, leaving, x, src.width, border);
+            else
+                columns = first_columns(src, x, y, reach, border);
             STORE(SUM, own_values, x, src.width, columns.values);
             STORE(SUM, own_squares, x, src.width, columns.squares);
         }

@@ -30,7 +30,8 @@ __kernel void count(__global u32 *histograms, VIEW_ARG(image), Border mirror, in
     for (int n = WORKER; n < CHANNELS * 256 * COPIES; n += WORKERS)
         counters[n] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-#define COUNT(sample, channel, copy) ADD_ONE(counters + ((channel) * 256 + (sample)) * COPIES + (copy))
+#define COUNT(sample, channel, copy)                                                              \
+    ADD_ONE(counters + ((channel) * 256 + (sample)) * COPIES + (copy))
 #else
 #define COUNT(sample, channel, copy) ADD_ONE(own + (channel) * bins + min((int)(sample), bins - 1))
 #endif
@@ -65,7 +66,8 @@ __kernel void make_tables(__global T *tables, __global const u32 *histograms, in
     __local int kept[WORKERS];
     __global const u32 *counts = histograms + get_group_id(0) * bins;
     __global T *table = tables + get_group_id(0) * bins;
-    const int run = (bins + WORKERS - 1) / WORKERS, first = WORKER * run, end = min(first + run, bins);
+    const int run = (bins + WORKERS - 1) / WORKERS;
+    const int first = WORKER * run, end = min(first + run, bins);
     int sum = 0;
     for (int bin = first; bin < end; bin++)
         sum += min((int)counts[bin], limit);
@@ -96,11 +98,12 @@ INLINE VEC(f32) looked_up(__global const T *tables, VEC(s32) places)
     return CONVERT(f32, FROM_LANES(s32, values));
 }
 
-__kernel void blend(VIEW_ARG(result), VIEW_ARG(image), __global const T *tables, int across, int down,
-                    float per_column, float per_row, int bins)
+__kernel void blend(VIEW_ARG(result), VIEW_ARG(image), __global const T *tables, int across,
+                    int down, float per_column, float per_row, int bins)
 {
     const View dst = VIEW(result), src = VIEW(image);
     const int samples = src.width * CHANNELS, tile_size = CHANNELS * bins;
+    const long row_size = across * tile_size;
     FOR_EACH_VECTOR(x, samples) {
         const VEC(s32) sample = x + LANE_NUMBERS, channels = sample % CHANNELS * bins;
         const VEC(f32) place = CONVERT(f32, sample / CHANNELS) * per_column - 0.5f;
@@ -112,16 +115,19 @@ __kernel void blend(VIEW_ARG(result), VIEW_ARG(image), __global const T *tables,
             const float height = (float)y * per_row - 0.5f;
             const int row = height < 0.0f ? -1 : (int)height;
             const float lower_share = height - (float)row;
-            __global const T *upper = tables + (long)clamp(row, 0, down - 1) * across * tile_size;
-            __global const T *lower = tables + (long)clamp(row + 1, 0, down - 1) * across * tile_size;
+            __global const T *upper = tables + clamp(row, 0, down - 1) * row_size;
+            __global const T *lower = tables + clamp(row + 1, 0, down - 1) * row_size;
             const VEC(s32) values =
                 MIN(s32, CONVERT(s32, LOAD(T, ROW(T, src, y), x, samples)), SPLAT(s32, bins - 1));
             const VEC(s32) left = lefts + values, right = rights + values;
-            const VEC(f32) above = looked_up(upper, left) * left_share + looked_up(upper, right) * right_share;
-            const VEC(f32) below = looked_up(lower, left) * left_share + looked_up(lower, right) * right_share;
+            const VEC(f32) above =
+                looked_up(upper, left) * left_share + looked_up(upper, right) * right_share;
+            const VEC(f32) below =
+                looked_up(lower, left) * left_share + looked_up(lower, right) * right_share;
             const VEC(f32) mixed = above * (1.0f - lower_share) + below * lower_share;
             // Adding 2^23 rounds to a whole number, halves to even.
-            STORE(T, ROW(T, dst, y), x, samples, CONVERT(T, CONVERT(s32, mixed + 0x1p23f - 0x1p23f)));
+            STORE(T, ROW(T, dst, y), x, samples,
+                  CONVERT(T, CONVERT(s32, mixed + 0x1p23f - 0x1p23f)));
         }
     }
 }

@@ -9,7 +9,8 @@ INLINE VEC(OUT) STAGE(VEC(T) value, VEC(T) low, VEC(T) high, float unit, float w
     const VEC(f32) share = (value * unit - low * unit) / (high * unit - low * unit);
 #else
     const VEC(u32) above = CONVERT(u32, CLAMP(T, value, low, high)) - CONVERT(u32, low);
-    const VEC(f32) share = CONVERT(f32, above) / CONVERT(f32, CONVERT(u32, high) - CONVERT(u32, low));
+    const VEC(f32) share =
+        CONVERT(f32, above) / CONVERT(f32, CONVERT(u32, high) - CONVERT(u32, low));
 #endif
     return ROUND_TO(OUT, share * white, false);
 }

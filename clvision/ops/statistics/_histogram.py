@@ -12,7 +12,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
 from clvision.core.view import Array, View
 from clvision.ops.statistics._keys import value_of
-from clvision.ops.statistics._pieces import workers
+from clvision.ops.statistics._pieces import GPU_WORKERS
 
 MOST_BINS = 65536
 # As in kernels/statistics/histogram.cl.
@@ -102,7 +102,7 @@ def _count(device: Device, view: View, binning: _Binning) -> NDArray:
     slices = -(-length // _LOCAL_COUNTERS)
     spread = min(max(_LOCAL_COUNTERS // length, 1).bit_length() - 1, 5)
     bands = max(min(6 * device.cores // slices, samples // _LOCAL_COUNTERS), 1)
-    counts, group = device.array("uint32", length, zeroed=True), workers(device, channels)
+    counts, group = device.array("uint32", length, zeroed=True), GPU_WORKERS
     rule = bins, shift, edges or counts, scale, by_value
     kernel.launch((bands * slices * group,), (group,), counts, view, spread, slices, *rule)
     return device.read(counts).reshape(channels, bins).astype("int64")

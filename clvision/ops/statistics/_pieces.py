@@ -8,14 +8,11 @@ from clvision.core.lazy import NDArray
 from clvision.core.view import View
 
 PIECE_WIDTH = 32768
+# A multiple of 3, so that each lane keeps to one channel.
+GPU_WORKERS = 192
 _PIECE_BYTES = 1 << 17
 # A lane's 32-bit sum holds this many products of two bytes.
 _MOST_VECTORS = 1 << 15
-
-
-def workers(device: Device, channels: int) -> int:
-    """The work-items of a group, such that each of their lanes keeps to one channel."""
-    return 192 if not device.is_cpu else 3 if channels == 3 else 1
 
 
 class Pieces:
@@ -23,9 +20,9 @@ class Pieces:
 
     def __init__(self, image: Spec, single_rows: bool) -> None:
         self.image = image
-        row_bytes = min(image.width, PIECE_WIDTH) * image.channels * image.type.size
-        self.rows = 1 if single_rows else min(-(-_PIECE_BYTES // row_bytes), _MOST_VECTORS // 4)
         self.across = -(-image.width // PIECE_WIDTH)
+        worthwhile = min(-(-_PIECE_BYTES // image.row_bytes), _MOST_VECTORS // 4)
+        self.rows = 1 if single_rows or self.across > 1 else worthwhile
         self.down = -(-image.height // self.rows)
 
     def bytes(self, fields: int) -> int:
@@ -36,7 +33,7 @@ class Pieces:
     ) -> NDArray:
         """What the kernel finds, as (channel, field, piece)."""
         found = device.array("int64", self.bytes(fields) // 8)
-        group = workers(device, view.channels)
+        group = 1 if device.is_cpu else GPU_WORKERS
         kernel.launch((self.down * group, self.across), (group, 1), found, view, self.rows, *args)
         records = device.read(found).reshape(self.across * self.down, self.image.channels, -1)
         return records.transpose(1, 2, 0).copy()

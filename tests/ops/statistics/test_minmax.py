@@ -18,8 +18,8 @@ def expected(image, most, left=0, top=0):
 
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "float32"])
 def test_values_counts_and_locations(rng, dtype):
-    for index, size in enumerate((*SIZES, (2, 40000))):
-        channels = (1, 2, 4, 3 if dtype == "uint8" else 1)[index % 4]
+    for index, size in enumerate((*SIZES, (2, 33000))):
+        channels = index % 4 + 1
         image = rng.integers(-3 * (dtype != "uint8"), 9, (*size, channels)).astype(dtype)
         for most in (1, 5, 10**6):
             assert clvision.minmax(image, locations=most).tolist() == expected(image, most)

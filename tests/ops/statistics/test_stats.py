@@ -24,7 +24,7 @@ def check(table, image):
 @pytest.mark.parametrize("dtype", TYPES)
 def test_sums_are_exact(rng, dtype):
     for size in SIZES:
-        for channels in (1, 2, 3, 4) if dtype in ("uint8", "float32") else (1, 2, 4):
+        for channels in (1, 2, 3, 4):
             image = noise(rng, *size, channels, dtype)
             check(clvision.stats(image), image)
 
