@@ -27,7 +27,8 @@ INLINE u32 through_lowest(u32 bits) { return bits ^ (bits - 1); }
 #if ON_CPU
 #define FOR_EACH_LANE_OF(lane, bits) FOR_EACH_BIT(lane, 0, bits)
 #else
-#define FOR_EACH_LANE_OF(lane, bits) UNROLL for (int lane = 0; lane < LANES; lane++) if ((bits) >> lane & 1)
+#define FOR_EACH_LANE_OF(lane, bits)                                                              \
+    UNROLL for (int lane = 0; lane < LANES; lane++) if ((bits) >> lane & 1)
 #endif
 
 // A bit for each lane of a comparison.
@@ -54,12 +55,15 @@ INLINE VEC(s32) lanes_of(u32 bits)
     return (SPLAT(s32, bits) & SPLAT(s32, 1) << LANE_NUMBERS) != 0;
 }
 
+// A GPU's rows are padded to whole vectors, so there the last one needs no care.
+#define READABLE(width) (ON_CPU ? (width) : INT_MAX)
+
 // The word at pixel x of a row, of the samples for which `samples TEST` holds.
 #define WORD_WHERE(type, row, x, width, TEST, word)                                               \
     u32 word = 0;                                                                                 \
     UNROLL for (int lane_ = 0; lane_ < WORD; lane_ += LANES)                                      \
         if ((x) + lane_ < (width))                                                                \
-            word |= TRUE_LANES(LOAD(type, row, (x) + lane_, width) TEST) << lane_;                \
+            word |= TRUE_LANES(LOAD(type, row, (x) + lane_, READABLE(width)) TEST) << lane_;      \
     word &= low_bits((width) - (x))
 
 // Writes a word as 0 and 255.

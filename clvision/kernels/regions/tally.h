@@ -5,6 +5,11 @@
 #include "regions/bits.h"
 #include "regions/forest.h"
 
+// A table starts as zeros, so a minimum is kept as the maximum of its complement.
+typedef struct {
+    u32 sum_x[2], sum_y[2], area, not_left, not_top, right, bottom, unused;
+} Shape;
+
 // Labels as slots, or if they are too scattered for that, hashed into 2^hash_bits slots.
 INLINE u32 slot_of(__global u32 *keys, int hash_bits, u32 label)
 {

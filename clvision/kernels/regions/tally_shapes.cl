@@ -1,30 +1,6 @@
-// Each label's area, box and sums of coordinates; see tally.h. The table starts as zeros, so a
-// minimum is kept as the maximum of its complement.
+// Each label's area, box and sums of coordinates; see tally.h.
 
 #include "regions/tally.h"
-
-typedef struct {
-    u32 sum_x[2], sum_y[2], area, not_left, not_top, right, bottom, unused;
-} Shape;
-
-// The highest label, the complement of the lowest, and a bound on how many there are.
-__kernel void survey_labels(__global u32 *survey, VIEW_ARG(labels))
-{
-    const View labels = VIEW(labels);
-    u32 highest = 0, lowest = ~0u, changes = 0, previous = 0;
-    FOR_EACH_STEP(x, labels.width, WORD) {
-        FOR_EACH_PIECE(labels, x, y, label, bits) {
-            highest = max(highest, label), lowest = min(lowest, label);
-            changes += label != previous;
-            previous = label;
-        }
-    }
-    if (changes) {
-        raise_to(survey, highest);
-        raise_to(survey + 1, ~lowest);
-        atomic_add(survey + 2, changes);
-    }
-}
 
 // Of one label within a tile, from the tile's corner. `columns` and `rows` have a bit for each used.
 typedef struct {
@@ -71,16 +47,4 @@ __kernel void tally_shapes(__global Shape *shapes, __global u32 *keys, int hash_
         if (current)
             add_part(shapes + slot_of(keys, hash_bits, current), part, x, FIRST_ROW);
     }
-}
-
-// Zeroes, in a copy of the labels, those of less than `min_area`.
-__kernel void erase_small(VIEW_ARG(dst), __global const Shape *shapes, __global u32 *keys,
-                          int hash_bits, VIEW_ARG(labels), int min_area)
-{
-    const View dst = VIEW(dst), labels = VIEW(labels);
-    FOR_EACH_STEP(x, labels.width, WORD)
-        FOR_EACH_PIECE(labels, x, y, label, bits)
-            if (shapes[slot_of(keys, hash_bits, label)].area < min_area)
-                for (; bits; bits &= bits - 1)
-                    ROW(T, dst, y)[x + lowest_bit(bits)] = 0;
 }

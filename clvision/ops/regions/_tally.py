@@ -11,9 +11,8 @@ from clvision.core.view import Array, View
 from clvision.ops.regions import _components
 from clvision.ops.regions._components import Components, check_pixel_count, word_lanes, words_in
 
-_SHAPES, _VALUES = "regions/tally_shapes.cl", "regions/tally_values.cl"
 _SLOT_WORDS = 10
-# The structures of those two files.
+# The kernels' Shape and Values.
 _SHAPE = [("sum_x", "u8"), ("sum_y", "u8")] + [
     (name, "u4") for name in ("area", "not_left", "not_top", "right", "bottom", "unused")
 ]
@@ -43,7 +42,7 @@ def _launch(
 
 def survey(run: Run, labels: View) -> Survey:
     found = run.array("uint32", 3, zeroed=True)
-    _launch(run, _SHAPES, "survey_labels", labels, found, labels)
+    _launch(run, "regions/survey_labels.cl", "survey_labels", labels, found, labels)
     highest, not_lowest, changes = run.read(found).tolist()
     return Survey(not_lowest ^ 0xFFFFFFFF, highest, changes)
 
@@ -74,7 +73,9 @@ class Tally:
         self._slots = 1 << self._hash_bits if self._hash_bits else highest + 1
         self._keys = run.array("uint32", self._slots if self._hash_bits else 1, zeroed=True)
         self._shapes = self._table()
-        _launch(run, _SHAPES, "tally_shapes", labels, self._shapes, *self._lookup())
+        _launch(
+            run, "regions/tally_shapes.cl", "tally_shapes", labels, self._shapes, *self._lookup()
+        )
 
     def _table(self) -> Array:
         return self._run.array("uint32", _SLOT_WORDS * self._slots, zeroed=True)
@@ -86,7 +87,7 @@ class Tally:
         """Write the labels, less those of under `min_area`."""
         self._run.copy(dst, self._labels)
         args = dst, self._shapes, *self._lookup(), min_area
-        _launch(self._run, _SHAPES, "erase_small", self._labels, *args)
+        _launch(self._run, "regions/erase_labels.cl", "erase_small", self._labels, *args)
 
     def columns(self, left: int, top: int, image: View | None) -> dict[str, NDArray]:
         """A row a label, by rising label. The labels' corner lies at `left`, `top`."""
@@ -113,7 +114,7 @@ class Tally:
             table = self._table()
             for name in ("tally_ranges", "tally_sums"):
                 args = table, *self._lookup(), image
-                _launch(run, _VALUES, name, self._labels, *args, VALUE=image.type)
+                _launch(run, "regions/tally_values.cl", name, self._labels, *args, VALUE=image.type)
             with np.errstate(invalid="ignore", divide="ignore"):
                 columns |= _statistics(run.read(table).view(_VALUE).take(slots), image.type)
         return columns

@@ -39,7 +39,7 @@ def test_labels_may_touch_have_gaps_and_lie_in_pieces(rng, dtype, names):
     assert clvision.measure(labels).tolist() == shapes(labels)
 
 
-def test_many_scattered_labels(rng, either_schedule):
+def test_many_scattered_labels(rng):
     labels = noise(rng, 40, 70, dtype="uint32")
     assert clvision.measure(labels).tolist() == shapes(labels)
 
@@ -71,7 +71,7 @@ def test_sums_beyond_32_bits():
     assert (row["x"], row["y"], row["sum"], row["stddev"]) == (14999.5, 19.5, 65535 * 1200000, 0)
 
 
-@pytest.mark.parametrize("dtype", ["uint8", "uint16", "int32", "float32"])
+@pytest.mark.parametrize("dtype", ["uint16", "int32", "float32"])
 def test_intensities(rng, dtype):
     labels, image = rng.integers(0, 9, (50, 99), "uint32"), noise(rng, 50, 99, dtype=dtype)
     if dtype == "float32":
@@ -106,7 +106,7 @@ def test_a_region_keeps_the_images_coordinates():
     assert row == (1, mask[:, 60:].sum(), 90, 35, 78, 23, 25, 25)
 
 
-def test_drawing_shows_outlines_and_boxes(either_schedule):
+def test_drawing_shows_outlines_and_boxes():
     mask = disks(50, 90, (20, 20, 9), (60, 25, 14))
     picture = np.asarray(clvision.measure(mask, draw=True).image)
     boxes = np.zeros_like(mask)

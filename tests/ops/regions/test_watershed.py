@@ -88,7 +88,13 @@ def test_markers_name_the_parts(either_schedule):
     theirs = segmentation.watershed(-ndimage.distance_transform_edt(mask), markers, 2, mask=mask)
     assert [ours[35, x] for x in (0, 30, 72, 110, 170)] == [0, 70, 70, 9, 0]
     assert np.mean(ours == theirs) > 0.998
-    assert np.unique(clvision.watershed(mask, markers > 5)).tolist() == [0, 1, 2]
+
+
+def test_markers_that_are_a_mask_are_labelled():
+    mask = disks(70, 110, (30, 35, 25), (72, 35, 25))
+    labels = clvision.watershed(mask, disks(70, 110, (30, 35, 3), (72, 35, 3)))
+    assert (labels[:, :50] == mask[:, :50]).all()
+    assert (labels[:, 53:] == 2 * mask[:, 53:]).all()
 
 
 def test_each_marker_grows_into_one_piece_and_together_they_fill(rng, either_schedule):
