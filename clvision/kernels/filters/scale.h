@@ -67,8 +67,8 @@ INLINE VEC(OUT) scaled(VEC(SUM) sum SCALE_PARAMETERS)
     if (!FITS && BYTES(SUM) == 8)
         estimate = CLAMP(f32, estimate, SPLAT(f32, -1e6f), SPLAT(f32, 1e6f));
     const VEC(SUM) quotient = CONVERT(SUM, whole_part(estimate)), rest = sum - quotient * divisor;
-    // A vector's "true" is -1.
-    return NARROW(SUM, quotient - (rest >= divisor) + (rest < (SUM)0));
+    const SUM sign = 8 * BYTES(SUM) - 1;
+    return NARROW(SUM, quotient + (rest >> sign) - ((divisor - 1 - rest) >> sign));
 #else
     return NARROW(SUM, sum / divisor + (sum % divisor < (SUM)0));
 #endif

@@ -10,7 +10,7 @@
 #include "filters/columns.h"
 #include "filters/scale.h"
 
-typedef __global const SUM *restrict Weights; // points at the centre's
+typedef __global const SUM *Weights; // points at the centre's
 
 typedef struct {
     VEC(SUM) two_anchors, sum;

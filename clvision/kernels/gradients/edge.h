@@ -3,6 +3,6 @@
 
 #define DIRECTION_BITS 3
 #define ACROSS 0
-#define DOWN 1
-#define DOWN_RIGHT 2
-#define DOWN_LEFT 3
+#define DOWN_RIGHT 1
+#define DOWN_LEFT 2
+#define DOWN 3

@@ -28,7 +28,7 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
     down = CLAMP(SUM, down, SPLAT(SUM, -255), SPLAT(SUM, 255));
 #endif
     const VEC(u32) x = CONVERT(u32, across), y = CONVERT(u32, down);
-    const VEC(f32) square = REINTERPRET(f32, min(x * x + y * y, 255u * 255u) + 0x4B000000u) - 0x1p23f + 0.125f;
+    const VEC(f32) square = REINTERPRET(f32, MIN(u32, x * x + y * y, SPLAT(u32, 255 * 255)) + 0x4B000000u) - 0x1p23f + 0.125f;
     return CONVERT(OUT, REINTERPRET(u32, square * rsqrt(square) + 0x1p23f));
 }
 
@@ -74,8 +74,8 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
     const VEC(f32) step = CONVERT(f32, REMAINDER(root)) / (estimate + estimate);
     root += CONVERT(WHOLE, EACH_F32(floor, step));
 #endif
-    // The root is now the right one or one less. A vector's "true" is -1.
-    return SATURATE(OUT, WHOLE, root - (REMAINDER(root) > root));
+    // The root is now the right one or one less, and then its remainder is larger than it.
+    return SATURATE(OUT, WHOLE, root - ((root - REMAINDER(root)) >> (8 * BYTES(WHOLE) - 1)));
 #undef SQUARED
 #undef REMAINDER
 }
