@@ -4,6 +4,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 import clvision
+from clvision.ops.morphology import _large_median
 from tests.support.images import BORDERS, assert_same, noise, padded
 
 SIZES = ((1, 1), (2, 3), (7, 1), (5, 16), (9, 33), (19, 70))
@@ -92,6 +93,14 @@ def test_a_window_of_more_than_65535_pixels(rng):
     image = noise(rng, 5, 6)
     actual = clvision.median(image, size=(301, 259), border="reflect")
     assert_same(actual, expected(image, box(301, 259), "reflect"))
+
+
+def test_a_gpu_takes_a_wide_window_in_bands(rng, monkeypatch):
+    monkeypatch.setenv("CLVISION_SCHEDULE", "gpu")
+    monkeypatch.setattr(_large_median, "_LAUNCH_WORDS", 1)
+    image = noise(rng, 71, 5, 2)
+    actual = clvision.median(image, size=(129, 29), border="wrap")
+    assert_same(actual, expected(image, box(129, 29), "wrap"))
 
 
 def test_minus_zero_ranks_below_zero():
