@@ -51,7 +51,8 @@ __kernel void list_marks(__global int *restrict list, long length, __global cons
         __global const uint *row = ROW(uint, rows, y);
         for (int word = 0; n < end; word++) {
             word = next_marked(row, word, rows.width);
-            for (uint bits = marks_at(row, 32 * word, src.width); bits && n < end; bits &= bits - 1, n++) {
+            for (uint bits = marks_at(row, 32 * word, src.width); bits && n < end;
+                 bits &= bits - 1, n++) {
                 const int x = 32 * word + 31 - clz(bits & -bits);
                 list[n] = left + x;
                 list[length + n] = top + y;

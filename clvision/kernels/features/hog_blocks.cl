@@ -60,6 +60,7 @@ __kernel void window_scores(VIEW_ARG(result), VIEW_ARG(descriptor), __global con
         }
         UNROLL for (int r = 0; r < ROWS; r++)
             if (FIRST_ROW + r < dst.height)
-                ROW(float, dst, FIRST_ROW + r)[x] = sum_of_lanes(sums[r]) + rests[r] + model[(long)run * rows];
+                ROW(float, dst, FIRST_ROW + r)[x] =
+                    sum_of_lanes(sums[r]) + rests[r] + model[(long)run * rows];
     }
 }

@@ -31,7 +31,8 @@ INLINE VEC(f32) phase_of(VEC(f32) gx, VEC(f32) gy, int is_signed)
     rest = (x < y) ^ backward ? -rest : rest;
     if (!is_signed)
         return eighths * 45.0f + floor(rest);
-    const VEC(f32) turn = (upward ? eighths + 4.0f : eighths) * 32.0f + round_half_up(rest * (32.0f / 45));
+    eighths = upward ? eighths + 4.0f : eighths;
+    const VEC(f32) turn = eighths * 32.0f + round_half_up(rest * (32.0f / 45));
     return turn == 256.0f ? zero : turn;
 }
 
@@ -54,14 +55,16 @@ __kernel void hog_cells(__global float *cells, int columns, VIEW_ARG(image), int
                 const VEC(f32) gx = AT(1, y) - AT(-1, y);
                 const VEC(f32) gy = AT(0, min(y + 1, src.height - 1)) - AT(0, max(y - 1, 0));
                 const VEC(f32) length = sqrt(gx * gx + gy * gy);
-                const VEC(s32) votes = (length > zero) & (length < INFINITY) & (LANE_NUMBERS < right - x);
+                const VEC(s32) votes = (length > zero) & (length < INFINITY) &
+                                       (LANE_NUMBERS < right - x);
                 const VEC(f32) weight = votes ? (IS_FLOAT(T) ? length : round_half_up(length)) : zero;
                 const VEC(f32) phase = votes ? phase_of(gx, gy, is_signed) : zero;
                 const VEC(f32) place = phase * (float)BINS / range + 0.5f;
                 const VEC(s32) lower = CONVERT(s32, place), bin = lower == BINS ? SPLAT(s32, 0) : lower;
                 const VEC(f32) to_next = (place - CONVERT(f32, lower)) * weight;
                 UNROLL for (int n = 0; n < BINS; n++)
-                    histogram[n] += bin == n ? weight - to_next : bin == (n + BINS - 1) % BINS ? to_next : zero;
+                    histogram[n] += bin == n ? weight - to_next
+                                    : bin == (n + BINS - 1) % BINS ? to_next : zero;
             }
         UNROLL for (int n = 0; n < BINS; n++)
             cells[((long)cell_y * columns + cell_x) * BINS + n] = sum_of_lanes(histogram[n]) * to_levels;

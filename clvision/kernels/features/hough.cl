@@ -14,7 +14,8 @@ __kernel void vote(__global uint *votes, int bins, __global const long *normals,
     const int angle = get_global_id(0);
     if (angle >= angles)
         return;
-    const long across = normals[3 * angle], down = normals[3 * angle + 1], offset = normals[3 * angle + 2];
+    const long across = normals[3 * angle], down = normals[3 * angle + 1];
+    const long offset = normals[3 * angle + 2];
     __global uint *row = votes + (angle + 1L) * bins;
     const int share = (count - 1) / (int)get_global_size(1) + 1;
     const long first = (long)get_global_id(1) * share, end = min(first + share, (long)count);

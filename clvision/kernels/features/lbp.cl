@@ -37,10 +37,11 @@ INLINE VEC(u8) down(const RowResult *rows)
 #else
 #define IS_SET(neighbour) ((neighbour) >= AT(0, 0))
 #endif
-    // Bits enter at the top: Oclgrind makes 255 of a comparison that the compiler widens to 0 or 1.
     VEC(u8) code = SPLAT(u8, 0);
-    UNROLL for (int n = 0; n < 8; n++)
-        code = code >> (u8)1 | (CONVERT(u8, IS_SET(ring[n])) & (u8)0x80);
+    UNROLL for (int n = 1; n < 8; n++)
+        code |= CONVERT(u8, IS_SET(ring[n])) & (u8)(1 << n);
+    // Not `& 1`, which the compiler turns into an instruction that Oclgrind gets wrong.
+    code = MAX(u8, code, CONVERT(u8, IS_SET(ring[0])) & (code | (u8)1));
 #if UNIFORM
     // The bits that differ from bit 0 must be one run, which adding its lowest bit then clears.
     const VEC(u8) other = code ^ -(code & (u8)1);

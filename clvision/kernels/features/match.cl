@@ -2,8 +2,9 @@
 // share every load, and the sums of the image alone.
 //
 // With EXACT (two u8 images) rows are summed in 32 bits and windows in the type WINDOW, so nothing is
-// rounded before the last division, and methods that square come from Σ T·I, Σ I and Σ I². Otherwise
-// sums are floats: ROWS is then 1, and differences are taken first, as they would cancel afterwards.
+// rounded before the last division, and methods that square come from Σ T·I, Σ I and Σ I².
+// Otherwise sums are floats: ROWS is then 1, and differences are taken first, as they would cancel
+// afterwards.
 
 #include "features/clamped.h"
 
