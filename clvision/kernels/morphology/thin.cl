@@ -1,6 +1,7 @@
-// Guo and Hall's thinning on words of 32 pixels, as logic between the eight shifted neighbours.
-// Two planes of bits take turns as source and result. They have a margin of zeros all round, and
-// `stamps`, which has one too, holds the last pass that changed each row, so quiet rows cost nothing.
+// Guo and Hall's thinning on words of 32 pixels, as logic between the eight shifted neighbours. Two
+// planes of bits take turns as source and result. They have a margin of zeros all round, and
+// `stamps`, which has one too, holds the last pass that changed each row, so quiet rows cost
+// nothing.
 
 #include "regions/bits.h"
 #include "regions/forest.h"
@@ -23,7 +24,8 @@ __kernel void unpack(VIEW_ARG(dst), __global const u32 *plane, int pitch, int in
     const View dst = VIEW(dst);
     FOR_EACH_ROW(y, dst.height)
         FOR_EACH_STEP(x, dst.width, WORD)
-            store_mask(ROW(u8, dst, y), x, dst.width, PLANE_ROW(plane, y, pitch)[x / WORD] ^ -invert);
+            store_mask(ROW(u8, dst, y), x, dst.width,
+                       PLANE_ROW(plane, y, pitch)[x / WORD] ^ -invert);
 }
 
 #if ON_CPU

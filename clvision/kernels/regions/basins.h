@@ -1,7 +1,8 @@
 // A watershed on a map of heights, where 0 is outside. Every pixel climbs to a peak, and a peak's
 // pixels are its basin. Basins then merge over their passes, all at once, in rounds.
 //
-// Basins are numbered in no fixed order, so nothing is decided by their numbers: ties go by `first`.
+// Basins are numbered in no fixed order, so nothing is decided by their numbers: ties go by
+// `first`.
 
 #include "regions/bits.h"
 #include "regions/forest.h"
@@ -22,7 +23,8 @@ typedef struct {
 // Rows of links are padded to whole words.
 INLINE int index_of(View view, int x, int y) { return y * words_in(view.width) * WORD + x; }
 
-#define FOR_EACH_WORD(x, y, view) FOR_EACH_ROW(y, (view).height) FOR_EACH_STEP(x, (view).width, WORD)
+#define FOR_EACH_WORD(x, y, view)                                                                 \
+    FOR_EACH_ROW(y, (view).height) FOR_EACH_STEP(x, (view).width, WORD)
 #define WORD_OF(words, view, x, y) (words)[(size_t)(y) * words_in((view).width) + (x) / WORD]
 
 // In raster order.

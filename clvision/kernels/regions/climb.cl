@@ -9,7 +9,10 @@ INLINE VEC(f32) heights_at(View heights, int x, int y)
 }
 
 // With no background the heights are infinite, and must still be level.
-INLINE VEC(f32) finite(VEC(f32) heights) { return heights < FLT_MAX ? heights : SPLAT(f32, FLT_MAX); }
+INLINE VEC(f32) finite(VEC(f32) heights)
+{
+    return heights < FLT_MAX ? heights : SPLAT(f32, FLT_MAX);
+}
 
 // How far on, in pixels, the steepest way up leads, or 0 at a peak. On the level a pixel goes to an
 // earlier one, so that a plateau makes few peaks.
@@ -28,9 +31,9 @@ INLINE VEC(s32) steepest_steps(View heights, int x, int y, VEC(f32) here)
     return steps;
 }
 
-// Also packs the pixels that are inside into words, and counts the basins.
-__kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *count,
-                    VIEW_ARG(heights), VIEW_ARG(markers))
+// Also packs the pixels that are inside, and the peaks, into words, and counts the basins.
+__kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *all_peaks,
+                    __global u32 *count, VIEW_ARG(heights), VIEW_ARG(markers))
 {
     const View heights = VIEW(heights), markers = VIEW(markers);
     const int width = heights.width;
@@ -45,11 +48,13 @@ __kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *cou
             VEC(s32) steps = steepest_steps(heights, x, y, here);
             if (MARKED)
                 steps &= CONVERT(s32, LOAD(T, ROW(T, markers, y), x, width) <= (T)0);
-            STORE(u32, row, x, width, REINTERPRET(u32, index_of(heights, x, y) + LANE_NUMBERS + steps));
+            const VEC(s32) targets = index_of(heights, x, y) + LANE_NUMBERS + steps;
+            STORE(u32, row, x, x + LANES, REINTERPRET(u32, targets));
             word |= bits << (x - left);
             peaks |= (bits & TRUE_LANES(steps == 0)) << (x - left);
         }
         WORD_OF(inside, heights, left, y) = word;
+        WORD_OF(all_peaks, heights, left, y) = peaks;
         u32 basin = peaks ? atomic_add(count, count_bits(peaks)) : 0;
         FOR_EACH_BIT(x, left, peaks)
             row[x] = SETTLED + basin++;
@@ -58,16 +63,14 @@ __kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *cou
 
 // Describes each basin as its peak alone.
 __kernel void start_basins(__global Basin *basins, __global u32 *parents, __global const u32 *links,
-                           __global const u32 *inside, VIEW_ARG(heights), VIEW_ARG(markers))
+                           __global const u32 *peaks, VIEW_ARG(heights), VIEW_ARG(markers))
 {
     const View heights = VIEW(heights), markers = VIEW(markers);
     FOR_EACH_WORD(left, y, heights) {
-        const u32 word = WORD_OF(inside, heights, left, y);
-        FOR_EACH_BIT(x, left, word) {
+        FOR_EACH_BIT(x, left, WORD_OF(peaks, heights, left, y)) {
             const u32 index = index_of(heights, x, y), basin = links[index] - SETTLED;
-            if (links[index] < SETTLED)
-                continue;
-            const u32 peak = MARKED ? (u32)max(ROW(T, markers, y)[x], (T)0) : ROW(u32, heights, y)[x];
+            const u32 peak =
+                MARKED ? (u32)max(ROW(T, markers, y)[x], (T)0) : ROW(u32, heights, y)[x];
             const Basin started = {peak, index, 0, NONE};
             basins[basin] = started;
             parents[basin] = basin;

@@ -1,7 +1,8 @@
 // Unites the runs that touch, then finds each run's root.
 //
-// Bit arithmetic gives one bit for each pair of runs that touch. A GPU unites all pairs at once with
-// atomics. A CPU gives each core bands of rows, which need none, and then sews the bands together.
+// Bit arithmetic gives one bit for each pair of runs that touch. A GPU unites all pairs at once
+// with atomics. A CPU gives each core bands of rows, which need none, and then sews the bands
+// together.
 
 #include "regions/forest.h"
 #include "regions/runs.h"

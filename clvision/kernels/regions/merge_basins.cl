@@ -26,7 +26,8 @@ __kernel void settle(__global u32 *links, __global Basin *basins, __global const
 }
 
 // A shore is a pixel with another basin beside or below it.
-#define FOR_EACH_LATER_NEIGHBOUR(dx, dy) FOR_EACH_NEIGHBOUR(dx, dy) if (dy > 0 || (dy == 0 && dx > 0))
+#define FOR_EACH_LATER_NEIGHBOUR(dx, dy)                                                          \
+    FOR_EACH_NEIGHBOUR(dx, dy) if (dy > 0 || (dy == 0 && dx > 0))
 
 INLINE u32 inside_from(__global const u32 *inside, View view, int left, int dx, int y)
 {
@@ -91,7 +92,8 @@ __kernel void visit_shores(__global u32 *shores, __global Basin *basins, __globa
             __global const u32 *link = links + index_of(heights, x, y);
             __global Basin *own = basins + roots[*link - SETTLED];
             FOR_EACH_LATER_NEIGHBOUR(dx, dy) {
-                const u32 pass = min(ROW(u32, heights, y)[x], as_uint(height_at(heights, x + dx, y + dy)));
+                const u32 there = as_uint(height_at(heights, x + dx, y + dy));
+                const u32 pass = min(ROW(u32, heights, y)[x], there);
                 if (!pass)
                     continue;
                 __global Basin *other = basins + roots[link[index_of(heights, dx, dy)] - SETTLED];
@@ -141,11 +143,18 @@ __kernel void paint_basins(VIEW_ARG(dst), __global const u32 *labels, __global c
     FOR_EACH_ROW(y, dst.height) {
         FOR_EACH_VECTOR(x, dst.width) {
             const u32 bits = WORD_OF(inside, dst, x, y) >> x % WORD & low_bits(LANES);
-            u32 lanes[LANES];
-            TO_LANES(u32, lanes, SPLAT(u32, 0));
-            FOR_EACH_LANE_OF(lane, bits)
-                lanes[lane] = labels[links[index_of(dst, x + lane, y)] - SETTLED];
-            STORE(u32, ROW(u32, dst, y), x, dst.width, FROM_LANES(u32, lanes));
+            VEC(u32) painted = SPLAT(u32, 0);
+            if (bits) {
+                __global const u32 *row = links + index_of(dst, 0, y);
+                const VEC(u32) here = LOAD(u32, row, x, x + LANES);
+                for (u32 left = bits; left;) {
+                    const u32 link = row[x + lowest_bit(left)];
+                    painted = here == link ? SPLAT(u32, labels[link - SETTLED]) : painted;
+                    left &= ~TRUE_LANES(here == link);
+                }
+                painted &= REINTERPRET(u32, lanes_of(bits));
+            }
+            STORE(u32, ROW(u32, dst, y), x, dst.width, painted);
         }
     }
 }

@@ -4,7 +4,8 @@
 
 #include "regions/bits.h"
 
-// As many bits as a float holds, because its exponent is the quickest way to a vector's highest bit.
+// As many bits as a float holds, because its exponent is the quickest way to a vector's highest
+// bit.
 #define BAND 24
 #define NO_SITE (1 << 30)
 

@@ -4,7 +4,8 @@
 // columns between theirs, a vector at a time. Unlike a lower envelope of parabolas, this has no
 // stack and few branches, and a row's work can be shared. Ties go left.
 //
-// The includer defines COST (s32 or s64, for squared distances) and `emit`, and gets `nearest_rows`.
+// The includer defines COST (s32 or s64, for squared distances) and `emit`, and gets
+// `nearest_rows`.
 
 #include "regions/nearest.h"
 #include "regions/team.h"
@@ -32,7 +33,8 @@ INLINE void find_gaps(__global s32 *gaps, __global const s32 *sites, __global co
 {
     const int row = y % BAND;
     for (int x = MEMBER * LANES; x < padded_width(width); x += TEAM * LANES) {
-        const VEC(s32) bits = AT(s32, sites + x), upper = bits & (2 << row) - 1, lower = bits >> row;
+        const VEC(s32) bits = AT(s32, sites + x);
+        const VEC(s32) upper = bits & (2 << row) - 1, lower = bits >> row;
         const VEC(s32) up = upper != 0 ? row - highest_bits(upper) : y - AT(s32, above + x);
         const VEC(s32) down = lower != 0 ? lowest_bits(lower) : AT(s32, below + x) - y;
         PUT(s32, gaps + x, MIN(s32, MIN(s32, up, down), SPLAT(s32, far)));
@@ -40,7 +42,8 @@ INLINE void find_gaps(__global s32 *gaps, __global const s32 *sites, __global co
 }
 
 // The best column for x of every `sharers`-th from first to last; a CPU may try some beyond.
-INLINE int best_column(__global const s32 *gaps, int x, int first, int last, int sharers, COST *cost)
+INLINE int best_column(__global const s32 *gaps, int x, int first, int last, int sharers,
+                       COST *cost)
 {
 #if ON_CPU
     if (first == last)
@@ -49,7 +52,8 @@ INLINE int best_column(__global const s32 *gaps, int x, int first, int last, int
     VEC(s32) where = SPLAT(s32, 0);
     for (int column = first; column <= last; column += LANES) {
         const VEC(s32) columns = LANE_NUMBERS + column;
-        const VEC(COST) across = CONVERT(COST, columns - x), gap = CONVERT(COST, AT(s32, gaps + column));
+        const VEC(COST) across = CONVERT(COST, columns - x);
+        const VEC(COST) gap = CONVERT(COST, AT(s32, gaps + column));
         const VEC(COST) costs = across * across + gap * gap;
         where = CONVERT(s32, costs < best) ? columns : where;
         best = MIN(COST, best, costs);

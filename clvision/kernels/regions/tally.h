@@ -1,6 +1,6 @@
 // Sums over each label's pixels, in a table with a slot for each label. A work-item walks a tile a
-// word wide and ROWS high, takes a word's pixels of one label at once as bits, and goes to the table
-// only when the label changes. All sums are whole numbers, so their order does not matter.
+// word wide and ROWS high, takes a word's pixels of one label at once as bits, and goes to the
+// table only when the label changes. All sums are whole numbers, so their order does not matter.
 
 #include "regions/bits.h"
 #include "regions/forest.h"
@@ -15,7 +15,8 @@ INLINE u32 slot_of(__global u32 *keys, int hash_bits, u32 label)
 {
     if (!hash_bits)
         return label;
-    for (u32 slot = label * 0x9E3779B1u >> (32 - hash_bits);; slot = (slot + 1) & low_bits(hash_bits)) {
+    u32 slot = label * 0x9E3779B1u >> (32 - hash_bits);
+    for (;; slot = (slot + 1) & low_bits(hash_bits)) {
         u32 key = PEEK(keys + slot);
         if (!key)
             key = atomic_cmpxchg(keys + slot, 0, label);

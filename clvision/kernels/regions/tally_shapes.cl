@@ -2,7 +2,8 @@
 
 #include "regions/tally.h"
 
-// Of one label within a tile, from the tile's corner. `columns` and `rows` have a bit for each used.
+// Of one label within a tile, from the tile's corner. `columns` and `rows` have a bit for each
+// used.
 typedef struct {
     u32 area, sum_x, sum_y, columns, rows;
 } Part;

@@ -1,5 +1,5 @@
-// Statistics of an image of VALUE under each label; see tally.h. The first pass finds the range. The
-// second sums each value's excess over the lowest, which leaves the variance nothing to cancel.
+// Statistics of an image of VALUE under each label; see tally.h. The first pass finds the range.
+// The second sums each value's excess over the lowest, which leaves the variance nothing to cancel.
 // Floats are summed in fixed point, scaled to the largest magnitude under their own label.
 
 #include "regions/tally.h"

@@ -72,18 +72,18 @@ class _Basins:
         self._run, self._heights, self._marked = run, heights, markers is not None
         self._grid = words, height = words_in(heights.width), heights.height
         self._links = run.array("uint32", (words * (height + 1) + 1) * WORD)
-        self._inside = run.array("uint32", words * height)
+        self._inside, peaks = (run.array("uint32", words * height) for _ in range(2))
         marks = markers or heights
         defines: dict[str, Define] = {"T": marks.type, "MARKED": self._marked, **self._shape()}
 
         count = run.array("uint32", 1, zeroed=True)
         climb = run.kernel("regions/climb.cl", "climb", **defines)
-        climb.over_pixels(*self._grid, self._links, self._inside, count, heights, marks)
+        climb.over_pixels(*self._grid, self._links, self._inside, peaks, count, heights, marks)
         self._count = int(run.read(count)[0])
         self._basins = run.array("uint32", 4 * self._count)
         self._parents, self._roots = (run.array("uint32", self._count) for _ in range(2))
         run.kernel("regions/climb.cl", "start_basins", **defines).over_pixels(
-            *self._grid, self._basins, self._parents, self._links, self._inside, heights, marks
+            *self._grid, self._basins, self._parents, self._links, peaks, heights, marks
         )
         self._over_words("settle", self._links, self._basins, self._inside, heights)
 
