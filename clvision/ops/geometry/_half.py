@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from clvision.core.graph import Node
-from clvision.core.image import FILTER_TYPES
+from clvision.core.image import FILTER_TYPES, U8
+from clvision.core.launch import Run
 from clvision.core.op import Alpha
 from clvision.core.params import Given
+from clvision.core.view import View
 from clvision.ops.common.options import Bordered, Rounded
 from clvision.ops.geometry._resample import Resample
 from clvision.ops.geometry._weights import Axis
@@ -27,7 +29,22 @@ class Halve(Bordered, Rounded):
         was = image.spec
         width, height = self.size or halved(was.width, was.height)
         across, down = Axis(was.width, width, "binomial"), Axis(was.height, height, "binomial")
-        return image.then(Resample.like(self, across=across, down=down))
+        halves = (width, height) == halved(was.width, was.height)
+        resample = _ExactHalf if halves and self.border_mode() == "replicate" else Resample
+        return image.then(resample.like(self, across=across, down=down))
+
+
+class _ExactHalf(Resample):
+    name = "pyramid"
+
+    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+        if not (run.is_cpu and src.type == U8 and src.channels == 1):
+            super().apply(run, dst, src)
+            return
+        left, top = 1 - src.width % 2, 1 - src.image.height % 2 + 2 * dst.top - src.top
+        run.kernel("geometry/halve.cl", "halve", ROWS=8).over_pixels(
+            dst.width, dst.height, dst, src, left, top, 0 if self.truncates else 128
+        )
 
 
 def halved(width: int, height: int) -> tuple[int, int]:

@@ -29,7 +29,7 @@ class Axis(NamedTuple):
             return np.asarray((index - 1 + self.result % 2) * self.result)
         from_edge: NDArray = (2 * index + self.centred) * self.source
         if self.filter in ("nearest", "binomial"):
-            return from_edge // (2 * self.result) * (2 * self.result)
+            return np.asarray(from_edge - from_edge % (2 * self.result))
         return from_edge - self.centred * self.result
 
     @property

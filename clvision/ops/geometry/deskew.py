@@ -76,4 +76,6 @@ def _on_grid(run: Run, band: View) -> NDArray:
         return np.empty((0, band.channels), band.type.dtype)
     grid = band.crop(Rect(0, rows[0], math.ceil(page.width / across), len(rows)))
     strides = grid.strides._replace(x=grid.strides.x * across, y=grid.strides.y * down)
-    return np.array(run.read_image(grid._replace(strides=strides))).reshape(-1, band.channels)
+    packed = run.image(grid.spec)
+    run.copy(packed, grid._replace(strides=strides))
+    return np.array(run.read_image(packed)).reshape(-1, band.channels)

@@ -62,6 +62,9 @@ CASES = {
     ],
     "trim": [Case(make=with_margins, dtype="uint8", channels=3)],
     "deskew": [Case(make=with_slanted_lines, max_angle=8, dtype="uint8", channels=1)],
-    "pyramid": [Case(kind="laplacian", dtype="uint8", channels=3)],
+    "pyramid": [
+        Case(levels=2, dtype="uint8", channels=1),
+        Case(kind="laplacian", dtype="uint8", channels=3),
+    ],
     "reconstruct": [Case(dtype="uint8")],
 }

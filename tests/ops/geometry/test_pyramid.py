@@ -25,9 +25,11 @@ def halved(image, **how):
     return blurred(image, **how)[1 - image.shape[0] % 2 :: 2, 1 - image.shape[1] % 2 :: 2]
 
 
-@pytest.mark.parametrize(("dtype", "channels"), [("uint8", 3), ("uint16", 1), ("int16", 1)])
+@pytest.mark.parametrize(
+    ("dtype", "channels"), [("uint8", 1), ("uint8", 3), ("uint16", 1), ("int16", 1)]
+)
 def test_half_levels_are_exact(rng, dtype, channels):
-    for size in (*SIZES[1:], (70, 131)):
+    for size in (*SIZES[1:], (70, 131), (9, 98), (8, 99), (7, 100)):
         levels = levels_of(expected := noise(rng, *size, channels, dtype), levels=3)
         assert len(levels) == 3
         for level in levels:
