@@ -24,6 +24,6 @@ INLINE VEC(T) LOCAL(nearest)(VEC(f32) value)
 INLINE void LOCAL(pass_fourth)(VEC(T) *out, const VEC(T) *pixel)
 {
 #if OUT_CHANNELS == 4
-    out[3] = CHANNELS % 2 ? SPLAT(T, WHITE) : pixel[CHANNELS - 1];
+    out[3] = pixel[CHANNELS - 1];
 #endif
 }

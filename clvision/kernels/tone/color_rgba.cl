@@ -1,10 +1,8 @@
-// Grey or RGB as RGB with alpha.
+// Grey or RGB as RGB with alpha. `opaque` is an argument because compilers shuffle a constant badly.
 
-#include "tone/color.inc"
-
-INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel)
+INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel, VEC(T) opaque)
 {
     UNROLL for (int c = 0; c < 3; c++)
         out[c] = pixel[CHANNELS < 3 ? 0 : c];
-    LOCAL(pass_fourth)(out, pixel);
+    out[3] = CHANNELS % 2 ? opaque : pixel[CHANNELS - 1];
 }

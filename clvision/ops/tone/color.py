@@ -1,7 +1,7 @@
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.graph import Node
 from clvision.core.image import F32, U8, U16, Spec
-from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
 from clvision.core.launch import Define
 from clvision.core.op import Alpha
 from clvision.core.params import Choice
@@ -79,6 +79,9 @@ class Color(Rounded, PixelOp):
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
         to_rgb, white = self.from_ in _SPACES, float(image.white)
         space = self.from_ if to_rgb else self.to
+        if space == "rgba":
+            opaque = PerChannel(image.type, (image.white,))
+            return PixelFunction("tone/color_rgba.cl", (opaque,), whole_pixel=True)
         args: tuple[float, ...] = ()
         defines: dict[str, Define] = {"TO_RGB": to_rgb, "WHITE": f"{white}f"}
         if space == "yuv":
