@@ -18,19 +18,19 @@ __kernel void count_equal(__global s64 *found, VIEW_ARG(image), int rows,
                 keys[end][lane] =
                     (KEY)wanted[2 * channel_of(lane, piece.worker, src.channels) + end];
         const VEC(KEY) least = FROM_LANES(KEY, keys[0]), greatest = FROM_LANES(KEY, keys[1]);
-        VEC(s16) at_least = (s16)0, at_greatest = (s16)0;
+        VEC(s16) at_least = (s16)0, at_greatest = (s16)0; // counted downwards, as true is −1
         FOR_EACH_OWN_VECTOR(piece) {
             const VEC(T) samples = LOAD_OWN(src, piece);
             VEC(MASK(T)) inside = SPLAT(MASK(T), -1);
             if (!whole)
                 inside = LANES_INSIDE(T, piece.end - x);
-            at_least -= CONVERT(s16, inside & (KEYS_OF(samples) == least));
-            at_greatest -= CONVERT(s16, inside & (KEYS_OF(samples) == greatest));
+            at_least += CONVERT(s16, inside & (KEYS_OF(samples) == least));
+            at_greatest += CONVERT(s16, inside & (KEYS_OF(samples) == greatest));
         }
         for (int c = 0; c < src.channels; c++) {
             __global s64 *record = found + ((long)piece.number * src.channels + c) * 2;
-            SHARE(record, shares, 0, TOTAL, at_least, c, piece)
-            SHARE(record, shares, 1, TOTAL, at_greatest, c, piece)
+            SHARE(record, shares, 0, TOTAL, -at_least, c, piece)
+            SHARE(record, shares, 1, TOTAL, -at_greatest, c, piece)
             publish(record, shares, 2, false, piece);
         }
     }
