@@ -15,7 +15,7 @@ from typing import Any
 
 from benchmarks.timing import PHOTOGRAPH
 
-SUITES = ("kernels",)
+SUITES = ("kernels", "calls", "files", "process", "batch", "jobs", "large", "cluster")
 
 
 def line(record: dict[str, Any]) -> str:
@@ -47,6 +47,7 @@ def main() -> int:
     parser.add_argument("--headline", action="store_true", help="only the rows of the means")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
     parser.add_argument("--photograph", default=str(PHOTOGRAPH), metavar="FILE")
+    parser.add_argument("--files", type=int, metavar="N", help="fewer files in a folder")
     parser.add_argument("--json", action="store_true", help="JSON lines, not a table")
     arguments = parser.parse_args()
 

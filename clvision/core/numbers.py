@@ -7,6 +7,8 @@ import re
 from pathlib import Path
 
 _SEPARATORS = re.compile(r"[,;\s]+")
+# A spreadsheet's error cell, such as #DIV/0!, is a fault and no comment.
+_COMMENT = re.compile(r"(?<!\S)#(?!N/A\b|[A-Z/0]+[!?]).*")
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)", re.I | re.A)
 
 
@@ -25,7 +27,7 @@ def numbers(text: str) -> tuple[float, ...]:
             f"{text.strip()!r} mixes separators, so a comma may be a decimal mark; "
             "write decimals with a point and use one separator"
         )
-    if re.search(r"[,;]\s*[,;]\s*[^,;\s]", text):
+    if re.search(r"(^|[,;])\s*[,;]\s*[^,;\s]", text):
         raise ValueError(f"{text.strip()!r} has an empty place")
     return tuple(number(word.strip('"')) for word in _SEPARATORS.split(text) if word)
 
@@ -44,7 +46,7 @@ def read_text(path: str | Path) -> str:
 
 def content_lines(text: str) -> list[tuple[int, str]]:
     """Each line that holds more than a `#` comment or separators, with its number."""
-    lines = ((n, line.partition("#")[0]) for n, line in enumerate(text.splitlines(), 1))
+    lines = ((n, _COMMENT.sub("", line)) for n, line in enumerate(text.splitlines(), 1))
     return [(n, line) for n, line in lines if _SEPARATORS.sub("", line)]
 
 

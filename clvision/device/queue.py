@@ -202,8 +202,9 @@ class Queue:
             shape = spec.height, spec.width, spec.channels
             steps = strides.y, spec.channels * spec.type.size, spec.type.size
             return np.ndarray(shape, spec.type.dtype, np.asarray(view.memory), view.offset, steps)
-        if strides.y < spec.row_bytes or view.offset % strides.y:
-            # NVIDIA counts whole rows from there, and finds the last one outside the buffer.
+        # NVIDIA wants every row inside the buffer for its whole pitch, the last one too.
+        overhangs = view.offset + spec.height * strides.y > view.memory.block.size
+        if overhangs or strides.y < spec.row_bytes or view.offset % strides.y:
             source, view = view, self.image(spec)
             self.copy(view, source)
         with self._reporting("give back the image"):

@@ -9,9 +9,13 @@ XMP_KEY = b"XML:com.adobe.xmp\0"
 COLOUR_CHUNKS = (b"cICP", b"sRGB", b"gAMA", b"cHRM")
 
 
+def checksum(kind: bytes, *data: bytes | memoryview) -> int:
+    result = zlib_ng.crc32(kind)
+    for piece in data:
+        result = zlib_ng.crc32(piece, result)
+    return int(result)
+
+
 def chunk(kind: bytes, *data: bytes | memoryview) -> list[bytes | memoryview]:
     """A chunk's pieces, with `data` not copied."""
-    checksum = zlib_ng.crc32(kind)
-    for piece in data:
-        checksum = zlib_ng.crc32(piece, checksum)
-    return [sum(map(len, data)).to_bytes(4), kind, *data, checksum.to_bytes(4)]
+    return [sum(map(len, data)).to_bytes(4), kind, *data, checksum(kind, *data).to_bytes(4)]

@@ -19,7 +19,7 @@ from clvision.core.region import Rect
 from clvision.io import exif
 from clvision.io.animation import Animation, Layer, leaves_gaps
 from clvision.io.options import ReadOptions
-from clvision.io.png_chunks import COLOUR_CHUNKS, SIGNATURE, XMP_KEY, chunk
+from clvision.io.png_chunks import COLOUR_CHUNKS, SIGNATURE, XMP_KEY, checksum, chunk
 from clvision.io.resolution import from_per_metre
 from clvision.io.source import CUT_SHORT, Source, Stored, check_pixels, decoded_whole
 
@@ -68,7 +68,7 @@ def _chunks(source: Source) -> Iterator[tuple[bytes, memoryview]]:
         if length >= 1 << 31 or not kind.isalpha():
             raise ValueError("a chunk is damaged")
         data = source.array(length).data if length > 1 << 16 else memoryview(source.read(length))
-        if zlib_ng.crc32(data, zlib_ng.crc32(kind)) != int.from_bytes(source.read(4)):
+        if checksum(kind, data) != int.from_bytes(source.read(4)):
             raise ValueError(f"its {kind.decode()} chunk has a bad checksum")
         if kind == b"IEND":
             return

@@ -8,6 +8,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+from clvision.core.image import PixelType
 from clvision.core.launch import Define, Source
 
 _ROOT = Path(__file__).parent
@@ -33,7 +34,8 @@ def line_marker(name: str, line: int = 1) -> str:
 
 
 def define(name: str, value: Define) -> str:
-    return f"#define {name} {int(value) if isinstance(value, bool) else value}\n"
+    # The word True would silently be 0 in an #if.
+    return f"#define {name} {value if isinstance(value, str | PixelType) else int(value)}\n"
 
 
 def _expand(source: Source, seen: set[str] | None) -> str:

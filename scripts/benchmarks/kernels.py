@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import pkgutil
 import re
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -41,21 +43,23 @@ def _backends(on_gpu: bool) -> dict[str, Backend]:
     if not on_gpu:
         return {"opencv": host, "scipy": host}
     found = {}
-    if cv2.ocl.haveOpenCL() and cv2.ocl.Device.getDefault().type() & cv2.ocl.Device_TYPE_GPU:
+    cv2.ocl.setUseOpenCL(True)
+    if cv2.ocl.useOpenCL() and cv2.ocl.Device.getDefault().type() & cv2.ocl.Device_TYPE_GPU:
         found["umat"] = Backend(
             cv2.UMat, lambda r: r.get() if hasattr(r, "get") else r, cv2.ocl.finish
         )
-    try:
+        print(f"umat on {cv2.ocl.Device.getDefault().name()}", file=sys.stderr)
+    with contextlib.suppress(ImportError):
         cupy = importlib.import_module("cupy")
         found["cupy"] = found["npp"] = Backend(
             cupy.array, cupy.asnumpy, cupy.cuda.Device().synchronize
         )
+    with contextlib.suppress(ImportError):
         cle = clesperanto()
-        cle.select_device("NVIDIA")
-        cle.wait_for_kernel_to_finish(True)
-        found["clesperanto"] = Backend(cle.push, np.asarray, lambda: None)
-    except ImportError:
-        pass
+        for name in cle.list_available_devices("gpu")[:1]:
+            print(f"clesperanto on {cle.select_device(name, 'gpu').name}", file=sys.stderr)
+            cle.wait_for_kernel_to_finish(True)
+            found["clesperanto"] = Backend(cle.push, np.asarray, lambda: None)
     return found
 
 

@@ -32,7 +32,13 @@ def test_other_types_become_ours():
     assert_same(clvision.copy([[1, -2]]), np.array([[1, -2]], "int32"))
     with pytest.warns(clvision.ClvisionWarning, match="f32"):
         assert clvision.copy(np.eye(2)).dtype == "float32"
-    for bad in ([[2**40]], np.eye(2, dtype=complex), np.zeros((2, 2, 5), "uint8"), np.zeros((0, 3)), 7):
+    for bad in (
+        [[2**40]],
+        np.eye(2, dtype=complex),
+        np.zeros((2, 2, 5), "uint8"),
+        np.zeros((0, 3)),
+        7,
+    ):
         with pytest.raises(clvision.ImageError):
             clvision.copy(bad)
 
@@ -47,7 +53,11 @@ def test_results_are_the_callers_own(rng, monkeypatch, guard):
     monkeypatch.setenv("CLVISION_GUARD", guard)
     image = noise(rng, 20, 30)
     held = clvision.copy(clvision.Image(image))
-    results = [clvision.copy(image), clvision.crop(image, region="30x5+0+0"), clvision.invert(image)]
+    results = [
+        clvision.copy(image),
+        clvision.crop(image, region="30x5+0+0"),
+        clvision.invert(image),
+    ]
     want = [result.copy() for result in results]
     original = image.copy()
     image[:] = 0

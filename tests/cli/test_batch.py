@@ -40,7 +40,10 @@ def test_a_bad_file_is_named_and_the_rest_are_done(cli, here, tree, rng):
     ran = cli("invert in missing.png -o out --report report.jsonl", 1)
     assert "in/half.jpg" in ran.err and "missing.png" in ran.err and "2 failed" in ran.err
     assert files_under("out") == sorted(tree)
-    assert [name for name, fate in statuses().items() if fate == "failed"] == ["in/half.jpg", "missing.png"]
+    assert [name for name, fate in statuses().items() if fate == "failed"] == [
+        "in/half.jpg",
+        "missing.png",
+    ]
 
 
 def test_a_failure_on_the_device_fails_that_file_alone(cli, tree, rng):
@@ -90,7 +93,12 @@ def test_resume_redoes_exactly_what_has_changed(cli, tree, rng):
     os.truncate("out/a.png", 20)
     assert redone() == ["in/a.png"]
     save("other.png", noise(rng, 9, 12))
-    assert len(redone()) == len(redone("min --with other.png")) == len(redone("min --with other.png --strip")) == 4
+    assert (
+        len(redone())
+        == len(redone("min --with other.png"))
+        == len(redone("min --with other.png --strip"))
+        == 4
+    )
 
 
 def test_skipped_files_keep_their_rows(cli, tree):

@@ -18,15 +18,21 @@ distributed = pytest.importorskip("distributed")
 class Cluster:
     def __init__(self, folder):
         self.folder, self.processes = folder, []
-        self.spawn(f"scheduler --host 127.0.0.1 --port 0 --no-dashboard --dashboard-address 127.0.0.1:0 --scheduler-file {folder}/s.json")
-        wait_until(lambda: (folder / "s.json").exists() and (folder / "s.json").read_text().endswith("}"))
+        self.spawn(
+            f"scheduler --host 127.0.0.1 --port 0 --no-dashboard --dashboard-address 127.0.0.1:0 --scheduler-file {folder}/s.json"
+        )
+        wait_until(
+            lambda: (folder / "s.json").exists() and (folder / "s.json").read_text().endswith("}")
+        )
         self.address = json.loads((folder / "s.json").read_text())["address"]
         self.client = distributed.Client(self.address, set_as_default=False)
 
     def spawn(self, words, **env):
         quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
         command = [sys.executable, "-m", "dask", *words.split()]
-        self.processes.append(subprocess.Popen(command, cwd=self.folder, env=environment(**env), **quiet))
+        self.processes.append(
+            subprocess.Popen(command, cwd=self.folder, env=environment(**env), **quiet)
+        )
         return self.processes[-1]
 
     def worker(self, more="", **env):
@@ -58,7 +64,9 @@ def test_a_batch_survives_a_worker_and_equals_a_local_run(cluster, cli, rng):
     Path("in/bad.png").write_text("no image")
     first, _ = cluster.worker(), cluster.worker()
     steps = "dilate then histogram --draw in --report report.jsonl"
-    with started(f"{steps} -o far --scheduler {cluster.address}", stdout=open("far.csv", "wb")) as child:  # noqa: SIM115
+    with started(
+        f"{steps} -o far --scheduler {cluster.address}", stdout=open("far.csv", "wb")
+    ) as child:  # noqa: SIM115
         wait_until(lambda: len(files_under("far")) >= 3)
         first.kill()
         assert b"bad.png" in child.communicate(timeout=100)[1] and child.returncode == 1
@@ -67,7 +75,10 @@ def test_a_batch_survives_a_worker_and_equals_a_local_run(cluster, cli, rng):
     assert files_under("far") == files_under("near") and far_report.count('"ok"') == 60
     for name in files_under("near"):
         assert_same(load(f"far/{name}"), load(f"near/{name}"))
-    assert "60 skipped" in process(f"{steps} -o far --resume --scheduler {cluster.address}", status=1).err
+    assert (
+        "60 skipped"
+        in process(f"{steps} -o far --resume --scheduler {cluster.address}", status=1).err
+    )
 
 
 def test_an_unfit_worker_is_named(cluster, here, rng):

@@ -9,7 +9,11 @@ from tests.support.command import environment, process
 
 def offered(line):
     words = line.split(" ")
-    settings = {"COMP_WORDS": line, "COMP_CWORD": len(words) - 1, "_CLVISION_COMPLETE": "bash_complete"}
+    settings = {
+        "COMP_WORDS": line,
+        "COMP_CWORD": len(words) - 1,
+        "_CLVISION_COMPLETE": "bash_complete",
+    }
     return process("", env=settings).out.decode().split()
 
 
@@ -46,5 +50,7 @@ def test_in_the_real_shell(here, shell):
     (here / "clvision").chmod(0o755)
     settings = environment()
     settings["PATH"] = f"{here}:{settings['PATH']}"
-    ran = subprocess.run([shell, "-c", DRIVERS[shell]], env=settings, capture_output=True, text=True)
+    ran = subprocess.run(
+        [shell, "-c", DRIVERS[shell]], env=settings, capture_output=True, text=True
+    )
     assert ran.stdout.startswith("dilate"), ran.stderr

@@ -95,7 +95,9 @@ def test_a_recipe_as_windows_saves_it(cli, here, image):
     text += "max --with 'my #1.png' then absdiff --with start\r\n"
     (here / "kit/r.txt").write_bytes(b"\xef\xbb\xbf" + text.encode())
     cli("--recipe kit/r.txt a.png out.png")
-    assert_same(load("out.png"), np.maximum(clvision.dilate(image, radius=2), load("b.png")) - image)
+    assert_same(
+        load("out.png"), np.maximum(clvision.dilate(image, radius=2), load("b.png")) - image
+    )
 
 
 @pytest.mark.parametrize("line", ["dilate --quiet", "dilate x.png", "dilate --size 'x", "nope"])
@@ -108,4 +110,6 @@ def test_help_loads_neither_numpy_nor_opencl_and_needs_no_device():
     for line in ("--help", "gray then dilate --help"):
         ran = process(line, env={"PYTHONPROFILEIMPORTTIME": 1})
         assert b"Grow bright areas" in ran.out
-        assert not {"numpy", "pyopencl", "rich"} & {row.split("|")[-1].strip() for row in ran.err.splitlines()}
+        assert not {"numpy", "pyopencl", "rich"} & {
+            row.split("|")[-1].strip() for row in ran.err.splitlines()
+        }

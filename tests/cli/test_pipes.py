@@ -57,7 +57,9 @@ def test_a_terminal_gets_no_image_bytes_and_no_markup(here):
     ours, theirs = pty.openpty()
     with started(["copy", "[red]\x1b[2Ja.png", "-"], stdout=theirs) as child:
         assert b"terminal" in child.communicate()[1] and child.returncode == 2
-    with started("stats .", stdout=theirs, stderr=theirs, env={"COLUMNS": 150, "TERM": "xterm"}) as child:
+    with started(
+        "stats .", stdout=theirs, stderr=theirs, env={"COLUMNS": 150, "TERM": "xterm"}
+    ) as child:
         assert child.wait() == 0
     shown = os.read(ours, 1 << 16)
     assert rb"[red]\x1b[2Ja.png" in shown and b"\x1b[2J" not in shown and b"files/s" in shown
@@ -90,7 +92,9 @@ def test_raw_frames(cli, here, rng):
 )
 def test_between_two_ffmpegs(ours, theirs):
     def ffmpeg(words, data=None):
-        return subprocess.run(["ffmpeg", "-v", "error", *words.split()], input=data, capture_output=True, check=True).stdout
+        return subprocess.run(
+            ["ffmpeg", "-v", "error", *words.split()], input=data, capture_output=True, check=True
+        ).stdout
 
     source, plain = "-f lavfi -i testsrc=size=64x48:duration=0.2", "-f rawvideo -pix_fmt rgb24 -"
     stream = process(f"dilate {ours} - -", ffmpeg(f"{source} {theirs} -")).out
@@ -102,5 +106,9 @@ def test_yuv_in_and_out(cli, here):
     # Limited-range white, then black, with no colour.
     frames = bytes([235] * 8 + [128] * 4 + [16] * 8 + [128] * 4)
     (here / "in.yuv").write_bytes(frames)
-    assert cli("copy --raw 4x2:nv12 --format raw:rgb24 in.yuv -").out == bytes([255] * 24 + [0] * 24)
-    assert cli("invert --raw 4x2:nv12 --format raw:yuv420p in.yuv -").out == frames[12:] + frames[:12]
+    assert cli("copy --raw 4x2:nv12 --format raw:rgb24 in.yuv -").out == bytes(
+        [255] * 24 + [0] * 24
+    )
+    assert (
+        cli("invert --raw 4x2:nv12 --format raw:yuv420p in.yuv -").out == frames[12:] + frames[:12]
+    )

@@ -56,7 +56,12 @@ def test_a_command_behaves_the_same_through_it(env, here, rng):
     assert served("dilate in.png out.png", env, cwd="sub", umask=0o027)
     assert_same(load("sub/out.png"), clvision.dilate(image))
     assert stat.S_IMODE(os.stat("sub/out.png").st_mode) == 0o640
-    for line, status in (("stats -", 0), ("dilate no.png o.png", 1), ("dilte", 2), ("invert - -", 0)):
+    for line, status in (
+        ("stats -", 0),
+        ("dilate no.png o.png", 1),
+        ("dilte", 2),
+        ("invert - -", 0),
+    ):
         cold = process(line, FRAME, status, env | {"CLVISION_WORKER": "off"})
         assert process(line, FRAME, status, env) == cold
     process("stats -", FRAME, 3, env | {"CLVISION_DEVICE": "none-such"})

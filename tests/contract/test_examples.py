@@ -40,8 +40,12 @@ def test_the_example_runs_and_equals_python(step, cli, here, monkeypatch):
     image, table = result if isinstance(result, clvision.Drawn) else (result, result)
     if written:
         clvision.write(f"python-{written}", image)
-        for one, other in zip(clvision.read(written).frames, clvision.read(f"python-{written}").frames, strict=True):
+        for one, other in zip(
+            clvision.read(written).frames, clvision.read(f"python-{written}").frames, strict=True
+        ):
             assert_same(one, np.asarray(other))
     if isinstance(table, np.ndarray):
         for name in table.dtype.names:
-            assert_same(np.array([row[name] for row in ran.rows]).astype(table.dtype[name]), table[name])
+            assert_same(
+                np.array([row[name] for row in ran.rows]).astype(table.dtype[name]), table[name]
+            )

@@ -19,7 +19,9 @@ def test_rows_as_people_save_them(here, data):
     assert read_rows("m.txt") == ((1, 2.5), (-3, 4))
 
 
-@pytest.mark.parametrize("line", ["1,5;2,5", "1,5 2,5", "1,,2", "1,two", "1_0"])
+@pytest.mark.parametrize(
+    "line", ["1,5;2,5", "1,5 2,5", "1,,2", "1,two", "1_0", ",2,1", "#DIV/0!,2", "1,#N/A"]
+)
 def test_doubtful_rows_are_named_by_line(here, line):
     (here / "m.txt").write_text(f"1 2\n{line}\n")
     with pytest.raises(ValueError, match=r"m\.txt, line 2"):

@@ -73,7 +73,12 @@ def test_eight_first_runs_at_once_and_a_damaged_cache(here, image):
 
 
 def test_a_home_that_cannot_be_written(here, image):
-    homeless = {"HOME": here / "in.png", "XDG_CACHE_HOME": None, "CLVISION_CACHE_DIR": None, "TMPDIR": here}
+    homeless = {
+        "HOME": here / "in.png",
+        "XDG_CACHE_HOME": None,
+        "CLVISION_CACHE_DIR": None,
+        "TMPDIR": here,
+    }
     process("invert in.png out.png", env=homeless)
     assert_same(load("out.png"), ~image)
 

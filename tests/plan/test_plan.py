@@ -54,5 +54,7 @@ def test_bands_fit_the_largest_buffer_past_four_gigabytes():
 def test_a_step_that_needs_the_whole_image_says_so_with_the_sizes():
     node = source().then(op("label"))
     limits = memory.Limits(50_000, 1 << 30, 1 << 30, "--max-memory allows")
-    with pytest.raises(clvision.ImageError, match=r"label needs the whole 100x1000.*--max-memory \d"):
+    with pytest.raises(
+        clvision.ImageError, match=r"label needs the whole 100x1000.*--max-memory \d"
+    ):
         memory.band_height(memory.Work(fuse.stages([node]), [node]), limits)

@@ -54,7 +54,9 @@ def test_a_chain_equals_its_steps_through_files(cli, rng, seed, monkeypatch):
 @pytest.mark.parametrize("border", [*BORDERS, "ignore"])
 def test_each_stage_has_its_border_at_the_true_edge(rng, border):
     image = noise(rng, 300, 40)
-    steps = clvision.Pipeline().dilate(size=(3, 8), border=border).erode(size=(7, 11), border=border)
+    steps = (
+        clvision.Pipeline().dilate(size=(3, 8), border=border).erode(size=(7, 11), border=border)
+    )
     for budget in ("14K", "20K"):
         assert_same(steps(image, max_memory=budget), steps(image))
 
@@ -64,14 +66,18 @@ def test_a_budget_that_is_too_small_names_the_least_that_works(rng):
     with pytest.raises(clvision.ImageError, match="one band") as refusal:
         clvision.dilate(image, radius=6, max_memory=100)
     least = re.search(r"--max-memory (\d+)K", str(refusal.value))[1]
-    assert_same(clvision.dilate(image, radius=6, max_memory=f"{least}K"), clvision.dilate(image, radius=6))
+    assert_same(
+        clvision.dilate(image, radius=6, max_memory=f"{least}K"), clvision.dilate(image, radius=6)
+    )
     with pytest.raises(clvision.ImageError):
         clvision.dilate(image, radius=6, max_memory=f"{int(least) - 1}K")
 
 
 def test_branches_rejoin(cli, rng):
     image = save("in.png", noise(rng, 20, 40))
-    cli("invert then as a then dilate then save d.png then from a then absdiff --with input in.png out.png")
+    cli(
+        "invert then as a then dilate then save d.png then from a then absdiff --with input in.png out.png"
+    )
     assert_same(load("d.png"), clvision.dilate(~image))
     assert_same(load("out.png"), abs(255 - 2 * image.astype(int)).astype("uint8"))
 

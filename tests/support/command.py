@@ -52,7 +52,9 @@ def process(line, stdin=b"", status=0, env=None, **options):
 
 def started(line, env=None, **options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([*COMMAND, *words_of(line)], env=environment(**env or {}), **pipes | options)
+    return subprocess.Popen(
+        [*COMMAND, *words_of(line)], env=environment(**env or {}), **pipes | options
+    )
 
 
 def checked(ran, status):
@@ -78,7 +80,9 @@ def save(path, pixels):
         colour = pixels.shape[-1] in (3, 4) and pixels.ndim > 2
         tifffile.imwrite(path, pixels, photometric="rgb" if colour else "minisblack")
     else:
-        encode = imagecodecs.jpeg8_encode if path.lower().endswith(".jpg") else imagecodecs.png_encode
+        encode = (
+            imagecodecs.jpeg8_encode if path.lower().endswith(".jpg") else imagecodecs.png_encode
+        )
         with open(path, "wb") as file:
             file.write(encode(np.ascontiguousarray(pixels)))
     return pixels
@@ -92,7 +96,9 @@ def load(path):
         return tifffile.imread(path)
     with open(path, "rb") as file:
         data = file.read()
-    return imagecodecs.jpeg8_decode(data) if data[:2] == b"\xff\xd8" else imagecodecs.png_decode(data)
+    return (
+        imagecodecs.jpeg8_decode(data) if data[:2] == b"\xff\xd8" else imagecodecs.png_decode(data)
+    )
 
 
 def files_under(folder):

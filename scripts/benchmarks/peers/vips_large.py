@@ -1,0 +1,8 @@
+"""A Gaussian of σ 2 with 13 taps and an 11×11 maximum, in libvips: `vips_large.py IN OUT`."""
+
+import sys
+
+import pyvips
+
+image = pyvips.Image.new_from_file(sys.argv[1], access="sequential")
+image.gaussblur(2, min_ampl=0.011).rank(11, 11, 120).write_to_file(sys.argv[2])

@@ -1,0 +1,113 @@
+#!/usr/bin/env python3
+"""Fuzz clvision's own parsers with atheris (`pip install atheris`).
+
+    scripts/fuzz.py TARGET [libFuzzer options, such as -max_total_time=60]
+
+TARGET is an image extension (png, jpg, tif, gif, webp, bmp, pgm, pam, pfm, npy, jxl), or exif,
+numbers, recipe or formula. Anything but a clvision error is a finding: keep it in
+tests/io/test_fuzz_findings.py.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import atheris
+import numpy as np
+from PIL import Image
+
+with atheris.instrument_imports(include=["clvision"]):
+    import clvision
+    from clvision import ops
+    from clvision.cli import recipe
+    from clvision.core import numbers
+    from clvision.core.frame import Metadata
+    from clvision.io import exif, formats, png_read
+
+    for known in formats.FORMATS:
+        known.module(known.reader)
+    ops.everything()
+
+TEXT_SEEDS = {
+    "numbers": "1, 2.5e3;-4\n# a comment\n",
+    "recipe": "as a\ndilate --size 3x4 then convolve --matrix '1,2/3,4' # b\nresize --scale 50%\n",
+    "formula": "clamp(v * 2 + x, 0, 255) if v > 3 else -1e3",
+}
+
+
+def some_exif() -> bytes:
+    tags = Image.Exif()
+    tags.update({274: 6, 282: 72.0, 283: 72.0, 271: "maker"})
+    tags.get_ifd(34665)[40962] = 9
+    return tags.tobytes().removeprefix(exif.PREFIX)
+
+
+class AnyChecksum(int):
+    """Equal to every number, so that the fuzzer gets past PNG's checksums."""
+
+    def __ne__(self, other: object) -> bool:
+        return False
+
+
+def target_for(name: str, folder: Path) -> tuple[Callable[[bytes], object], bytes]:
+    """What to call, and a first input."""
+    pixels = np.arange(90, dtype="float32" if name == "pfm" else "uint8").reshape(5, 6, 3)
+    text_targets = {
+        "numbers": lambda text: [numbers.numbers(line) for _, line in numbers.content_lines(text)],
+        "recipe": recipe.links_of_text,
+        "formula": lambda text: clvision.Pipeline().expr(text),
+    }
+    if name in text_targets:
+        return lambda data: text_targets[name](data.decode(errors="replace")), TEXT_SEEDS[
+            name
+        ].encode()
+    if name == "exif":
+
+        def through_writers(data: bytes) -> None:
+            metadata = exif.upright(Metadata(exif=data, dpi=exif.dpi(data)))
+            for extension in ("jpg", "tif"):
+                clvision.write(
+                    folder / f"out.{extension}", clvision.Image(pixels, metadata=metadata)
+                )
+
+        return through_writers, some_exif()
+
+    path = folder / f"in.{name}"
+    image = clvision.Image(
+        pixels[..., 0] if name == "pgm" else pixels, metadata=Metadata(exif=some_exif(), dpi=(9, 9))
+    )
+    clvision.write(path, image)
+    png_read.checksum = lambda kind, data: AnyChecksum()
+
+    def read_and_write(data: bytes) -> None:
+        path.write_bytes(data)
+        clvision.write(folder / "out.tif", clvision.read(path, max_pixels=10**6))
+
+    return read_and_write, path.read_bytes()
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    warnings.simplefilter("ignore")
+    name, folder = sys.argv[1], Path(tempfile.mkdtemp(prefix="clvision-fuzz-"))
+    target, seed = target_for(name, folder)
+    (folder / "corpus").mkdir()
+    (folder / "corpus/seed").write_bytes(seed)
+
+    def one(data: bytes) -> None:
+        with contextlib.suppress(ValueError if name == "numbers" else clvision.Error):
+            target(data)
+
+    options = ["-timeout=10", f"-artifact_prefix={folder}/", *sys.argv[2:]]
+    atheris.Setup([sys.argv[0], str(folder / "corpus"), *options], one)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
