@@ -187,7 +187,9 @@ INLINE VEC(s32) first_tap(VEC(f32) *fraction, VEC(s32) base, VEC(f32) place)
     const VEC(f32) below = CONVERT(f32, whole);
 #endif
     *fraction = place - below;
-    return TAPS == 1 ? whole + base - (*fraction >= 0.5f) : whole + (base - BEFORE);
+    if (TAPS == 1)
+        return whole + (base + 1) + (REINTERPRET(s32, *fraction - 0.5f) >> 31);
+    return whole + (base - BEFORE);
 }
 
 // NaN counts as far to the left of the image, or above it.

@@ -29,7 +29,7 @@ def halved(image, **how):
     ("dtype", "channels"), [("uint8", 1), ("uint8", 3), ("uint16", 1), ("int16", 1)]
 )
 def test_half_levels_are_exact(rng, dtype, channels):
-    for size in (*SIZES[1:], (70, 131), (9, 98), (8, 99), (7, 100)):
+    for size in (*SIZES[1:], (70, 131), *((7, width) for width in range(34, 40))):
         levels = levels_of(expected := noise(rng, *size, channels, dtype), levels=3)
         assert len(levels) == 3
         for level in levels:
