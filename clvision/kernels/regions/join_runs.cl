@@ -20,7 +20,16 @@ INLINE void join_word(__global u32 *parents, __global const Word *here, __global
         contacts |= (low.x ^ low_left) & (high.x ^ high_left) & (low.x ^ high.x);
     for (; contacts; contacts &= contacts - 1) {
         const u32 through = through_lowest(contacts);
-        unite(parents, run_at(low, through), run_at(high, through), ON_CPU);
+        const u32 lower = run_at(low, through), upper = run_at(high, through);
+#if ON_CPU
+        // Most runs are new, or already hang where their neighbour does: neither needs a search.
+        const u32 own = parents[lower], theirs = parents[upper];
+        if (own == lower || own == theirs) {
+            parents[lower] = theirs;
+            continue;
+        }
+#endif
+        unite(parents, lower, upper, ON_CPU);
     }
 }
 
