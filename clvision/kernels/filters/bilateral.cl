@@ -64,7 +64,8 @@ __kernel void bilateral(VIEW_ARG(result), VIEW_ARG(padded), int margin, int radi
             distance *= scale;
             const VEC(f32) exponent = distance * distance + exponents[tap];
             // As bits, a minimum is one instruction, and NaN is the largest.
-            const VEC(f32) capped = REINTERPRET(f32, MIN(u32, REINTERPRET(u32, exponent), SPLAT(u32, as_uint(FAINTEST))));
+            const VEC(f32) capped =
+                REINTERPRET(f32, MIN(u32, REINTERPRET(u32, exponent), SPLAT(u32, as_uint(FAINTEST))));
             const VEC(f32) weight = halved(capped);
             UNROLL for (int c = 0; c < CHANNELS; c++) {
                 if (IS_FLOAT(T))

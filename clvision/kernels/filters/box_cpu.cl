@@ -39,8 +39,8 @@ INLINE VEC(SUM) fetch(__global const T *row, int x, int width, Border border)
     return CONVERT(SUM, LOAD_BORDERED(T, row, x, width, CHANNELS, border));
 }
 
-__kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border, int width, int height SCALE_PARAMETERS,
-                  VIEW_ARG(scratch), int band_rows)
+__kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border, int width,
+                  int height SCALE_PARAMETERS, VIEW_ARG(scratch), int band_rows)
 {
     const View dst = VIEW(result), src = VIEW(image);
     const int band = get_global_id(0), top = band * band_rows, samples = src.width * CHANNELS;

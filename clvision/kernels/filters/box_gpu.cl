@@ -22,7 +22,8 @@ __kernel void row_totals(VIEW_ARG(result), VIEW_ARG(image))
         const int first = (left + item * PIXELS) * CHANNELS, samples = src.width * CHANNELS;
         TOTAL totals[PIXELS * CHANNELS];
         UNROLL for (int n = 0; n < CHANNELS; n++)
-            TO_LANES(TOTAL, totals + n * LANES, CONVERT(TOTAL, LOAD(T, ROW(T, src, y), first + n * LANES, samples)));
+            TO_LANES(TOTAL, totals + n * LANES,
+                     CONVERT(TOTAL, LOAD(T, ROW(T, src, y), first + n * LANES, samples)));
         UNROLL for (int n = CHANNELS; n < PIXELS * CHANNELS; n++)
             totals[n] += totals[n - CHANNELS];
         UNROLL for (int c = 0; c < CHANNELS; c++)
@@ -52,7 +53,8 @@ __kernel void row_totals(VIEW_ARG(result), VIEW_ARG(image))
                 totals[n * CHANNELS + c] += before;
         }
         UNROLL for (int n = 0; n < CHANNELS; n++)
-            STORE(TOTAL, ROW(TOTAL, dst, y), first + n * LANES, samples, FROM_LANES(TOTAL, totals + n * LANES));
+            STORE(TOTAL, ROW(TOTAL, dst, y), first + n * LANES, samples,
+                  FROM_LANES(TOTAL, totals + n * LANES));
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
@@ -73,7 +75,8 @@ INLINE TOTAL total_before(__global const TOTAL *totals, int x, int width, int mo
     const int period = mode == BORDER_WRAP ? width : 2 * (width - skipped), rest = modulo(x, period);
     const TOTAL turn = all + BEFORE(width - skipped);
     const TOTAL each_period = mode == BORDER_WRAP ? all : turn - BEFORE(skipped);
-    return (x - rest) / period * each_period + (rest <= width ? BEFORE(rest) : turn - BEFORE(period + skipped - rest));
+    return (x - rest) / period * each_period +
+           (rest <= width ? BEFORE(rest) : turn - BEFORE(period + skipped - rest));
 }
 
 // The sum of the run of `length` pixels from `first`, in any row.
@@ -91,8 +94,8 @@ INLINE TOTAL run_of(View totals, int first, int length, int y, int channel, Bord
 }
 
 // A work-item has one column of samples, and scales LANES rows of it together.
-__kernel void box(VIEW_ARG(result), VIEW_ARG(running), Border border, int width, int height SCALE_PARAMETERS,
-                  int band_rows)
+__kernel void box(VIEW_ARG(result), VIEW_ARG(running), Border border, int width,
+                  int height SCALE_PARAMETERS, int band_rows)
 {
     const View dst = VIEW(result), totals = VIEW(running);
     const int sample = get_global_id(0), top = get_global_id(1) * band_rows;

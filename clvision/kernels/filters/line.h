@@ -13,7 +13,8 @@ INLINE void extend_line(__global SUM *line, int width, int channels, int before,
         for (int n = 0; n < singly; n++) {
             const int x = border_index(first + n, width, border);
             for (int channel = 0; channel < channels; channel++)
-                to[n * channels + channel] = x == OUTSIDE ? outside[channel] : line[x * channels + channel];
+                to[n * channels + channel] =
+                    x == OUTSIDE ? outside[channel] : line[x * channels + channel];
         }
         for (int n = singly; n < count; n += LANES)
             for (int part = 0; part < channels; part++)

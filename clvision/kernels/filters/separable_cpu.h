@@ -14,9 +14,10 @@ __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border, Weight
     const View dst = VIEW(result), src = VIEW(image), at_edge = src;
     const int band = get_global_id(0), channels = src.channels, samples = src.width * channels;
     Weights across = weights + radius_x, down = weights + 2 * radius_x + 1 + radius_y;
+    const int margin = (radius_x * channels + LANES - 1) / LANES * LANES;
     __global SUM *lines[ROWS];
     UNROLL for (int r = 0; r < ROWS; r++)
-        lines[r] = ROW(SUM, VIEW(scratch), band * ROWS + r) + (radius_x * channels + LANES - 1) / LANES * LANES;
+        lines[r] = ROW(SUM, VIEW(scratch), band * ROWS + r) + margin;
 
     VEC(SUM) edge[ROWS];
     SUM outside[LANES];

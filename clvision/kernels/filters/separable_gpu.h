@@ -51,7 +51,8 @@ __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border, Weight
 #pragma unroll 8
 #endif
         for (int distance = 1; distance <= RADIUS_X; distance++)
-            add_pair(&total, tap(at, -distance * CHANNELS), tap(at, distance * CHANNELS), across, distance);
+            add_pair(&total, tap(at, -distance * CHANNELS), tap(at, distance * CHANNELS), across,
+                     distance);
         STORE(OUT, ROW(OUT, dst, top + r), x, samples, scaled(end(total) SCALE_ARGUMENTS));
     }
 }

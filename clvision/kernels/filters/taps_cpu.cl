@@ -62,7 +62,8 @@ __kernel void weigh_taps(VIEW_ARG(result), VIEW_ARG(image), Border border, __glo
                         sums[n] += times(LOAD_AT(SUM, at + n * LANES), weights[tap]);
                 }
                 UNROLL for (int n = 0; n < BLOCK; n++)
-                    STORE(OUT, ROW(OUT, dst, y), left + x + n * LANES, samples, scaled(sums[n] SCALE_ARGUMENTS));
+                    STORE(OUT, ROW(OUT, dst, y), left + x + n * LANES, samples,
+                          scaled(sums[n] SCALE_ARGUMENTS));
             }
         }
     }

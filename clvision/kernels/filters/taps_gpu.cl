@@ -13,7 +13,8 @@ __kernel void weigh_taps(VIEW_ARG(result), VIEW_ARG(image), Border border, __glo
         VEC(SUM) sum = SPLAT(SUM, 0);
         for (int tap = 0; tap < count; tap++) {
             __global const T *row = BORDERED_ROW(T, src, y + places[2 * tap + 1], border);
-            const VEC(T) values = load_shifted(row, x + places[2 * tap], src.width, src.channels, border);
+            const VEC(T) values =
+                load_shifted(row, x + places[2 * tap], src.width, src.channels, border);
             sum += CONVERT(SUM, values) * weights[tap];
         }
         STORE(OUT, ROW(OUT, dst, y), x, samples, scaled(sum SCALE_ARGUMENTS));

@@ -25,7 +25,8 @@ INLINE VEC(OUT) down(const RowResult *rows STENCIL_PARAMETERS)
                                                    : RIVAL(rows[0].centre, rows[2].centre, 4);
     const VEC(T) slanted = direction == (T)DOWN_RIGHT ? RIVAL(rows[0].left, rows[2].right, 0)
                                                       : RIVAL(rows[0].right, rows[2].left, 0);
-    const VEC(T) rival = MAX(T, (direction == (T)ACROSS) | (direction == (T)DOWN) ? straight : slanted, SPLAT(T, low));
+    const VEC(T) rival =
+        MAX(T, (direction == (T)ACROSS) | (direction == (T)DOWN) ? straight : slanted, SPLAT(T, low));
     return CONVERT(OUT, (strength > rival) & ((T)1 - (strength > high)));
 }
 

@@ -28,7 +28,8 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
     down = CLAMP(SUM, down, SPLAT(SUM, -255), SPLAT(SUM, 255));
 #endif
     const VEC(u32) x = CONVERT(u32, across), y = CONVERT(u32, down);
-    const VEC(f32) square = REINTERPRET(f32, MIN(u32, x * x + y * y, SPLAT(u32, 255 * 255)) + 0x4B000000u) - 0x1p23f + 0.125f;
+    const VEC(u32) whole = MIN(u32, x * x + y * y, SPLAT(u32, 255 * 255));
+    const VEC(f32) square = REINTERPRET(f32, whole + 0x4B000000u) - 0x1p23f + 0.125f;
     return CONVERT(OUT, REINTERPRET(u32, square * rsqrt(square) + 0x1p23f));
 }
 

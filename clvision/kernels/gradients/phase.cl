@@ -6,9 +6,11 @@ INLINE VEC(f32) LOCAL(first_octant)(VEC(f32) minor, VEC(f32) major)
     // Measured from the nearer end, the tangent is small enough for a short polynomial.
     const VEC(s32) steep = minor > major * 0.41421356f;
     const VEC(f32) half_minor = minor * 0.5f, half_major = major * 0.5f;
-    const VEC(f32) t = (steep ? half_minor - half_major : minor) / (steep ? half_minor + half_major : major);
+    const VEC(f32) t =
+        (steep ? half_minor - half_major : minor) / (steep ? half_minor + half_major : major);
     const VEC(f32) square = t * t;
-    const VEC(f32) series = (square * -19.087611f + 57.295642f) + square * square * (square * -6.176202f + 11.219042f);
+    const VEC(f32) series =
+        (square * -19.087611f + 57.295642f) + square * square * (square * -6.176202f + 11.219042f);
     const VEC(f32) angle = t * series + (steep ? SPLAT(f32, 45) : SPLAT(f32, 0));
     return minor == major ? (major == 0.0f ? SPLAT(f32, 0) : SPLAT(f32, 45)) : angle;
 }
