@@ -1,4 +1,4 @@
-"""The `clvision` command. It loads next to nothing until it knows whether a worker will do the job."""
+"""The `clvision` command. It loads next to nothing until it knows whether a worker runs."""
 
 import sys
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write what follows from the steps' declarations: the type stub, the step reference, its pictures."""
+"""Write what follows from the steps' declarations: the type stub and the step reference."""
 
 from __future__ import annotations
 
@@ -88,7 +88,8 @@ def stub() -> str:
         forms, summary = overloads(step), step.__doc__.partition("\n")[0]
         for changed, result in forms:
             text += "@overload\n" * (len(forms) > 1)
-            text += f'def {name}({signature(parameters(step), **changed)}) -> {result}:\n    """{summary}"""\n'
+            text += f"def {name}({signature(parameters(step), **changed)}) -> {result}:\n"
+            text += f'    """{summary}"""\n'
     return text
 
 
@@ -105,7 +106,8 @@ def section(step: type[Op]) -> Iterator[str]:
         yield "| Option | Meaning |\n|---|---|"
     for param in command.params:
         if isinstance(param, click.Option):
-            yield f"| `{cell(' '.join(filter(None, [param.opts[0], param.metavar])))}` | {cell(param.help)} |"
+            spelling = f"{param.opts[0]} {param.metavar or ''}".strip()
+            yield f"| `{cell(spelling)}` | {cell(param.help)} |"
         else:
             yield f"| `{param.metavar}` | {cell(step.params[param.name].help)} |"
     facts = f"\nTypes: {', '.join(map(str, step.types))}."
@@ -126,8 +128,9 @@ def has_picture(step: type[Op]) -> bool:
 
 def reference() -> dict[Path, str]:
     note = "<!-- Written by scripts/generate.py from the steps' declarations. -->\n"
-    index = f"{note}# Steps\n\n`clvision STEP --help` says the same. The examples run in `sample_images/`. "
-    index += "[Pipelines](pipelines.md) explains the options that steps share.\n\n| Family | Steps |\n|---|---|\n"
+    index = f"{note}# Steps\n\n`clvision STEP --help` says the same. The examples run in "
+    index += "`sample_images/`.\n[Pipelines](pipelines.md) explains the options that steps share.\n"
+    index += "\n| Family | Steps |\n|---|---|\n"
     pages = {}
     for family, title in ops.FAMILIES.items():
         steps = [step for step in ops.everything() if ops.families()[step.name] == family]

@@ -1,7 +1,7 @@
 """Hands a command to the warm worker, if one is running.
 
-This is all that such a call loads, so it uses only modules that Python has built in. The worker gets
-the caller's open files, folder, umask and environment, and so reads and writes as the caller would.
+This is all that such a call loads, so it uses only modules that Python has built in. The worker
+gets the caller's open files, folder, umask and environment, and so acts as the caller would.
 
 On the socket, a message is its length in four bytes and then fields with NUL between them.
 """
@@ -14,7 +14,7 @@ import sys
 from clvision.cli import status
 from clvision.core.version import __version__
 
-# A worker's device, drivers and cache were chosen by these, so only a caller with the same is served.
+# A worker's device, drivers and cache were chosen by these, so it serves only callers with the same.
 _SETTINGS = ("CLVISION_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "LD_LIBRARY_PATH")
 _SETTING_PREFIXES = ("OCL_ICD_", "POCL_", "CUDA_", "OCLGRIND_")
 _RUN_HERE = ("worker", "doctor", "cache", "completion", "devices", "--help", "-h", "--version")
@@ -136,7 +136,7 @@ def _call(connection: _socket.socket, words: list[str]) -> int | None:
         return int(receive(connection)[0])
     except (OSError, IndexError, ValueError):
         sys.stderr.write(
-            "clvision: the worker died during this command; no output was damaged, so run it again\n"
+            "clvision: the worker died during this command; no output is damaged, so run it again\n"
         )
         return status.FAILED
 

@@ -37,7 +37,8 @@ def examine() -> int:
     from clvision.device import advice, cache, discovery, embedded
 
     print(
-        f"clvision {__version__}, Python {platform.python_version()}, {sys.platform} {platform.machine()}"
+        f"clvision {__version__}, Python {platform.python_version()},",
+        f"{sys.platform} {platform.machine()}",
     )
     print(f"kernel cache: {printable(str(cache.folder()))}")
     working = []

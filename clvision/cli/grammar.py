@@ -91,8 +91,8 @@ class Splitter:
         if self.paths:
             name = self.pieces[-1].name
             raise UsageError(
-                f"{self.paths[0]!r} after {name} is neither an option nor a step; paths go after the "
-                f"last step, and `clvision {name} --help` lists its options"
+                f"{self.paths[0]!r} after {name} is neither an option nor a step; paths go after "
+                f"the last step, and `clvision {name} --help` lists its options"
             )
         if self.wants_step:
             raise UsageError("`then` needs a step before it")
@@ -192,10 +192,11 @@ def links_of(pieces: Sequence[Piece], folder: str = "") -> list[Link]:
             if not arguments:
                 raise UsageError(f"`{name}` needs {KEYWORDS[name]} after it")
             word = arguments[0]
-            names.update([word] * (name == "as"))
-            links.append(
-                {"as": Name(word), "from": From(reference(word)), "save": Save(located(word))}[name]
-            )
+            if name == "as":
+                names.add(word)
+                links.append(Name(word))
+            else:
+                links.append(From(reference(word)) if name == "from" else Save(located(word)))
             continue
         values = parsed(command, [*options, "--", *arguments])
         further, roi = values.pop("further", ()), values.pop("roi", None)

@@ -78,7 +78,7 @@ class Invocation:
         self.status = status.FAILED
 
     def wait(self) -> int:
-        """The exit status. After INTERRUPTED the process must end, as the work is still going on."""
+        """The exit status. After INTERRUPTED the process must end, as the work goes on."""
         done = threading.Event()
 
         def work() -> None:

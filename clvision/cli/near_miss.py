@@ -64,6 +64,6 @@ def check_output_of_table(words: Splitter, chain: Chain, paths: list[str]) -> No
     else:
         return
     raise UsageError(
-        f"{chain.measures.name} gives a table and takes only inputs, but {paths[1]} does not exist; "
-        f"did you mean:\n  {meant}"
+        f"{chain.measures.name} gives a table and takes only inputs, but {paths[1]} does not "
+        f"exist; did you mean:\n  {meant}"
     )

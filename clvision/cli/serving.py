@@ -1,4 +1,4 @@
-"""One process of the warm worker. For the length of a call, it takes on the caller's surroundings."""
+"""One process of the warm worker. During a call, it takes on the caller's surroundings."""
 
 from __future__ import annotations
 
@@ -84,11 +84,11 @@ def _run(
     finished, finish = os.pipe()
 
     def watch() -> None:
-        ready = select.select([finished, caller, supervisor], [], [])[0]
+        ready = select.select([finished, caller.fileno(), supervisor.fileno()], [], [])[0]
         if finished not in ready:
-            result = invocation.interrupt(announce=supervisor not in ready)
+            result = invocation.interrupt(announce=supervisor.fileno() not in ready)
             with contextlib.suppress(OSError):
-                if supervisor not in ready:
+                if supervisor.fileno() not in ready:
                     client.send(caller, [b"%d" % result])
             os._exit(result)
 

@@ -119,14 +119,8 @@ class Supervisor:
         ours, theirs = socket.socketpair()
         if os.fork() == 0:
             try:
-                for other in (
-                    ours,
-                    self.listener,
-                    self.selector,
-                    *inherited,
-                    *self.idle,
-                    *self.busy,
-                ):
+                self.selector.close()
+                for other in (ours, self.listener, *inherited, *self.idle, *self.busy):
                     other.close()
                 os.close(self.lock)
                 self.serve(theirs, self.identity)

@@ -49,7 +49,7 @@ def check_replaceable(path: str) -> os.stat_result | None:
 
 
 def abandon_all() -> None:
-    """Remove what is half-written, and let nothing more be committed. For a process that is ending."""
+    """Remove what is half-written, and let nothing more be committed: the process is ending."""
     _lock.acquire(timeout=1)
     for name in list(_unfinished):
         with contextlib.suppress(OSError):

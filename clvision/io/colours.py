@@ -35,7 +35,7 @@ def rescaled(samples: NDArray, maximum: int, dtype: str) -> NDArray:
     """0..maximum over the whole range of an unsigned `dtype`, to nearest."""
     white = np.iinfo(dtype).max
     table = (np.arange(maximum + 1, dtype="int64") * white + maximum // 2) // maximum
-    return table.astype(dtype).take(samples, mode="clip")
+    return np.asarray(table.astype(dtype).take(samples, mode="clip"))
 
 
 def over_white(pixels: NDArray, white: float) -> NDArray:

@@ -1,4 +1,4 @@
-"""Fits a frame to what a format can hold: with a notice where that costs something, else refused."""
+"""Fits a frame to what a format holds: with a notice where that costs something, else refused."""
 
 from __future__ import annotations
 
@@ -69,8 +69,10 @@ def _with_type(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         )
     if spec.type not in format.types:
         raise ValueError(
-            f"{format.name} cannot hold {spec.type} values; use .tif or .npy, or end the steps with "
-            f"`depth --to {format.types[0]}`" + " or `normalize --to u8`" * (U8 in format.types)
+            f"{format.name} cannot hold {spec.type} values; use .tif or .npy, or end the steps "
+            f"with `depth --to {format.types[0]}`"
+            + " or `normalize --to u8`"
+            * (U8 in format.types)
         )
     return frame
 

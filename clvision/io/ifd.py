@@ -125,7 +125,7 @@ def header(first: int, big: bool = False) -> bytes:
 def serialised(
     directory: Mapping[int, Field | Directory], offset: int, big: bool = False, last: bool = True
 ) -> bytes:
-    """The directory and its data, to be put at the even `offset`. Unless `last`, another follows."""
+    """The directory and its data, to go at the even `offset`. Unless `last`, another follows."""
     word, counter = ("Q", "Q") if big else ("I", "H")
     inline = struct.calcsize(word)
     start = offset + struct.calcsize(counter) + len(directory) * (4 + 2 * inline) + inline

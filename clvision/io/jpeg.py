@@ -37,7 +37,8 @@ class Segments(NamedTuple):
 
 
 def _segments(data: bytes) -> Segments:
-    found, at, tidy = [], 2, True
+    found: list[tuple[int, bytes]] = []
+    at, tidy = 2, True
     while at + 4 <= len(data):
         marker, length = data[at + 1], int.from_bytes(data[at + 2 : at + 4])
         if data[at] != 0xFF or marker in (0, 0xFF):
@@ -137,7 +138,7 @@ def _decode(data: bytes, spec: Spec, components: int, options: ReadOptions) -> N
 
 
 def _ends_in_padding(data: bytes) -> bool:
-    """Some encoders fill up with zeros. Other bytes left over mean that the decoder lost its way."""
+    """Some encoders fill up with zeros. Other bytes left over mean the decoder lost its way."""
     return data[: data.rfind(_END)].endswith(b"\0\0")
 
 

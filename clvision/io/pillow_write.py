@@ -73,7 +73,7 @@ class Writer(FormatWriter):
         return settings
 
     def _paletted(self, frame: Frame) -> Any:
-        """Exact if there are few enough colours; GIF's one transparent entry stands for all alpha."""
+        """Exact for up to 256 colours; GIF's one transparent entry stands for all alpha."""
         from PIL import Image
 
         pixels, palette = frame.pixels(), frame.metadata.palette

@@ -76,7 +76,7 @@ def _chunks(source: Source) -> Iterator[tuple[bytes, memoryview]]:
 
 
 def _inflated(data: bytes) -> bytes:
-    return zlib_ng.decompressobj().decompress(data, _MOST_METADATA)
+    return bytes(zlib_ng.decompressobj().decompress(data, _MOST_METADATA))
 
 
 class Png:

@@ -60,7 +60,7 @@ class Stack:
 
 
 def own_marks(page: Any) -> tuple[Kind, int | None]:
-    """The meaning and the maximum that clvision wrote. Others use that tag for the brightest pixel."""
+    """The meaning and maximum that clvision wrote. Others use that tag for the brightest pixel."""
     name, _, meaning = str(page.software).partition(" ")
     if name != _SOFTWARE:
         return Kind.PICTURE, None

@@ -140,7 +140,7 @@ def _deflated(strip: NDArray, level: int, differences: bool) -> bytes:
     if differences:
         source, strip = strip, strip.copy()
         np.subtract(source[:, 1:], source[:, :-1], out=strip[:, 1:])
-    return (isal_zlib if level < 3 else zlib_ng).compress(_plain(strip), level)
+    return bytes((isal_zlib if level < 3 else zlib_ng).compress(_plain(strip), level))
 
 
 def _group_4(strip: NDArray) -> bytes:

@@ -52,7 +52,7 @@ def _png_holds(spec: Spec) -> bool:
 
 
 class Output:
-    """A file appears, whole, when the `with` block ends without an error; a stream flows at once."""
+    """A file appears, whole, when the `with` block ends well; a stream flows at once."""
 
     def __init__(self, path: str, options: WriteOptions) -> None:
         if options.quality not in (None, *range(1, 101)):
@@ -125,7 +125,7 @@ class Output:
             self._target.file.flush()
 
     def finish(self) -> BinaryIO | None:
-        """Write all that is left, so that only putting the file in place remains. Gives that file."""
+        """Write all that is left. Gives the file, which has yet to be put in place."""
         with blaming(self.path):
             if self._held:
                 self._write(self._held)

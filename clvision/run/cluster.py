@@ -89,7 +89,8 @@ class Cluster:
             except Exception:
                 return None
 
-        for worker, version in self.ask(lambda: self.client.run(installed), _DEVICE_SECONDS).items():
+        versions = self.ask(lambda: self.client.run(installed), _DEVICE_SECONDS)
+        for worker, version in versions.items():
             if version != __version__:
                 has = f"clvision {version}" if version else "no clvision"
                 raise Error(

@@ -26,7 +26,7 @@ def _changed_at(path: str) -> int | None:
 
 
 class Order:
-    """Some of a run's tasks. It is no tuple, so that Dask does not search it for tasks of its own."""
+    """Some of a run's tasks. It is no tuple, so that Dask does not look for tasks in it."""
 
     def __init__(self, run: str, job: Job, tasks: Sequence[Task]) -> None:
         self.version, self.run, self.job, self.tasks = __version__, run, job, tasks

@@ -77,14 +77,16 @@ def explain(job: Job, task: Task) -> Iterator[str]:
         sources = ", ".join(numbers[node] for node in stage.inputs)
         numbers[stage.result] = f"#{len(numbers)}"
         ops = " + ".join(str(node.op) for node in stage.members)
-        yield f"{numbers[stage.result]:<4} {ops}, of {sources}: {stage.result.spec} ({_manner(stage)})"
+        result = f"{stage.result.spec} ({_manner(stage)})"
+        yield f"{numbers[stage.result]:<4} {ops}, of {sources}: {result}"
     yield from (f"     save {numbers[node]} to {path}" for path, node in saved.items())
     if not complete:
         yield "     the rest is planned when that step has seen the pixels"
     elif chain.measures:
         yield f"     measure {chain.last.op}, of {', '.join(numbers[node] for node in results)}"
     if task.output and complete:
-        yield f"     write {'the drawing' if chain.measures else numbers[results[0]]} to {task.output}"
+        written = "the drawing" if chain.measures else numbers[results[0]]
+        yield f"     write {written} to {task.output}"
     need = memory.Work(stages, sinks[::-1]).need((0, sinks[-1].spec.height)).total
     bands = ", so it is made in bands where the steps allow" * bool(
         job.budget and need > job.budget

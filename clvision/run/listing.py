@@ -152,7 +152,7 @@ def _check_clashes(tasks: Sequence[Task], job: Job, in_place: bool) -> None:
                 raise UsageError(f"{target} would replace {protected[key]}, which the steps read")
             if key in inputs and not in_place:
                 raise UsageError(
-                    f"{target} would replace an input; add --in-place, or use --suffix or another -o"
+                    f"{target} would replace an input; add --in-place or --suffix, or change -o"
                 )
             if key in inputs and real.of(inputs[key]) != real.of(task.label):
                 raise UsageError(

@@ -60,7 +60,8 @@ def _commands(job: str, extension: str) -> dict[str, str]:
             f"mkdir -p vips; ls in | VIPS_CONCURRENCY=1 xargs -P {CORES} -n 1 sh -c '{vips}'"
         )
         commands["mogrify"] = (
-            f"mkdir -p mogrify; ls in/* | MAGICK_THREAD_LIMIT=1 xargs -P {CORES} -n 4 mogrify -path mogrify {mogrify}"
+            f"mkdir -p mogrify; ls in/* | MAGICK_THREAD_LIMIT=1 "
+            f"xargs -P {CORES} -n 4 mogrify -path mogrify {mogrify}"
         )
     return commands
 
@@ -101,7 +102,8 @@ def _scaling(arguments: Namespace) -> Iterator[Record]:
 
 def _streams() -> Iterator[Record]:
     def peak(seconds: int) -> float:
-        source = f"ffmpeg -v error -f lavfi -i testsrc=size=1280x720:duration={seconds} -f image2pipe -c:v ppm - > frames"
+        source = f"ffmpeg -v error -f lavfi -i testsrc=size=1280x720:duration={seconds}"
+        source += " -f image2pipe -c:v ppm - > frames"
         sink = "ffmpeg -v error -f image2pipe -c:v ppm -i - -f null - < results"
         # Through named pipes, so that only clvision's memory is counted.
         with subprocess.Popen(f"{source} & {sink}", shell=True):

@@ -22,7 +22,10 @@ from benchmarks.commands import (
 from benchmarks.timing import Record
 
 OPENCV = "import cv2, sys; cv2.imwrite(sys.argv[2], cv2.dilate(cv2.imread(sys.argv[1], -1), None))"
-BARE = "import click, pyopencl as cl; cl.CommandQueue(cl.Context(cl.get_platforms()[{}].get_devices()[:1]))"
+BARE = (
+    "import click, pyopencl as cl; "
+    "cl.CommandQueue(cl.Context(cl.get_platforms()[{}].get_devices()[:1]))"
+)
 
 
 def dilations(name: str) -> dict[str, str]:

@@ -19,7 +19,8 @@ class Cluster:
     def __init__(self, folder):
         self.folder, self.processes = folder, []
         self.spawn(
-            f"scheduler --host 127.0.0.1 --port 0 --no-dashboard --dashboard-address 127.0.0.1:0 --scheduler-file {folder}/s.json"
+            "scheduler --host 127.0.0.1 --port 0 --no-dashboard --dashboard-address 127.0.0.1:0 "
+            f"--scheduler-file {folder}/s.json"
         )
         wait_until(
             lambda: (folder / "s.json").exists() and (folder / "s.json").read_text().endswith("}")
@@ -64,9 +65,7 @@ def test_a_batch_survives_a_worker_and_equals_a_local_run(cluster, cli, rng):
     Path("in/bad.png").write_text("no image")
     first, _ = cluster.worker(), cluster.worker()
     steps = "dilate then histogram --draw in --report report.jsonl"
-    with started(
-        f"{steps} -o far --scheduler {cluster.address}", stdout=open("far.csv", "wb")
-    ) as child:  # noqa: SIM115
+    with started(f"{steps} -o far --table far.csv --scheduler {cluster.address}") as child:
         wait_until(lambda: len(files_under("far")) >= 3)
         first.kill()
         assert b"bad.png" in child.communicate(timeout=100)[1] and child.returncode == 1

@@ -76,7 +76,8 @@ def test_a_budget_that_is_too_small_names_the_least_that_works(rng):
 def test_branches_rejoin(cli, rng):
     image = save("in.png", noise(rng, 20, 40))
     cli(
-        "invert then as a then dilate then save d.png then from a then absdiff --with input in.png out.png"
+        "invert then as a then dilate then save d.png "
+        "then from a then absdiff --with input in.png out.png"
     )
     assert_same(load("d.png"), clvision.dilate(~image))
     assert_same(load("out.png"), abs(255 - 2 * image.astype(int)).astype("uint8"))

@@ -37,7 +37,7 @@ INLINE int border_index(int index, int size, Border border)
 
 INLINE int border_bits(Border border, int channel)
 {
-    return channel == 0 ? border.s4 : channel == 1 ? border.s5 : channel == 2 ? border.s6 : border.s7;
+    return channel < 2 ? (channel ? border.s5 : border.s4) : (channel == 2 ? border.s6 : border.s7);
 }
 
 #define BORDER_VALUE(type, border, channel)                                                       \

@@ -11,7 +11,8 @@
 #if ON_CPU
 // Four vectors are a pair of pairs; `index(lane, extra)` picks from all of them.
 #define PAIR_LANES(lane, first) ((first) + (lane))
-#define PAIR(a, b) __builtin_shufflevector(a, b, EACH_LANE(PAIR_LANES, 0), EACH_LANE(PAIR_LANES, LANES))
+#define PAIR(a, b)                                                                                \
+    __builtin_shufflevector(a, b, EACH_LANE(PAIR_LANES, 0), EACH_LANE(PAIR_LANES, LANES))
 #define PICK(from, index, extra)                                                                  \
     __builtin_shufflevector(PAIR(from[0], from[1]), PAIR(from[2], from[3]), EACH_LANE(index, extra))
 #else

@@ -3,7 +3,8 @@
 
 #if ON_CPU
 
-#define load_shifted(row, x, width, channels, border) LOAD_BORDERED(T, row, x, width, channels, border)
+#define load_shifted(row, x, width, channels, border)                                             \
+    LOAD_BORDERED(T, row, x, width, channels, border)
 
 #else
 

@@ -151,7 +151,8 @@ RARELY_CALLED void JOIN(gather_, S)(S *span, int count, __global const S *row, i
             span[n] = row[first + n];
     }
     if (end < count)
-        JOIN(gather_outside_, S)(span + end, count - end, row, first + end, width, channels, border);
+        JOIN(gather_outside_, S)(span + end, count - end, row, first + end, width, channels,
+                                 border);
 }
 
 INLINE VEC(S) JOIN(load_bordered_, S)(__global const S *row, int x, int width, int channels,

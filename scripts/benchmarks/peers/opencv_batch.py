@@ -1,4 +1,4 @@
-"""The scripts that an OpenCV user would write: `opencv_batch.py JOB FOLDER OUT`, a thread a core."""
+"""What an OpenCV user would write: `opencv_batch.py JOB FOLDER OUT`, a thread a core."""
 
 import os
 import sys
