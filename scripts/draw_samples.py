@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+import tifffile
+from PIL import ExifTags, Image, ImageDraw, ImageFilter, ImageFont
 from scipy import ndimage
+from skimage import transform
 
 Array = np.ndarray[Any, Any]
 FOLDER = Path(__file__).resolve().parents[1] / "sample_images"
@@ -30,28 +32,44 @@ PAGE_TABLE = (
 )
 CELL_COUNT = 42
 TOUCHING_PAIRS = 6
+DARK_LEVEL = 1200
+HAZE, CELL_PEAK = 9000, 42000  # counts where the light is strongest
+FLAT_PEAK = 30000
+CLASS_COLOURS = {3: (230, 80, 60), 7: (70, 190, 110), 12: (80, 130, 240)}  # by palette index
+PAN = (3.5, 1.5)  # how far the camera moves between frames, right and down
+PAN_FRAMES = 12
+CARS = ((96, 424, 84, 40), (404, 430, 84, 40))  # left, top, width, height
+DRIVE_FRAMES, DRIVE_STEP = 6, 96  # the car comes in the second frame, and moves this far in each
+BOARD_SIZE = (600, 400)
+BOARD_CORNERS = ((78, 62), (588, 28), (604, 446), (52, 392))
+BOARD_FRAME = (30, 30, 569, 369)  # a rectangle in ink: left, top, right, bottom
 
 
 def reduced(picture: Image.Image) -> Array:
     return np.asarray(picture.reduce(SMOOTHING), "float64")
 
 
-def page(rng: np.random.Generator) -> Array:
-    """A skewed, unevenly lit scan with text, a ruled table and some dust."""
+def typeset(ruled: bool = True) -> Image.Image:
+    """A heading, a paragraph and a table, black on white and not yet reduced."""
     s = SMOOTHING
     sheet = Image.new("L", (800 * s, 600 * s), 255)
     draw, font = ImageDraw.Draw(sheet), ImageFont.load_default(23 * s)
     draw.text((70 * s, 50 * s), "River Woodland Survey", 0, ImageFont.load_default(36 * s))
     for number, line in enumerate(PAGE_TEXT):
         draw.text((70 * s, (120 + 36 * number) * s), line, 0, font)
-    for row in range(len(PAGE_TABLE) + 1):
+    for row in range(len(PAGE_TABLE) + 1 if ruled else 0):
         draw.line([70 * s, (300 + 46 * row) * s, 710 * s, (300 + 46 * row) * s], 0, 2 * s)
-    for column in range(5):
+    for column in range(5 if ruled else 0):
         draw.line([(70 + 160 * column) * s, 300 * s, (70 + 160 * column) * s, 530 * s], 0, 2 * s)
     for row, cells in enumerate(PAGE_TABLE):
         for column, cell in enumerate(cells):
             draw.text(((88 + 160 * column) * s, (309 + 46 * row) * s), cell, 0, font)
-    paper = reduced(sheet.rotate(PAGE_SKEW, Image.Resampling.BICUBIC, fillcolor=255)) / 255
+    return sheet
+
+
+def page(rng: np.random.Generator) -> Array:
+    """A skewed, unevenly lit scan with text, a ruled table and some dust."""
+    paper = reduced(typeset().rotate(PAGE_SKEW, Image.Resampling.BICUBIC, fillcolor=255)) / 255
     paper[rng.integers(0, 600, 90), rng.integers(0, 800, 90)] = 0
     y, x = np.ogrid[:600, :800]
     light = 245 - 150 * np.exp(-((x / 420) ** 2) - ((y - 420) / 520) ** 2)
@@ -97,7 +115,7 @@ def vignette() -> Array:
 
 def frame16(rng: np.random.Generator) -> Array:
     """A fluorescence frame: cells over a haze, lit unevenly, above the camera's dark level."""
-    counts = 1200 + vignette() * (9000 + 42000 * glow(rng))
+    counts = DARK_LEVEL + vignette() * (HAZE + CELL_PEAK * glow(rng))
     return (counts + 16 * rng.normal(0, 2, counts.shape).round()).astype("uint16")
 
 
@@ -132,10 +150,115 @@ def scene(rng: np.random.Generator) -> Array:
     return reduced(picture).astype("uint8")
 
 
+def table(ruled: bool = True) -> Image.Image:
+    """The page's table, straight and evenly lit."""
+    return typeset(ruled).reduce(SMOOTHING).crop((50, 280, 730, 550))
+
+
+def classes(rng: np.random.Generator) -> Image.Image:
+    """A segmentation mask of the cells, whose palette indices are classes."""
+    mask = Image.new("P", (640, 480))
+    mask.putpalette([part for index in range(256) for part in CLASS_COLOURS.get(index, (0, 0, 0))])
+    for number, (x, y, radius) in enumerate(cell_discs(rng)):
+        ImageDraw.Draw(mask).circle((x, y), radius, list(CLASS_COLOURS)[number % 3])
+    return mask
+
+
+def darks(rng: np.random.Generator) -> Array:
+    """Frames taken with the shutter closed: the dark level, and the noise of reading each row."""
+    return (DARK_LEVEL + rng.normal(0, 12, (8, 480, 1))).round().astype("uint16").repeat(640, 2)
+
+
+def flat() -> Array:
+    """An evenly bright slide under frame16's light, less the dark level."""
+    return (FLAT_PEAK * vignette()).round().astype("uint16")
+
+
+def with_cars(street: Image.Image, cars: Any) -> Image.Image:
+    picture = street.copy()
+    draw = ImageDraw.Draw(picture)
+    for left, top, width, height in cars:
+        right, bottom = left + width - 1, top + height - 1
+        draw.rounded_rectangle([left + 16, top, right - 20, top + 20], 7, (120, 200, 240))
+        draw.rounded_rectangle([left, top + 14, right, bottom - 7], 6, (255, 120, 60))
+        for x in (left + 18, right - 18):
+            draw.circle((x, bottom - 8), 8, (0, 0, 0))
+    return picture
+
+
+def pan(street: Image.Image) -> list[Image.Image]:
+    """The street at half size, through a window that moves by fractions of a pixel."""
+    places = [(round(2 * PAN[0] * n), 160 + round(2 * PAN[1] * n)) for n in range(PAN_FRAMES)]
+    return [street.crop((x, y, x + 400, y + 280)).reduce(2) for x, y in places]
+
+
+def drive(street: Image.Image) -> list[Image.Image]:
+    cars = ([(DRIVE_STEP * n, *CARS[0][1:])] if n else [] for n in range(DRIVE_FRAMES))
+    return [with_cars(street, car) for car in cars]
+
+
+def whiteboard() -> Image.Image:
+    """A board seen from one side, under a warm lamp that leaves a corner dim."""
+    board = Image.new("RGB", BOARD_SIZE, "white")
+    draw, font = ImageDraw.Draw(board), ImageFont.load_default(30)
+    draw.rectangle(BOARD_FRAME, outline=(20, 20, 20), width=3)
+    draw.text((60, 56), "Plan for the survey", (20, 20, 20), ImageFont.load_default(44))
+    inks = (200, 30, 30), (20, 130, 60), (30, 60, 200)
+    for number, (word, ink) in enumerate(zip(("Walk", "Count", "Report"), inks, strict=True)):
+        left = 60 + 170 * number
+        draw.rounded_rectangle([left, 150, left + 135, 220], 14, outline=ink, width=4)
+        draw.text((left + 68, 185), word, ink, font, "mm")
+    draw.text((60, 280), "Two plots a day, until May", (30, 60, 200), font)
+    right, bottom = BOARD_SIZE[0] - 1, BOARD_SIZE[1] - 1
+    corners = np.array([(0, 0), (right, 0), (right, bottom), (0, bottom)])
+    view = transform.estimate_transform("projective", np.array(BOARD_CORNERS), corners)
+    # The board goes on for a little beyond the corners that the cookbook names.
+    wide = np.pad(np.asarray(board), ((8, 8), (8, 8), (0, 0)), "edge")
+    to_wide = view + transform.EuclideanTransform(translation=(8, 8))
+    seen = transform.warp(wide, to_wide, output_shape=(480, 640), order=1, cval=0.4)
+    y, x = np.ogrid[:480, :640]
+    light = 0.45 + 0.5 * np.exp(-(((x - 520) / 380) ** 2) - ((y - 80) / 360) ** 2)
+    return Image.fromarray((light[..., None] * (255, 238, 200) * seen).round().astype("uint8"))
+
+
+def save_film(frames: list[Image.Image], name: str) -> None:
+    """With one palette for all the frames, so that what stands still does not flicker."""
+    palette = frames[-1].quantize(128, dither=Image.Dither.NONE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(FOLDER / name, save_all=True, append_images=rest, duration=100, loop=0)
+
+
+def save_photos(street: Image.Image) -> None:
+    """A small tree: a sharp photo, a blurry one, and one from a camera held on its side."""
+    (FOLDER / "photos/trip").mkdir(parents=True, exist_ok=True)
+    street.save(FOLDER / "photos/street.jpg", quality=85)
+    street.filter(ImageFilter.GaussianBlur(4)).save(FOLDER / "photos/trip/blurry.jpg", quality=85)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    on_its_side = street.crop((140, 0, 500, 480)).transpose(Image.Transpose.ROTATE_90)
+    on_its_side.save(FOLDER / "photos/trip/upright.jpg", quality=85, exif=exif)
+
+
+def save_cookbook_inputs() -> None:
+    street = Image.fromarray(scene(np.random.default_rng(7)))
+    table().save(FOLDER / "table.png", optimize=True)
+    classes(np.random.default_rng(7)).save(FOLDER / "classes.png", optimize=True)
+    with_cars(street, CARS).save(FOLDER / "cars.png", optimize=True)
+    whiteboard().save(FOLDER / "whiteboard.jpg", quality=90)
+    stack = darks(np.random.default_rng(7))
+    calibration = {"darks": stack, "dark": stack.mean(0, "float32"), "flat": flat()}
+    for name, pixels in calibration.items():
+        tifffile.imwrite(FOLDER / f"{name}.tif", pixels, compression="zlib", predictor=True)
+    save_film(pan(street), "pan.gif")
+    save_film(drive(street), "drive.gif")
+    save_photos(street)
+
+
 def main() -> None:
     for draw, options in ((page, {"dpi": (200, 200)}), (cells, {}), (scene, {}), (frame16, {})):
         picture = Image.fromarray(draw(np.random.default_rng(7)))
         picture.save(FOLDER / f"{draw.__name__}.png", optimize=True, **options)
+    save_cookbook_inputs()
 
 
 if __name__ == "__main__":

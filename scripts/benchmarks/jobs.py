@@ -123,7 +123,7 @@ class Job(NamedTuple):
 JOBS = {
     1: Job(
         "scans of 8.7 MP",
-        "deskew then threshold --adaptive sauvola then despeckle --invert --min-area 12 "
+        "threshold --adaptive sauvola then despeckle --invert --min-area 12 then deskew "
         "then trim then pad --by 20 --border-value 255",
         _scans,
         _same_ink,

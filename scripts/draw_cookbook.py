@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""Draw the cookbook's pictures, by running the commands on its page."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from generate import PICTURES, ROOT, side_by_side
+
+SIZE = (400, 300)
+SHOWN = {
+    1: ("page.png", "out/page.png"),
+    2: ("table.png", "out/table.png"),
+    3: ("cells.png", "out/cells.png"),
+    4: ("classes.png", "out/classes.png"),
+    5: ("stored.png", "out/thumbnails/trip/upright.jpg"),
+    6: ("photos/street.jpg", "out/edges/street.png"),
+    7: ("laplacians/street.png", "laplacians/trip/blurry.png"),
+    8: ("pan-0000.png", "tracks.png"),
+    9: ("scene.png", "out/cars.png"),
+    10: ("frame16.png", "out/frame.tif"),
+    11: ("cars.png", "out/diff.png"),
+    12: ("whiteboard.jpg", "out/whiteboard.png"),
+}
+# For what the page's commands do not write as a picture.
+FURTHER_COMMANDS = (
+    "clvision copy --no-orient --strip photos/trip/upright.jpg stored.png",
+    "clvision gray then laplacian then add --value 128 --to u8 photos/ -o laplacians/ --format png",
+    "clvision resize --scale 2 pan.gif pan.png --split",
+    "clvision track --max 50 --with pan-0003.png --draw pan-0000.png tracks.png",
+)
+
+
+def main() -> None:
+    page = (ROOT / "docs/cookbook.md").read_text(encoding="utf-8")
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    PICTURES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT / "examples", f"{folder}/examples")
+        with contextlib.chdir(shutil.copytree(ROOT / "sample_images", f"{folder}/sample_images")):
+            for command in (*re.findall(r"```sh\n(.*?)```", page, re.DOTALL), *FURTHER_COMMANDS):
+                ran = subprocess.run(command, shell=True, stdout=subprocess.DEVNULL)
+                if ran.returncode not in (0, 4):
+                    sys.exit(f"this failed: {command}")
+            for job, (before, after) in SHOWN.items():
+                side_by_side(Path(before), Path(after), PICTURES / f"job-{job}.webp", SIZE)
+
+
+if __name__ == "__main__":
+    main()
