@@ -9,6 +9,9 @@ def main() -> None:
     status = client.try_worker(sys.argv[1:])
     if status is not None:
         client.leave(status)
+    import gc
+
+    gc.disable()  # until Console.ready
     from clvision.cli.main import run_and_exit
 
     run_and_exit(sys.argv[1:])

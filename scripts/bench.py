@@ -24,6 +24,8 @@ def line(record: dict[str, Any]) -> str:
     cells = [f"{record['row']:<42} {ours:9.3f} {unit:<2}"]
     if "copy_ms" in record:
         cells.append(f"{ours / record['copy_ms']:6.1f} copies")
+    if record.get("launches_ms"):
+        cells.append(f"(launches alone {record['launches_ms'] / record['copy_ms']:.2f} copies)")
     cells += [f"{name} {value:.3f} ({value / ours:.2f}×)" for name, value in peers]
     return "  ".join(cells + [f"[{note}]" for note in record.get("notes", [])])
 

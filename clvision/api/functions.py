@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from clvision.core.errors import UsageError
@@ -46,6 +47,20 @@ def make_step(
     return Step(make_op(step, options), tuple(map(reference, words)), region, canvas)
 
 
+def _is_plain(step: type[Op], name: str, value: Any) -> bool:
+    """Whether the option will mean the same next time: it is no array, and names no file."""
+    if isinstance(value, str):
+        return name in step.params and not step.params[name].names_file(value)
+    # 0.0 and -0.0 are one key and two values.
+    return type(value) in (int, bool) or (type(value) is float and value != 0)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _plain_chain(step: type[Op], /, **options: Any) -> Chain:
+    """Checking the options again would be a good part of a call on a small array."""
+    return Chain([make_step(step, (), options)])
+
+
 def function(step: type[Op]) -> Callable[..., Any]:
     from clvision.api.call import call
 
@@ -58,7 +73,10 @@ def function(step: type[Op]) -> Callable[..., Any]:
         **options: Any,
     ) -> Any:
         named = options.pop("images", None) or {}
-        chain = Chain([make_step(step, further, options)], tuple(named))
+        if further or named or not all(_is_plain(step, *item) for item in options.items()):
+            chain = Chain([make_step(step, further, options)], tuple(named))
+        else:
+            chain = _plain_chain(step, **options)
         return call(chain, image, named, out, device, max_memory)
 
     run.__name__ = run.__qualname__ = python_name(step.name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import sys
 import threading
 import time
@@ -51,6 +52,12 @@ class Console(Observer):
                 self._told.add(text)
                 say(text)
 
+    def ready(self) -> None:
+        # The command starts with the collector off, since loading modules makes no garbage.
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
+
     def compiling(self) -> None:
         if self._animated:
             self.notice("compiling kernels for this device; later runs will not need to")
@@ -68,6 +75,7 @@ class Console(Observer):
 
     def begin_batch(self, files: int) -> None:
         self._counts_files = True
+        self.ready()
         if self._animated:
             self._start_bar("files", files)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from pathlib import Path
+from os import PathLike
 
 _SEPARATORS = re.compile(r"[,;\s]+")
 # A spreadsheet's error cell, such as #DIV/0!, is a fault and no comment.
@@ -32,10 +32,11 @@ def numbers(text: str) -> tuple[float, ...]:
     return tuple(number(word.strip('"')) for word in _SEPARATORS.split(text) if word)
 
 
-def read_text(path: str | Path) -> str:
+def read_text(path: str | PathLike[str]) -> str:
     """A text file that a person saved: UTF-8, or UTF-16 with its byte order mark."""
     try:
-        data = Path(path).read_bytes()
+        with open(path, "rb") as file:
+            data = file.read()
         utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return data.decode("utf-16" if utf16 else "utf-8-sig")
     except OSError as error:
@@ -50,7 +51,7 @@ def content_lines(text: str) -> list[tuple[int, str]]:
     return [(n, line) for n, line in lines if _SEPARATORS.sub("", line)]
 
 
-def read_rows(path: str | Path) -> tuple[tuple[float, ...], ...]:
+def read_rows(path: str | PathLike[str]) -> tuple[tuple[float, ...], ...]:
     """A text file's numbers, a row a line."""
     rows = []
     for line_number, line in content_lines(read_text(path)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
+from functools import lru_cache
 
 from clvision.core.border import KERNEL_MODES, Border
 from clvision.core.image import PixelType
@@ -28,14 +29,16 @@ def _scalar(type: PixelType, value: float) -> bytes:
     return _f32(value) if type.is_float else struct.pack("=" + _CODES[type.name], int(value))
 
 
+@lru_cache(maxsize=64)
+def _rule(mode: str) -> bytes:
+    return struct.pack("=i12x", KERNEL_MODES.index(mode))
+
+
 def _border(border: Border) -> bytes:
-    values = (
-        _f32(value) if border.type.is_float else struct.pack("=I", int(value) & 0xFFFFFFFF)
-        for value in border.values
-    )
-    return (struct.pack("=i12x", KERNEL_MODES.index(border.mode)) + b"".join(values)).ljust(
-        32, b"\0"
-    )
+    data = _rule(border.mode)
+    for value in border.values:
+        data += _f32(value) if border.type.is_float else struct.pack("=I", int(value) & 0xFFFFFFFF)
+    return data.ljust(32, b"\0")
 
 
 def encode(args: Sequence[Argument]) -> list[cl.Buffer | bytes]:
@@ -46,7 +49,7 @@ def encode(args: Sequence[Argument]) -> list[cl.Buffer | bytes]:
             counts = spec.channels | arg.frames << 8
             layout = _LAYOUT(arg.offset, *arg.strides, spec.width, spec.height, counts)
             encoded += (arg.memory.block.buffer, layout)
-        elif isinstance(arg, int | np.integer):
+        elif isinstance(arg, int):
             encoded.append(_S32(arg))
         elif isinstance(arg, Array):
             encoded.append(arg.memory.block.buffer)
@@ -55,5 +58,5 @@ def encode(args: Sequence[Argument]) -> list[cl.Buffer | bytes]:
         elif isinstance(arg, Scalar):
             encoded.append(_scalar(*arg))
         else:
-            encoded.append(_f32(arg))
+            encoded.append(_S32(arg) if isinstance(arg, np.integer) else _f32(arg))
     return encoded

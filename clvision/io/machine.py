@@ -51,3 +51,17 @@ def in_order(
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse the buffers of one file for the next. For a process that runs a batch.
+
+    By default it hands each large buffer back, and the page faults that follow cost as much as a
+    fast codec does, and make threads queue for one lock.
+    """
+    with contextlib.suppress(AttributeError, OSError, TypeError):
+        import ctypes
+
+        trim_threshold, top_pad, most_mappings = -1, -2, -4
+        for setting, value in ((trim_threshold, 1 << 30), (top_pad, 64 << 20), (most_mappings, 0)):
+            ctypes.CDLL(None).mallopt(setting, value)

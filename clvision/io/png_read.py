@@ -50,7 +50,7 @@ class Header(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A picture's fcTL chunk, if it is a frame of an animation, and its data."""
+    """A picture's fcTL chunk, if it is a frame of an animation, and its IDAT chunks."""
 
     control: bytes | None
     data: list[memoryview]
@@ -63,16 +63,27 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
 
 
 def _chunks(source: Source) -> Iterator[tuple[bytes, memoryview]]:
+    """Each chunk's kind, and all of it: length, kind, data and checksum."""
     while True:
-        length, kind = struct.unpack(">I4s", source.read(8))
+        start = source.peek(8)
+        length, kind = int.from_bytes(start[:4]), start[4:]
+        if len(start) < 8:
+            raise ValueError(CUT_SHORT)
         if length >= 1 << 31 or not kind.isalpha():
             raise ValueError("a chunk is damaged")
-        data = source.array(length).data if length > 1 << 16 else memoryview(source.read(length))
-        if checksum(kind, data) != int.from_bytes(source.read(4)):
-            raise ValueError(f"its {kind.decode()} chunk has a bad checksum")
+        size = length + 12
+        whole = source.array(size).data if size > 1 << 16 else memoryview(source.read(size))
         if kind == b"IEND":
+            _data_of(whole)
             return
-        yield kind, data
+        yield kind, whole
+
+
+def _data_of(whole: memoryview) -> memoryview:
+    kind, data = bytes(whole[4:8]), whole[8:-4]
+    if checksum(kind, data) != int.from_bytes(whole[-4:]):
+        raise ValueError(f"its {kind.decode()} chunk has a bad checksum")
+    return data
 
 
 def _inflated(data: bytes) -> bytes:
@@ -82,8 +93,8 @@ def _inflated(data: bytes) -> bytes:
 class Png:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         chunks = _chunks(source)
-        kind, data = next(chunks, (b"", memoryview(b"")))
-        if kind != b"IHDR" or len(data) != 13:
+        kind, whole = next(chunks, (b"", memoryview(b"")))
+        if kind != b"IHDR" or len(data := _data_of(whole)) != 13:
             raise ValueError("it has no header")
         self.header = header = Header(*struct.unpack(">IIBBBBB", data))
         if header.depth not in _COLOUR_TYPES.get(header.colour_type, (0, ()))[1]:
@@ -92,10 +103,14 @@ class Png:
         self.indexed = options.indexed and header.colour_type == PALETTE
         self.other: dict[bytes, bytes] = {}
         self.parts = [Part(None, [])]
-        for kind, data in chunks:
-            if kind in (b"IDAT", b"fdAT"):
-                if kind == b"IDAT" or b"acTL" in self.other:
-                    self.parts[-1].data.append(data[4:] if kind == b"fdAT" else data)
+        for kind, whole in chunks:
+            if kind == b"IDAT":
+                self.parts[-1].data.append(whole)  # checked when it is decoded
+                continue
+            data = _data_of(whole)
+            if kind == b"fdAT":
+                if b"acTL" in self.other:
+                    self.parts[-1].data.append(memoryview(b"".join(chunk(b"IDAT", data[4:]))))
             elif kind == b"fcTL":
                 self.parts += [Part(bytes(data), [])] * (b"acTL" in self.other)
             elif kind[:1].isupper() and kind != b"PLTE":
@@ -196,8 +211,8 @@ class Png:
             pieces += chunk(b"PLTE", self.other[b"PLTE"])
         if not self.indexed and self.transparency():
             pieces += chunk(b"tRNS", self.transparency())
-        # In one chunk, libpng sees the stream's checksum together with the last row.
-        pieces += chunk(b"IDAT", *data)
+        # libpng heeds the stream's own checksum only if it comes in one chunk with the last row.
+        pieces += [*data[:-3], *chunk(b"IDAT", *map(_data_of, data[-3:]))]
         start = [SIGNATURE, *chunk(b"IHDR", struct.pack(">IIBBBBB", *header))]
         pixels = imagecodecs.png_decode(b"".join([*start, *pieces, *chunk(b"IEND")]))
         if self.indexed and header.depth < 8:

@@ -47,11 +47,11 @@ class Source:
     def peek(self, count: int) -> bytes:
         """The next `count` bytes, or fewer at the end."""
         while len(self._ahead) - self._used < count:
-            more = bytearray(_CHUNK)
+            more = bytearray(min(max(self.position, _CHUNK), 16 * _CHUNK) if self.size else _CHUNK)
             got = self._fetch(memoryview(more), self.position + len(self._ahead) - self._used)
             if not got:
                 break
-            self._ahead, self._used = self._ahead[self._used :] + more[:got], 0
+            self._ahead, self._used = self._ahead[self._used :] + memoryview(more)[:got], 0
         return self._ahead[self._used : self._used + count]
 
     def read(self, count: int) -> bytes:

@@ -47,6 +47,11 @@ class Work(NamedTuple):
         first = self.sinks[0].spec.rect
         return {n: rows if n.spec.rect == first else tile.all_rows(n) for n in self.sinks}
 
+    def is_tiny(self) -> bool:
+        """Whether counting its memory would take longer than doing it."""
+        nodes = (node for stage in self.stages for node in (stage.result, *stage.inputs))
+        return sum(node.spec.bytes for node in nodes) < 1 << 20 and self.sinks[0].op is not None
+
     def need(self, rows: Rows) -> Need:
         needed = tile.rows_needed(self.stages, self.wanted(rows))
         sizes = {node: node.spec.row_bytes * (b - a) for node, (a, b) in needed.items()}
@@ -88,6 +93,8 @@ class Work(NamedTuple):
 def band_height(work: Work, limits: Limits) -> int | None:
     """How many rows to make at a time, or None for all at once. ImageError if nothing fits."""
     image = work.sinks[0].spec
+    if limits.total >= 1 << 30 and work.is_tiny():
+        return None
     whole = work.need((0, image.height))
     if whole.fits(limits) and whole.total <= limits.comfortable:
         return None

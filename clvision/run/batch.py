@@ -43,6 +43,8 @@ def run(
         # A budget shared between files would fail some that it can serve alone.
         threads = 1 if job.budget else max(machine.cores(), len(contexts))
     threads = min(threads, len(tasks)) or 1
+    if not job.budget:
+        machine.keep_freed_memory()
     each = max(machine.cores() // threads, 1)
     job = job._replace(
         budget=job.budget and job.budget // threads,

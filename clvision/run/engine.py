@@ -32,6 +32,7 @@ def engine_for(context: Context, observer: Observer, budget: int | None = None) 
     engines: dict[Context, Engine] = _threads.__dict__.setdefault("engines", {})
     if context not in engines:
         engines[context] = Engine(context)
+        observer.ready()
     engines[context].begin(observer, budget)
     return engines[context]
 

@@ -19,6 +19,9 @@ class Observer:
     def notice(self, text: str) -> None:
         """Something that the user should know, and that is no error."""
 
+    def ready(self) -> None:
+        """The device is open, and all that it needs is loaded."""
+
     def compiling(self) -> None:
         """A first build of a kernel is taking a while."""
 

@@ -78,7 +78,7 @@ def _row(arguments: Namespace, job: str, extension: str, size: str, count: int) 
             matrix.write("3 1\n0.2126 0.7152 0.0722\n")
         cost(f"{CLVISION} {STEPS[job]} in/00000.{extension} warm.png")
         times = race(available(_commands(job, extension), arguments), 0)
-        first = sorted(os.listdir("clvision"))[0]
+        first = max(os.listdir("clvision"))
         for peer in times:
             # Luma, Gaussian weights and JPEG coding are rounded a little differently by each.
             exact = (job, extension) == ("dilate", "png")

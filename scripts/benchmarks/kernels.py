@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import multiprocessing
 import pkgutil
 import re
-import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from typing import Any, NamedTuple
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -23,6 +26,7 @@ from clvision.core.kinds import MeasureOp, SequenceOp, SurveyOp
 from clvision.core.samples import described
 from clvision.core.view import View
 from clvision.device.choice import choose
+from clvision.device.kernel import Kernel
 from clvision.plan import fuse
 from clvision.plan.infer import Graph
 from clvision.run.engine import Engine, engine_for
@@ -30,6 +34,10 @@ from clvision.run.observer import Observer
 from clvision.run.stages import StageRunner
 
 GPU_SIDE = 8192
+CPU_PEERS = ("opencv", "scipy")
+GPU_PEERS = ("cupy", "npp", "umat", "clesperanto")
+# These bring their own OpenCL loaders, and NVIDIA's driver serves only one in a process.
+APART = ("umat", "clesperanto")
 
 
 class Backend(NamedTuple):
@@ -38,31 +46,31 @@ class Backend(NamedTuple):
     wait: Callable[[], object]
 
 
-def _backends(on_gpu: bool) -> dict[str, Backend]:
-    host = Backend(np.array, np.asarray, lambda: None)
-    if not on_gpu:
-        return {"opencv": host, "scipy": host}
-    found = {}
+def _umat() -> Backend:
     cv2.ocl.setUseOpenCL(True)
-    if cv2.ocl.useOpenCL() and cv2.ocl.Device.getDefault().type() & cv2.ocl.Device_TYPE_GPU:
-        found["umat"] = Backend(
-            cv2.UMat, lambda r: r.get() if hasattr(r, "get") else r, cv2.ocl.finish
-        )
-        print(f"umat on {cv2.ocl.Device.getDefault().name()}", file=sys.stderr)
-    with contextlib.suppress(ImportError):
-        cupy = importlib.import_module("cupy")
-        found["cupy"] = found["npp"] = Backend(
-            cupy.array, cupy.asnumpy, cupy.cuda.Device().synchronize
-        )
-    with contextlib.suppress(ImportError):
+    if not (cv2.ocl.useOpenCL() and cv2.ocl.Device.getDefault().type() & cv2.ocl.Device_TYPE_GPU):
+        raise Lacks("it finds no GPU")
+    return Backend(cv2.UMat, lambda r: r.get() if hasattr(r, "get") else r, cv2.ocl.finish)
+
+
+@cache
+def _backend(name: str) -> Backend:
+    if name in CPU_PEERS:
+        return Backend(np.array, np.asarray, lambda: None)
+    if name == "umat":
+        return _umat()
+    if name == "clesperanto":
         cle = clesperanto()
-        for name in cle.list_available_devices("gpu")[:1]:
-            print(f"clesperanto on {cle.select_device(name, 'gpu').name}", file=sys.stderr)
-            cle.wait_for_kernel_to_finish(True)
-            found["clesperanto"] = Backend(cle.push, np.asarray, lambda: None)
-    return found
+        if not (devices := cle.list_available_devices("gpu")):
+            raise Lacks("it finds no GPU")
+        cle.select_device(devices[0], "gpu")
+        cle.wait_for_kernel_to_finish(True)
+        return Backend(cle.push, np.asarray, lambda: None)
+    cupy = importlib.import_module("cupy")
+    return Backend(cupy.array, cupy.asnumpy, cupy.cuda.Device().synchronize)
 
 
+@cache
 def forms(path: str, on_gpu: bool) -> dict[str, Array]:
     rgb = cv2.cvtColor(cv2.imread(path), cv2.COLOR_BGR2RGB)
     if on_gpu:
@@ -104,6 +112,27 @@ def _our_call(engine: Engine, row: Row, options: Any, images: Sequence[Array]) -
     return lambda: engine.pack(runner.repeatable(stages, result))
 
 
+def _launches_alone(engine: Engine, call: Callable[[], Any]) -> float | None:
+    """The time of the call's launches, replayed without the Python that chose them.
+
+    On a GPU that Python takes longer than a small kernel. None if the call waits for the device.
+    """
+    with contextlib.ExitStack() as stack:
+        launch = Kernel.launch
+        spy = stack.enter_context(
+            mock.patch.object(Kernel, "launch", autospec=True, side_effect=launch)
+        )
+        others = [
+            stack.enter_context(mock.patch.object(engine, name, wraps=getattr(engine, name)))
+            for name in ("read", "read_image", "finish", "_fill")
+        ]
+        call()
+        launches = [each.args for each in spy.call_args_list]
+    if any(other.called for other in others) or not launches:
+        return None
+    return milliseconds(lambda: [launch(*args) for args in launches], engine.finish)
+
+
 def _check(peer: Peer, ours: Array, theirs: Any) -> None:
     if peer.agrees:
         if not peer.agrees(ours, theirs):
@@ -117,7 +146,9 @@ def _check(peer: Peer, ours: Array, theirs: Any) -> None:
                 raise AssertionError(f"the results differ by {worst}")
 
 
-def _time_peer(peer: Peer, backend: Backend, images: Sequence[Array], ours: Any) -> float:
+def _time_peer(name: str, number: int, form: str, photograph: str, ours: Any) -> float:
+    row, backend = list(rows())[number], _backend(name)
+    peer, images = row.peers[name], row.images(forms(photograph, name in GPU_PEERS)[form])
     is_image = isinstance(ours, np.ndarray) and ours.dtype.names is None
     held = [backend.upload(image) for image in images]
     # No peer has u32 images; their labels and sums are s32.
@@ -136,18 +167,30 @@ def _time_peer(peer: Peer, backend: Backend, images: Sequence[Array], ours: Any)
 def run(arguments: Namespace) -> Iterator[Record]:
     engine = engine_for(choose(), Observer())
     on_gpu = engine.context.info.type == "gpu"
-    backends = {} if arguments.alone else _backends(on_gpu)
-    pictures = forms(arguments.photograph, on_gpu)
-    for row in rows():
-        for form in row.forms:
-            name = f"{row.name}, {form}"
-            if not re.search(arguments.only, name) or (arguments.headline and not row.headline):
-                continue
-            yield _measure(engine, row, name, row.images(pictures[form]), backends)
+    peers = () if arguments.alone else GPU_PEERS if on_gpu else CPU_PEERS
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
+
+        def time_peer(number: int, form: str, name: str, ours: Any) -> float:
+            args = name, number, form, arguments.photograph, ours
+            return apart.submit(_time_peer, *args).result() if name in APART else _time_peer(*args)
+
+        for number, row in enumerate(rows()):
+            for form in row.forms:
+                name = f"{row.name}, {form}"
+                if re.search(arguments.only, name) and (row.headline or not arguments.headline):
+                    images = row.images(forms(arguments.photograph, on_gpu)[form])
+                    timers = {
+                        p: partial(time_peer, number, form, p) for p in peers if p in row.peers
+                    }
+                    yield _measure(engine, row, name, images, timers)
 
 
 def _measure(
-    engine: Engine, row: Row, name: str, images: Sequence[Array], backends: dict[str, Backend]
+    engine: Engine,
+    row: Row,
+    name: str,
+    images: Sequence[Array],
+    timers: dict[str, Callable[[Any], float]],
 ) -> Record:
     options = row.options(images[0]) if callable(row.options) else row.options
     call = _our_call(engine, row, options, images)
@@ -157,20 +200,20 @@ def _measure(
         ours = ours[..., 0] if ours.shape[2] == 1 else ours
     times = {"clvision": milliseconds(call, engine.finish)}
     notes = []
-    for peer_name, backend in backends.items():
-        if peer := row.peers.get(peer_name):
-            try:
-                times[peer_name] = _time_peer(peer, backend, images, ours)
-                notes += [f"{peer_name}: {peer.differs}"] * bool(peer.differs)
-            except Lacks as error:
-                notes.append(f"{peer_name} lacks it ({error})")
-            except Exception as error:  # one peer's failure must not cost the other rows
-                notes.append(f"{peer_name} FAILED: {' '.join(str(error).split())[:90]}")
+    for peer, timer in timers.items():
+        try:
+            times[peer] = timer(ours)
+            notes += [f"{peer}: {row.peers[peer].differs}"] * bool(row.peers[peer].differs)
+        except (Lacks, ImportError) as error:
+            notes.append(f"{peer} lacks it ({error})")
+        except Exception as error:  # one peer's failure must not cost the other rows
+            notes.append(f"{peer} FAILED: {' '.join(str(error).split())[:90]}")
     moved = sum(image.nbytes for image in images) + getattr(ours, "nbytes", 0)
     return {
         "row": name,
         "ms": times,
         "copy_ms": _copy_time(engine, moved),
+        "launches_ms": _launches_alone(engine, call) if not engine.is_cpu else None,
         "headline": row.headline,
         "notes": notes,
     }

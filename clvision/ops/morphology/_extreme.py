@@ -9,7 +9,7 @@ from clvision.core.border import Border
 from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.kinds import WindowOp
-from clvision.core.launch import Run
+from clvision.core.launch import Define, Run
 from clvision.core.op import Alpha
 from clvision.core.params import Integer
 from clvision.core.region import BorderSize
@@ -77,18 +77,14 @@ class Extreme(Morphology, WindowOp):
         if max(window.reach) > _STENCIL_RADIUS:
             _large.LargeWindow(run, src.spec, border, self.largest).apply(dst, src, window)
             return
-        top, right, bottom, left = window.reach
-        radius_x, radius_y = max(left, right), max(top, bottom)
-        bits = (1 << (y + radius_y) * 8 + x + radius_x for x, y in window.offsets())
-        run.kernel(
-            "morphology/extreme_stencil.cl",
-            "stencil",
-            T=src.type,
-            OUT=src.type,
-            CHANNELS=src.channels,
-            RADIUS_X=radius_x,
-            RADIUS_Y=radius_y,
-            ROWS=4,
-            LARGEST=self.largest,
-            WINDOW=f"{sum(bits):#x}ul",
-        ).over_vectors(dst.samples, dst.height, dst, src, border)
+        types: dict[str, Define] = {"T": src.type, "OUT": src.type, "CHANNELS": src.channels}
+        kernel = run.kernel("morphology/extreme_stencil.cl", "stencil", **types, **self.stencil)
+        kernel.over_vectors(dst.samples, dst.height, dst, src, border)
+
+    @cached_property
+    def stencil(self) -> dict[str, int | str]:
+        top, right, bottom, left = self.footprint.reach
+        across, down = max(left, right), max(top, bottom)
+        bits = sum(1 << (y + down) * 8 + x + across for x, y in self.footprint.offsets())
+        shape = {"RADIUS_X": across, "RADIUS_Y": down, "ROWS": 4, "LARGEST": self.largest}
+        return {**shape, "WINDOW": f"{bits:#x}ul"}
