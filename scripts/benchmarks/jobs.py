@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import csv
 import os
+import shutil
+import statistics
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -31,6 +33,7 @@ from benchmarks.rows import Array
 from benchmarks.timing import Record
 
 FILES = 50
+SECONDS = 12
 DISTINCT = 4  # files; the others are copies
 PLATE_TILES = (4, 4)
 UNCOMPRESSED = [cv2.IMWRITE_TIFF_COMPRESSION, 1]
@@ -152,6 +155,16 @@ JOBS = {
 }
 
 
+def _timed(commands: dict[str, str]) -> dict[str, float]:
+    """Medians of some rounds. Each writes new files: replacing old ones waits for the disk."""
+    rounds: list[dict[str, float]] = []
+    while sum(sum(times.values()) for times in rounds) < SECONDS:
+        for name in commands:
+            shutil.rmtree(name, ignore_errors=True)
+        rounds.append(race(commands, 0))
+    return {name: statistics.median(times[name] for times in rounds) for name in commands}
+
+
 def run(arguments: Namespace) -> Iterator[Record]:
     count = arguments.files or FILES
     for number, job in JOBS.items():
@@ -166,7 +179,7 @@ def run(arguments: Namespace) -> Iterator[Record]:
                 "clvision": f"{CLVISION} {job.steps} in -o clvision > clvision.csv",
                 "opencv": f"{PYTHON} {PEERS}/opencv_jobs.py {number} in opencv > opencv.csv",
             }
-            times = race(available(commands, arguments), 6)
+            times = _timed(available(commands, arguments))
             if "opencv" in times:
                 job.check()
         yield {"row": name, "s": times}

@@ -122,11 +122,12 @@ def test_3_each_cell_is_found_once_and_measured(cli):
 
 
 def test_3_there_are_24_coins(cli):
-    [steps] = re.findall(r"`(canny .*?)`", SECTIONS[3])
-    save("coins.png", data.coins())
-    area, width, height = columns(cli(f"{steps} coins.png").rows, "area", "width", "height").T
-    assert len(area) == 24
-    assert (area > 0.7 * width * height).all()
+    [first] = re.findall(r"`(tophat .*?)`", SECTIONS[3])
+    save("cells.png", data.coins())
+    cli(f"{first} {commands(3)[0]}")
+    coins = np.genfromtxt("out/cells.csv", delimiter=",", names=True)
+    assert len(coins) == 24
+    assert (coins["area"] > 0.7 * coins["width"] * coins["height"]).all()
 
 
 def test_4_classes_grow_and_none_is_invented(cli):
@@ -235,6 +236,13 @@ def test_10_cells_are_as_bright_as_under_even_light(cli):
     cli(average)
     np.testing.assert_allclose(load("out/dark.tif"), load("darks.tif").mean(0))
     np.testing.assert_array_equal(load("out/dark.tif"), load("dark.tif"))
+
+
+def test_10_clipping_is_reported_by_way_of_floats(cli):
+    [last] = re.findall(r"`(then depth .*?)`", SECTIONS[10])
+    command = f"{commands(10)[0].partition('then tophat')[0]} {last} frame16.png out.tif"
+    assert "clip" not in cli(command.replace("30000", "30000 --to f32")).err
+    assert "clip" in cli(command.replace("30000", "60000 --to f32")).err
 
 
 def test_11_changes_are_counted_shown_and_fail_the_command(cli):
