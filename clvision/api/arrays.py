@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,11 +28,22 @@ class Warner(Observer):
 WARNER = Warner()
 
 
+def as_array(image: Any) -> NDArray:
+    if isinstance(image, str | os.PathLike):
+        raise ImageError(f"{image} is a path, not an image; pass clvision.read(path)")
+    if isinstance(image, int | float):
+        raise ImageError(f"{image} is a number, not an image; a constant is given as value=")
+    try:
+        return np.asarray(image)
+    except ValueError as error:
+        raise ImageError(f"the image cannot be made an array: {error}") from None
+
+
 def frames_of(
     array: Any, metadata: Metadata, alpha: bool = False, kind: Kind = Kind.PICTURE
 ) -> list[Frame]:
     try:
-        pixels = supported(as_frames(np.asarray(array)), WARNER.notice)
+        pixels = supported(as_frames(as_array(array)), WARNER.notice)
         spec = described(pixels[0], alpha)
     except ValueError as error:
         raise ImageError(f"the array {error}") from None

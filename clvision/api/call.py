@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from clvision.api.arrays import WARNER, check_out, frames_of, joined
+from clvision.api.arrays import WARNER, as_array, check_out, frames_of, joined
 from clvision.api.image import Held, Image, read
 from clvision.core.errors import UsageError
 from clvision.core.frame import Frame, Metadata
@@ -46,7 +46,7 @@ class Call:
             pictures = [held.picture(self.engine) for held in image._held]
             self._image_memory += [view.memory for view, _ in pictures if isinstance(view, View)]
             return pictures
-        self.arrays.append(np.asarray(image))
+        self.arrays.append(as_array(image))
         return [(frame, _NO_METADATA) for frame in frames_of(self.arrays[-1], _NO_METADATA)]
 
     def pictures(self, reference: Reference) -> Sequence[Picture]:

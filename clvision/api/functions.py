@@ -76,7 +76,7 @@ def function(step: type[Op]) -> Callable[..., Any]:
         if further or named or not all(_is_plain(step, *item) for item in options.items()):
             chain = Chain([make_step(step, further, options)], tuple(named))
         else:
-            chain = _plain_chain(step, **options)
+            chain = _plain_chain(step, **options)  # type: ignore[arg-type]
         return call(chain, image, named, out, device, max_memory)
 
     run.__name__ = run.__qualname__ = python_name(step.name)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from clvision.api.arrays import WARNER, frames_of, joined
+from clvision.api.arrays import WARNER, as_array, frames_of, joined
 from clvision.core.errors import ImageError
 from clvision.core.frame import Frame, Metadata
 from clvision.core.image import Kind, Spec
@@ -69,7 +69,7 @@ class Image:
         metadata: Metadata | None = None,
     ) -> None:
         kind = Kind.LABELS if labels else Kind.PICTURE
-        frames = frames_of(np.array(array, order="C"), metadata or Metadata(), alpha, kind)
+        frames = frames_of(as_array(array).copy(order="C"), metadata or Metadata(), alpha, kind)
         self._held = [Held(frame, frame.metadata) for frame in frames]
 
     @classmethod

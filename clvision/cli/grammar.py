@@ -18,6 +18,7 @@ from clvision.core.errors import UsageError
 from clvision.run.steps import INPUT, From, Link, Name, Outside, Reference, Save, Step, make_op
 
 KEYWORDS = {"as": "NAME", "from": "X", "save": "PATH"}
+_TOOLS = ("devices", "doctor", "info", "worker", "cache", "completion")
 HELP = ("--help", "-h")
 
 
@@ -89,6 +90,7 @@ class Splitter:
         if self.has_recipe:
             raise UsageError("--recipe stands for all the steps, so there is no `then` after it")
         if self.paths:
+            self.check_missing_then()
             name = self.pieces[-1].name
             raise UsageError(
                 f"{self.paths[0]!r} after {name} is neither an option nor a step; paths go after "
@@ -104,6 +106,7 @@ class Splitter:
         own = options_of(piece.command) if piece and piece.command else {}
         option = options_of(RUN).get(spelling) or own.get(spelling)
         if option is None:
+            self.check_missing_then()
             owner = piece.name if piece else "clvision"
             advice = suggestion(
                 spelling, [*own, *options_of(RUN)], f"see `clvision {owner} --help`"
@@ -129,9 +132,13 @@ class Splitter:
         if self.wants_step and not self.has_recipe:
             command = step_command(word)
             if not command and word not in KEYWORDS:
+                if word in _TOOLS:
+                    raise UsageError(
+                        f"{word} is a command of its own, and comes first: `clvision {word} ...`"
+                    )
                 names = [*ops.families(), *ops.ALIASES, *KEYWORDS]
                 if not self.pieces:
-                    names += ["devices", "doctor", "info", "worker", "cache", "completion"]
+                    names += _TOOLS
                 advice = suggestion(word, names, "`clvision --help` lists them")
                 raise UsageError(f"there is no step {word!r}; {advice}")
             self.pieces.append(Piece(word, command, [], []))
@@ -140,6 +147,15 @@ class Splitter:
             self.pieces[-1].arguments.append(word)
         else:
             self.paths.append(word)
+
+    def check_missing_then(self) -> None:
+        """`gray dilate a.png b.png`: a step's name where the first path would be."""
+        if self.pieces and self.paths and not self.options_ended:
+            before, word = self.pieces[-1].name, self.paths[0]
+            if (word in KEYWORDS or step_command(word)) and not os.path.exists(word):
+                raise UsageError(
+                    f"{word} is not a file; put `then` between steps: {before} then {word}"
+                )
 
     def check_complete(self) -> None:
         if self.wants_value:

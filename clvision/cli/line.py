@@ -34,6 +34,7 @@ def run_options(words: Splitter) -> SimpleNamespace:
 
 def understand(words: Splitter, options: SimpleNamespace) -> Line:
     near_miss.check_bare_value(words)
+    words.check_missing_then()
     links = links_of_file(options.recipe) if options.recipe else links_of(words.pieces)
     links, paths = _with_further_paths(links, words.paths, options)
     chain = Chain(links)
@@ -63,7 +64,8 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
             raise FileError(f"{outside.source}: there is no such file or folder")
     if not is_batch:
         task = _single_task(job, inputs, output, options)
-        _check_streams(task, chain, options)
+        _check_records([task], chain, options)
+        _check_streams(task, options)
         return Line(job, [task], False, options)
 
     for path in (folder, *chain.saves()):
@@ -73,7 +75,9 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
         raise UsageError("standard input has no name to give its output; use `- OUT`")
     job = job._replace(state_folder=folder and os.path.join(folder, state.FOLDER))
     naming = listing.Naming(folder, options.suffix or "", options.in_place)
-    tasks = listing.tasks_for(listing.find_inputs(inputs, job, folder), job, naming)
+    found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder)
+    tasks = listing.tasks_for(found, job, naming)
+    _check_records(tasks, chain, options)
     _check_coding(options, {path for task in tasks for path in task.targets()}, None)
     index, count = options.shard or (0, 1)
     return Line(job, tasks[index::count], True, options)
@@ -89,7 +93,14 @@ def _with_further_paths(
     gives_image = step.canvas is not None or not hasattr(step.op, "conclude")
     count = len(paths) - 1 - (gives_image and options.output is None)
     least, most = step.op.further_range()
-    if not (step.op.further and step.op.further.as_paths and max(least, 1) <= count <= most):
+    if not (step.op.further and step.op.further.as_paths):
+        return links, paths
+    if least == 1 and count == 0 and len(paths) == 2:
+        raise UsageError(
+            f"{step.op.name} needs a further image: give A B OUT, or --with X"
+            + ", or --value V" * ("value" in step.op.params)
+        )
+    if not max(least, 1) <= count <= most:
         return links, paths
     further = tuple(map(Outside, paths[1 : 1 + count]))
     return [step._replace(further=further)], [paths[0], *paths[1 + count :]]
@@ -129,6 +140,10 @@ def _destinations(
             raise UsageError(
                 f"folders need -o, as in: {shlex.quote(paths[0])} -o {shlex.quote(paths[1])}"
             )
+        if options.sequence and not os.path.isdir(paths[0]):
+            raise UsageError(
+                f"--sequence takes IN... -o OUT; without -o, {paths[1]} would be the output"
+            )
         return paths[:1], paths[1], None
     is_file = (formats.is_image_name(target) or atomic.is_stream(target)) and not os.path.isdir(
         target
@@ -146,9 +161,11 @@ def _check_options(
     chain: Chain, options: SimpleNamespace, is_batch: bool, folder: str | None
 ) -> None:
     writes = chain.gives_image or bool(chain.saves())
+    into_folder = "unless a batch writes images into a folder"
     needs = (
         (("resume",), folder is not None, "without -o DIR"),
-        (("suffix", "in_place"), is_batch and writes, "unless a batch writes images into a folder"),
+        (("suffix",), is_batch and writes, into_folder),
+        (("in_place",), (is_batch or options.sequence) and writes, into_folder),
         (("shard", "scheduler"), is_batch, "without a batch of files"),
         (("json", "table"), chain.measures is not None, "when the last step gives no table"),
         (
@@ -173,8 +190,36 @@ def _check_options(
             raise UsageError(
                 f"--{name} {path}: that is an image's name; --{name} takes the file to write"
             )
-    if options.table is not None and options.table == options.report:
-        raise UsageError("--table and --report name the same file")
+
+
+def _check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> None:
+    """The table and the report each need a place that nothing else on the line uses."""
+
+    def place(path: str) -> str:
+        is_stdout = path in (STANDARD_STREAM, "/dev/stdout")
+        return STANDARD_STREAM if is_stdout else os.path.realpath(path)
+
+    records = {"--report": options.report}
+    if chain.measures:
+        records["--table"] = options.table or STANDARD_STREAM
+    read = [path for task in tasks for path in task.inputs]
+    read += [options.recipe, *(outside.source for outside in chain.outside())]
+    # A record never has an image's name, which spares a large batch the look at each file.
+    inputs = {place(p) for p in read if p and p != STANDARD_STREAM and not formats.is_image_name(p)}
+    images = (path for task in tasks for path in task.targets())
+    owners = {place(path): "the image" for path in images if not formats.is_image_name(path)}
+    for option, path in records.items():
+        if path is None or place(path) == os.devnull:
+            continue
+        if place(path) in inputs:
+            raise UsageError(f"{option} {path} would replace an input; name another file")
+        if owner := owners.get(place(path)):
+            shared = "standard output" if place(path) == STANDARD_STREAM else path
+            raise UsageError(
+                f"{owner} and the {option[2:]} cannot share {shared}; "
+                f"give the {option[2:]} a file of its own with {option} FILE"
+            )
+        owners[place(path)] = f"the {option[2:]}"
 
 
 def _check_coding(options: SimpleNamespace, targets: set[str], stream: str | None) -> None:
@@ -193,8 +238,8 @@ def _check_coding(options: SimpleNamespace, targets: set[str], stream: str | Non
 
 def _single_task(job: Job, inputs: list[str], output: str | None, options: SimpleNamespace) -> Task:
     if options.sequence:
-        found = [item.path for item in listing.find_inputs(inputs, job, None)]
-        inputs = sorted((path for path in found if path != output), key=listing.natural) or found
+        written = [path for path in (output, *job.chain.saves()) if path]
+        inputs = listing.frames_of_sequence(inputs, job, written, options.in_place)
     saves = {path: path for path in job.chain.saves()}
     task = Task(inputs[0], tuple(inputs), os.path.basename(inputs[0]), output, saves)
     if output is not None:
@@ -213,15 +258,11 @@ def _single_task(job: Job, inputs: list[str], output: str | None, options: Simpl
     return task
 
 
-def _check_streams(task: Task, chain: Chain, options: SimpleNamespace) -> None:
+def _check_streams(task: Task, options: SimpleNamespace) -> None:
     for path in task.targets():
         if options.split and atomic.is_stream(path):
             raise UsageError(f"--split needs a file's name to number, not {path}")
         if path in (STANDARD_STREAM, "/dev/stdout"):
-            if chain.measures and options.table is None:
-                raise UsageError(
-                    "the image and the table cannot share standard output; add --table FILE"
-                )
             if sys.stdout.isatty() and not options.explain:
                 raise UsageError(
                     "image bytes are not sent to a terminal; redirect them, or name a file"

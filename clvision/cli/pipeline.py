@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import time
 from collections import Counter
 from collections.abc import Generator
@@ -14,7 +15,10 @@ from clvision.cli.console import Console
 from clvision.cli.grammar import Splitter
 from clvision.cli.line import Line, understand
 from clvision.cli.results import Report, TableWriter
+from clvision.core.errors import ClosedPipeError, FileError
+from clvision.core.kinds import MeasureOp
 from clvision.core.text import printable
+from clvision.io import atomic
 from clvision.run.job import Outcome
 
 
@@ -24,12 +28,33 @@ def run_line(words: Splitter, options: SimpleNamespace, console: Console) -> int
         _explain(line)
         return status.DONE
     fates: Counter[str] = Counter()
+    try:
+        _run(line, console, fates)
+    except ClosedPipeError as error:
+        if unfinished := _first_file(line):
+            raise FileError(f"{error}, so {unfinished} was not finished") from None
+    return (
+        status.FAILED if fates["failed"] else status.DIFFERENT if fates["differs"] else status.DONE
+    )
+
+
+def _first_file(line: Line) -> str | None:
+    """Of the outputs that are not streams."""
+    images = (path for task in line.tasks for path in task.targets())
+    paths = itertools.chain(images, (line.options.table, line.options.report))
+    return next((path for path in paths if path and not atomic.is_stream(path)), None)
+
+
+def _run(line: Line, console: Console, fates: Counter[str]) -> None:
+    options, measures = line.options, line.job.chain.measures
+    gives_verdict = measures is not None and type(measures).differs is not MeasureOp.differs
+    carry_on = gives_verdict or _first_file(line) is not None
     with contextlib.ExitStack() as stack:
         report = table = None
         if options.report:
-            report = stack.enter_context(contextlib.closing(Report(options.report)))
-        if line.job.chain.measures:
-            table = TableWriter(options.table, options.json)
+            report = stack.enter_context(contextlib.closing(Report(options.report, carry_on)))
+        if measures:
+            table = TableWriter(options.table, options.json, carry_on)
         stack.callback(console.stop_progress)
         for outcome in stack.enter_context(contextlib.closing(_outcomes(line, console, table))):
             fates.update([outcome.status] + ["differs"] * outcome.differs)
@@ -50,9 +75,6 @@ def run_line(words: Splitter, options: SimpleNamespace, console: Console) -> int
         console.notice(f"{line.tasks[0].targets()[0]} exists, and --no-clobber leaves it")
     if options.profile:
         console.print_profile()
-    return (
-        status.FAILED if fates["failed"] else status.DIFFERENT if fates["differs"] else status.DONE
-    )
 
 
 def _outcomes(

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sys
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+from clvision.core.errors import ClosedPipeError
 from clvision.io import atomic, tables
 from clvision.io.tables import Table
 from clvision.io.writing import blaming
@@ -16,11 +19,30 @@ from clvision.run.job import Outcome
 _MOST_DRAWN_ROWS = 2000
 
 
-class TableWriter:
+class _Destination:
+    """With `carry_on`, a reader that leaves does not end the run, which has more to give."""
+
+    def __init__(self, path: str, carry_on: bool) -> None:
+        self.path, self._carry_on = path, carry_on
+        self._unread = False
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with blaming(self.path):
+                yield
+        except ClosedPipeError:
+            if not self._carry_on:
+                raise
+            self._unread = True
+
+
+class TableWriter(_Destination):
     """CSV or JSON lines, flushed frame by frame; a drawn table at the end, on a terminal."""
 
-    def __init__(self, path: str | None, as_json: bool) -> None:
-        self.path, self.as_json = path or "-", as_json
+    def __init__(self, path: str | None, as_json: bool, carry_on: bool = False) -> None:
+        super().__init__(path or "-", carry_on)
+        self.as_json = as_json
         with blaming(self.path):
             self._target = atomic.AtomicFile(self.path)
         self._held: list[tuple[str, Table]] | None = None
@@ -30,6 +52,8 @@ class TableWriter:
         self._has_header = False
 
     def add(self, file: str, table: Table) -> None:
+        if self._unread:
+            return
         if self._held is not None:
             self._held.append((file, table))
             self._held_rows += len(table.rows) or 1
@@ -44,7 +68,7 @@ class TableWriter:
             else tables.as_csv(file, table, not self._has_header)
         )
         self._has_header = True
-        with blaming(self.path):
+        with self._writing():
             self._target.file.write(text.encode())
             if self._target.is_stream:
                 self._target.file.flush()
@@ -55,16 +79,16 @@ class TableWriter:
 
             rows = [(file, table.frame, *row) for file, table in self._held for row in table.rows]
             print_table(self._held[0][1].header, rows)
-        with blaming(self.path):
+        with self._writing():
             # With no input measured, an earlier table is worth more than an empty file.
             (self._target.commit if self._has_header else self._target.discard)()
 
 
-class Report:
+class Report(_Destination):
     """A line an input, written at once, so that a run that is killed leaves what it knew."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, carry_on: bool = False) -> None:
+        super().__init__(path, carry_on)
         with blaming(path):
             if not atomic.is_stream(path):
                 atomic.check_replaceable(path)
@@ -74,10 +98,10 @@ class Report:
     def add(self, outcome: Outcome) -> None:
         record: dict[str, Any] = {"input": outcome.label, "output": outcome.output}
         record |= {"status": outcome.status, "error": outcome.error}
-        with blaming(self.path):
+        with self._writing():
             self._file.write(json.dumps(record).encode() + b"\n")
             self._file.flush()
 
     def close(self) -> None:
-        with blaming(self.path):
+        with self._writing():
             self._file.close()

@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+import weakref
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from clvision.core.errors import Error, FileError
@@ -78,6 +80,25 @@ def open_image(path: str, options: ReadOptions = _DEFAULTS) -> Iterator[ImageFil
                     yield _finished(each, name, format, options)
 
         yield ImageFile(format, first[0].lossy, frames(), source.size is None, first[0].orientation)
+
+
+class SelfClosing:
+    """A file that stays open while any of its frames is in use, as one of thousands in a row."""
+
+    def __init__(self, path: str, options: ReadOptions) -> None:
+        files = contextlib.ExitStack()
+        self._file = files.enter_context(open_image(path, options))
+        weakref.finalize(self, files.close)
+
+    def frames(self) -> Iterator[Frame]:
+        return map(self._holding, self._file.frames)
+
+    def _holding(self, frame: Frame) -> Frame:
+        rows = partial(self._rows, frame)
+        return Frame(frame.spec, frame.metadata, rows, band_height=frame.band_height)
+
+    def _rows(self, frame: Frame, top: int, bottom: int) -> NDArray:
+        return frame.rows(top, bottom)
 
 
 def _format(source: Source, name: str, options: ReadOptions) -> Format:

@@ -57,7 +57,9 @@ class Graph:
                 f"--roi needs a step that keeps size and type, but {op.name} turns {was} "
                 f"into {now}; use `crop` instead"
             )
-        return image.then(Paste(region=region), result)
+        pasted = image.then(Paste(region=region), result)
+        pasted.spec = pasted.spec.valid_in(_valid_around(region, was.valid_rect, now.valid_rect))
+        return pasted
 
     def prepare(self, op: Op, image: Node, *further: Node) -> tuple[Node, ...]:
         """The inputs as `op` is to see them. Raises ImageError if they will not do."""
@@ -100,14 +102,14 @@ def check_region(region: Rect, image: Spec) -> None:
 
 
 def _check_image(op: Op, image: Spec) -> None:
+    if image.kind.is_classes and op.averages:
+        what = "labels" if image.kind is Kind.LABELS else "palette indices"
+        raise ImageError(f"{op.name} would invent classes between the {what}; it needs a picture")
     if image.type not in op.types:
         raise ImageError(
             f"{op.name} takes {', '.join(map(str, op.types))}, not {image.type}; "
             f"put `depth --to {op.types[-1]}` before it"
         )
-    if image.kind.is_classes and op.averages:
-        what = "labels" if image.kind is Kind.LABELS else "palette indices"
-        raise ImageError(f"{op.name} would invent classes between the {what}; it needs a picture")
     if image.valid is not None and op.moves_pixels:
         raise ImageError(
             f"{op.name} cannot move an image that --border undefined left partly valid; "
@@ -147,6 +149,17 @@ def _without_tainted(image: Spec, window: BorderSize) -> Spec:
     exposed = valid.top > 0, valid.right < image.width, valid.bottom < image.height, valid.left > 0
     reach = BorderSize(*(side * flag for side, flag in zip(window, exposed, strict=True)))
     return image.valid_in(valid.shrunk(reach))
+
+
+def _valid_around(region: Rect, was: Rect, now: Rect) -> Rect:
+    """`was`, cut to `now` only on the sides where `region` brings in undefined pixels."""
+    if now.empty:
+        return now
+    left = now.left if region.left < now.left else was.left
+    top = now.top if region.top < now.top else was.top
+    right = now.right if region.right > now.right else was.right
+    bottom = now.bottom if region.bottom > now.bottom else was.bottom
+    return was.intersection(Rect.between(left, top, right, bottom))
 
 
 def _with_meaning(op: Op, result: Spec) -> Spec:

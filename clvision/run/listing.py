@@ -10,6 +10,7 @@ from typing import NamedTuple
 from clvision.core.errors import Error, FileError, UsageError
 from clvision.core.image import Kind
 from clvision.io import formats, open_image
+from clvision.io.options import STANDARD_STREAM
 from clvision.run.job import Job, Task
 
 
@@ -57,7 +58,7 @@ def walk(folder: str, avoid: Sequence[str] = (), any_name: bool = False) -> Iter
 def find_inputs(paths: Sequence[str], job: Job, folder: str | None) -> list[Found]:
     avoid = [path for path in (folder, *job.chain.saves()) if path]
     found: list[Found] = []
-    for path in dict.fromkeys(paths):
+    for path in paths:
         if os.path.isdir(path):
             found += walk(path, avoid, any_name=job.reading.raw is not None)
         else:
@@ -65,6 +66,24 @@ def find_inputs(paths: Sequence[str], job: Job, folder: str | None) -> list[Foun
     if not found:
         raise FileError(f"{', '.join(paths)}: there is no image in it")
     return found
+
+
+def frames_of_sequence(
+    paths: Sequence[str], job: Job, targets: Sequence[str], in_place: bool
+) -> list[str]:
+    """In natural order. A file named twice is two frames; a folder's old result is none."""
+    real = _RealPaths()
+    written = {real.of(path) for path in targets if path != STANDARD_STREAM}
+    for path in paths:
+        # A glob that is run again matches its own result, so neither reading is safe to assume.
+        if real.of(path) in written and len(paths) > 1 and not in_place:
+            raise UsageError(
+                f"{path} is both a frame and an output; leave it out, or add --in-place"
+            )
+    found = [item.path for item in find_inputs(paths, job, None)]
+    named = set(paths)
+    frames = [path for path in found if path in named or real.of(path) not in written]
+    return sorted(frames or found, key=natural)
 
 
 def tasks_for(found: Sequence[Found], job: Job, naming: Naming) -> list[Task]:

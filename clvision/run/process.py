@@ -164,13 +164,11 @@ class Attempt:
         if len(self.inputs) == 1 and INPUT not in self.chain.used_names:
             options = options._replace(least_size=self._draft)
         for path in self.inputs:
-            # In a sequence each file is closed in its turn, so its frames are fetched at once.
-            with contextlib.ExitStack() as files, self.processor.observer.timing("decode"):
-                owner = self.files if len(self.inputs) == 1 else files
-                file = owner.enter_context(open_image(path, options))
-                frames = file.frames
-                if len(self.inputs) > 1:
-                    frames = iter([Frame.of(f.pixels(), f.spec, f.metadata) for f in frames])
+            with self.processor.observer.timing("decode"):
+                if len(self.inputs) == 1:
+                    frames = self.files.enter_context(open_image(path, options)).frames
+                else:
+                    frames = reading.SelfClosing(path, options).frames()
             yield from frames
 
     def _draft(self, image: Spec) -> tuple[int, int] | None:
@@ -236,6 +234,9 @@ class Attempt:
         if self.job.split:
             self.counts[path] = self.counts.get(path, -1) + 1
             path = split_name(path, self.counts[path])
+            if self.job.no_clobber and os.path.isfile(path):
+                self.processor.observer.notice(f"{path} exists, and --no-clobber leaves it")
+                return
         with self.processor.observer.timing("encode"):
             if path not in self.outputs:
                 durable = any(_same_file(path, source) for source in self.inputs)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from clvision.core.errors import Error, UsageError
-from clvision.core.image import Kind
+from clvision.core.image import U8, Kind, Spec
 from clvision.core.kinds import MeasureOp, SequenceOp
 from clvision.core.op import Op
 from clvision.core.params import Picture
@@ -119,9 +119,12 @@ class Chain:
             for reference in references(link):
                 if isinstance(reference, str):
                     if reference not in known:
+                        may_be_path = not isinstance(link, Step) or reference in link.further
                         raise UsageError(
                             f"no image is named {reference!r} here (there is {', '.join(known)}); "
                             f"name one earlier with `as {reference}`"
+                            + ", or give the path of a file or folder that exists"
+                            * may_be_path
                         )
                     self.used_names.add(reference)
             if isinstance(link, Name):
@@ -149,8 +152,17 @@ class Chain:
             elif link.op.averages or link.canvas is not None:
                 kind = link.op.gives or Kind.PICTURE
             elif not link.roi:
-                kind = link.op.gives or kind
+                kind = _kind_after(link, kind)
         return kind, saved
+
+
+def _kind_after(step: Step, kind: Kind) -> Kind:
+    op = step.op
+    # What `despeckle` gives depends on what it gets, so it can only be asked.
+    undeclared = op.gives is None and op.one_channel and not isinstance(op, MeasureOp)
+    if undeclared and kind is Kind.PICTURE and not step.further:
+        return op.infer(Spec(1, 1, 1, U8)).kind
+    return op.gives or kind
 
 
 def _check_step(step: Step, is_last: bool) -> None:

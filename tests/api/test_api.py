@@ -130,3 +130,11 @@ def test_functions_have_real_signatures_and_refuse_unknown_options():
     assert all(getattr(clvision, name) for name in clvision.__all__)
     with pytest.raises(clvision.UsageError, match="no option --raduis"):
         clvision.dilate(np.zeros((2, 2), "uint8"), raduis=1)
+
+
+@pytest.mark.parametrize(
+    "image, advice", [("a.png", r"read\(path\)"), (3, "value="), ([[1, 2], [3]], "array")]
+)
+def test_what_is_no_image_gets_our_error_and_the_way_out(image, advice):
+    with pytest.raises(clvision.ImageError, match=advice):
+        clvision.dilate(image)

@@ -73,6 +73,16 @@ def test_a_lone_step_takes_two_images_as_paths(cli, image):
         ("dilate --shard 4/4 . -o out", "--shard"),
         ("stats --table a.png b.png", "an image's name"),
         ("fast --draw a.png -", "--table"),
+        ("fast --draw a.png - --table -", "cannot share standard output"),
+        ("copy a.png - --report /dev/stdout", "cannot share standard output"),
+        ("stats . --report -", "cannot share standard output"),
+        ("stats a.png --table t.csv --report ./t.csv", "cannot share t.csv"),
+        ("stats --raw 4x4:gray frames.bin --table frames.bin", "would replace an input"),
+        ("gray dilate a.png o.png", "gray then dilate"),
+        ("gray dilate --radius 2 a.png o.png", "gray then dilate"),
+        ("project max a.png o.png", "--method max"),
+        ("absdiff a.png b.png", "A B OUT"),
+        ("devices", "comes first"),
     ],
 )
 def test_wrong_usage_is_explained_before_anything_happens(cli, image, line, message):

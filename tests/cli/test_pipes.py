@@ -3,6 +3,7 @@ import os
 import pty
 import shutil
 import subprocess
+from unittest import mock
 
 import imagecodecs
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 import tifffile
 
 import clvision
+from clvision.io.source import Source
 from tests.support.command import files_under, load, process, save, started
 from tests.support.images import assert_same, noise
 
@@ -112,3 +114,72 @@ def test_yuv_in_and_out(cli, here):
     assert (
         cli("invert --raw 4x2:nv12 --format raw:yuv420p in.yuv -").out == frames[12:] + frames[:12]
     )
+
+
+def test_a_sequence_takes_what_is_named_and_loses_none_of_it(cli, rng):
+    a, b = (save(f"in/{name}.tif", noise(rng, 4, 5)) for name in "ab")
+    cli("copy --sequence in/a.tif in/a.tif -o twice.tif")
+    assert_same(load("twice.tif"), np.stack([a, a]))
+    for _ in range(2):
+        cli("copy --sequence in -o ./in/all.tif")
+        assert_same(load("in/all.tif"), np.stack([a, b]))
+    assert "-o OUT" in cli("copy --sequence in/a.tif in/b.tif", 2).err
+    assert "--in-place" in cli("copy --sequence in/a.tif in/b.tif -o ./in/b.tif", 2).err
+    cli("copy --sequence in/a.tif in/b.tif -o in/b.tif --in-place")
+    assert_same(load("in/b.tif"), np.stack([a, b]))
+
+
+@pytest.mark.parametrize("steps", ["copy", "invert", "project --method max"])
+def test_a_sequence_reads_in_bands_and_closes_files_as_it_goes(cli, rng, monkeypatch, steps):
+    frames = np.stack([save(f"in/{n}.npy", noise(rng, 300, 400)) for n in range(40)])
+    reads, at = [], Source.at
+
+    def noted(source, offset, count):
+        reads.append((count, len(os.listdir("/dev/fd"))))
+        return at(source, offset, count)
+
+    monkeypatch.setattr(Source, "at", noted)
+    cli(f"{steps} --sequence in -o out.tif" + " --max-memory 64K" * (steps == "invert"))
+    assert_same(load("out.tif"), {"copy": frames, "invert": ~frames}.get(steps, frames.max(0)))
+    sizes, open_files = np.transpose(reads)
+    assert np.ptp(open_files) < 20
+    assert steps != "invert" or sizes.max() <= 64 << 10
+
+
+def test_no_clobber_spares_every_numbered_file(cli, rng):
+    stack = save("in.tif", noise(rng, 8, 5).reshape(2, 4, 5))
+    old = save("x-0001.png", noise(rng, 2, 2))
+    assert "x-0001.png exists" in cli("copy --split --no-clobber in.tif x.png").err
+    assert_same(load("x-0000.png"), stack[0])
+    assert_same(load("x-0001.png"), old)
+
+
+@pytest.mark.parametrize(
+    "line, status, made",
+    [
+        ("stats in --table PIPE", 0, []),
+        ("save out.png then stats in/a.png --table PIPE", 0, ["out.png"]),
+        ("save out then stats in --table PIPE", 0, ["out/a.png", "out/b.png"]),
+        ("copy in -o out --report PIPE", 0, ["out/a.png", "out/b.png"]),
+        ("compare in/a.png in/b.png --table PIPE", 4, []),
+        ("stats gone.png in --table PIPE", 1, []),
+        ("save out.png then copy in/a.png PIPE", 1, []),
+    ],
+)
+def test_a_reader_that_leaves_loses_no_file_or_status_in_silence(cli, rng, line, status, made):
+    for name in "ab":
+        save(f"in/{name}.png", noise(rng, 4, 5))
+    reader, writer = os.pipe()
+    opened = open
+
+    def open_then_leave(path, *args, **options):
+        file = opened(path, *args, **options)
+        if path == f"/dev/fd/{writer}":
+            os.close(reader)
+        return file
+
+    with mock.patch("builtins.open", open_then_leave):
+        ran = cli(line.replace("PIPE", f"/dev/fd/{writer}"), status)
+    os.close(writer)
+    assert [path for path in files_under(".") if not path.startswith("in/")] == made
+    assert ("out.png was not finished" in ran.err) == line.endswith("png PIPE")
