@@ -4,16 +4,13 @@ from typing import Any
 import cv2
 import numpy as np
 
+from benchmarks.peer_arrays import on_host
 from benchmarks.rows import NPP_BORDER_REPLICATE, Array, NppiPoint, Peer, Row, npp, npp_size, opencv
 
 _FAST = cv2.FastFeatureDetector_create(20)
 _POINTS = np.mgrid[100:2600:80, 100:2600:80].reshape(2, -1).T.astype("float32")
 _MODEL = np.append(np.random.default_rng(0).normal(size=3780), -8).astype("float32")
 _NPP_MASK_3X3, _NPP_SOBEL = 200, 0
-
-
-def _on_host(array: Any) -> Array:
-    return np.asarray(array.get() if hasattr(array, "get") else array)
 
 
 def _holds_all(ours: Array, theirs: Any) -> bool:
@@ -29,7 +26,7 @@ def _harris_with_opencv(image: Any, out: None) -> Any:
 
 def _mostly_ours(ours: Array, theirs: Any) -> bool:
     strongest = set(ours[["x", "y"]][:500].tolist())
-    return len(strongest & set(map(tuple, _on_host(theirs).reshape(-1, 2).tolist()))) > 475
+    return len(strongest & set(map(tuple, on_host(theirs).reshape(-1, 2).tolist()))) > 475
 
 
 def _harris_with_npp(image: Any, out: None) -> Any:
@@ -49,7 +46,7 @@ def _harris_with_npp(image: Any, out: None) -> Any:
 
 
 def _same_motion(ours: Array, theirs: Any) -> bool:
-    ends = _on_host(theirs[0]).reshape(-1, 2)
+    ends = on_host(theirs[0]).reshape(-1, 2)
     misses = np.hypot(ours["x"] - ends[:, 0], ours["y"] - ends[:, 1])
     return bool(np.median(misses[ours["tracking_status"] == 1]) < 0.05)
 

@@ -5,6 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from benchmarks.peer_arrays import cupy
 from benchmarks.rows import (
     EVERY_FORM,
     Array,
@@ -25,12 +26,6 @@ TURN = np.array([[1.083, -0.191, 150.0], [0.191, 1.083, -550.0]])
 SLANT = np.array([[1.1, 0.08, -150.0], [0.02, 1.15, -120.0], [1e-5, 2e-5, 1.0]])
 COARSE_PLACES = "it rounds places more coarsely"
 _sizes: dict[str, tuple[int, int]] = {}
-
-
-def _cupy() -> Any:
-    import cupy
-
-    return cupy
 
 
 def _rect(image: Any) -> ctypes.Structure:
@@ -56,7 +51,7 @@ def _resize(name: str, scale: float, how: str, theirs: int, of_npp: int, **peer:
     def with_cupy(a: Any, out: Any) -> Any:
         if how == "area":
             blocks = a.reshape(out.shape[0], 3, out.shape[1], 3, *a.shape[2:])
-            return _cupy().rint(blocks.mean((1, 3), "float32")).astype(a.dtype)
+            return cupy().rint(blocks.mean((1, 3), "float32")).astype(a.dtype)
         zoom = (scale, scale, 1)[: a.ndim]
         return cupy_ndimage().zoom(a, zoom, out, 1, "nearest", grid_mode=True)
 
@@ -82,7 +77,7 @@ def _cupy_matrix(axes: int) -> Any:
     matrix = np.eye(axes, axes + 1)
     inverse = cv2.invertAffineTransform(TURN)
     matrix[:2, :2], matrix[:2, -1] = inverse[::-1, 1::-1], inverse[::-1, 2]
-    return _cupy().array(matrix)
+    return cupy().array(matrix)
 
 
 def _affine_with_cupy(a: Any, out: Any) -> Any:
@@ -175,7 +170,7 @@ ROWS = [
         opencv(lambda a, out: cv2.transpose(a, out))
         | {
             "npp": Peer(lambda a, out: npp("Transpose_{}", a, [a], [out], npp_size(a))),
-            "cupy": Peer(lambda a, out: _cupy().copyto(out, a.swapaxes(0, 1))),
+            "cupy": Peer(lambda a, out: cupy().copyto(out, a.swapaxes(0, 1))),
             "clesperanto": Peer(_transpose_with_clesperanto),
         },
         EVERY_FORM,

@@ -1,3 +1,27 @@
+import numpy as np
+
 from tests.support.cases import Case
 
-CASES = {"gray": [Case(channels=3)]}
+RGB = {"dtype": "uint8", "channels": 3}
+CASES = {
+    "gray": [Case(channels=3)],
+    "color": [
+        Case(to="yuv", range="limited", **RGB),
+        Case(to="hsv", **RGB),
+        Case(from_="hsv", **RGB),
+        Case(to="lab", dtype="float32", channels=3),
+        Case(from_="lab", **RGB),
+        Case(to="rgba", dtype="uint16", channels=1),
+    ],
+    "channel": [Case(pick="bgr", **RGB)],
+    "merge": [Case(make=lambda rng, a: (a, a[::-1], a[:, ::-1]), dtype="uint8", channels=1)],
+    "depth": [Case(to="u8", scale="1/4", dtype="uint16", make=lambda rng, image: [image >> 7])],
+    "gamma": [Case(dtype="float32", channels=1)],
+    "lut": [
+        Case(entries=np.arange(256) * 7 % 256, dtype="uint8", channels=3),
+        Case(entries="10,20,30.5,40", dtype="int32", channels=1),
+    ],
+    "equalize": [Case(dtype="uint8", channels=3)],
+    "normalize": [Case(dtype="uint8", channels=1), Case(dtype="float32", channels=1, to="u8")],
+    "clahe": [Case(dtype="uint8", channels=3, grid=(3, 2))],
+}
