@@ -1,4 +1,6 @@
 # Written by scripts/generate.py from the steps' declarations.
+# An Image is also an ArrayLike, so the overload for it comes first.
+# mypy: disable-error-code="overload-overlap"
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, Self, overload

@@ -53,7 +53,7 @@ def candidates(root: click.Group, words: list[str], start: str) -> list[Completi
         options = (options_of(piece.command) if piece and piece.command else {}) | options_of(RUN)
         return matching({word: option.help for word, option in options.items()} | {"--help": None})
     if line.wants_step and not line.has_recipe:
-        steps = {step.name: (step.__doc__ or "").partition("\n")[0] for step in ops.everything()}
+        steps = {name: ops.summary(name) for name in ops.families()}
         others = {name: c.get_short_help_str() for name, c in root.commands.items() if not words}
         return matching({**steps, **dict.fromkeys(KEYWORDS), **others})
     if piece and piece.name == "from" and piece.wants_argument:

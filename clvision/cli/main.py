@@ -45,12 +45,9 @@ class Root(click.Group):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for family, title in ops.FAMILIES.items():
-            steps = (step for step in ops.everything() if ops.families()[step.name] == family)
-            if rows := [
-                (f"{step.name:<13}", (step.__doc__ or "").partition("\n")[0]) for step in steps
-            ]:
-                with formatter.section(title):
-                    formatter.write_dl(rows)
+            names = (name for name, home in ops.families().items() if home == family)
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:<13}", ops.summary(name)) for name in names])
         with formatter.section("Other commands"):
             formatter.write_dl(
                 [(f"{n:<13}", c.get_short_help_str(70)) for n, c in self.commands.items()]

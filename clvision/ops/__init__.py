@@ -33,6 +33,10 @@ def python_name(name: str) -> str:
     return name + "_" * keyword.iskeyword(name)
 
 
+def _class_name(name: str) -> str:
+    return name.title().replace("-", "")
+
+
 @cache
 def families() -> dict[str, str]:
     """Each step's family, by the step's name, without loading any."""
@@ -50,8 +54,17 @@ def find(name: str) -> type[Op] | None:
     if name not in families():
         return None
     module = importlib.import_module(f"{__name__}.{families()[name]}.{python_name(name)}")
-    step: type[Op] = getattr(module, name.title().replace("-", ""))
+    step: type[Op] = getattr(module, _class_name(name))
     return step
+
+
+def summary(name: str) -> str:
+    """The first line of a step's docstring, from its source: loading every step would double the
+    time of `--help`."""
+    path = os.path.join(__path__[0], families()[name], f"{python_name(name)}.py")
+    with open(path, encoding="utf-8") as file:
+        declaration = file.read().partition(f"\nclass {_class_name(name)}(")[2]
+    return declaration.partition('"""')[2].partition("\n")[0]
 
 
 def everything() -> list[type[Op]]:

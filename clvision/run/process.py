@@ -66,7 +66,7 @@ class Processor:
                 self.observer.traceback(error)
             cause = message_for(error)
             label = reading.shown(task.label)
-            named = isinstance(error, FileError) and (not self.journal or label in cause)
+            named = isinstance(error, FileError) and label in cause
             if isinstance(error, DifferenceError):
                 return Outcome(task.label, None, "ok", f"{label}: {cause}", differs=True)
             return Outcome(

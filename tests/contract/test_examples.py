@@ -18,6 +18,7 @@ pytestmark = pytest.mark.parametrize("step", ops.everything(), ids=lambda step: 
 def test_the_declaration_is_complete(step):
     summary, _, definition = step.__doc__.partition("\n\n")
     assert summary.endswith(".") and "\n" not in summary and definition.strip()
+    assert ops.summary(step.name) == summary
     assert step.name in shlex.split(step.example)
     assert all(param.help.endswith(".") for param in step.params.values())
     assert not set(options_of(step_command(step.name))) & set(options_of(RUN))
