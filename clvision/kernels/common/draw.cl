@@ -1,5 +1,5 @@
-// An 8-bit RGB picture of any image, and lines on it. Drawing is never the cost of a job, so these
-// read every type in one build.
+// An 8-bit RGB picture of any image, and lines on it. These read every type in one build; only
+// plain bytes, the usual case, have a shorter way.
 
 INLINE float sample_of(View view, int x, int y, int channel, int bytes, int is_signed, int is_float)
 {
@@ -41,7 +41,13 @@ __kernel void to_rgb(VIEW_ARG(result), VIEW_ARG(image), TYPE_PARAMETERS, int col
                      float scale, float opaque)
 {
     const View dst = VIEW(result), src = VIEW(image);
+    const bool as_it_is = bytes == 1 && colours == src.channels && black == 0 && scale == 1.0f / 255;
     FOR_EACH_ROW(y, dst.height) FOR_EACH_PIXEL(x, dst.width) {
+        if (as_it_is) {
+            for (int channel = 0; channel < 3; channel++)
+                SAMPLE(uchar, dst, x, y, channel) = SAMPLE(uchar, src, x, y, colours < 3 ? 0 : channel);
+            continue;
+        }
         const float cover = colours < src.channels ? unit(SAMPLE_OF(src, x, y, colours) / opaque) : 1;
         for (int channel = 0; channel < 3; channel++) {
             const float value = SAMPLE_OF(src, x, y, colours < 3 ? 0 : channel);
