@@ -10,7 +10,7 @@ class Absdiff(Arithmetic):
     The result is |a − b|, computed as by `add`, and saturated.
     """
 
-    example = "dilate --size 5 then absdiff --with input scene.png out.png"
+    example = "dilate --radius 3 --shape disk then absdiff --with input scene.png out.png"
     term = Term.DIFFERENCE
     absolute = True
     plain = True

@@ -32,7 +32,8 @@ class Deskew(SurveyOp[Band]):
 
     The canvas grows as for `rotate`. Its new corners get the page's colour, that of the median
     pixel. Grey and colour pages are interpolated bicubically. Masks, pages of two values, labels
-    and palette indices take the nearest pixel, and so gain no new value.
+    and palette indices take the nearest pixel, and so gain no new value. Under uneven light the
+    corners differ from the paper beside them, so put `threshold --adaptive` before this step.
     """
 
     example = "deskew page.png out.png"

@@ -14,7 +14,7 @@ class Magnitude(PixelOp):
 
     example = (
         "sobel --axis y then as gy then from input then sobel --axis x "
-        "then magnitude --with gy --norm l1 --to u8 scene.png out.png"
+        "then magnitude --with gy --norm l1 --to u8 cells.png out.png"
     )
     further = Further("The derivative down, gy.")
     gives = Kind.PICTURE

@@ -11,7 +11,7 @@ class Gradient(Morphology):
     This is `dilate` less `erode`, saturated to the image's type. A flat image gives 0.
     """
 
-    example = "gradient scene.png out.png"
+    example = "gradient cells.png out.png"
 
     def compose(self, image: Node, *further: Node) -> Node:
         return difference(image.then(Dilate.like(self)), image.then(Erode.like(self)))

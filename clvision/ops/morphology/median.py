@@ -25,7 +25,7 @@ class Median(Bordered, Shaped, WindowOp):
     The window may be larger than the image, up to 2047 pixels a side.
     """
 
-    example = "median --size 9 scene.png out.png"
+    example = "median --size 21 scene.png out.png"
     alpha = Alpha.CHANNEL
 
     def check(self) -> None:

@@ -25,9 +25,9 @@ CASES = {
     "min": [Case(dtype="uint8", channels=1, make=beside((1, "float32")))],
     "max": [Case(dtype="float32", channels=1)],
     "and": [Case(dtype="int16", channels=1)],
-    "or": [Case(value=15, dtype="int16", channels=1)],
-    "xor": [Case(value=15, dtype="int16", channels=1)],
-    "not": [Case(dtype="int16", channels=1)],
+    "or": [Case(value=(128, 0, 1), dtype="uint8", channels=3)],
+    "xor": [Case(value=128, dtype="uint8", channels=3)],
+    "not": [Case(dtype="uint8", channels=1)],
     "select": [Case(dtype="uint8", channels=3, make=beside((1, "uint32"), (3, "int16")))],
     "expr": [
         Case("sin(v) + log(x + 1) + abs(v) ^ (y / 99), atan2(v, y)", dtype="float32", channels=1)

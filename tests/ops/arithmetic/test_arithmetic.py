@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.devices import EXHAUSTIVE
 from tests.support.images import TYPES, assert_same, noise
 
@@ -68,20 +69,23 @@ TRUNCATE, WRAP = {"rounding": "truncate"}, {"overflow": "wrap"}
         ("add", "uint8", "uint8", {}),
         ("subtract", "int32", "int32", {}),
         ("absdiff", "int16", "int16", {}),
-        ("absdiff", "uint32", "int16", {}),
-        ("absdiff", "uint8", None, {"value": "127.5"}),
         ("subtract", "uint8", "int16", {"scale": "3"} | WRAP),
         ("multiply", "uint8", "uint8", {"scale": "1/255"}),
-        ("multiply", "uint16", "uint16", {"scale": "0.000123456789012"}),
         ("multiply", "uint32", "int32", {"scale": "-7/30001"} | WRAP | TRUNCATE),
         ("add", "int16", None, {"value": "-0.25", "scale": "0.1"} | TRUNCATE),
         ("divide", "uint16", "uint16", {"scale": "30000"}),
-        ("divide", "uint8", "uint8", {"scale": "12.5"}),
-        ("blend", "uint16", "int16", {"weight": "0.3"}),
-        ("multiply", "int32", None, {"value": "0.1"}),
         ("divide", "int16", "int16", {"scale": "0.1"} | TRUNCATE),
         ("divide", "int32", "int32", {"scale": "0.7"}),
         ("blend", "uint8", "uint8", {"weight": "0.123"}),
+        ("divide", "uint8", "uint8", {"scale": "255"}),
+        *exhaustive(
+            ("absdiff", "uint32", "int16", {}),
+            ("absdiff", "uint8", None, {"value": "127.5"}),
+            ("multiply", "uint16", "uint16", {"scale": "0.000123456789012"}),
+            ("divide", "uint8", "uint8", {"scale": "12.5"}),
+            ("blend", "uint16", "int16", {"weight": "0.3"}),
+            ("multiply", "int32", None, {"value": "0.1"}),
+        ),
     ],
     ids=str,
 )

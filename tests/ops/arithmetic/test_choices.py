@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import clvision
+from tests.ops.variants import only_exhaustive
 from tests.support.images import assert_same, noise
 
 
@@ -23,8 +24,21 @@ def test_extremes_with_constants_that_the_type_lacks(rng):
 
 
 def test_bitwise(rng):
+    a = noise(rng, 3, 37, 3)
+    assert_same(clvision.and_(a, value="0xC0"), a & 0xC0)
+    assert_same(clvision.or_(a, value=(128, 0, 1)), a | np.uint8([128, 0, 1]))
+    assert_same(clvision.xor(a, value="0x80"), a ^ 0x80)
+    assert_same(clvision.not_(a[..., 0]), ~a[..., 0])
+
+
+def test_two_images_bit_by_bit(rng):
     a, b = (noise(rng, 3, 37, 1, "int16") for _ in range(2))
     assert_same(clvision.and_(a, b), a & b)
+
+
+@only_exhaustive
+def test_bitwise_on_signed_samples(rng):
+    a = noise(rng, 3, 37, 1, "int16")
     assert_same(clvision.or_(a, value="0x0F0F"), a | 0x0F0F)
     assert_same(clvision.xor(a, value=-256), a ^ -256)
     assert_same(clvision.not_(a), ~a)

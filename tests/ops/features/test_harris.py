@@ -6,7 +6,7 @@ import pytest
 
 import clvision
 from tests.ops.features.pictures import KHRONOS, chessboard, greedy, khronos, local_maxima, texture
-from tests.support.devices import covering
+from tests.support.devices import EXHAUSTIVE, covering
 from tests.support.images import needs_public_data
 
 
@@ -58,7 +58,9 @@ def unmatched(points, others):
 
 
 @needs_public_data
-@pytest.mark.parametrize(("gradient", "block"), covering((3, 7, 5), (7, 3, 5)))
+@pytest.mark.parametrize(
+    ("gradient", "block"), covering((3, 7, 5), (7, 3, 5)) if EXHAUSTIVE else [(3, 3)]
+)
 def test_khronos_lists(gradient, block):
     image, tiny = khronos("harriscorners/hc_fsc.bmp"), float(np.finfo("float32").eps)
     for distance, k in itertools.product((0, 3, 5, 30), (0.04, 0.1, 0.15)):

@@ -6,6 +6,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 import clvision
 from tests.ops.features.pictures import greedy, texture
+from tests.ops.variants import exhaustive
 from tests.support.images import ROOT, SAMPLES, noise
 
 
@@ -38,7 +39,9 @@ def by_definition(image, cell, block, block_stride, bins=9, norm="l2hys", signed
         ("uint8", {"cell": (8, 8), "block": (16, 16), "block_stride": (8, 8)}),
         ("uint8", {"cell": (11, 3), "block": (11, 9), "block_stride": (22, 6), "norm": "l1"}),
         ("uint8", {"cell": (2, 2), "block": (6, 2), "block_stride": (2, 4), "signed": True}),
-        ("uint16", {"cell": (5, 5), "block": (5, 5), "block_stride": (5, 5), "bins": 5}),
+        *exhaustive(
+            ("uint16", {"cell": (5, 5), "block": (5, 5), "block_stride": (5, 5), "bins": 5})
+        ),
     ],
 )
 def test_descriptor_follows_the_definition(rng, dtype, options):

@@ -3,6 +3,7 @@ import pytest
 
 import clvision
 from tests.ops.features.pictures import khronos
+from tests.ops.variants import exhaustive
 from tests.support.images import BORDERS, SIZES, assert_same, needs_public_data, noise, padded
 
 CLOCKWISE = (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0)
@@ -35,7 +36,9 @@ def test_codes_follow_the_definition(rng, kind, size, dtype):
 
 
 @needs_public_data
-@pytest.mark.parametrize(("size", "kind"), [(3, "standard"), (5, "standard"), (5, "modified")])
+@pytest.mark.parametrize(
+    ("size", "kind"), [(3, "standard"), *exhaustive((5, "standard"), (5, "modified"))]
+)
 def test_khronos_images_to_the_bit(size, kind):
     inner = (slice(size // 2, -(size // 2)),) * 2
     result = clvision.lbp(khronos("lena.bmp"), size=size, kind=kind)

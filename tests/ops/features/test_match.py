@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import clvision
 from tests.ops.features.pictures import khronos
+from tests.ops.variants import exhaustive
 from tests.support.images import needs_public_data, noise
 
 
@@ -30,7 +31,11 @@ U8_METHODS = "hamming", "l1", "l2", "l2-norm", "ccorr", "ccorr-norm", "ccoeff-no
 
 @pytest.mark.parametrize(
     ("dtype", "method"),
-    [*(("uint8", m) for m in U8_METHODS), ("uint16", "l2-norm"), ("float32", "ccoeff-norm")],
+    [
+        *(("uint8", m) for m in U8_METHODS),
+        ("float32", "ccoeff-norm"),
+        *exhaustive(("uint16", "l2-norm")),
+    ],
 )
 def test_scores_follow_the_definition(rng, dtype, method):
     sizes = ((1, 1), (1, 1)), ((21, 45), (4, 7)), ((12, 9), (12, 6)), ((11, 330), (2, 301))

@@ -5,6 +5,7 @@ from scipy import ndimage
 
 import clvision
 from tests.ops.features.pictures import KHRONOS, khronos, texture
+from tests.ops.variants import only_exhaustive
 from tests.support.images import needs_public_data
 
 
@@ -46,6 +47,7 @@ def test_it_agrees_with_opencv_on_a_rotation(ground):
     np.testing.assert_allclose(table["error"], errors[:, 0], atol=0.1)
 
 
+@only_exhaustive
 def test_results_do_not_depend_on_the_type(ground):
     images = seen(ground, 0, 0), seen(ground, 0.5, 1.25)
     options = {"points": [(50, 60), (100.5, 90)], "levels": 1}

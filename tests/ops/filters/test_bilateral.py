@@ -4,6 +4,7 @@ import pytest
 
 import clvision
 from tests.ops.filters.oracle import assert_near, bordered_noise
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise, padded
 
 
@@ -20,7 +21,8 @@ def by_definition(image, radius, sigma_space, sigma_color, border, value):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "channels", "sigma"), [("uint8", 3, 90), ("uint16", 2, 20000), ("float32", 1, 300)]
+    ("dtype", "channels", "sigma"),
+    [("uint8", 3, 90), ("float32", 1, 300), *exhaustive(("uint16", 2, 20000))],
 )
 def test_equals_its_definition(rng, dtype, channels, sigma):
     for image, options, border in bordered_noise(rng, dtype, channels):

@@ -4,6 +4,7 @@ import pytest
 
 import clvision
 from tests.ops.filters.oracle import assert_near, bordered_noise, divided, separably
+from tests.ops.variants import exhaustive
 from tests.support.images import SIZES, assert_same, noise
 
 LARGE = ((2, 2), (7, 1), (1, 6), (8, 9), (31, 31), (150, 41))
@@ -24,7 +25,7 @@ def check(rng, dtype, channels, windows, sizes=SIZES):
 
 @pytest.mark.parametrize(
     ("dtype", "channels", "size"),
-    [("uint8", 1, (3, 3)), ("int16", 3, (5, 3)), ("float32", 4, (3, 3))],
+    [("uint8", 1, (3, 3)), ("float32", 4, (3, 3)), *exhaustive(("int16", 3, (5, 3)))],
 )
 def test_small_windows(rng, dtype, channels, size):
     check(rng, dtype, channels, [size])
@@ -34,9 +35,9 @@ def test_small_windows(rng, dtype, channels, size):
     ("dtype", "channels", "sizes"),
     [
         ("uint8", 3, LARGE[1:]),
-        ("int16", 1, LARGE[4:]),
         ("uint16", 2, [(201, 190)]),
         ("float32", 3, LARGE),
+        *exhaustive(("int16", 1, LARGE[4:])),
     ],
 )
 def test_large_windows(rng, dtype, channels, sizes):

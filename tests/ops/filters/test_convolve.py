@@ -5,6 +5,7 @@ from scipy import ndimage
 import clvision
 from clvision.ops.filters._matrix import Weights
 from tests.ops.filters.oracle import assert_near, bordered_noise, correlated, divided
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
 SIZES = ((1, 1), (2, 3), (9, 17), (14, 150))
@@ -24,12 +25,14 @@ def product(width, height, most):
     ("dtype", "channels", "matrix", "divisor", "to"),
     [
         ("uint8", 3, scattered(3, 3, 9), 7, "int16"),
-        ("uint8", 1, scattered(6, 7, 900), 8, "int16"),
         ("int16", 2, scattered(12, 9, 90), 1001, "int16"),
-        ("uint16", 1, scattered(9, 2, 30000), 3, "int32"),
         ("uint8", 1, abs(product(9, 4, 4)), 40, "uint8"),
-        ("int16", 3, product(7, 11, 300), 77777, "int16"),
-        ("uint8", 1, product(201, 3, 20), 900, "int16"),
+        *exhaustive(
+            ("uint8", 1, scattered(6, 7, 900), 8, "int16"),
+            ("uint16", 1, scattered(9, 2, 30000), 3, "int32"),
+            ("int16", 3, product(7, 11, 300), 77777, "int16"),
+            ("uint8", 1, product(201, 3, 20), 900, "int16"),
+        ),
     ],
 )
 def test_whole_numbers_are_exact(rng, dtype, channels, matrix, divisor, to):

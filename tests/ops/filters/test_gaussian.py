@@ -7,6 +7,7 @@ from scipy import ndimage
 
 import clvision
 from tests.ops.filters.oracle import assert_near, bordered_noise, divided, separably
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
 BINOMIAL = {1: [1], 3: [1, 2, 1], 5: [1, 4, 6, 4, 1]}
@@ -60,7 +61,7 @@ def test_a_very_wide_blur_is_within_its_stated_error(rng, sigma):
     assert_near(clvision.gaussian(steps, sigma=sigma), by_scipy(steps, sigma), "uint8", 0.13)
 
 
-@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32"])
+@pytest.mark.parametrize("dtype", ["uint8", "float32", *exhaustive("uint16")])
 @pytest.mark.parametrize("sigma", [1e-30, 2, 32, 50])
 def test_a_flat_image_stays_flat(rng, dtype, sigma):
     for value in noise(rng, 1, 12, 1, dtype).flat:

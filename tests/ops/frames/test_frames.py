@@ -6,6 +6,7 @@ import tifffile
 
 import clvision
 from clvision.ops.frames import _fold, project
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
 
@@ -68,7 +69,9 @@ def test_extremes(rng):
     assert_same(clvision.project(frames, method="min")[0], np.nanmin(frames, axis=0))
 
 
-@pytest.mark.parametrize(("dtype", "counts"), [("int16", (1, 2, 9)), ("uint8", (256,))])
+@pytest.mark.parametrize(
+    ("dtype", "counts"), [("int16", (1, 2, 9)), *exhaustive(("uint8", (256,)))]
+)
 def test_median(rng, monkeypatch, dtype, counts):
     monkeypatch.setattr(project, "_STACK_BYTES", 4 * 37 * 3 * counts[-1])
     for count in counts:

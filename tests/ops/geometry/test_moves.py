@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import clvision
-from tests.support.devices import covering
+from tests.support.devices import EXHAUSTIVE, covering
 from tests.support.images import BORDERS, SIZES, assert_same, noise, padded
 
-LAYOUTS = covering(("uint8", "int16", "float32"), (1, 3, 4))
+EVERY_LAYOUT = covering(("uint8", "int16", "float32"), (1, 3, 4))
+LAYOUTS = EVERY_LAYOUT if EXHAUSTIVE else [("uint8", 3), ("float32", 1)]
 
 
 def test_crop_keeps_the_region(rng):

@@ -5,6 +5,7 @@ import pytest
 from scipy import ndimage
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.images import SIZES, assert_same, noise
 
 BINOMIAL = np.array([1, 4, 6, 4, 1])
@@ -26,7 +27,7 @@ def halved(image, **how):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "channels"), [("uint8", 1), ("uint8", 3), ("uint16", 1), ("int16", 1)]
+    ("dtype", "channels"), [("uint8", 1), ("uint8", 3), ("uint16", 1), *exhaustive(("int16", 1))]
 )
 def test_half_levels_are_exact(rng, dtype, channels):
     for size in (*SIZES[1:], (70, 131), *((7, width) for width in range(34, 40))):
@@ -67,7 +68,7 @@ def test_laplacian_levels_are_what_the_next_one_lacks(rng):
     assert_same(detail, (image - np.floor(enlarged + 0.5)).astype("int16"))
 
 
-@pytest.mark.parametrize(("dtype", "channels"), [("uint8", 3), ("int16", 1)])
+@pytest.mark.parametrize(("dtype", "channels"), [("uint8", 3), *exhaustive(("int16", 1))])
 def test_reconstruct_is_the_exact_inverse(rng, dtype, channels):
     for size in (*SIZES, (70, 131)):
         image = noise(rng, *size, channels, dtype)

@@ -12,7 +12,8 @@ from clvision.ops.geometry.affine import Affine
 from clvision.ops.geometry.resize import Resize
 from clvision.ops.geometry.rotate import Rotate
 from clvision.plan.infer import Graph
-from tests.support.devices import covering
+from tests.ops.variants import exhaustive
+from tests.support.devices import EXHAUSTIVE, covering
 from tests.support.images import BORDERS, FILTER_TYPES, assert_same, noise
 
 SHEAR = np.array([[0.9137, 0.2213, -4.3171], [-0.3119, 1.1303, 6.6007], [0, 0, 1]])
@@ -65,7 +66,10 @@ def border_options(border):
     return {"border_value": 9} if border == "constant" else {"border": border}
 
 
-@pytest.mark.parametrize(("dtype", "channels"), covering(FILTER_TYPES, (3, 1, 2, 4)))
+@pytest.mark.parametrize(
+    ("dtype", "channels"),
+    covering(FILTER_TYPES, (3, 1, 2, 4)) if EXHAUSTIVE else [("uint8", 1), ("int16", 4)],
+)
 def test_bilinear_equals_scipy(rng, dtype, channels):
     for shape in ((1, 1), (2, 3), (40, 67), (270, 300)):
         image = noise(rng, *shape, channels, dtype)
@@ -86,7 +90,7 @@ def test_bicubic_equals_the_definition(rng, dtype):
         assert_close(result, catmull_rom(image, *places(SHEAR, 30, 80), border, 9), border)
 
 
-@pytest.mark.parametrize(("dtype", "channels"), [("uint8", 1), ("int32", 3)])
+@pytest.mark.parametrize(("dtype", "channels"), [("uint8", 1), *exhaustive(("int32", 3))])
 def test_nearest_rounds_halves_up(rng, dtype, channels):
     image, matrix = (
         noise(rng, 40, 67, channels, dtype),

@@ -4,6 +4,7 @@ import pytest
 
 import clvision
 from tests.ops.filters.oracle import assert_near, bordered_noise, correlated
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
 
@@ -16,9 +17,11 @@ def matrix(size, x, y):
 @pytest.mark.parametrize(
     ("step", "options", "size", "dtype", "channels", "result"),
     [
+        ("sobel", {"axis": "x"}, 3, "uint8", 1, "int16"),
+        ("sobel", {"axis": "y"}, 3, "uint8", 1, "int16"),
         ("sobel", {"size": 7, "axis": "x"}, 7, "uint8", 1, "int32"),
         ("scharr", {"axis": "y"}, -1, "uint8", 3, "int16"),
-        ("derivative", {"axis": "x"}, 1, "int16", 1, "int32"),
+        *exhaustive(("derivative", {"axis": "x"}, 1, "int16", 1, "int32")),
     ],
 )
 def test_signed_derivatives(rng, step, options, size, dtype, channels, result):
@@ -45,7 +48,7 @@ def test_magnitudes(rng, step, options, size, dtype, channels):
 
 
 @pytest.mark.parametrize(
-    ("size", "result"), [(1, "int16"), (3, "int16"), (5, "int16"), (7, "int32")]
+    ("size", "result"), [(1, "int16"), (5, "int16"), *exhaustive((3, "int16"), (7, "int32"))]
 )
 def test_laplacian_equals_opencv(rng, size, result):
     image = noise(rng, 21, 70) // 128 * 255

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
 
@@ -11,7 +12,7 @@ def rounded_length(x, y):
     return (math.isqrt(4 * (int(x) ** 2 + int(y) ** 2)) + 1) // 2
 
 
-@pytest.mark.parametrize("dtype", ["uint8", "int16", "int32"])
+@pytest.mark.parametrize("dtype", ["int16", "int32", *exhaustive("uint8")])
 def test_lengths_are_correctly_rounded(rng, dtype):
     bits = 8 * np.dtype(dtype).itemsize
     x, y = (noise(rng, 90, 131, 1, dtype) >> rng.integers(0, bits, (90, 1), dtype) for _ in "xy")

@@ -3,6 +3,7 @@ import pytest
 from scipy import ndimage
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
 LOPSIDED = np.array([[1, 0, 0, 0], [1, 1, 0, 1], [0, 1, 0, 0]], bool)
@@ -21,7 +22,7 @@ def test_scipy_agrees(rng, size):
         assert_same(step(image, size=size, border="wrap"), oracle(image, size[::-1], mode="wrap"))
 
 
-@pytest.mark.parametrize("window", [{"size": (8, 6)}, {"element": LOPSIDED}], ids=list)
+@pytest.mark.parametrize("window", [{"size": (8, 6)}, *exhaustive({"element": LOPSIDED})], ids=list)
 def test_opening_and_closing_are_one_sided_and_idempotent(rng, window):
     for size in [(1, 1), (3, 2), (21, 45)]:
         image = noise(rng, *size)

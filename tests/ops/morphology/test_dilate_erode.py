@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 
 import clvision
-from tests.support.devices import covering
+from tests.support.devices import EXHAUSTIVE, covering
 from tests.support.images import BORDERS, SIZES, TYPES, assert_same, noise, padded
 
 ORACLES = {"dilate": ndimage.grey_dilation, "erode": ndimage.grey_erosion}
@@ -43,7 +43,6 @@ def check(rng, step, dtype, channels, options, window, sizes=SIZES):
             assert_same(actual, expected(step, image, window, border, value), (border, image.shape))
 
 
-@pytest.mark.usefixtures("either_schedule")
 @pytest.mark.parametrize(
     ("step", "dtype", "channels", "window"),
     covering(
@@ -51,15 +50,26 @@ def check(rng, step, dtype, channels, options, window, sizes=SIZES):
         TYPES,
         (4, 3, 2, 1),
         [("box", 2, 4), ("cross", 3, 3), ("disk", 5, 5), ("box", 3, 3), ("diamond", 5, 5)],
-    ),
+    )
+    if EXHAUSTIVE
+    else [
+        ("erode", "uint8", 1, ("box", 3, 3)),
+        ("erode", "uint16", 3, ("cross", 5, 5)),
+        ("dilate", "int32", 4, ("box", 2, 4)),
+        ("dilate", "float32", 2, ("disk", 5, 5)),
+    ],
 )
 def test_small_windows(rng, step, dtype, channels, window):
     shape, width, height = window
     check(rng, step, dtype, channels, {"shape": shape, "size": (width, height)}, footprint(*window))
 
 
-@pytest.mark.usefixtures("either_schedule")
-@pytest.mark.parametrize(("step", "dtype"), covering(ORACLES, ("uint8", "int16", "float32")))
+@pytest.mark.parametrize(
+    ("step", "dtype"),
+    covering(ORACLES, ("uint8", "int16", "float32"))
+    if EXHAUSTIVE
+    else [("erode", "uint8"), ("dilate", "float32")],
+)
 def test_large_windows(rng, step, dtype):
     windows = [("box", 7, 6), ("box", 40, 1), ("box", 1, 9), ("box", 31, 31), ("cross", 12, 7)]
     windows += [("disk", 15, 15), ("diamond", 9, 9), ("box", 1, 50), ("disk", 45, 45)]
@@ -67,6 +77,13 @@ def test_large_windows(rng, step, dtype):
         options = {"shape": shape, "size": (width, height)}
         sizes = SIZES[index % 3 :: 3]
         check(rng, step, dtype, index % 4 + 1, options, footprint(shape, width, height), sizes)
+
+
+@pytest.mark.usefixtures("either_schedule")
+@pytest.mark.parametrize("window", [("box", 3, 3), ("box", 7, 6), ("disk", 15, 15)], ids=str)
+def test_each_kernel_under_either_schedule(rng, window):
+    shape, width, height = window
+    check(rng, "dilate", "uint8", 1, {"shape": shape, "size": (width, height)}, footprint(*window))
 
 
 @pytest.mark.usefixtures("either_schedule")

@@ -5,6 +5,7 @@ from scipy import ndimage
 
 import clvision
 from clvision.ops.morphology import _large_median
+from tests.ops.variants import exhaustive
 from tests.support.images import BORDERS, assert_same, noise, padded
 
 SIZES = ((1, 1), (2, 3), (7, 1), (5, 16), (9, 33), (19, 70))
@@ -42,16 +43,16 @@ def box(width, height):
         (box(3, 3), "float32", 3),
         (box(5, 5), "uint8", 1),
         (box(4, 2), "int16", 2),
-        (RAGGED[:5, :7], "uint32", 4),
+        *exhaustive((RAGGED[:5, :7], "uint32", 4)),
         # Bit planes
         (DISK[::3, ::3], "uint8", 3),
         (box(15, 15), "uint16", 1),
-        (np.kron(RAGGED[:5], box(3, 1)), "float32", 2),
+        *exhaustive((np.kron(RAGGED[:5], box(3, 1)), "float32", 2)),
         # On a CPU, histograms and then ranks
         (box(21, 20), "uint8", 3),
         (DISK, "uint8", 1),
         (np.kron(RAGGED, box(2, 3)), "float32", 2),
-        (box(40, 25), "int16", 1),
+        *exhaustive((box(40, 25), "int16", 1)),
     ],
     ids=lambda value: "x".join(map(str, value.shape)) if hasattr(value, "shape") else None,
 )
@@ -78,7 +79,7 @@ def test_every_pattern_of_two_values_in_three_by_three():
         ({"radius": 7}, box(15, 15), "uint16"),
         ({"size": (21, 20)}, box(21, 20), "uint8"),
         ({"radius": 20, "shape": "disk"}, DISK, "uint8"),
-        ({"size": (40, 25)}, box(40, 25), "int16"),
+        *exhaustive(({"size": (40, 25)}, box(40, 25), "int16")),
     ],
 )
 def test_scipy_agrees_across_tiles_on_ramps_and_plateaus(rng, options, inside, dtype):

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.images import BORDERS, PUBLIC, assert_same, needs_public_data, padded
 
 
@@ -28,12 +29,12 @@ def expected(image, size, border, mask=None):
     ("size", "dtype", "channels", "masked"),
     [
         ((3, 3), "uint8", 1, False),
-        ((5, 3), "float32", 2, False),
         ((1, 5), "int16", 1, False),
         ((9, 7), "uint8", 1, False),
         ((1, 9), "uint8", 1, False),
         ((7, 1), "uint8", 1, False),
         ((7, 5), "float32", 3, True),
+        *exhaustive(((5, 3), "float32", 2, False)),
     ],
 )
 def test_ties_borders_and_masks(rng, size, dtype, channels, masked):
@@ -49,15 +50,16 @@ def test_ties_borders_and_masks(rng, size, dtype, channels, masked):
 
 
 @needs_public_data
-def test_khronos_golden_images():
+@pytest.mark.parametrize("name", ["nms_3_nomask", *exhaustive("nms_3_mask")])
+def test_khronos_golden_images(name):
     def read(name):
         return cv2.imread(str(PUBLIC / "openvx" / f"{name}.bmp"), cv2.IMREAD_GRAYSCALE)
 
     image, inner = read("blurred_lena_gray"), np.s_[1:-1, 1:-1]
     mask = np.zeros_like(image)
     mask[::2, ::2] = 1
-    assert_same(clvision.nms(image)[inner], read("nms_3_nomask")[inner])
-    assert_same(clvision.nms(image, mask=mask)[inner], read("nms_3_mask")[inner])
+    masks = [mask] * (name == "nms_3_mask")
+    assert_same(clvision.nms(image, *masks)[inner], read(name)[inner])
 
 
 def test_an_even_window_is_refused():

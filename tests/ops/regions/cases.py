@@ -30,7 +30,10 @@ def with_values(rng, image):
 
 GREY = {"dtype": "uint8", "channels": 1}
 CASES = {
-    "label": [Case(make=speckled, **GREY), Case(make=speckled, connectivity=4, invert=True)],
+    "label": [
+        Case(make=speckled, **GREY),
+        Case(make=speckled, connectivity=4, invert=True, dtype="uint16", channels=1),
+    ],
     "fill-holes": [Case(make=speckled, **GREY)],
     "despeckle": [Case(make=speckled, connectivity=4, **GREY)],
     "distance": [Case(make=solid, **GREY)],

@@ -9,6 +9,7 @@ from clvision.ops.regions._components import Components
 from clvision.run.engine import engine_for
 from clvision.run.observer import Observer
 from tests.ops.regions.shapes import as_bytes, masks, painted, spiral
+from tests.support.devices import EXHAUSTIVE
 from tests.support.images import TYPES, assert_same
 
 NEIGHBOURS = {4: ndimage.generate_binary_structure(2, 1), 8: np.ones((3, 3))}
@@ -26,7 +27,7 @@ def test_labels_equal_scipys(rng, either_schedule, connectivity):
         assert_same(inverted, labelled(~mask, connectivity))
 
 
-@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("dtype", TYPES if EXHAUSTIVE else ["uint16", "float32"])
 def test_any_value_but_zero_is_object(rng, dtype):
     mask = rng.random((20, 99)) < 0.4
     image = painted(rng, mask, dtype)

@@ -4,6 +4,7 @@ from scipy import ndimage
 
 import clvision
 from tests.ops.regions.shapes import as_bytes, disks, masks
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
 SHAPE = ("label", "area", "x", "y", "left", "top", "width", "height")
@@ -31,7 +32,7 @@ def test_a_mask_is_labelled_and_measured(rng, either_schedule):
     [
         ("uint16", [0, 1, 2, 700]),
         ("uint32", [0, 5, 2**31, 2**32 - 1]),
-        ("int16", [-3, 0, 4, 32767]),
+        *exhaustive(("int16", [-3, 0, 4, 32767])),
     ],
 )
 def test_labels_may_touch_have_gaps_and_lie_in_pieces(rng, dtype, names):
@@ -71,7 +72,7 @@ def test_sums_beyond_32_bits():
     assert (row["x"], row["y"], row["sum"], row["stddev"]) == (14999.5, 19.5, 65535 * 1200000, 0)
 
 
-@pytest.mark.parametrize("dtype", ["uint16", "int32", "float32"])
+@pytest.mark.parametrize("dtype", ["uint16", "float32", *exhaustive("int32")])
 def test_intensities(rng, dtype):
     labels, image = rng.integers(0, 9, (50, 99), "uint32"), noise(rng, 50, 99, dtype=dtype)
     if dtype == "float32":

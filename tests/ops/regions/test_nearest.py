@@ -5,6 +5,7 @@ from skimage.segmentation import expand_labels
 
 import clvision
 from tests.ops.regions.shapes import disks, masks, painted
+from tests.ops.variants import only_exhaustive
 from tests.support.devices import covering
 from tests.support.images import assert_same, noise
 
@@ -47,6 +48,7 @@ def test_squares_beyond_32_bits():
     assert_same(clvision.distance(mask, squared=True), exact.clip(0, 2**32 - 1).astype("uint32"))
 
 
+@only_exhaustive
 def test_any_value_but_zero_is_object(rng):
     mask = rng.random((30, 99)) < 0.95
     assert_same(clvision.distance(painted(rng, mask, "float32")), clvision.distance(mask))

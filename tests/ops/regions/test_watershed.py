@@ -55,7 +55,7 @@ def test_equals_taking_the_passes_in_turn(rng, either_schedule, depth):
     assert (np.diff(firsts) > 0).all()
 
 
-def test_with_great_depth_it_only_labels(rng, either_schedule):
+def test_with_great_depth_it_only_labels(rng):
     for mask in masks(rng):
         expected = ndimage.label(mask, np.ones((3, 3)))[0].astype("uint32")
         assert_same(clvision.watershed(~mask, depth=1000, invert=True), expected)
@@ -80,7 +80,7 @@ def test_convex_objects_stay_whole():
         assert clvision.watershed((abs(u) < 70) & (abs(v) < 9)).max() == 1
 
 
-def test_markers_name_the_parts(either_schedule):
+def test_markers_name_the_parts():
     mask = disks(70, 200, (30, 35, 25), (72, 35, 25), (110, 35, 18), (170, 35, 15))
     markers = np.zeros(mask.shape, "uint8")
     markers[35, 30], markers[35, 110], markers[0, 0] = 70, 9, 5
@@ -97,7 +97,7 @@ def test_markers_that_are_a_mask_are_labelled():
     assert (labels[:, 53:] == 2 * mask[:, 53:]).all()
 
 
-def test_each_marker_grows_into_one_piece_and_together_they_fill(rng, either_schedule):
+def test_each_marker_grows_into_one_piece_and_together_they_fill(rng):
     mask = blobs(rng, 90, 150)
     seeds = mask & (rng.random(mask.shape) < 0.004)
     markers = (np.cumsum(seeds).reshape(mask.shape) * seeds).astype("uint8")

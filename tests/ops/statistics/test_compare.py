@@ -4,6 +4,7 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 import clvision
 from clvision.ops.statistics.compare import Compare
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
 
@@ -17,7 +18,8 @@ def check(row, a, b, span, tolerance=0):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "channels", "span"), [("uint8", 4, 255), ("int16", 1, 65535), ("float32", 1, 2000)]
+    ("dtype", "channels", "span"),
+    [("uint8", 4, 255), ("float32", 1, 2000), *exhaustive(("int16", 1, 65535))],
 )
 def test_as_scikit_image(rng, dtype, channels, span):
     for size in ((7, 7), (9, 17), (70, 131)):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.images import SIZES, assert_same, noise
 
 
@@ -15,7 +16,8 @@ def exact(image):
         ("uint8", 1, "uint32"),
         ("uint8", 3, "uint32"),
         ("int16", 1, "int32"),
-        ("uint32", 2, "float32"),
+        ("uint8", 1, "float32"),
+        *exhaustive(("uint32", 2, "float32")),
     ],
 )
 def test_sums_are_exact(rng, dtype, channels, to):

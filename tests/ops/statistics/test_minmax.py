@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.images import SIZES
 
 
@@ -16,7 +17,7 @@ def expected(image, most, left=0, top=0):
     return rows
 
 
-@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32"])
+@pytest.mark.parametrize("dtype", ["uint8", "float32", *exhaustive("int16")])
 def test_values_counts_and_locations(rng, dtype):
     for index, size in enumerate((*SIZES, (2, 33000))):
         channels = index % 4 + 1

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import clvision
+from tests.support.devices import EXHAUSTIVE
 from tests.support.images import SIZES, TYPES, noise
 
 
@@ -21,7 +22,7 @@ def check(table, image):
         assert row["stddev"] == pytest.approx(math.sqrt(variance), rel=1e-15)
 
 
-@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("dtype", TYPES if EXHAUSTIVE else ["uint8", "int16", "uint32", "float32"])
 def test_sums_are_exact(rng, dtype):
     for size in SIZES:
         for channels in (1, 2, 3, 4):

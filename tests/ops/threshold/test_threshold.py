@@ -6,6 +6,7 @@ from skimage import data
 from skimage.filters import threshold_otsu, threshold_sauvola
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.images import BORDERS, SAMPLES, SIZES, assert_same, noise, padded
 
 
@@ -101,7 +102,7 @@ def test_sauvola_by_the_definition(rng, dtype):
             assert_sauvola(result, image, level)
 
 
-@pytest.mark.parametrize("size", [25, 361, 401])
+@pytest.mark.parametrize("size", [25, 401, *exhaustive(361)])
 def test_sauvola_as_scikit_image(rng, size):
     page = cv2.imread(str(SAMPLES / "page.png"), cv2.IMREAD_GRAYSCALE)
     # The widest spread there can be, with a few greys to show where the level is.

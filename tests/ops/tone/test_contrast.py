@@ -6,6 +6,7 @@ import pytest
 from skimage import data
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.images import SIZES, assert_same, noise
 
 
@@ -42,7 +43,7 @@ def stretched(image, low, high, white):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "channels", "to"), [("uint8", 3, "uint8"), ("int16", 1, "uint8")]
+    ("dtype", "channels", "to"), [("uint8", 3, "uint8"), *exhaustive(("int16", 1, "uint8"))]
 )
 def test_normalize_is_exact_for_narrow_types(rng, dtype, channels, to):
     image = np.atleast_3d(noise(rng, 41, 67, channels, dtype) // 3 + 9)
@@ -53,7 +54,7 @@ def test_normalize_is_exact_for_narrow_types(rng, dtype, channels, to):
             assert_same(result, np.floor(stretched(image, low, high, 255) + 0.5).astype(to))
 
 
-@pytest.mark.parametrize("dtype", ["uint32", "float32"])
+@pytest.mark.parametrize("dtype", ["float32", *exhaustive("uint32")])
 def test_normalize_finds_exact_percentiles_of_wide_types(rng, dtype):
     for image in (noise(rng, 90, 131, 1, dtype), (rng.random((90, 131)) * 999 + 7e6).astype(dtype)):
         low, high = np.percentile(image, (3, 97), method="inverted_cdf")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import clvision
-from tests.support.devices import covering
+from tests.support.devices import EXHAUSTIVE, covering
 from tests.support.images import SIZES, TYPES, assert_same, noise
 
 WEIGHTS = {"bt709": (2126, 7152, 722), "bt601": (2990, 5870, 1140)}
@@ -18,7 +18,9 @@ def expected(image, matrix="bt709", rounding="nearest"):
 
 @pytest.mark.parametrize(
     ("dtype", "matrix", "rounding"),
-    covering(TYPES[:5], WEIGHTS, ("truncate", "nearest", "nearest")),
+    covering(TYPES[:5], WEIGHTS, ("truncate", "nearest", "nearest"))
+    if EXHAUSTIVE
+    else [("uint16", "bt709", "nearest"), ("int32", "bt601", "truncate")],
 )
 def test_whole_numbers_are_exact(rng, dtype, matrix, rounding):
     for size in SIZES:

@@ -1,10 +1,11 @@
 import pytest
 
 import clvision
+from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
 
-@pytest.mark.parametrize("dtype", ["uint8", "int16", "uint32", "float32"])
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32", *exhaustive("uint32")])
 def test_negative(rng, dtype):
     image = noise(rng, 7, 37, 3, dtype)
     assert_same(clvision.invert(image), 1 - image if dtype == "float32" else ~image)

@@ -8,12 +8,14 @@ import clvision
 from clvision.api.call import call
 from clvision.ops.tone._yuv import LAYOUTS, FromYuv, ToYuv, frame_bytes
 from clvision.run.steps import Chain, Step
-from tests.support.devices import covering
+from tests.support.devices import EXHAUSTIVE, covering
 from tests.support.images import assert_same, noise
 
 SIZES = ((1, 1), (2, 2), (3, 5), (6, 16), (5, 33), (8, 50))
 LUMA = {"bt709": (0.2126, 0.0722), "bt601": (0.299, 0.114)}
 VARIANTS = covering(LAYOUTS, LUMA, (False, True, False))
+if not EXHAUSTIVE:
+    VARIANTS = [row for row in VARIANTS if row[0] in ("nv12", "yuv420p", "uyvy422")]
 
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
 
