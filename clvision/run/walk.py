@@ -181,5 +181,5 @@ def _table(op: MeasureOp[Any], columns: Mapping[str, NDArray | Sequence[Any]]) -
 def _unpaired(name: str, count: int, others: str) -> ImageError:
     return ImageError(
         f"{name} has {count} frames but the image it is paired with has {others}; "
-        "it needs as many, or one"
+        "it needs as many, or one (`clvision project` makes one of many)"
     )

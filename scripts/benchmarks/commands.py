@@ -108,7 +108,8 @@ def crops(picture: Array, width: int, height: int, count: int = 8) -> list[Array
 def check_same(one: str, other: str, tolerance: float = 0, share: float = 0) -> None:
     """At most `share` of the samples may differ by more than `tolerance`."""
     first, second = (
-        cv2.imread(path, cv2.IMREAD_UNCHANGED).astype("float32") for path in (one, other)
+        cv2.imread(path, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH).astype("float32")
+        for path in (one, other)
     )
     if first.shape != second.shape or (np.abs(first - second) > tolerance).mean() > share:
         raise AssertionError(f"{one} and {other} differ")

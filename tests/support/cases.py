@@ -1,6 +1,6 @@
 """The options with which the contract tests call each step.
 
-tests/ops/<family>/cases*.py has `CASES = {"step": [Case(...), ...]}`: one case for each kernel or
+tests/ops/<family>/cases.py has `CASES = {"step": [Case(...), ...]}`: one case for each kernel or
 code path. A step that is not there is called once, with its defaults.
 """
 
@@ -57,12 +57,10 @@ class Call:
 
 
 def _cases(step):
-    folder = ROOT / "tests" / "ops" / ops.families()[step.name]
-    for file in sorted(folder.glob("cases*.py")):
-        cases = importlib.import_module(f"tests.ops.{folder.name}.{file.stem}").CASES
-        if step.name in cases:
-            return cases[step.name]
-    return [Case()]
+    family = ops.families()[step.name]
+    if not (ROOT / "tests/ops" / family / "cases.py").exists():
+        return [Case()]
+    return importlib.import_module(f"tests.ops.{family}.cases").CASES.get(step.name, [Case()])
 
 
 def calls():
