@@ -14,7 +14,7 @@ import sys
 from clvision.cli import status
 from clvision.core.version import __version__
 
-# A worker's device, drivers and cache were chosen by these, so it serves only callers with the same.
+# These chose a worker's device, drivers and cache, so it serves only callers with the same.
 _SETTINGS = ("CLVISION_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "LD_LIBRARY_PATH")
 _SETTING_PREFIXES = ("OCL_ICD_", "POCL_", "CUDA_", "OCLGRIND_")
 _RUN_HERE = ("worker", "doctor", "cache", "completion", "devices", "--help", "-h", "--version")

@@ -54,6 +54,10 @@ def _search() -> list[Found]:
         platforms = cl.get_platforms()
     except cl.Error:
         return []
+    finally:
+        # The loader cuts this list up where it lies, and other loaders and children would see that.
+        if listed := os.environ.get("OCL_ICD_FILENAMES"):
+            os.environ["OCL_ICD_FILENAMES"] = listed
     found: dict[int, Found] = {}
     for platform_index, platform in enumerate(platforms):
         try:

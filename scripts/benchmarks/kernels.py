@@ -97,10 +97,8 @@ def _our_call(engine: Engine, row: Row, options: Any, images: Sequence[Array]) -
     assert step is not None
     op = step(**options)
     if isinstance(op, SequenceOp | MeasureOp):
-        function, held = (
-            getattr(clvision, ops.python_name(row.step)),
-            list(map(clvision.Image, images)),
-        )
+        function = getattr(clvision, ops.python_name(row.step))
+        held = [a if isinstance(a, clvision.Image) else clvision.Image(a) for a in images]
         return lambda: function(*held, **options)
     views = [_upload(engine, image) for image in images]
     graph = Graph()
@@ -208,7 +206,8 @@ def _measure(
             notes.append(f"{peer} lacks it ({error})")
         except Exception as error:  # one peer's failure must not cost the other rows
             notes.append(f"{peer} FAILED: {' '.join(str(error).split())[:90]}")
-    moved = sum(image.nbytes for image in images) + getattr(ours, "nbytes", 0)
+    frames = (frame for image in (*images, ours) for frame in getattr(image, "frames", [image]))
+    moved = sum(np.asarray(frame).nbytes for frame in frames if hasattr(frame, "shape"))
     return {
         "row": name,
         "ms": times,

@@ -5,6 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+import clvision
 from benchmarks.peer_arrays import cupy
 from benchmarks.rows import (
     EVERY_FORM,
@@ -216,4 +217,9 @@ ROWS = [
     Row("deskew", "deskew", images=_as_page),
     Row("pyramid", "pyramid", {}, opencv(_pyramid_with_opencv, differs="it keeps the even pixels")),
     Row("pyramid laplacian", "pyramid", {"kind": "laplacian"}),
+    Row(
+        "reconstruct",
+        "reconstruct",
+        images=lambda photograph: [clvision.pyramid(clvision.Image(photograph), kind="laplacian")],
+    ),
 ]
