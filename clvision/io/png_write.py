@@ -70,7 +70,9 @@ def _metadata_chunks(frame: Frame) -> Iterator[tuple[bytes, bytes]]:
 
 def _bands(frame: Frame) -> Iterator[tuple[NDArray | None, NDArray]]:
     """Each band, and the row above it."""
-    height, above = max(_BAND_BYTES // frame.spec.row_bytes, 1), None
+    # Each band takes the interpreter's lock some twenty times, for which many threads would queue.
+    size = min(max(frame.spec.bytes // 16, _BAND_BYTES), 8 * _BAND_BYTES)
+    height, above = max(size // frame.spec.row_bytes, 1), None
     for pixels in frame.bands():
         for top in range(0, len(pixels), height):
             band = pixels[top : top + height]

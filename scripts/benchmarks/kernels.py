@@ -5,12 +5,15 @@ from __future__ import annotations
 import contextlib
 import importlib
 import multiprocessing
+import os
 import pkgutil
 import re
+import tempfile
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -36,7 +39,7 @@ from clvision.run.stages import StageRunner
 GPU_SIDE = 8192
 CPU_PEERS = ("opencv", "scipy")
 GPU_PEERS = ("cupy", "npp", "umat", "clesperanto")
-# These bring their own OpenCL loaders, and NVIDIA's driver serves only one in a process.
+# These bring their own OpenCL loaders, so each gets a process of its own.
 APART = ("umat", "clesperanto")
 
 
@@ -44,6 +47,14 @@ class Backend(NamedTuple):
     upload: Callable[[Array], Any]
     download: Callable[[Any], Array]
     wait: Callable[[], object]
+
+
+def _register_drivers(vendors: str) -> None:
+    """Not every loader reads OCL_ICD_FILENAMES; all read a folder of .icd files."""
+    if drivers := os.environ.pop("OCL_ICD_FILENAMES", ""):
+        for number, driver in enumerate(drivers.split(":")):
+            Path(vendors, f"{number}.icd").write_text(f"{driver}\n")
+        os.environ["OCL_ICD_VENDORS"] = vendors
 
 
 def _umat() -> Backend:
@@ -166,11 +177,18 @@ def run(arguments: Namespace) -> Iterator[Record]:
     engine = engine_for(choose(), Observer())
     on_gpu = engine.context.info.type == "gpu"
     peers = () if arguments.alone else GPU_PEERS if on_gpu else CPU_PEERS
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
+    with contextlib.ExitStack() as stack:
+        vendors = stack.enter_context(tempfile.TemporaryDirectory())
+        settings = 1, multiprocessing.get_context("spawn"), _register_drivers, (vendors,)
+        apart = {name: stack.enter_context(ProcessPoolExecutor(*settings)) for name in APART}
 
         def time_peer(number: int, form: str, name: str, ours: Any) -> float:
             args = name, number, form, arguments.photograph, ours
-            return apart.submit(_time_peer, *args).result() if name in APART else _time_peer(*args)
+            return (
+                apart[name].submit(_time_peer, *args).result()
+                if name in APART
+                else _time_peer(*args)
+            )
 
         for number, row in enumerate(rows()):
             for form in row.forms:
