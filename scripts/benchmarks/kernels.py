@@ -158,6 +158,8 @@ def _check(peer: Peer, ours: Array, theirs: Any) -> None:
 def _time_peer(name: str, number: int, form: str, photograph: str, ours: Any) -> float:
     row, backend = list(rows())[number], _backend(name)
     peer, images = row.peers[name], row.images(forms(photograph, name in GPU_PEERS)[form])
+    if callable(row.options):
+        row.options(images[0])  # which also tells the peers their sizes
     is_image = isinstance(ours, np.ndarray) and ours.dtype.names is None
     held = [backend.upload(image) for image in images]
     # No peer has u32 images; their labels and sums are s32.

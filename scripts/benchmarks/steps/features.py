@@ -53,7 +53,14 @@ def _same_motion(ours: Array, theirs: Any) -> bool:
 
 ROWS = [
     Row(
-        "fast", "fast", {}, opencv(lambda a, out: _FAST.detect(a), agrees=_holds_all), headline=True
+        "fast",
+        "fast",
+        {},
+        {
+            "opencv": Peer(lambda a, out: _FAST.detect(a), agrees=_holds_all),
+            "umat": Peer(lambda a, out: _FAST.detect(a), differs="another list than on its CPU"),
+        },
+        headline=True,
     ),
     Row(
         "harris",

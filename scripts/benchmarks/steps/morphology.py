@@ -97,9 +97,9 @@ def _median(size: int, forms: tuple[str, ...] = EVERY_FORM) -> Row:
 
     peers = opencv(with_opencv)
     if size <= 15:
-        peers |= {"npp": Peer(with_npp), "cupy": Peer(with_cupy)}
-    if size <= 5:  # beyond that it takes seconds
-        peers["clesperanto"] = Peer(with_clesperanto)
+        peers["cupy"] = Peer(with_cupy)
+    if size <= 5:  # beyond that both take seconds, and NPP overruns the scratch memory given here
+        peers |= {"npp": Peer(with_npp), "clesperanto": Peer(with_clesperanto)}
     return Row(
         f"median {size}", "median", {"size": size}, peers, forms, headline=size in (3, 5, 15)
     )
