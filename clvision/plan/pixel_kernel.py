@@ -163,8 +163,10 @@ def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> l
         f"__kernel void pixels({', '.join(declarations)})",
         "{",
         "    const View dst = VIEW(result);",
-        f"    const int width = dst.width{' * dst.channels' * flat};",
-        "    FOR_EACH_ROW(y, dst.height) FOR_EACH_VECTOR(x, width) {",
+        f"    const int width = dst.width{' * dst.channels' * flat}, last = width - LANES;",
+        "    FOR_EACH_ROW(y, dst.height) FOR_EACH_VECTOR(start, width) {",
+        # On a CPU, doing a few samples twice is far cheaper than a vector that hangs over the end.
+        "        const int x = ON_CPU && start > last && last >= 0 ? last : start;",
         *(f"        {line}" for line in body),
         "    }",
         "}",

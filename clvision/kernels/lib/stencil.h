@@ -110,7 +110,7 @@ INLINE void pick_taps(VEC(T) *taps, const Fetched *fetched, int r, bool inside,
 __kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border STENCIL_PARAMETERS)
 {
     const View dst = VIEW(result), src = VIEW(image);
-    const int top = FIRST_ROW, samples = dst.width * CHANNELS;
+    const int top = FIRST_ROW, samples = dst.width * CHANNELS, last = samples - LANES;
     if (top >= dst.height)
         return;
 
@@ -121,7 +121,9 @@ __kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border STENCIL_P
         all_rows &= rows[r] != 0;
     }
 
-    FOR_EACH_VECTOR(x, samples) {
+    FOR_EACH_VECTOR(start, samples) {
+        // On a CPU, doing a few samples twice is far cheaper than a vector that hangs over the end.
+        const int x = ON_CPU && start > last && last >= 0 ? last : start;
         const bool inside = all_rows && x >= REACH && x + LANES + REACH <= samples;
         Fetched fetched;
         fetch(&fetched, rows, x, inside, src, border);
