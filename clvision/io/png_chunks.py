@@ -12,7 +12,11 @@ COLOUR_CHUNKS = (b"cICP", b"sRGB", b"gAMA", b"cHRM")
 def checksum(kind: bytes, *data: bytes | memoryview) -> int:
     result = zlib_ng.crc32(kind)
     for piece in data:
-        result = zlib_ng.crc32(piece, result)
+        # Beyond 5 KB the library gives up the interpreter's lock, and a file of a thousand small
+        # chunks would wait a thousand times to get it back.
+        step = 5000 if len(piece) <= 1 << 16 else len(piece)
+        for start in range(0, len(piece), step):
+            result = zlib_ng.crc32(piece[start : start + step], result)
     return int(result)
 
 

@@ -16,7 +16,7 @@ from clvision.core.frame import Metadata
 from clvision.core.image import U8, U16, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
-from clvision.io import exif
+from clvision.io import exif, png_rows
 from clvision.io.animation import Animation, Layer, leaves_gaps
 from clvision.io.options import ReadOptions
 from clvision.io.png_chunks import COLOUR_CHUNKS, SIGNATURE, XMP_KEY, checksum, chunk
@@ -204,6 +204,15 @@ class Png:
     def decode(self, data: list[memoryview], width: int, height: int) -> NDArray:
         """From a PNG of the pixels alone, so that libpng applies nothing else."""
         header = self.header._replace(width=width, height=height)
+        samples = _COLOUR_TYPES[header.colour_type][0]
+        rows = None
+        if not header.interlace:
+            row_bytes = (width * samples * header.depth + 7) // 8
+            rows = png_rows.inflated(map(_data_of, data), height, row_bytes)
+        is_plain = header.depth == 8 and header.colour_type != PALETTE and not self.transparency()
+        if rows is not None and is_plain and png_rows.all_differences(rows):
+            return png_rows.summed(rows, samples)
+
         pieces: list[bytes | memoryview] = []
         if self.indexed:
             header = header._replace(colour_type=GREY)
@@ -211,8 +220,11 @@ class Png:
             pieces += chunk(b"PLTE", self.other[b"PLTE"])
         if not self.indexed and self.transparency():
             pieces += chunk(b"tRNS", self.transparency())
-        # libpng heeds the stream's own checksum only if it comes in one chunk with the last row.
-        pieces += [*data[:-3], *chunk(b"IDAT", *map(_data_of, data[-3:]))]
+        if rows is not None:
+            pieces += chunk(b"IDAT", png_rows.stored(rows))
+        else:
+            # libpng heeds the stream's checksum only if it comes in one chunk with the last row.
+            pieces += [*data[:-3], *chunk(b"IDAT", *map(_data_of, data[-3:]))]
         start = [SIGNATURE, *chunk(b"IHDR", struct.pack(">IIBBBBB", *header))]
         pixels = imagecodecs.png_decode(b"".join([*start, *pieces, *chunk(b"IEND")]))
         if self.indexed and header.depth < 8:

@@ -215,3 +215,28 @@ def test_info_needs_only_the_header(cli, here, rng):
         "u8",
         1,
     ]
+
+
+@pytest.mark.parametrize("filter", ["sub", "up", "avg", "paeth", "all"])
+def test_large_pngs_under_each_filter_whole_and_damaged(here, rng, filter):
+    for channels, dtype in ((1, "uint8"), (2, "uint8"), (3, "uint8"), (4, "uint8"), (3, "uint16")):
+        pixels = noise(rng, 301, 251, channels, dtype)
+        data = imagecodecs.png_encode(pixels, filter=imagecodecs.PNG.FILTER[filter.upper()])
+        (here / "a.png").write_bytes(data)
+        assert_same(clvision.read("a.png"), pixels)
+    for place in (len(data) // 2, len(data) - 14, len(data) - 18):
+        (here / "a.png").write_bytes(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :])
+        with pytest.raises(clvision.FileError, match="checksum"):
+            clvision.read("a.png")
+
+
+def test_a_large_png_with_rows_missing_or_a_wrong_stream_checksum(here):
+    (here / "a.png").write_bytes(png_claiming(400, 400, bytes(401 * 399)))
+    with pytest.raises(clvision.FileError):
+        clvision.read("a.png")
+    data = bytearray(png_claiming(400, 400, bytes(401 * 400)))
+    data[-17] ^= 1
+    data[-16:-12] = zlib.crc32(data[37:-16]).to_bytes(4)
+    (here / "a.png").write_bytes(data)
+    with pytest.raises(clvision.FileError):
+        clvision.read("a.png")
