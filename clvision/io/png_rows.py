@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterable
 
-import imagecodecs
+from imagecodecs import DeflateError, deflate_decode, delta_decode
 from zlib_ng import zlib_ng
 
 from clvision.core.lazy import NDArray, np
@@ -23,8 +23,8 @@ def inflated(data: Iterable[memoryview], height: int, row_bytes: int) -> NDArray
         return None
     rows = np.empty(size, "uint8")
     try:
-        length = len(imagecodecs.deflate_decode(b"".join(data), out=rows))
-    except imagecodecs.DeflateError:
+        length = len(deflate_decode(b"".join(data), out=rows))
+    except DeflateError:
         return None
     return rows.reshape(height, -1) if length == size else None
 
@@ -36,7 +36,7 @@ def all_differences(rows: NDArray) -> bool:
 
 def summed(rows: NDArray, channels: int) -> NDArray:
     pixels = rows[:, 1:].reshape(len(rows), -1, channels).copy()
-    return np.asarray(imagecodecs.delta_decode(pixels, axis=1, out=pixels))
+    return np.asarray(delta_decode(pixels, axis=1, out=pixels))
 
 
 def stored(rows: NDArray) -> bytes:
