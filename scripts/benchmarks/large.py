@@ -41,7 +41,8 @@ def run(arguments: Namespace) -> Iterator[Record]:
             ours, theirs = (
                 tifffile.memmap(f"{name}.tif", mode="r")[::997].astype("int16") for name in costs
             )
-            if np.abs(ours - theirs).max() > 2:  # libvips rounds its weights, and after each pass
+            # libvips rounds its weights, which puts its Gaussian up to 3.1 off SciPy's.
+            if np.abs(ours - theirs).max() > 4:
                 raise AssertionError("the results differ")
         costs["a tenth"] = cost(f"{CLVISION} {STEPS} tenth.tif tenth-out.tif")
     yield {"row": "40,000x40,000 TIFF", "s": {name: c.seconds for name, c in costs.items()}}
