@@ -61,6 +61,8 @@ def main() -> None:
         panel.set(
             xscale="log", title=device.partition(" (")[0], xlabel="times the fastest peer's speed"
         )
+        panel.use_sticky_edges = False
+        panel.margins(x=0.12)
         panel.invert_yaxis()
     figure.savefig(CHART, dpi=80)
 
