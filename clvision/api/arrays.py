@@ -28,6 +28,12 @@ class Warner(Observer):
 WARNER = Warner()
 
 
+def as_path(path: Any) -> str:
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise UsageError(f"a file is named by a string or a Path, not by {type(path).__name__}")
+    return os.fsdecode(path)
+
+
 def as_array(image: Any) -> NDArray:
     if isinstance(image, str | os.PathLike):
         raise ImageError(f"{image} is a path, not an image; pass clvision.read(path)")

@@ -6,16 +6,18 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from clvision.api.arrays import WARNER, as_array, frames_of, joined
-from clvision.core.errors import ImageError
+from clvision.api.arrays import WARNER, as_array, as_path, frames_of, joined
+from clvision.core.errors import UsageError
 from clvision.core.frame import Frame, Metadata
 from clvision.core.image import Kind, Spec
 from clvision.core.lazy import NDArray, np
+from clvision.core.params import whole
 from clvision.core.view import View
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
 
+    from clvision.core.op import Op
     from clvision.device.context import Context
     from clvision.run.engine import Engine
     from clvision.run.walk import Picture
@@ -68,6 +70,8 @@ class Image:
         labels: bool = False,
         metadata: Metadata | None = None,
     ) -> None:
+        if not isinstance(metadata, Metadata | None):
+            raise UsageError(f"metadata= takes a clvision.Metadata, not {type(metadata).__name__}")
         kind = Kind.LABELS if labels else Kind.PICTURE
         frames = frames_of(as_array(array).copy(order="C"), metadata or Metadata(), alpha, kind)
         self._held = [Held(frame, frame.metadata) for frame in frames]
@@ -135,8 +139,11 @@ def read(
 
     options = io.ReadOptions(orient=orient, indexed=indexed, notice=WARNER.notice)
     if max_pixels is not None:
-        options = options._replace(max_pixels=max_pixels)
-    with io.open_image(os.fspath(path), options) as file:
+        try:
+            options = options._replace(max_pixels=whole(max_pixels, 1, 2**63))
+        except (ValueError, TypeError, OverflowError) as error:
+            raise UsageError(f"max_pixels: {error}") from None
+    with io.open_image(as_path(path), options) as file:
         frames = [Frame.of(frame.pixels(), frame.spec, frame.metadata) for frame in file.frames]
     return Image._of([Held(frame, frame.metadata) for frame in frames])
 
@@ -152,14 +159,22 @@ def write(
 ) -> None:
     """Write a file atomically, as the command does. The format is the extension's, unless given."""
     from clvision import io
+    from clvision.io import raw
 
     if isinstance(image, Image):
         frames = [held.frame() for held in image._held]
     else:
         frames = frames_of(image, Metadata())
-    if not frames:
-        raise ImageError("there is no frame to write")
     options = io.WriteOptions(format, quality, compression, strip, notice=WARNER.notice)
-    with io.Output(os.fspath(path), options) as output:
+    with io.Output(as_path(path), options) as output:
+        encoder = raw.encoder(options)
         for frame in frames:
-            output.add(frame)
+            output.add(_through(encoder, frame) if encoder else frame)
+
+
+def _through(op: Op, frame: Frame) -> Frame:
+    from clvision.device.choice import choose
+    from clvision.run.engine import engine_for
+
+    engine = engine_for(choose(), WARNER)
+    return engine.frame(engine.graph().source(frame).then(op), frame.metadata)

@@ -7,7 +7,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from clvision import ops
+from clvision.api.arrays import as_path
 from clvision.api.functions import make_step
+from clvision.core.errors import UsageError
 from clvision.run.steps import Chain, From, Link, Name, Outside, Save, check_name
 
 
@@ -26,6 +28,8 @@ class Pipeline:
         """From a command line's words or a recipe's text, without paths or run options."""
         from clvision.cli.recipe import links_of_text
 
+        if not isinstance(text, str):
+            raise UsageError(f"Pipeline.parse takes a string, not {type(text).__name__}")
         return cls()._with(*links_of_text(text))
 
     def _with(self, *links: Link) -> Self:
@@ -34,6 +38,8 @@ class Pipeline:
         return longer
 
     def then(self, other: Pipeline) -> Self:
+        if not isinstance(other, Pipeline):
+            raise UsageError("then() takes a Pipeline; Pipeline.parse makes one of text")
         return self._with(*other._links)
 
     def as_(self, name: str) -> Self:
@@ -48,7 +54,7 @@ class Pipeline:
 
     def save(self, path: str | os.PathLike[str]) -> Self:
         """Write the current image, and go on."""
-        return self._with(Save(os.fspath(path)))
+        return self._with(Save(as_path(path)))
 
     def __getattr__(self, name: str) -> Callable[..., Self]:
         step = None if name.startswith("_") else ops.find(name.rstrip("_").replace("_", "-"))

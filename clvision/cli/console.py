@@ -22,7 +22,7 @@ _QUICK_SECONDS = 0.5
 def say(text: str) -> None:
     """A message may have a second line, which is indented; other line breaks are a name's own."""
     with contextlib.suppress(OSError, ValueError):
-        lines = printable(text.replace("\n  ", "\0")).replace("\\x00", "\n  ")
+        lines = "\n  ".join(map(printable, text.split("\n  ")))
         sys.stderr.write(f"clvision: {lines}\n")
         sys.stderr.flush()
 
@@ -59,8 +59,7 @@ class Console(Observer):
             gc.enable()
 
     def compiling(self) -> None:
-        if self._animated:
-            self.notice("compiling kernels for this device; later runs will not need to")
+        self.notice("compiling kernels for this device; later runs will not need to")
 
     def traceback(self, error: BaseException) -> None:
         import traceback

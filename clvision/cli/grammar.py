@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 import click
 
 from clvision import ops
+from clvision.cli import tools
 from clvision.cli.commands import RUN, StepCommand, options_of, step_command
 from clvision.core.errors import UsageError
 from clvision.run.steps import INPUT, From, Link, Name, Outside, Reference, Save, Step, make_op
 
 KEYWORDS = {"as": "NAME", "from": "X", "save": "PATH"}
-_TOOLS = ("devices", "doctor", "info", "worker", "cache", "completion")
+_TOOLS = [command.name or "" for command in tools.COMMANDS]
 HELP = ("--help", "-h")
 
 
@@ -107,14 +108,10 @@ class Splitter:
         option = options_of(RUN).get(spelling) or own.get(spelling)
         if option is None:
             self.check_missing_then()
-            owner = piece.name if piece else "clvision"
-            advice = suggestion(
-                spelling, [*own, *options_of(RUN)], f"see `clvision {owner} --help`"
-            )
+            helper = f"clvision {piece.name}" if piece else "clvision"
+            advice = suggestion(spelling, [*own, *options_of(RUN)], f"see `{helper} --help`")
             raise UsageError(
-                f"{owner} has no option {spelling}; {advice}".replace(
-                    "clvision clvision", "clvision"
-                )
+                f"{piece.name if piece else helper} has no option {spelling}; {advice}"
             )
         words = piece.options if piece and spelling in own else self.run_options
         if words is not self.run_options and self.paths and len(self.pieces) > 1:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import shlex
-import sys
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from clvision.cli import near_miss
+from clvision.cli import conflicts, near_miss
 from clvision.cli.commands import RUN
 from clvision.cli.grammar import Splitter, links_of, parsed
 from clvision.cli.recipe import links_of_file
@@ -58,14 +57,14 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     is_batch = not options.sequence and (
         folder is not None or len(inputs) > 1 or os.path.isdir(inputs[0])
     )
-    _check_options(chain, options, is_batch, folder)
+    conflicts.check_options(chain, options, is_batch, folder)
     for outside in chain.outside():
         if outside.source != STANDARD_STREAM and not os.path.exists(outside.source):
             raise FileError(f"{outside.source}: there is no such file or folder")
     if not is_batch:
         task = _single_task(job, inputs, output, options)
-        _check_records([task], chain, options)
-        _check_streams(task, options)
+        conflicts.check_records([task], chain, options)
+        conflicts.check_streams(task, options)
         return Line(job, [task], False, options)
 
     for path in (folder, *chain.saves()):
@@ -77,8 +76,8 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     naming = listing.Naming(folder, options.suffix or "", options.in_place)
     found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder)
     tasks = listing.tasks_for(found, job, naming)
-    _check_records(tasks, chain, options)
-    _check_coding(options, {path for task in tasks for path in task.targets()}, None)
+    conflicts.check_records(tasks, chain, options)
+    conflicts.check_coding(options, {path for task in tasks for path in task.targets()}, None)
     index, count = options.shard or (0, 1)
     return Line(job, tasks[index::count], True, options)
 
@@ -126,6 +125,8 @@ def _destinations(
         near_miss.check_output_of_table(words, chain, paths)
         return paths, None, None
     if target is None:
+        if options.in_place and not options.sequence:
+            raise UsageError("--in-place also needs -o and the inputs' folder, as in: DIR -o DIR")
         if len(paths) == 1:
             raise UsageError(f"there is no output after {paths[0]}; give IN OUT, or IN... -o DIR")
         if len(paths) > 2:
@@ -157,85 +158,6 @@ def _destinations(
     return paths, None, target
 
 
-def _check_options(
-    chain: Chain, options: SimpleNamespace, is_batch: bool, folder: str | None
-) -> None:
-    writes = chain.gives_image or bool(chain.saves())
-    into_folder = "unless a batch writes images into a folder"
-    needs = (
-        (("resume",), folder is not None, "without -o DIR"),
-        (("suffix",), is_batch and writes, into_folder),
-        (("in_place",), (is_batch or options.sequence) and writes, into_folder),
-        (("shard", "scheduler"), is_batch, "without a batch of files"),
-        (("json", "table"), chain.measures is not None, "when the last step gives no table"),
-        (
-            ("format", "quality", "compression", "strip", "split", "no_clobber"),
-            writes,
-            "when no image is written",
-        ),
-        (("no_orient", "indexed"), options.raw is None, "with --raw"),
-        (("no_clobber",), not (options.resume or options.in_place), "with --resume or --in-place"),
-    )
-    for names, has_use, reason in needs:
-        for name in names:
-            if (
-                not has_use
-                and getattr(options, name) is not None
-                and getattr(options, name) is not False
-            ):
-                raise UsageError(f"--{name.replace('_', '-')} has no use {reason}")
-    for name in ("table", "report"):
-        path = getattr(options, name)
-        if path is not None and formats.is_image_name(path):
-            raise UsageError(
-                f"--{name} {path}: that is an image's name; --{name} takes the file to write"
-            )
-
-
-def _check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> None:
-    """The table and the report each need a place that nothing else on the line uses."""
-
-    def place(path: str) -> str:
-        is_stdout = path in (STANDARD_STREAM, "/dev/stdout")
-        return STANDARD_STREAM if is_stdout else os.path.realpath(path)
-
-    records = {"--report": options.report}
-    if chain.measures:
-        records["--table"] = options.table or STANDARD_STREAM
-    read = [path for task in tasks for path in task.inputs]
-    read += [options.recipe, *(outside.source for outside in chain.outside())]
-    # A record never has an image's name, which spares a large batch the look at each file.
-    inputs = {place(p) for p in read if p and p != STANDARD_STREAM and not formats.is_image_name(p)}
-    images = (path for task in tasks for path in task.targets())
-    owners = {place(path): "the image" for path in images if not formats.is_image_name(path)}
-    for option, path in records.items():
-        if path is None or place(path) == os.devnull:
-            continue
-        if place(path) in inputs:
-            raise UsageError(f"{option} {path} would replace an input; name another file")
-        if owner := owners.get(place(path)):
-            shared = "standard output" if place(path) == STANDARD_STREAM else path
-            raise UsageError(
-                f"{owner} and the {option[2:]} cannot share {shared}; "
-                f"give the {option[2:]} a file of its own with {option} FILE"
-            )
-        owners[place(path)] = f"the {option[2:]}"
-
-
-def _check_coding(options: SimpleNamespace, targets: set[str], stream: str | None) -> None:
-    """`stream` is an output whose format is --format's, whatever its name."""
-    extensions = {formats.extension_of(path) for path in targets} | {
-        (stream or "").partition(":")[0]
-    }
-    names = {formats.BY_EXTENSION[e].name for e in extensions if e in formats.BY_EXTENSION}
-    if options.quality is not None and not names & {"JPEG", "WebP", "AVIF", "JPEG XL"}:
-        raise UsageError(
-            "--quality has no use here: it is for JPEG, WebP, AVIF and JPEG XL outputs"
-        )
-    if options.compression is not None and names and not names & {"PNG", "TIFF"}:
-        raise UsageError("--compression has no use here: it is for PNG and TIFF outputs")
-
-
 def _single_task(job: Job, inputs: list[str], output: str | None, options: SimpleNamespace) -> Task:
     if options.sequence:
         written = [path for path in (output, *job.chain.saves()) if path]
@@ -248,27 +170,11 @@ def _single_task(job: Job, inputs: list[str], output: str | None, options: Simpl
         if named and chosen is not named:
             raise UsageError(f"--format {options.format} does not agree with the name {output}")
     for path in saves:
-        writing.format_for(path, WriteOptions())
+        writing.format_for(path, writing.for_side_file(path, job.writing))
     targets = [
         path if atomic.is_stream(path) else os.path.realpath(path) for path in task.targets()
     ]
     if len(set(targets)) < len(job.chain.saves()) + (output is not None):
         raise UsageError("two images would be written to the same file; give each its own")
-    _check_coding(options, set(task.targets()), options.format)
+    conflicts.check_coding(options, set(task.targets()), options.format)
     return task
-
-
-def _check_streams(task: Task, options: SimpleNamespace) -> None:
-    for path in task.targets():
-        if options.split and atomic.is_stream(path):
-            raise UsageError(f"--split needs a file's name to number, not {path}")
-        if path in (STANDARD_STREAM, "/dev/stdout"):
-            if sys.stdout.isatty() and not options.explain:
-                raise UsageError(
-                    "image bytes are not sent to a terminal; redirect them, or name a file"
-                )
-        elif not options.split and not options.no_clobber and not atomic.is_stream(path):
-            with writing.blaming(path):
-                atomic.check_replaceable(path)
-    if STANDARD_STREAM in task.inputs and os.isatty(0):
-        raise UsageError("standard input is a terminal; pipe an image in, or name a file")

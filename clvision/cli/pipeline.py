@@ -7,7 +7,6 @@ import itertools
 import time
 from collections import Counter
 from collections.abc import Generator
-from functools import partial
 from types import SimpleNamespace
 
 from clvision.cli import status
@@ -16,7 +15,6 @@ from clvision.cli.grammar import Splitter
 from clvision.cli.line import Line, understand
 from clvision.cli.results import Report, TableWriter
 from clvision.core.errors import ClosedPipeError, FileError
-from clvision.core.kinds import MeasureOp
 from clvision.core.text import printable
 from clvision.io import atomic
 from clvision.run.job import Outcome
@@ -47,8 +45,7 @@ def _first_file(line: Line) -> str | None:
 
 def _run(line: Line, console: Console, fates: Counter[str]) -> None:
     options, measures = line.options, line.job.chain.measures
-    gives_verdict = measures is not None and type(measures).differs is not MeasureOp.differs
-    carry_on = gives_verdict or _first_file(line) is not None
+    carry_on = line.job.chain.gives_verdict or _first_file(line) is not None
     with contextlib.ExitStack() as stack:
         report = table = None
         if options.report:
@@ -66,7 +63,9 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
                 for rows in outcome.tables:
                     table.add(outcome.label, rows)
             if report:
-                report.add(outcome)
+                # The files of a sequence share one fate.
+                for label in line.tasks[0].inputs if options.sequence else [outcome.label]:
+                    report.add(outcome._replace(label=label))
     if table:
         table.close()
     if line.is_batch:
@@ -84,8 +83,7 @@ def _outcomes(
     if not line.is_batch:
         from clvision.run.process import Processor
 
-        on_table = partial(table.add, tasks[0].label) if table else None
-        yield Processor(job, console).outcome(tasks[0], on_table=on_table)
+        yield Processor(job, console).outcome(tasks[0], on_table=table.add if table else None)
         return
     from clvision.run import batch, state
 

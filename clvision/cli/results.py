@@ -93,7 +93,8 @@ class Report(_Destination):
             if not atomic.is_stream(path):
                 atomic.check_replaceable(path)
                 os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-            self._file: BinaryIO = open(1 if path == "-" else path, "wb", closefd=path != "-")  # noqa: SIM115
+            own = not atomic.is_stdout(path)
+            self._file: BinaryIO = open(path if own else 1, "wb", closefd=own)  # noqa: SIM115
 
     def add(self, outcome: Outcome) -> None:
         record: dict[str, Any] = {"input": outcome.label, "output": outcome.output}

@@ -12,6 +12,7 @@ import os
 import stat
 import threading
 import zlib
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from clvision.io.options import STANDARD_STREAM
@@ -21,17 +22,30 @@ _lock = threading.Lock()
 _unfinished: set[str] = set()
 
 
+def is_stdout(path: str) -> bool:
+    return path in (STANDARD_STREAM, "/dev/stdout")
+
+
 def is_stream(path: str) -> bool:
     """Whether `path` is standard output, a pipe or a device: written to, and never replaced."""
-    if path in (STANDARD_STREAM, "/dev/stdout", "/dev/stderr") or path.startswith(
-        ("/dev/fd/", "/proc/self/fd/")
-    ):
+    if is_stdout(path) or path == "/dev/stderr" or path.startswith(("/dev/fd/", "/proc/self/fd/")):
         return True
     try:
         mode = os.stat(path).st_mode
     except OSError:
         return False
     return not stat.S_ISREG(mode) and not stat.S_ISDIR(mode)
+
+
+def is_among(path: str, others: Iterable[str]) -> bool:
+    """Whether the file at `path` is one of `others`, under whatever name."""
+    with contextlib.suppress(OSError):
+        status = os.stat(path)
+        for other in others:
+            with contextlib.suppress(OSError):
+                if os.path.samestat(status, os.stat(other)):
+                    return True
+    return False
 
 
 def check_replaceable(path: str) -> os.stat_result | None:
@@ -79,8 +93,8 @@ class AtomicFile:
         self._temporary: str | None = None
         self.is_stream = is_stream(path)
         if self.is_stream:
-            is_stdout = path in (STANDARD_STREAM, "/dev/stdout")
-            self.file = open(1 if is_stdout else path, "wb", _BUFFER, closefd=not is_stdout)  # noqa: SIM115
+            own = not is_stdout(path)
+            self.file = open(path if own else 1, "wb", _BUFFER, closefd=own)  # noqa: SIM115
             return
         self._target = os.path.realpath(path)
         old = check_replaceable(self._target)

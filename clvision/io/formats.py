@@ -133,7 +133,7 @@ def named(text: str) -> Format:
 def for_output(path: str, format: str | None) -> Format:
     if format is not None:
         try:
-            return named(format)
+            return named(str(format))
         except ValueError as error:
             raise UsageError(f"--format: {error}") from None
     if not is_image_name(path):

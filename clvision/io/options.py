@@ -80,3 +80,8 @@ class WriteOptions(NamedTuple):
     threads: int | None = None
     durable: bool = False
     """Whether to wait for the disk before replacing a file: for one that was an input."""
+
+    @property
+    def layout(self) -> Layout | None:
+        text = (self.format or "").partition(":")[2]
+        return Layout.parse(text) if text else None

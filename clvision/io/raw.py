@@ -1,6 +1,7 @@
 """Frames without headers, as ffmpeg's rawvideo.
 
-A YUV frame passes through here as one row of bytes: kernels turn that into RGB and back.
+A YUV frame passes through here as one row of bytes. `decoder` and `encoder` give the ops that
+turn it into RGB and back, for whoever has a device.
 """
 
 from __future__ import annotations
@@ -10,10 +11,30 @@ from collections.abc import Iterator
 from clvision.core.frame import Frame, Metadata
 from clvision.core.image import U8, U16, Spec
 from clvision.core.lazy import np
+from clvision.core.op import Op
 from clvision.io import colours
-from clvision.io.options import PACKED_LAYOUTS, Layout, ReadOptions
+from clvision.io.options import PACKED_LAYOUTS, ReadOptions, WriteOptions
 from clvision.io.source import Source, Stored, check_pixels
 from clvision.io.writer import FormatWriter
+
+
+def decoder(options: ReadOptions) -> Op | None:
+    """What makes pictures of the frames that `options` read, if they are none yet."""
+    if not (options.raw and options.raw.layout.is_yuv):
+        return None
+    from clvision.ops.tone._yuv import FromYuv
+
+    width, height, (name, matrix, full) = options.raw
+    return FromYuv(layout=name, width=width, height=height, matrix=matrix, full=full)
+
+
+def encoder(options: WriteOptions) -> Op | None:
+    """What a picture must go through before it is written with `options`."""
+    if not ((layout := options.layout) and layout.is_yuv):
+        return None
+    from clvision.ops.tone._yuv import ToYuv
+
+    return ToYuv(layout=layout.name, matrix=layout.matrix, full=layout.full)
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
@@ -40,16 +61,17 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
 
 class Writer(FormatWriter):
     def add(self, frame: Frame) -> None:
-        spec, name = frame.spec, (self.options.format or "").partition(":")[2]
-        if not name or Layout.parse(name).is_yuv:
+        spec, layout = frame.spec, self.options.layout
+        if not layout or layout.is_yuv:
             for band in frame.bands():
                 self.write_samples(band)
             return
-        channels, dtype = PACKED_LAYOUTS[name.lower()]
+        name = layout.name
+        channels, dtype = PACKED_LAYOUTS[name]
         colour = spec.channels - spec.alpha
         if spec.type.dtype != np.dtype(dtype).name:
             raise ValueError(f"{name} cannot hold {spec.type} values; end the steps with `depth`")
-        if colour > max(channels, 1) or colour == 2:
+        if colour > channels or colour == 2:
             raise ValueError(f"{name} cannot hold {colour} channels; end the steps with `gray`")
         if spec.alpha and channels < 4:
             self.options.notice(f"{name} has no alpha, so the image is laid over white")

@@ -46,6 +46,16 @@ def format_for(path: str, options: WriteOptions) -> Format | None:
     return formats.for_output(path, options.format)
 
 
+def for_side_file(path: str, options: WriteOptions) -> WriteOptions:
+    """For a file that `save` writes: its own extension comes before `--format`."""
+    return options._replace(format=None) if formats.is_image_name(path) else options
+
+
+def check_not_terminal(is_terminal: bool) -> None:
+    if is_terminal:
+        raise UsageError("image bytes are not sent to a terminal; redirect them, or name a file")
+
+
 def _png_holds(spec: Spec) -> bool:
     plain = spec.type in (U8, U16) and spec.maximum is None and spec.kind is not Kind.LABELS
     return plain and spec.alpha == (spec.channels in (2, 4))
@@ -92,10 +102,7 @@ class Output:
 
     def _open(self, format: Format) -> FormatWriter:
         self._target = target = atomic.AtomicFile(self.path, self._options.durable)
-        if target.file.isatty():
-            raise UsageError(
-                "image bytes are not sent to a terminal; redirect them, or name a file"
-            )
+        check_not_terminal(target.file.isatty())
         module = format.module(format.writer)
         kind = getattr(module, "StreamWriter", module.Writer) if target.is_stream else module.Writer
         if kind.seeks and target.is_stream:

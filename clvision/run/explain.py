@@ -7,10 +7,9 @@ from typing import Any, cast
 
 from clvision.core.frame import Frame
 from clvision.core.graph import Node
-from clvision.core.image import U8, Spec
 from clvision.core.kinds import PixelOp, SequenceOp, SurveyOp, ViewOp, WindowOp
 from clvision.core.sizes import show_bytes
-from clvision.io import open_image
+from clvision.io import open_image, raw
 from clvision.plan import fuse, memory, tile
 from clvision.plan.fuse import Stage
 from clvision.plan.infer import Graph
@@ -43,8 +42,8 @@ class Headers:
 def explain(job: Job, task: Task) -> Iterator[str]:
     with open_image(task.inputs[0], job.reading) as file:
         frame = next(file.frames)
-    if (raw := job.reading.raw) and raw.layout.is_yuv:
-        frame.spec = Spec(raw.width, raw.height, 3, U8)
+    if decoder := raw.decoder(job.reading):
+        frame.spec = decoder.infer(frame.spec)
     headers, chain = Headers(job, task), job.chain
     headers.names[frame] = task.inputs[0]
     walk = Walk(chain, cast(Any, None), headers, Graph())

@@ -27,6 +27,10 @@ class Job(NamedTuple):
     def locate(self, path: str) -> str:
         return path if path == STANDARD_STREAM else os.path.join(self.base, path)
 
+    def first_files(self, task: Task) -> list[str]:
+        """Where each of the task's outputs begins."""
+        return [self.locate(split_name(p, 0) if self.split else p) for p in task.targets()]
+
 
 class Task(NamedTuple):
     label: str

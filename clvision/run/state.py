@@ -20,8 +20,10 @@ from typing import IO, Any
 from zlib_ng import zlib_ng
 
 from clvision.core.errors import FileError
+from clvision.io.atomic import is_among
+from clvision.io.tables import Table
 from clvision.io.writing import blaming
-from clvision.run.job import Job
+from clvision.run.job import Job, Outcome, Task
 from clvision.run.steps import From, Link, Name, Outside, Reference, Step
 
 VERSION = 1
@@ -148,12 +150,43 @@ def load(folder: str) -> dict[str, Entry]:
 class Journal:
     """Opened by its first entry, so that a run that writes nothing leaves nothing."""
 
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    def __init__(self, job: Job) -> None:
+        assert job.state_folder
+        self.job, self.folder, self.signature = job, job.locate(job.state_folder), signature(job)
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
 
-    def add(self, entry: Entry) -> None:
+    def recall(self, task: Task, sources: Sequence[str]) -> Outcome | None:
+        """The task's earlier outcome, if this job made its outputs from these `sources`."""
+        if not (entry := task.previous):
+            return None
+        folder = os.path.dirname(self.folder)
+        outputs = {os.path.join(folder, name): mark for name, mark in entry["outputs"].items()}
+        if not (
+            entry["job"] == self.signature
+            and len(entry["inputs"]) == len(sources)
+            and all(key(path, self.job) in entry["outputs"] for path in self.job.first_files(task))
+            and all(matches(path, mark) for path, mark in outputs.items())
+            and all(
+                matches(path, mark) or is_among(path, outputs)
+                for path, mark in zip(sources, entry["inputs"], strict=True)
+            )
+        ):
+            return None
+        tables = tuple(Table(*table) for table in entry.get("tables", ()))
+        return Outcome(task.label, task.output, "skipped", None, tables, bool(entry.get("differs")))
+
+    def record(
+        self, outcome: Outcome, inputs: Sequence[Mark | None], outputs: Mapping[str, Mark | None]
+    ) -> None:
+        entry: dict[str, Any] = {
+            "key": key(self.job.locate(outcome.output or ""), self.job),
+            "job": self.signature,
+            "inputs": inputs,
+            "outputs": {key(path, self.job): mark for path, mark in outputs.items()},
+        }
+        if outcome.tables:
+            entry |= {"tables": outcome.tables, "differs": outcome.differs}
         line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
         with self._lock, blaming(self.folder):
             if self._file is None:

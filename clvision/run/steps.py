@@ -94,7 +94,7 @@ def references(link: Link) -> Iterator[Reference]:
 
 
 def check_name(name: str) -> None:
-    if not name.isidentifier():
+    if not (isinstance(name, str) and name.isidentifier()):
         raise UsageError(f"as {name}: a name is letters, digits and _, and starts with no digit")
 
 
@@ -111,6 +111,10 @@ class Chain:
         self.last = last
         self.measures = last.op if isinstance(last.op, MeasureOp) else None
         self.gives_image = self.measures is None or last.canvas is not None
+        self.gives_verdict = self.measures is not None and (
+            type(self.measures).differs is not MeasureOp.differs
+        )
+        """Whether the exit status tells of a difference."""
         self.used_names: set[str] = set()
         known = [INPUT, *given]
         for index, link in enumerate(links):

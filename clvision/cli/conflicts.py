@@ -1,0 +1,101 @@
+"""Run options and paths that are each right, and do not go together."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import SimpleNamespace
+
+from clvision.core.errors import UsageError
+from clvision.io import atomic, formats, writing
+from clvision.io.options import STANDARD_STREAM
+from clvision.run.job import Task
+from clvision.run.steps import Chain
+
+
+def check_options(
+    chain: Chain, options: SimpleNamespace, is_batch: bool, folder: str | None
+) -> None:
+    writes = chain.gives_image or bool(chain.saves())
+    into_folder = "unless a batch writes images into a folder"
+    needs = (
+        (("resume",), folder is not None, "without -o DIR"),
+        (("suffix",), is_batch and writes, into_folder),
+        (("in_place",), (is_batch or options.sequence) and writes, into_folder),
+        (("shard", "scheduler"), is_batch, "without a batch of files"),
+        (("json", "table"), chain.measures is not None, "when the last step gives no table"),
+        (
+            ("format", "quality", "compression", "strip", "split", "no_clobber"),
+            writes,
+            "when no image is written",
+        ),
+        (("no_orient", "indexed"), options.raw is None, "with --raw"),
+        (("no_clobber",), not (options.resume or options.in_place), "with --resume or --in-place"),
+    )
+    for names, has_use, reason in needs:
+        for name in names:
+            value = getattr(options, name)
+            if not has_use and value is not None and value is not False:
+                raise UsageError(f"--{name.replace('_', '-')} has no use {reason}")
+    for name in ("table", "report"):
+        path = getattr(options, name)
+        if path is not None and formats.is_image_name(path):
+            raise UsageError(
+                f"--{name} {path}: that is an image's name; --{name} takes the file to write"
+            )
+
+
+def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> None:
+    """The table and the report each need a place that nothing else on the line uses."""
+
+    def place(path: str) -> str:
+        return STANDARD_STREAM if atomic.is_stdout(path) else os.path.realpath(path)
+
+    records = {"--report": options.report}
+    if chain.measures:
+        records["--table"] = options.table or STANDARD_STREAM
+    read = [path for task in tasks for path in task.inputs]
+    read += [options.recipe, *(outside.source for outside in chain.outside())]
+    # A record never has an image's name, which spares a large batch the look at each file.
+    inputs = {place(p) for p in read if p and p != STANDARD_STREAM and not formats.is_image_name(p)}
+    images = (path for task in tasks for path in task.targets())
+    owners = {place(path): "the image" for path in images if not formats.is_image_name(path)}
+    for option, path in records.items():
+        if path is None or place(path) == os.devnull:
+            continue
+        if place(path) in inputs:
+            raise UsageError(f"{option} {path} would replace an input; name another file")
+        if owner := owners.get(place(path)):
+            shared = "standard output" if place(path) == STANDARD_STREAM else path
+            raise UsageError(
+                f"{owner} and the {option[2:]} cannot share {shared}; "
+                f"give the {option[2:]} a file of its own with {option} FILE"
+            )
+        owners[place(path)] = f"the {option[2:]}"
+
+
+def check_coding(options: SimpleNamespace, targets: set[str], stream: str | None) -> None:
+    """`stream` is an output whose format is --format's, whatever its name."""
+    extensions = {formats.extension_of(path) for path in targets} | {
+        (stream or "").partition(":")[0]
+    }
+    names = {formats.BY_EXTENSION[e].name for e in extensions if e in formats.BY_EXTENSION}
+    if options.quality is not None and not names & {"JPEG", "WebP", "AVIF", "JPEG XL"}:
+        raise UsageError(
+            "--quality has no use here: it is for JPEG, WebP, AVIF and JPEG XL outputs"
+        )
+    if options.compression is not None and names and not names & {"PNG", "TIFF"}:
+        raise UsageError("--compression has no use here: it is for PNG and TIFF outputs")
+
+
+def check_streams(task: Task, options: SimpleNamespace) -> None:
+    for path in task.targets():
+        if options.split and atomic.is_stream(path):
+            raise UsageError(f"--split needs a file's name to number, not {path}")
+        if atomic.is_stdout(path):
+            writing.check_not_terminal(sys.stdout.isatty() and not options.explain)
+        elif not options.split and not options.no_clobber and not atomic.is_stream(path):
+            with writing.blaming(path):
+                atomic.check_replaceable(path)
+    if STANDARD_STREAM in task.inputs and os.isatty(0):
+        raise UsageError("standard input is a terminal; pipe an image in, or name a file")

@@ -1,0 +1,54 @@
+"""The image files that one task writes: its result, and those of `save`."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Sequence
+
+from clvision.core.frame import Frame
+from clvision.io import Output, WriteOptions, atomic
+from clvision.run import state
+from clvision.run.job import Job, split_name
+
+
+class Outputs:
+    """They are put in place when `files` closes; with `--split`, each as soon as it is whole."""
+
+    def __init__(self, job: Job, inputs: Sequence[str], files: contextlib.ExitStack) -> None:
+        self.job, self.inputs, self.files = job, inputs, files
+        self.marks: dict[str, state.Mark | None] = {}
+        """Of the finished files, if the job keeps a state."""
+        self._open: dict[str, Output] = {}
+        self._frames: Counter[str] = Counter()
+
+    def add(self, path: str, frame: Frame, options: WriteOptions) -> None:
+        path = self.job.locate(path)
+        if self.job.split:
+            self._frames[path] += 1
+            self._write_alone(split_name(path, self._frames[path] - 1), frame, options)
+            return
+        if path not in self._open:
+            self._open[path] = self.files.enter_context(self._output(path, options))
+        self._open[path].add(frame)
+
+    def finish(self) -> None:
+        for output in self._open.values():
+            self._finish(output)
+
+    def _write_alone(self, path: str, frame: Frame, options: WriteOptions) -> None:
+        if self.job.no_clobber and os.path.isfile(path):
+            options.notice(f"{path} exists, and --no-clobber leaves it")
+            return
+        with self._output(path, options) as output:
+            output.add(frame)
+            self._finish(output)
+
+    def _output(self, path: str, options: WriteOptions) -> Output:
+        return Output(path, options._replace(durable=atomic.is_among(path, self.inputs)))
+
+    def _finish(self, output: Output) -> None:
+        file = output.finish()
+        if self.job.state_folder:
+            self.marks[output.path] = state.mark_of_new(file) if file else None
