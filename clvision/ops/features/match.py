@@ -9,9 +9,11 @@ from clvision.core.lazy import np
 from clvision.core.op import Alpha, Further
 from clvision.core.params import Choice, Given
 from clvision.core.view import View
+from clvision.ops.features import _fourier
 
 # In the order of their numbers in the kernel.
 METHODS = ("hamming", "l1", "l2", "l2-norm", "ccorr", "ccorr-norm", "ccoeff-norm")
+_OF_PRODUCTS = METHODS[2:]
 # Beyond these, exact sums of a row could pass 32 bits, or products of sums 64.
 _TERMS_IN_32_BITS, _EXACT_AREA = 2**15, 2**23
 
@@ -47,7 +49,7 @@ class Match(KernelOp):
         # The planner would cut a template of the result's size into bands along with the result.
         if self.infer(image.spec, template).rect == template.rect:
             return None
-        return image.then(_Banded.like(self, reach=template.height - 1), *further)
+        return image.then(_Banded.like(self, size=(template.width, template.height)), *further)
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
         template = further[0]
@@ -66,6 +68,14 @@ class Match(KernelOp):
         size = image.width - template.width + 1, image.height - template.height + 1
         return image.plane(F32).sized(*size)
 
+    def _template_size(self, image: Spec) -> tuple[int, int]:
+        return (image.width + 1) // 2, (image.height + 1) // 2
+
+    def scratch(self, image: Spec) -> int:
+        if image.type is U8 and self.method in _OF_PRODUCTS:
+            return _fourier.scratch(image, self._template_size(image))
+        return 0
+
     def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
         template = run.read_image(further[0])[..., 0]
         height, width = template.shape
@@ -79,6 +89,11 @@ class Match(KernelOp):
                 values = (values - values.mean()).astype("float32").astype("float64")
             sums = Scalar(total, values.sum()), Scalar(total, (values * values).sum())
             padded = np.pad(values, ((0, 0), (0, 1))).astype(weights.dtype)
+        method = METHODS.index(self.method)
+        transforms = run.is_cpu and exact and self.method in _OF_PRODUCTS
+        if transforms and (tiling := _fourier.best_tiling(src.spec, (width, height))):
+            _fourier.match(run, dst, src, template, tiling, method, *sums)
+            return
         run.kernel(
             "features/match.cl",
             "match",
@@ -88,16 +103,19 @@ class Match(KernelOp):
             EXACT=exact,
             WEIGHTS=weights,
             WINDOW=S32 if exact and template.size <= _TERMS_IN_32_BITS else total,
-            METHOD=METHODS.index(self.method),
+            METHOD=method,
         ).over_vectors(dst.width, dst.height, dst, src, run.upload(padded), width, height, *sums)
 
 
 class _Banded(Match, MappedOp):
     name = "match"
-    reach: Given[int] = Given()
+    size: Given[tuple[int, int]] = Given()
 
     def compose(self, image: Node, *further: Node) -> None:
         return None
 
+    def _template_size(self, image: Spec) -> tuple[int, int]:
+        return self.size
+
     def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
-        return top, bottom + self.reach
+        return top, bottom + self.size[1] - 1

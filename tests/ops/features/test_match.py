@@ -4,9 +4,11 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import clvision
+from clvision.core.samples import described
+from clvision.ops.features import _fourier
 from tests.ops.features.pictures import khronos
 from tests.ops.variants import exhaustive
-from tests.support.images import needs_public_data, noise
+from tests.support.images import assert_same, needs_public_data, noise
 
 
 def by_definition(image, template, method):
@@ -54,6 +56,20 @@ def test_it_agrees_with_opencv_and_a_bright_image_does_not_overflow(rng):
     assert result[17, 30] == pytest.approx(1, abs=1e-6)
     centred = [a.astype("float32") - 253 for a in (image, template)]
     np.testing.assert_allclose(result, cv2.matchTemplate(*centred, cv2.TM_CCOEFF_NORMED), atol=1e-4)
+
+
+@pytest.mark.parametrize("method", ["ccoeff-norm", *exhaustive(*U8_METHODS[2:-1])])
+@pytest.mark.parametrize(
+    ("size", "template_size"),
+    [((301, 523), (37, 41)), ((520, 550), (261, 270)), ((100, 3000), (12, 700))],
+)
+def test_fourier_transforms_give_the_very_sums(rng, monkeypatch, method, size, template_size):
+    image = 255 - noise(rng, *size) * (rng.random(size) < 0.1)
+    template = image[5:, 7:][: template_size[0], : template_size[1]]
+    assert _fourier.best_tiling(described(image[..., None]), template_size[::-1])
+    transformed = clvision.match(image, template, method=method)
+    monkeypatch.setattr(_fourier, "best_tiling", lambda image, size: None)
+    assert_same(transformed, clvision.match(image, template, method=method))
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "float32"])
