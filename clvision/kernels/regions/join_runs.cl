@@ -8,6 +8,25 @@
 #include "regions/runs.h"
 #include "regions/team.h"
 
+#if ON_CPU
+// If a crowd of new runs all touch a crowd with one parent, hangs all but the first there. Gives
+// the pixels whose contacts are still to be made.
+INLINE u32 join_crowd(__global u32 *parents, Word low, Word high, int diagonal)
+{
+    const u32 starts = starts_of(low.x), later = starts & starts - 1, second = low.y + 1;
+    const int count = count_bits(later);
+    if (count < CROWD)
+        return ~0u;
+    // A carry from a run's start comes out at its end only if nothing touches it.
+    const u32 touched = diagonal ? high.x | high.x << 1 | high.x >> 1 : high.x;
+    if (((u64)(low.x & ~touched) + starts & ~(u64)low.x) || !is_crowd_alike(parents, high) ||
+        !entries_are(parents + second, count, second, 1))
+        return ~0u;
+    ENTRIES(parents + second) = ENTRIES(parents + second + count - 8) = (uint8)(parents[high.y]);
+    return through_lowest(later) >> 1;
+}
+#endif
+
 INLINE void join_word(__global u32 *parents, __global const Word *here, __global const Word *above,
                       int n, int diagonal)
 {
@@ -18,6 +37,9 @@ INLINE void join_word(__global u32 *parents, __global const Word *here, __global
     // At a corner, one row's run starts just where the other's has ended.
     if (diagonal)
         contacts |= (low.x ^ low_left) & (high.x ^ high_left) & (low.x ^ high.x);
+#if ON_CPU
+    contacts &= join_crowd(parents, low, high, diagonal);
+#endif
     for (; contacts; contacts &= contacts - 1) {
         const u32 through = through_lowest(contacts);
         const u32 lower = run_at(low, through), upper = run_at(high, through);
@@ -53,9 +75,16 @@ __kernel void find_roots(__global u32 *roots, __global u32 *root_counts, __globa
     TEAM_SHARED(u32, sums);
     const int y = TEAM_NUMBER;
     const u32 first = y * row_capacity(width), end = first + run_counts[y];
-    u32 count = 0, total = 0;
+    u32 count = 0, total = 0, root = ~0u, last_parent = ~0u;
     for (u32 run = first + MEMBER; run < end; run += TEAM) {
-        const u32 root = find_root(parents, run);
+#if ON_CPU
+        // Neighbours mostly hang from one parent.
+        const u32 parent = PEEK(parents + run);
+        if (parent != last_parent)
+            root = find_root(parents, last_parent = parent);
+#else
+        root = find_root(parents, run);
+#endif
         roots[run] = root;
         count += root == run;
     }

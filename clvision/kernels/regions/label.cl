@@ -25,6 +25,8 @@ __kernel void number_roots(__global u32 *labels, __global const u32 *roots,
 {
     TEAM_SHARED(u32, sums);
     const int y = TEAM_NUMBER;
+    if (ON_CPU && y + 1 < get_num_groups(0) && before[y + 1] == before[y])
+        return;
     const u32 first = y * row_capacity(width), count = run_counts[y];
     const u32 share = (count + TEAM - 1) / TEAM;
     const u32 begin = first + MEMBER * share, end = min(begin + share, first + count);
@@ -51,6 +53,10 @@ __kernel void paint_labels(VIEW_ARG(dst), __global const Word *words, __global c
             if (bits) {
                 u32 run = run_at(word, through_lowest(bits << skip)), starts = starts_of(bits);
                 painted = SPLAT(u32, labels[roots[run]]);
+#if ON_CPU
+                if (is_crowd_alike(roots, word))
+                    starts = 0;
+#endif
                 while (starts &= starts - 1) {
                     const VEC(u32) label = SPLAT(u32, labels[roots[++run]]);
                     painted = LANE_NUMBERS < lowest_bit(starts) ? painted : label;

@@ -27,6 +27,11 @@ def masks(rng):
     yield np.ones((30, 64), bool)
     yield np.indices((40, 97)).sum(axis=0) % 2 == 0
     yield spiral(101)
+    # Words crowded with runs: dither and hatching, with flaws that part or join them.
+    y, x = np.indices((60, 200))
+    for crowd in ((x + y) % 2 == 0, (x % 2 == 0) | (y % 23 == 0), (x + y) % 5 % 2 == 1):
+        for flaws in (0.003, 0.05):
+            yield crowd ^ (rng.random(crowd.shape) < flaws)
     yield disks(90, 200, (40, 40, 35), (100, 50, 30), (199, 0, 50))
     # Longer than one turn of a work-group along a row.
     yield rng.random((5, 4200)) < 0.6
