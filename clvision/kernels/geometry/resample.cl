@@ -9,26 +9,10 @@
 
 #if ON_CPU
 
-#define SHUFFLE __builtin_shufflevector
-#define PER_WORD (4 / BYTES(T))
+#include "lib/prefetch.h"
+#include "lib/turn.h"
 
-INLINE void turn_square(VEC(f32) *to, const VEC(f32) *from)
-{
-    VEC(f32) pairs[8], fours[8];
-    UNROLL for (int n = 0; n < 8; n += 2) {
-        pairs[n] = SHUFFLE(from[n], from[n + 1], 0, 8, 1, 9, 4, 12, 5, 13);
-        pairs[n + 1] = SHUFFLE(from[n], from[n + 1], 2, 10, 3, 11, 6, 14, 7, 15);
-    }
-    UNROLL for (int n = 0; n < 4; n++) {
-        const int pair = n / 2 * 4 + n % 2;
-        fours[2 * n] = SHUFFLE(pairs[pair], pairs[pair + 2], 0, 1, 8, 9, 4, 5, 12, 13);
-        fours[2 * n + 1] = SHUFFLE(pairs[pair], pairs[pair + 2], 2, 3, 10, 11, 6, 7, 14, 15);
-    }
-    UNROLL for (int n = 0; n < 4; n++) {
-        to[n] = SHUFFLE(fours[n], fours[n + 4], 0, 1, 2, 3, 8, 9, 10, 11);
-        to[n + 4] = SHUFFLE(fours[n], fours[n + 4], 4, 5, 6, 7, 12, 13, 14, 15);
-    }
-}
+#define PER_WORD (4 / BYTES(T))
 
 // The sums down LANES columns from x, as a vector for each column.
 INLINE void sum_down(VEC(f32) *columns, __global const uchar *const *rows, long stride, long x,
@@ -45,6 +29,35 @@ INLINE void sum_down(VEC(f32) *columns, __global const uchar *const *rows, long 
     UNROLL for (int r = 0; r < LANES; r++)
         totals[r] = total_of(sums[r]);
     turn_square(columns, totals);
+}
+
+// Under a long filter the rows of the result read mostly the same rows, which are then converted to
+// floats only once: a strip of STRIP samples, and at most MOST_SHARED rows.
+#define STRIP (8 * LANES)
+#define MOST_SHARED 256
+
+// As sum_down, for a strip. Row r of the result reads from row `starts[r]` of the `span` at `first`.
+INLINE void sum_strip_down(VEC(f32) *columns, __global const uchar *first, long stride, int span,
+                           const int *starts, const float *weights, int taps)
+{
+    VEC(f32) floats[MOST_SHARED][STRIP / LANES], totals[STRIP / LANES][LANES];
+    for (long y = 0; y < span; y++, first += stride) {
+        PREFETCH(first + 2 * STRIP * BYTES(T));
+        UNROLL for (int n = 0; n < STRIP / LANES; n++)
+            floats[y][n] = CONVERT(f32, LOAD_AT(T, (__global const T *)first + n * LANES));
+    }
+    _Pragma("unroll 1") for (long r = 0; r < LANES; r++) {
+        Sum sums[STRIP / LANES];
+        UNROLL for (int n = 0; n < STRIP / LANES; n++)
+            sums[n] = start_sum(floats[starts[r]][n], weights[r]);
+        for (long tap = 1; tap < taps; tap++)
+            UNROLL for (int n = 0; n < STRIP / LANES; n++)
+                add_to(sums + n, floats[starts[r] + tap][n], weights[tap * LANES + r]);
+        UNROLL for (int n = 0; n < STRIP / LANES; n++)
+            totals[n][r] = total_of(sums[n]);
+    }
+    _Pragma("unroll 1") for (long n = 0; n < STRIP / LANES; n++)
+        turn_square(columns + n * LANES, totals[n]);
 }
 
 // LANES samples of the result, packed into BYTES(T) words for each row: there is less to turn then.
@@ -98,19 +111,30 @@ __kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMET
     __global const uchar *rows[LANES];
     __global uchar *result_rows[LANES];
     float down_weights[MOST_TAPS * LANES];
+    int starts[LANES];
     for (int r = 0; r < LANES; r++) {
         const int y = min(first_row + r, dst.height - 1);
         rows[r] = ROW(uchar, src, first_rows[top + y] - source_top);
+        starts[r] = first_rows[top + y] - first_rows[top + first_row];
         result_rows[r] = ROW(uchar, dst, y);
         for (int tap = 0; tap < row_taps; tap++)
             down_weights[tap * LANES + r] = row_weights[(long)(top + y) * row_taps + tap];
     }
+    const int span = starts[LANES - 1] + row_taps;
+    const bool shares = !IS_FLOAT(T) && !TAPS && span <= min(MOST_SHARED, LANES * row_taps / 2);
 
     VEC(f32) columns[CAPACITY], words[LANES] = {0}, by_row[LANES];
     for (int begin = 0; begin < samples; begin += tile) {
         const int end = min(begin + tile, samples), from = min(first_samples[begin], last_vector);
         const int last = first_samples[end - 1] + (taps - 1) * channels;
-        for (int next = from; next <= last; next += LANES) {
+        int next = from;
+        if (shares && last + 1 - from >= STRIP)
+            for (; next <= last; next += STRIP) {
+                const long x = min(next, last + 1 - STRIP);
+                sum_strip_down(columns + (x - from), rows[0] + x * BYTES(T), src.stride_y, span,
+                               starts, down_weights, row_taps);
+            }
+        for (; next <= last; next += LANES) {
             const int x = next < last_vector ? next : last_vector;
             sum_down(columns + (x - from), rows, src.stride_y, x, down_weights, row_taps);
         }

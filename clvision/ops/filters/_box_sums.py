@@ -6,6 +6,7 @@ from clvision.core.border import Border
 from clvision.core.image import F32, S32, U32, U64, Spec
 from clvision.core.launch import Run
 from clvision.core.view import View
+from clvision.ops.common import tile
 from clvision.ops.filters._scale import sum_range, sum_type, whole_scale
 from clvision.ops.filters._separable import band_rows, line_bytes, lines
 from clvision.ops.geometry.transpose import Transpose
@@ -34,6 +35,10 @@ def whole_sums(
     """The exact sum under a box anchored at size // 2, over `divisor`; `dst` may have any type."""
     width, height = size
     scale = whole_scale(dst.type, sum_range(src.type, width * height), divisor, truncate)
+    if tile.suits(run, src, width, height):
+        name, shape = ("filters/box_tile.cl", "box"), {"WIDTH": width, "HEIGHT": height}
+        tile.launch(run, name, width // 2, dst, src, border, *scale.args, **shape, **scale.defines)
+        return
     total = U32 if scale.sum == S32 else U64
     defines = {"T": src.type, "TOTAL": total, "CHANNELS": src.channels, **scale.defines}
     if run.is_cpu:
@@ -64,11 +69,21 @@ def float_means(run: Run, dst: View, src: View, size: tuple[int, int], border: B
         items = -(-image.samples // (strip * kernel.lanes)), -(-(image.height - origin) // length)
         kernel.launch(items, None, result, image, border, origin, length)
 
-    turned = run.image(dst.spec.transposed())
-    Transpose().apply(run, turned, src)
-    means = run.image(turned.spec)
-    means_down(means, turned, 0, size[0])
-    del turned
-    upright = run.image(dst.spec)
-    Transpose().apply(run, upright, means)
+    length, lanes = size[0], kernel.lanes
+    # A CPU turns a few rows at a time into lines, if the room of a second image holds any.
+    blocks = -(-src.width // length) + 1
+    pitch = -(-blocks * length * src.channels // lanes) * lanes
+    workers = min(src.samples * src.height // (pitch * lanes), 4 * run.cores)
+    if run.is_cpu and workers:
+        upright, spare = run.image(dst.spec), run.array("float32", workers * pitch * lanes)
+        across = run.kernel("filters/box_float.cl", "mean_of_row_runs", T=F32, STRIP=strip)
+        across.launch((workers,), None, upright, src, border, length, spare, pitch)
+    else:
+        turned = run.image(dst.spec.transposed())
+        Transpose().apply(run, turned, src)
+        means = run.image(turned.spec)
+        means_down(means, turned, 0, length)
+        del turned
+        upright = run.image(dst.spec)
+        Transpose().apply(run, upright, means)
     means_down(dst, upright, src.top, size[1])
