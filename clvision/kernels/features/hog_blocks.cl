@@ -1,7 +1,7 @@
 // Normalised blocks of cells' histograms, and a linear model's score for windows of blocks.
 // Each result adds its terms in one fixed order.
 
-#include "features/sum.h"
+#include "lib/sum.h"
 
 #define L2HYS 0
 #define L1 2

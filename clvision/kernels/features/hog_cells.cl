@@ -3,7 +3,7 @@
 // none: adding to a bin that is picked by index would wait on memory for each pixel.
 
 #include "features/clamped.h"
-#include "features/sum.h"
+#include "lib/sum.h"
 
 // atan in degrees, for a ratio within tan 22.5°; good to the last bit or two of a float.
 INLINE VEC(f32) small_angle(VEC(f32) ratio)

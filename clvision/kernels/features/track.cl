@@ -4,7 +4,7 @@
 // A point's state is (dx, dy, error, found), in pixels of the full image.
 
 #include "features/clamped.h"
-#include "features/sum.h"
+#include "lib/sum.h"
 
 // The least smaller eigenvalue, for each pixel of the window, of gradients in 8-bit levels a pixel.
 #define LEAST_TEXTURE 0.1f
