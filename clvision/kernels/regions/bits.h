@@ -1,5 +1,7 @@
 // Masks as words of 32 pixels, the leftmost in bit 0. A word is tested, shifted or skipped at once.
 
+#include "lib/compact.h"
+
 #define WORD 32
 
 INLINE int words_in(int width) { return (width + WORD - 1) / WORD; }
@@ -31,24 +33,6 @@ INLINE u32 through_lowest(u32 bits) { return bits ^ (bits - 1); }
     UNROLL for (int lane = 0; lane < LANES; lane++) if ((bits) >> lane & 1)
 #endif
 
-// A bit for each lane of a comparison.
-#define TRUE_LANES(comparison) true_lanes(CONVERT(s8, comparison))
-
-INLINE u32 true_lanes(VEC(s8) truth)
-{
-#if ON_CPU && LANES == 32 && defined(__AVX2__)
-    typedef char Bytes __attribute__((vector_size(32)));
-    return __builtin_ia32_pmovmskb256((Bytes)truth);
-#else
-    s8 lanes[LANES];
-    TO_LANES(s8, lanes, truth);
-    u32 bits = 0;
-    UNROLL for (int lane = 0; lane < LANES; lane++)
-        bits |= (u32)(s32)lanes[lane] & 1u << lane;
-    return bits;
-#endif
-}
-
 // All ones in the lanes whose bit is set.
 INLINE VEC(s32) lanes_of(u32 bits)
 {
@@ -63,7 +47,7 @@ INLINE VEC(s32) lanes_of(u32 bits)
     u32 word = 0;                                                                                 \
     UNROLL for (int lane_ = 0; lane_ < WORD; lane_ += LANES)                                      \
         if ((x) + lane_ < (width))                                                                \
-            word |= TRUE_LANES(LOAD(type, row, (x) + lane_, READABLE(width)) TEST) << lane_;      \
+            word |= LANE_BITS(LOAD(type, row, (x) + lane_, READABLE(width)) TEST) << lane_;      \
     word &= low_bits((width) - (x))
 
 // Writes a word as 0 and 255.

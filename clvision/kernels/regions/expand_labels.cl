@@ -23,7 +23,7 @@ INLINE void emit(View dst, View src, int x, int y, VEC(COST) squares, VEC(s32) c
             STORE(T, row, at, samples, LOAD(T, ROW(T, src, y), at, samples));
     }
     const u32 reached =
-        TRUE_LANES((squares > (COST)0) & (squares <= limit)) & low_bits(dst.width - x);
+        LANE_BITS((squares > (COST)0) & (squares <= limit)) & low_bits(dst.width - x);
     s32 lanes[LANES];
     TO_LANES(s32, lanes, columns);
     FOR_EACH_LANE_OF(lane, reached) {

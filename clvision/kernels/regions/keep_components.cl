@@ -1,7 +1,7 @@
 // Gives each component a score, and paints those that score enough. A score is kept at the root.
 
-#include "regions/forest.h"
-#include "regions/runs.h"
+#include "regions/find_runs.h"
+#include "regions/join_runs.h"
 
 #define FOR_EACH_WORD(x, y, width, height) FOR_EACH_ROW(y, height) FOR_EACH_STEP(x, width, WORD)
 

@@ -1,7 +1,7 @@
 // Numbers the components in the order of their roots, which is raster order, and paints them.
 
-#include "regions/runs.h"
-#include "regions/team.h"
+#include "regions/find_runs.h"
+#include "regions/join_runs.h"
 
 // Turns each row's count into the count of the rows above it. One team does it all.
 __kernel void sum_rows(__global u32 *counts, int height)

@@ -2,7 +2,7 @@
 // pass. That gives what taking the passes one by one from the highest would, as in Boruvka's
 // algorithm, and halves the weak basins. Rounds look only at the shores, which shrink as they go.
 
-#include "regions/basins.h"
+#include "regions/climb.h"
 
 // Follows each pixel's links to its basin, and settles those on the way.
 __kernel void settle(__global u32 *links, __global Basin *basins, __global const u32 *inside,
@@ -53,7 +53,7 @@ __kernel void find_shores(__global u32 *shores, __global const u32 *links,
                 __global const u32 *there = here + index_of(heights, dx, dy);
                 u32 differ = 0;
                 UNROLL for (int n = 0; n < WORD; n += LANES)
-                    differ |= TRUE_LANES(LOAD_AT(u32, here + n) != LOAD_AT(u32, there + n)) << n;
+                    differ |= LANE_BITS(LOAD_AT(u32, here + n) != LOAD_AT(u32, there + n)) << n;
                 shore |= differ & word & inside_from(inside, heights, left, dx, y + dy);
             }
         }
@@ -150,7 +150,7 @@ __kernel void paint_basins(VIEW_ARG(dst), __global const u32 *labels, __global c
                 for (u32 left = bits; left;) {
                     const u32 link = row[x + lowest_bit(left)];
                     painted = here == link ? SPLAT(u32, labels[link - SETTLED]) : painted;
-                    left &= ~TRUE_LANES(here == link);
+                    left &= ~LANE_BITS(here == link);
                 }
                 painted &= REINTERPRET(u32, lanes_of(bits));
             }

@@ -5,9 +5,9 @@
 // stack and few branches, and a row's work can be shared. Ties go left.
 //
 // The includer defines COST (s32 or s64, for squared distances) and `emit`, and gets
-// `nearest_rows`.
+// `nearest_rows`, and the kernels of the column half.
 
-#include "regions/nearest.h"
+#include "regions/nearest_columns.h"
 #include "regions/team.h"
 
 #if ON_CPU

@@ -9,15 +9,28 @@ The caller's `scratch` includes `scratch(image)`.
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from clvision.core.errors import ImageError
-from clvision.core.image import U32, PixelType, Spec
-from clvision.core.launch import Argument, Define, Run
+from clvision.core.image import U8, U32, PixelType, Spec
+from clvision.core.launch import Argument, Kernel, Run
 from clvision.core.view import View
 
 WORD = 32
 """Pixels in a word of bits."""
 _GPU_TEAM = 128
-_KEEP = "regions/keep_components.cl"
+
+
+class _Program(NamedTuple):
+    """Finds the components, and then paints an image of them."""
+
+    source: str
+    paints: PixelType
+    rows: int
+
+
+_LABEL = _Program("regions/label.cl", U32, 4)
+_KEEP = _Program("regions/keep_components.cl", U8, 1)
 
 
 def words_in(width: int) -> int:
@@ -30,15 +43,8 @@ def word_lanes(run: Run, type: PixelType) -> int:
 
 
 def team_size(run: Run) -> int:
+    """See kernels/regions/team.h."""
     return 1 if run.is_cpu else _GPU_TEAM
-
-
-def launch_teams(
-    run: Run, source: str, name: str, count: int, *args: Argument, **defines: Define
-) -> None:
-    """Launch `count` teams; see kernels/regions/team.h."""
-    team = team_size(run)
-    run.kernel(source, name, TEAM=team, **defines).launch((count * team,), (team,), *args)
 
 
 def check_pixel_count(step: str, image: Spec, most: int) -> None:
@@ -65,39 +71,48 @@ class Components:
 
     def __init__(self, run: Run, image: View, connectivity: int = 8, invert: bool = False) -> None:
         check_pixel_count("labelling", image.spec, 2**32 - 2**16)
-        self._run = run
+        self._run, self._image, self._diagonal, self._invert = run, image, connectivity == 8, invert
         self._size = width, height = image.width, image.height
         self._words = run.array("uint32", 2 * words_in(width) * height)
         self._run_counts = run.array("uint32", height)
         self._root_counts = run.array("uint32", height)
         self._roots = run.array("uint32", _most_runs(image.spec))
-        # Once the roots are known, the forest's memory holds a value for each root.
-        self._values = parents = run.array("uint32", _most_runs(image.spec))
+        # The forest; and once the roots are known, a value for each root.
+        self._values = run.array("uint32", _most_runs(image.spec))
 
-        args: tuple[Argument, ...] = self._words, parents, self._run_counts, image, int(invert)
-        lanes = word_lanes(run, image.type)
-        launch_teams(
-            run, "regions/find_runs.cl", "find_runs", height, *args, T=image.type, LANES=lanes
-        )
-        join = run.kernel("regions/join_runs.cl", "join_runs", TEAM=team_size(run))
-        args = parents, self._words, width, height, int(connectivity == 8)
+    def _kernel(self, program: _Program, name: str, type: PixelType | None = None) -> Kernel:
+        """With vectors that suit `type`, or else what is painted. On a CPU all share one build."""
+        run = self._run
+        shape = {"LANES": word_lanes(run, type or program.paints), "ROWS": program.rows}
+        return run.kernel(program.source, name, T=self._image.type, TEAM=team_size(run), **shape)
+
+    def _over_teams(self, kernel: Kernel, count: int, *args: Argument) -> None:
+        team = team_size(self._run)
+        kernel.launch((count * team,), (team,), *args)
+
+    def _find_roots(self, program: _Program) -> None:
+        run, image, parents, (width, height) = self._run, self._image, self._values, self._size
+        args: tuple[Argument, ...] = self._words, parents, self._run_counts, image, self._invert
+        self._over_teams(self._kernel(program, "find_runs", image.type), height, *args)
+        join = self._kernel(program, "join_runs")
+        args = parents, self._words, width, height, self._diagonal
         if run.is_cpu:
             band = max(-(-height // (4 * run.cores)), 4)
-            join.over_pixels(1, -(-height // band), *args, 1, band, band - 1, 1)
-            join.over_pixels(1, 1, *args, band, 0, height, band)
+            join.launch((1, -(-height // band)), None, *args, 1, band, band - 1, 1)
+            join.launch((1, 1), None, *args, band, 0, height, band)
         else:
-            join.over_pixels(words_in(width), height - 1, *args, 1, 1, 1, 1)
+            join.launch((words_in(width), height - 1), None, *args, 1, 1, 1, 1)
         args = self._roots, self._root_counts, parents, self._run_counts, width
-        launch_teams(run, "regions/join_runs.cl", "find_roots", height, *args)
+        self._over_teams(self._kernel(program, "find_roots"), height, *args)
 
     def label(self, dst: View) -> None:
         """u32 labels from 1, in the raster order of each component's first pixel."""
-        run, (width, height), source = self._run, self._size, "regions/label.cl"
-        shape = {"LANES": word_lanes(run, U32), "ROWS": 4}
-        launch_teams(run, source, "sum_rows", 1, self._root_counts, height, **shape)
+        width, height = self._size
+        self._find_roots(_LABEL)
+        self._over_teams(self._kernel(_LABEL, "sum_rows"), 1, self._root_counts, height)
         args = self._values, self._roots, self._run_counts, self._root_counts, width
-        launch_teams(run, source, "number_roots", height, *args, **shape)
-        paint = run.kernel(source, "paint_labels", TEAM=team_size(run), **shape)
+        self._over_teams(self._kernel(_LABEL, "number_roots"), height, *args)
+        paint = self._kernel(_LABEL, "paint_labels")
         paint.over_vectors(width, height, dst, self._words, self._roots, self._values)
 
     def keep_seeded(self, dst: View, seeds: View, level: int = 1) -> None:
@@ -116,8 +131,9 @@ class Components:
         self, dst: View, score: str, *args: Argument, enough: int = 1, invert: bool = False
     ) -> None:
         def launch(name: str, *args: Argument) -> None:
-            self._run.kernel(_KEEP, name).over_pixels(words_in(dst.width), dst.height, *args)
+            self._kernel(_KEEP, name).over_pixels(words_in(dst.width), dst.height, *args)
 
+        self._find_roots(_KEEP)
         words, roots, scores = self._words, self._roots, self._values
         launch("clear_scores", scores, words, *self._size)
         launch(score, scores, words, roots, *self._size, *args)

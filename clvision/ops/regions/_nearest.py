@@ -7,10 +7,9 @@ import math
 from clvision.core.image import S32, S64, Spec
 from clvision.core.launch import Define, Run, Scalar
 from clvision.core.view import View
-from clvision.ops.regions._components import WORD, launch_teams, word_lanes, words_in
+from clvision.ops.regions._components import WORD, team_size, word_lanes, words_in
 
 _BAND = 24
-_COLUMNS = "regions/nearest_columns.cl"
 _TEAMS_PER_CORE = 16
 _LEAST_ROWS = 4
 
@@ -38,17 +37,20 @@ def find_nearest(
     """
     width, height = src.width, src.height
     padded, bands, lanes = _padded(width), -(-height // _BAND), word_lanes(run, S32)
+    far = math.isqrt(limit) + 1
+    cost = S32 if (padded + WORD) ** 2 + far**2 <= S32.highest else S64
+    team = team_size(run)
+    defines |= {"T": src.type, "CHANNELS": src.channels, "COST": cost, "TEAM": team}
+    pack, carry, search = (
+        run.kernel(source, name, LANES=lanes, ROWS=_BAND, **defines)
+        for name in ("pack_columns", "carry_columns", "nearest_rows")
+    )
     sites, above, below = (run.array("int32", padded * bands) for _ in range(3))
-    shape: dict[str, Define] = {"T": src.type, "CHANNELS": src.channels, "ROWS": _BAND}
-    pack = run.kernel(_COLUMNS, "pack_columns", LANES=lanes, **shape)
     pack.over_vectors(padded, height, sites, src, int(nonzero))
-    carry = run.kernel(_COLUMNS, "carry_columns", LANES=lanes, **shape)
     carry.launch((padded // lanes,), (32,), above, below, sites, width, bands)
 
     rows = max(-(-height // (_TEAMS_PER_CORE * run.cores)), _LEAST_ROWS)
     teams = -(-height // rows)
     gaps, anchors = (run.array("int32", teams * size) for size in (padded, words_in(width) + 2))
-    far = math.isqrt(limit) + 1
-    cost = S32 if (padded + WORD) ** 2 + far**2 <= S32.highest else S64
     args = dst, src, sites, above, below, gaps, anchors, rows, far, Scalar(S64, limit)
-    launch_teams(run, source, "nearest_rows", teams, *args, COST=cost, LANES=lanes, **defines)
+    search.launch((teams * team,), (team,), *args)

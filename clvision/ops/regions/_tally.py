@@ -11,6 +11,7 @@ from clvision.core.view import Array, View
 from clvision.ops.regions import _components
 from clvision.ops.regions._components import Components, check_pixel_count, word_lanes, words_in
 
+_SHAPES = "regions/tally_shapes.cl"
 _SLOT_WORDS = 10
 # The kernels' Shape and Values.
 _SHAPE = [("sum_x", "u8"), ("sum_y", "u8")] + [
@@ -42,7 +43,7 @@ def _launch(
 
 def survey(run: Run, labels: View) -> Survey:
     found = run.array("uint32", 3, zeroed=True)
-    _launch(run, "regions/survey_labels.cl", "survey_labels", labels, found, labels)
+    _launch(run, _SHAPES, "survey_labels", labels, found, labels)
     highest, not_lowest, changes = run.read(found).tolist()
     return Survey(not_lowest ^ 0xFFFFFFFF, highest, changes)
 
@@ -73,9 +74,7 @@ class Tally:
         self._slots = 1 << self._hash_bits if self._hash_bits else highest + 1
         self._keys = run.array("uint32", self._slots if self._hash_bits else 1, zeroed=True)
         self._shapes = self._table()
-        _launch(
-            run, "regions/tally_shapes.cl", "tally_shapes", labels, self._shapes, *self._lookup()
-        )
+        _launch(run, _SHAPES, "tally_shapes", labels, self._shapes, *self._lookup())
 
     def _table(self) -> Array:
         return self._run.array("uint32", _SLOT_WORDS * self._slots, zeroed=True)

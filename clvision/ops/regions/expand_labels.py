@@ -2,7 +2,7 @@ import math
 
 from clvision.core.image import INTEGER_TYPES, MAX_SIDE, Spec
 from clvision.core.kinds import WindowOp
-from clvision.core.launch import Define, Run
+from clvision.core.launch import Run
 from clvision.core.params import Number
 from clvision.core.region import BorderSize
 from clvision.core.view import View
@@ -35,5 +35,4 @@ class ExpandLabels(WindowOp):
         # Comparing roots lets a distance typed as the root of 13 reach what lies that far.
         limit = round(self.distance**2)
         limit = min(limit - (math.sqrt(limit) > self.distance), _nearest.farthest(src))
-        pixel: dict[str, Define] = {"T": src.type, "CHANNELS": src.channels}
-        _nearest.find_nearest(run, "regions/expand_labels.cl", dst, src, True, limit, **pixel)
+        _nearest.find_nearest(run, "regions/expand_labels.cl", dst, src, True, limit)

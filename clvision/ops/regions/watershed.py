@@ -4,7 +4,7 @@ import itertools
 
 from clvision.core.errors import ImageError
 from clvision.core.image import F32, U32, Kind, Spec
-from clvision.core.launch import Argument, Define, Kernel, Run
+from clvision.core.launch import Argument, Kernel, Run
 from clvision.core.lazy import np
 from clvision.core.op import Further
 from clvision.core.params import Number
@@ -73,25 +73,21 @@ class _Basins:
         self._grid = words, height = words_in(heights.width), heights.height
         self._links = run.array("uint32", (words * (height + 1) + 1) * WORD)
         self._inside, peaks = (run.array("uint32", words * height) for _ in range(2))
-        marks = markers or heights
-        defines: dict[str, Define] = {"T": marks.type, "MARKED": self._marked, **self._shape()}
+        self._marker_type = markers.type if markers else U32
+        maps = heights, markers or heights, self._marked
 
         count = run.array("uint32", 1, zeroed=True)
-        climb = run.kernel("regions/climb.cl", "climb", **defines)
-        climb.over_pixels(*self._grid, self._links, self._inside, peaks, count, heights, marks)
+        self._over_words("climb", self._links, self._inside, peaks, count, *maps)
         self._count = int(run.read(count)[0])
         self._basins = run.array("uint32", 4 * self._count)
         self._parents, self._roots = (run.array("uint32", self._count) for _ in range(2))
-        run.kernel("regions/climb.cl", "start_basins", **defines).over_pixels(
-            *self._grid, self._basins, self._parents, self._links, peaks, heights, marks
-        )
+        self._over_words("start_basins", self._basins, self._parents, self._links, peaks, *maps)
         self._over_words("settle", self._links, self._basins, self._inside, heights)
 
-    def _shape(self) -> dict[str, Define]:
-        return {"LANES": word_lanes(self._run, F32), "ROWS": 16 if self._run.is_cpu else 1}
-
     def _kernel(self, name: str) -> Kernel:
-        return self._run.kernel("regions/merge_basins.cl", name, **self._shape())
+        run = self._run
+        shape = {"LANES": word_lanes(run, F32), "ROWS": 16 if run.is_cpu else 1}
+        return run.kernel("regions/merge_basins.cl", name, T=self._marker_type, **shape)
 
     def _over_words(self, name: str, *args: Argument) -> None:
         self._kernel(name).over_pixels(*self._grid, *args)

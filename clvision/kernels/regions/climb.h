@@ -1,4 +1,4 @@
-// Finds the basins; see basins.h. With MARKED, every pixel of a marker is a peak.
+// Finds the basins; see basins.h. If `marked`, every pixel of a marker is a peak.
 
 #include "regions/basins.h"
 
@@ -33,7 +33,7 @@ INLINE VEC(s32) steepest_steps(View heights, int x, int y, VEC(f32) here)
 
 // Also packs the pixels that are inside, and the peaks, into words, and counts the basins.
 __kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *all_peaks,
-                    __global u32 *count, VIEW_ARG(heights), VIEW_ARG(markers))
+                    __global u32 *count, VIEW_ARG(heights), VIEW_ARG(markers), int marked)
 {
     const View heights = VIEW(heights), markers = VIEW(markers);
     const int width = heights.width;
@@ -42,16 +42,16 @@ __kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *all
         u32 word = 0, peaks = 0;
         for (int x = left; x < min(left + WORD, width); x += LANES) {
             const VEC(f32) here = LOAD(f32, ROW(f32, heights, y), x, width);
-            const u32 bits = TRUE_LANES(here > 0.0f);
+            const u32 bits = LANE_BITS(here > 0.0f);
             if (!bits)
                 continue;
             VEC(s32) steps = steepest_steps(heights, x, y, here);
-            if (MARKED)
+            if (marked)
                 steps &= CONVERT(s32, LOAD(T, ROW(T, markers, y), x, width) <= (T)0);
             const VEC(s32) targets = index_of(heights, x, y) + LANE_NUMBERS + steps;
             STORE(u32, row, x, x + LANES, REINTERPRET(u32, targets));
             word |= bits << (x - left);
-            peaks |= (bits & TRUE_LANES(steps == 0)) << (x - left);
+            peaks |= (bits & LANE_BITS(steps == 0)) << (x - left);
         }
         WORD_OF(inside, heights, left, y) = word;
         WORD_OF(all_peaks, heights, left, y) = peaks;
@@ -63,14 +63,15 @@ __kernel void climb(__global u32 *links, __global u32 *inside, __global u32 *all
 
 // Describes each basin as its peak alone.
 __kernel void start_basins(__global Basin *basins, __global u32 *parents, __global const u32 *links,
-                           __global const u32 *peaks, VIEW_ARG(heights), VIEW_ARG(markers))
+                           __global const u32 *peaks, VIEW_ARG(heights), VIEW_ARG(markers),
+                           int marked)
 {
     const View heights = VIEW(heights), markers = VIEW(markers);
     FOR_EACH_WORD(left, y, heights) {
         FOR_EACH_BIT(x, left, WORD_OF(peaks, heights, left, y)) {
             const u32 index = index_of(heights, x, y), basin = links[index] - SETTLED;
             const u32 peak =
-                MARKED ? (u32)max(ROW(T, markers, y)[x], (T)0) : ROW(u32, heights, y)[x];
+                marked ? (u32)max(ROW(T, markers, y)[x], (T)0) : ROW(u32, heights, y)[x];
             const Basin started = {peak, index, 0, NONE};
             basins[basin] = started;
             parents[basin] = basin;

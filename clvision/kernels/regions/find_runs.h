@@ -1,5 +1,5 @@
 // Packs an image's object pixels into words, numbers the runs, and makes each a set of its own.
-// This is the only look at the image, and the only part of labelling that depends on its type.
+// This is the only look at the image.
 
 #include "regions/runs.h"
 #include "regions/team.h"
