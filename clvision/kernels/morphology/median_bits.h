@@ -1,11 +1,11 @@
-// A median from the bit planes of median_slice.cl, a bit at a time from the top. The candidates
+// A median from the bit planes of median_slice.h, a bit at a time from the top. The candidates
 // are the window's pixels that agree with the median so far. If more of them have the next bit set
 // than may still lie above the median, it has that bit too. One word deals with 32 candidates.
 //
 // A quad of 2×2 results reads the same words. `masks` has the window, as such words, for each of
 // the four. On a CPU, the lanes of a Word are the eight quads of 16 columns.
 
-#include "morphology/median_key.h"
+#include "morphology/median_slice.h"
 
 #if ON_CPU
 typedef VEC(u32) Word;

@@ -70,26 +70,24 @@ def _masks(window: Window) -> NDArray:
 
 
 def _by_bits(run: Run, dst: View, src: View, window: Window, border: Border) -> None:
-    planes, bits = run.image(_planes(window, src.spec)), 8 * src.type.size
-    run.kernel("morphology/median_slice.cl", "slice", T=src.type).over_pixels(
-        planes.width // bits,
-        planes.height,
-        planes,
-        src,
-        border,
-        window.reach.left,
-        window.reach.top,
-    )
     across, down = _words(window)
+    in_registers = across * down <= _GPU_WORDS
+    name, shape = "median_bits_wide", {}
+    if in_registers:
+        together = 4 if across * down <= _GPU_WORDS_TOGETHER else 1
+        name, shape = "median_bits", {"ACROSS": across, "DOWN": down, "TOGETHER": together}
+    cut, kernel = (
+        run.kernel(f"morphology/{name}.cl", each, T=src.type, LANES=8, **shape)
+        for each in ("slice", name)
+    )
+    planes, bits = run.image(_planes(window, src.spec)), 8 * src.type.size
+    corner = window.reach.left, window.reach.top
+    cut.over_pixels(planes.width // bits, planes.height, planes, src, border, *corner)
     args = planes, run.upload(_masks(window)), (window.area - 1) // 2
     quads = 1 if run.is_cpu else -(-dst.width // 2)
-    if across * down <= _GPU_WORDS:
-        together = 4 if across * down <= _GPU_WORDS_TOGETHER else 1
-        shape = {"ACROSS": across, "DOWN": down, "TOGETHER": together, "LANES": 8}
-        kernel = run.kernel("morphology/median_bits.cl", "median_bits", T=src.type, **shape)
+    if in_registers:
         kernel.launch((quads, -(-dst.height // 2), dst.channels), None, dst, *args)
         return
-    kernel = run.kernel("morphology/median_bits_wide.cl", "median_bits_wide", T=src.type)
     pairs = max(_LAUNCH_WORDS // (dst.samples * bits * across * down), 16)
     for top in range(0, dst.height, 2 * pairs):
         band = dst.crop(Rect(0, top, dst.width, min(2 * pairs, dst.height - top)))
