@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
-from clvision.core.image import F32, U8, U16, U32, Spec
+from clvision.core.image import F32, U32, Spec
 from clvision.core.launch import Run
 from clvision.core.params import Choice
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.frames._fold import AcrossFrames, Fold
+from clvision.ops.geometry._bits import bits_of
 
 # The frames are brought together in one buffer of about this size, a band of rows at a time.
 _STACK_BYTES = 1 << 26
@@ -23,6 +24,7 @@ class Project(AcrossFrames):
     """
 
     example = "pyramid then resize --size 640x480 then project --method max scene.png out.png"
+    folds = True
     method = Choice("mean", ("mean", "min", "max", "median"), help="How to combine them.")
 
     @property
@@ -47,9 +49,9 @@ class Project(AcrossFrames):
 
 def _median(run: Run, frames: list[View]) -> View:
     spec = frames[0].spec
-    bits = {1: U8, 2: U16, 4: U32}[spec.type.size]
+    bits = bits_of(spec.type)
     count = bits if len(frames) <= bits.highest else U32
-    kernel = run.kernel("frames/median.cl", "median", T=spec.type, BITS=bits, COUNT=count)
+    kernel = run.kernel("frames/median.cl", "median", T=spec.type, KEY=bits, COUNT=count)
     rows = min(max(_STACK_BYTES // (spec.row_bytes * len(frames)), 1), spec.height)
     result, stack = run.image(spec), run.image(spec.sized(spec.width, rows), len(frames))
     for top in range(0, spec.height, rows):

@@ -35,6 +35,7 @@ class Color(Rounded, PixelOp):
     example = "color --to hsv then channel --pick 1 scene.png out.png"
     types = (U8, U16, F32)
     alpha = Alpha.CHANNEL
+    averages = True
     to = Choice("rgb", ("rgb", "rgba", *_SPACES), help="What the result holds.")
     from_ = Choice("rgb", ("rgb", *_SPACES), help="What the image holds.")
     matrix = Choice("bt709", tuple(WEIGHTS), help="For YUV, the weights of red, green and blue.")
@@ -43,10 +44,6 @@ class Color(Rounded, PixelOp):
     @property
     def converts(self) -> bool:
         return self.to in _SPACES or self.from_ in _SPACES
-
-    @property
-    def averages(self) -> bool:
-        return True
 
     def check(self) -> None:
         super().check()
