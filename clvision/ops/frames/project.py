@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from clvision.core.errors import ImageError
 from clvision.core.image import F32, U32, Spec
 from clvision.core.launch import Run
 from clvision.core.params import Choice
@@ -36,15 +37,36 @@ class Project(AcrossFrames):
 
     def combine(self, run: Run, colours: Iterator[View]) -> Iterator[View]:
         if self.method == "median":
-            if frames := list(colours):
+            if frames := _held(run, colours):
                 yield _median(run, frames)
             return
         fold, method = None, "sum" if self.method == "mean" else self.method
         for frame in colours:
-            fold = fold or Fold(run, method, frame.spec, self.infer(frame.spec))
+            fold = fold or Fold(run, self.name, method, frame.spec, self.infer(frame.spec))
             fold.add(frame)
         if fold:
             yield fold.result(fold.count)
+
+
+def _check_room(run: Run, frame: Spec, count: int) -> None:
+    stack = min(count * frame.bytes, max(_STACK_BYTES, count * frame.row_bytes))
+    subject = f"project --method median holds all {count} frames at once, which"
+    run.check_room(subject, (count + 1) * frame.bytes + stack)
+
+
+def _held(run: Run, colours: Iterator[View]) -> list[View]:
+    frames = []
+    for frame in colours:
+        frames.append(frame)
+        try:
+            _check_room(run, frame.spec, len(frames))
+        except ImageError:
+            # The message is to name the budget that all of them need.
+            count = len(frames)
+            frames.clear()
+            _check_room(run, frame.spec, count + sum(1 for _ in colours))
+            raise
+    return frames
 
 
 def _median(run: Run, frames: list[View]) -> View:

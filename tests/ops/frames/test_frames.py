@@ -95,6 +95,21 @@ def test_alpha_passes_through(rng):
     assert_same(result, np.dstack([frames[..., :3].max(axis=0), frames[-1, ..., 3]]))
 
 
+@pytest.mark.parametrize(
+    ("method", "dtype", "images"), [("max", "uint8", 3), ("median", "int16", 41)]
+)
+def test_what_is_held_counts_against_the_budget(rng, method, dtype, images):
+    frames = stack(rng, 20, dtype)
+    least = images * frames[0].nbytes
+    with pytest.raises(clvision.ImageError, match="the least that works") as refusal:
+        clvision.project(frames, method=method, max_memory=least - 1)
+    with pytest.raises(clvision.ImageError) as earlier_refusal:
+        clvision.project(frames, method=method, max_memory=2 * frames[0].nbytes)
+    assert str(earlier_refusal.value) == str(refusal.value)
+    result = clvision.project(frames, method=method, max_memory=least)
+    assert_same(result[0], np.sort(frames, 0)[10 if method == "median" else -1])
+
+
 def test_frames_of_different_sizes(rng, tmp_path):
     path = tmp_path / "frames.tif"
     with tifffile.TiffWriter(path) as file:
