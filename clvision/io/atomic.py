@@ -12,12 +12,13 @@ import os
 import stat
 import threading
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from clvision.io.options import STANDARD_STREAM
 
 _BUFFER = 1 << 18
+_LARGE = 4 << 20
 _lock = threading.Lock()
 _unfinished: set[str] = set()
 
@@ -81,6 +82,23 @@ def _lock_file(descriptor: int) -> bool:
     except (ImportError, OSError):
         pass  # no locks here
     return True
+
+
+@contextlib.contextmanager
+def _freed_aside(path: str) -> Iterator[None]:
+    """Another thread frees a large file that is replaced: that takes as long as writing it."""
+    old = None
+    with contextlib.suppress(AttributeError, OSError):
+        if os.stat(path).st_size > _LARGE:
+            old = os.open(path, os.O_PATH)
+    try:
+        yield
+    finally:
+        if old is not None:
+            try:
+                threading.Thread(target=os.close, args=(old,), daemon=True).start()
+            except RuntimeError:  # Python is ending, or has all the threads that it may
+                os.close(old)
 
 
 class AtomicFile:
@@ -151,7 +169,7 @@ class AtomicFile:
                 if self._durable:
                     os.fsync(self.file.fileno())
                 os.makedirs(os.path.dirname(self._target), exist_ok=True)
-                with _lock:
+                with _freed_aside(self._target), _lock:
                     self._put_in_place()
         finally:
             self.discard()

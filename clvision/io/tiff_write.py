@@ -6,6 +6,7 @@ which decides between TIFF and BigTIFF, has to be known at the start.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -15,9 +16,10 @@ from clvision.core.image import Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.io import ifd, machine, tiff_tags
 from clvision.io.ifd import LONG, LONG8, SHORT, Directory, Field
-from clvision.io.writer import FormatWriter
+from clvision.io.writer import FormatWriter, as_bytes
 
 _STRIP_BYTES = 1 << 18
+_STRIPS_A_WRITE = 16
 _HEADER_ROOM = 16
 _CLASSIC_LIMIT = 1 << 32
 _NONE, _GROUP_4, _DEFLATE = 1, 4, 8
@@ -46,7 +48,7 @@ class Writer(FormatWriter):
         flat = is_mask or spec.kind is not Kind.PICTURE
         differences = not flat and not spec.type.is_float
         height = max(_STRIP_BYTES // spec.row_bytes, 1)
-        encode: Callable[[NDArray], bytes | memoryview] = _plain
+        encode: Callable[[NDArray], bytes] | None = None
         if is_mask and metadata.bilevel and level != 0:
             scheme, height, encode = _GROUP_4, spec.height, _group_4
         elif level or (level is None and (flat or metadata.compressed)):
@@ -57,12 +59,19 @@ class Writer(FormatWriter):
 
         page = Page(spec, metadata, _layout(frame, scheme, height, differences), [], [])
         self.pages.append(page)
-        threads = 1 if scheme != _DEFLATE or spec.height <= height else self.options.threads
-        offset = self.file.tell()
-        for strip in machine.in_order(encode, _strips(frame, height), threads):
-            page.offsets.append(offset)
-            page.lengths.append(len(strip))
-            offset += self.file.write(strip)
+        start = self.file.tell()
+        if encode:
+            threads = self.options.threads if spec.height > height else 1
+            for strip in machine.in_order(encode, _strips(frame, height), threads):
+                page.lengths.append(self.file.write(strip))
+        else:
+            step = height * _STRIPS_A_WRITE
+            for band in frame.bands():
+                for top in range(0, len(band), step):
+                    self.write_samples(band[top : top + step])
+            tops = range(0, spec.height, height)
+            page.lengths.extend(min(height, spec.height - top) * spec.row_bytes for top in tops)
+        page.offsets.extend(itertools.accumulate(page.lengths[:-1], initial=start))
 
     def close(self) -> None:
         pages = self.pages
@@ -129,10 +138,6 @@ def _strips(frame: Frame, height: int) -> Iterator[NDArray]:
         yield np.concatenate(waiting)
 
 
-def _plain(strip: NDArray) -> memoryview:
-    return np.ascontiguousarray(strip, strip.dtype.newbyteorder("<")).reshape(-1).view("uint8").data
-
-
 def _deflated(strip: NDArray, level: int, differences: bool) -> bytes:
     from isal import isal_zlib
     from zlib_ng import zlib_ng
@@ -140,7 +145,7 @@ def _deflated(strip: NDArray, level: int, differences: bool) -> bytes:
     if differences:
         source, strip = strip, strip.copy()
         np.subtract(source[:, 1:], source[:, :-1], out=strip[:, 1:])
-    return bytes((isal_zlib if level < 3 else zlib_ng).compress(_plain(strip), level))
+    return bytes((isal_zlib if level < 3 else zlib_ng).compress(as_bytes(strip), level))
 
 
 def _group_4(strip: NDArray) -> bytes:

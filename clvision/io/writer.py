@@ -12,6 +12,11 @@ from clvision.io.formats import Format
 from clvision.io.options import WriteOptions
 
 
+def as_bytes(pixels: NDArray, byte_order: str = "<") -> memoryview:
+    samples = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(byte_order))  # type: ignore[arg-type]
+    return samples.reshape(-1).view("uint8").data
+
+
 class FormatWriter:
     """Gets only frames that its format can hold."""
 
@@ -28,8 +33,7 @@ class FormatWriter:
         """After the last frame."""
 
     def write_samples(self, pixels: NDArray, byte_order: str = "<") -> None:
-        samples = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(byte_order))  # type: ignore[arg-type]
-        self.file.write(samples.reshape(-1).view("uint8").data)
+        self.file.write(as_bytes(pixels, byte_order))
 
     @staticmethod
     def holds_mask(frame: Frame) -> bool:

@@ -11,7 +11,7 @@ import pytest
 
 import clvision
 from clvision.io.atomic import AtomicFile
-from tests.support.command import environment, files_under, load, save
+from tests.support.command import environment, files_under, load, save, wait_until
 from tests.support.images import assert_same, noise
 
 pytestmark = pytest.mark.usefixtures("either_way")
@@ -92,3 +92,11 @@ def test_a_named_pipe_is_written_and_not_replaced():
         clvision.write("pipe.tif", PIXELS)
     assert stat.S_ISFIFO(os.stat("pipe.tif").st_mode)
     assert_same(load("got.tif"), PIXELS)
+
+
+def test_a_large_file_that_is_replaced_is_let_go():
+    clvision.write("a.tif", np.ones((2100, 2100), "uint8"))
+    before = len(os.listdir("/dev/fd"))
+    clvision.write("a.tif", PIXELS)
+    assert_same(load("a.tif"), PIXELS)
+    wait_until(lambda: len(os.listdir("/dev/fd")) <= before, seconds=5)
