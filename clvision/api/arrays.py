@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from clvision.core.errors import ImageError, UsageError
@@ -32,6 +32,12 @@ def as_path(path: Any) -> str:
     if not isinstance(path, str | bytes | os.PathLike):
         raise UsageError(f"a file is named by a string or a Path, not by {type(path).__name__}")
     return os.fsdecode(path)
+
+
+def as_named(images: Any) -> Mapping[str, Any]:
+    if not isinstance(images, Mapping | None):
+        raise UsageError(f"images= takes a dict of names and images, not {type(images).__name__}")
+    return images or {}
 
 
 def as_array(image: Any) -> NDArray:

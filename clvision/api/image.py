@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import numbers
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -9,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from clvision.api.arrays import WARNER, as_array, as_path, frames_of, joined
 from clvision.core.errors import UsageError
 from clvision.core.frame import Frame, Metadata
-from clvision.core.image import Kind, Spec
+from clvision.core.image import BY_NAME, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import whole
 from clvision.core.view import View
@@ -70,8 +72,7 @@ class Image:
         labels: bool = False,
         metadata: Metadata | None = None,
     ) -> None:
-        if not isinstance(metadata, Metadata | None):
-            raise UsageError(f"metadata= takes a clvision.Metadata, not {type(metadata).__name__}")
+        _check_metadata(metadata)
         kind = Kind.LABELS if labels else Kind.PICTURE
         frames = frames_of(as_array(array).copy(order="C"), metadata or Metadata(), alpha, kind)
         self._held = [Held(frame, frame.metadata) for frame in frames]
@@ -122,9 +123,44 @@ class Image:
         pixels.flags.writeable = False
         return np.array(pixels, dtype, copy=copy)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled and copied by its pixels, since a device's memory cannot be."""
+        return _restored, ([(h.frame().pixels(), h.spec, h.metadata) for h in self._held],)
+
     def __repr__(self) -> str:
         frames = f", {len(self._held)} frames" if len(self._held) > 1 else ""
         return f"<clvision.Image {self._held[0].spec}{frames}>"
+
+
+def _restored(frames: Sequence[tuple[NDArray, Spec, Metadata]]) -> Image:
+    return Image._of(
+        [
+            Held(Frame.of(pixels, spec._replace(type=BY_NAME[spec.type.name]), metadata), metadata)
+            for pixels, spec, metadata in frames
+        ]
+    )
+
+
+def _check_metadata(metadata: Metadata | None) -> None:
+    def is_size(values: Any, length: int) -> bool:
+        return (
+            isinstance(values, tuple)
+            and len(values) == length
+            and all(isinstance(n, numbers.Real) and 0 < float(n) < math.inf for n in values[:2])
+        )
+
+    if metadata is None:
+        return
+    if not isinstance(metadata, Metadata):
+        raise UsageError(f"metadata= takes a clvision.Metadata, not {type(metadata).__name__}")
+    if not all(
+        isinstance(data, bytes | None) for data in (metadata.icc, metadata.exif, metadata.xmp)
+    ):
+        raise UsageError("metadata's icc, exif and xmp are bytes")
+    if metadata.dpi is not None and not is_size(metadata.dpi, 2):
+        raise UsageError("metadata's dpi is (across, down), both above 0")
+    if metadata.pixel_size is not None and not is_size(metadata.pixel_size, 3):
+        raise UsageError("metadata's pixel_size is (width, height, unit), above 0")
 
 
 def read(
@@ -161,12 +197,13 @@ def write(
     from clvision import io
     from clvision.io import raw
 
+    path = as_path(path)
     if isinstance(image, Image):
         frames = [held.frame() for held in image._held]
     else:
         frames = frames_of(image, Metadata())
     options = io.WriteOptions(format, quality, compression, strip, notice=WARNER.notice)
-    with io.Output(as_path(path), options) as output:
+    with io.Output(path, options) as output:
         encoder = raw.encoder(options)
         for frame in frames:
             output.add(_through(encoder, frame) if encoder else frame)

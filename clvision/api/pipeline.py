@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from clvision import ops
-from clvision.api.arrays import as_path
+from clvision.api.arrays import as_named, as_path
 from clvision.api.functions import make_step
 from clvision.core.errors import UsageError
 from clvision.run.steps import Chain, From, Link, Name, Outside, Save, check_name
@@ -62,6 +62,9 @@ class Pipeline:
             raise AttributeError(f"clvision has no step {name!r}")
         return lambda *words, **options: self._with(make_step(step, words, options, by_name=True))
 
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *map(ops.python_name, ops.families())]
+
     def __call__(
         self,
         image: Any,
@@ -73,7 +76,7 @@ class Pipeline:
     ) -> Any:
         from clvision.api.call import call
 
-        named = images or {}
+        named = as_named(images)
         return call(Chain(self._links, tuple(named)), image, named, out, device, max_memory)
 
     def __repr__(self) -> str:

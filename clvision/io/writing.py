@@ -56,6 +56,12 @@ def check_not_terminal(is_terminal: bool) -> None:
         raise UsageError("image bytes are not sent to a terminal; redirect them, or name a file")
 
 
+def _setting(name: str, value: int | None, low: int, high: int) -> int | None:
+    if value not in (None, *range(low, high + 1)):
+        raise UsageError(f"--{name} {value} is not from {low} to {high}")
+    return None if value is None else int(value)
+
+
 def _png_holds(spec: Spec) -> bool:
     plain = spec.type in (U8, U16) and spec.maximum is None and spec.kind is not Kind.LABELS
     return plain and spec.alpha == (spec.channels in (2, 4))
@@ -65,10 +71,10 @@ class Output:
     """A file appears, whole, when the `with` block ends well; a stream flows at once."""
 
     def __init__(self, path: str, options: WriteOptions) -> None:
-        if options.quality not in (None, *range(1, 101)):
-            raise UsageError(f"--quality {options.quality} is not from 1 to 100")
-        if options.compression not in (None, *range(10)):
-            raise UsageError(f"--compression {options.compression} is not from 0 to 9")
+        options = options._replace(
+            quality=_setting("quality", options.quality, 1, 100),
+            compression=_setting("compression", options.compression, 0, 9),
+        )
         self.path = path
         self._format = format_for(path, options)
         self._told: set[str] = set()

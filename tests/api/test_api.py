@@ -1,4 +1,5 @@
 import inspect
+import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -138,3 +139,40 @@ def test_functions_have_real_signatures_and_refuse_unknown_options():
 def test_what_is_no_image_gets_our_error_and_the_way_out(image, advice):
     with pytest.raises(clvision.ImageError, match=advice):
         clvision.dilate(image)
+
+
+PIXEL = np.zeros((1, 1), "uint8")
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: clvision.read(3),
+        lambda: clvision.read("a.png", max_pixels="many"),
+        lambda: clvision.write(PIXEL, "a.png"),
+        lambda: clvision.write("a.png", PIXEL, format=3),
+        lambda: clvision.write("a.png", PIXEL, compression=2.5),
+        lambda: clvision.Image(PIXEL, metadata={"dpi": (9, 9)}),
+        lambda: clvision.Image(PIXEL, metadata=clvision.Metadata(dpi=300)),
+        lambda: clvision.Image(PIXEL, metadata=clvision.Metadata(icc="sRGB")),
+        lambda: clvision.Pipeline.parse(["dilate"]),
+        lambda: clvision.Pipeline().then("dilate"),
+        lambda: clvision.Pipeline().as_(3),
+        lambda: clvision.Pipeline().save(None),
+        lambda: clvision.Pipeline().dilate()(PIXEL, images=[PIXEL]),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_a_usage_error(here, mistake):
+    with pytest.raises(clvision.UsageError):
+        mistake()
+    assert not list(here.iterdir())
+
+
+def test_an_image_on_the_device_can_go_to_another_process(rng):
+    pixels, metadata = noise(rng, 5, 6), clvision.Metadata(dpi=(9, 9))
+    image = clvision.dilate(clvision.Image(pixels, labels=True, metadata=metadata))
+    again = pickle.loads(pickle.dumps(image))
+    assert_same(np.asarray(clvision.dilate(again)), dilated(dilated(pixels)))
+    assert again.metadata == metadata
+    with pytest.raises(clvision.ImageError, match="labels"):
+        clvision.box(again)
