@@ -79,13 +79,15 @@ def check_coding(options: SimpleNamespace, targets: set[str], stream: str | None
     extensions = {formats.extension_of(path) for path in targets} | {
         (stream or "").partition(":")[0]
     }
-    names = {formats.BY_EXTENSION[e].name for e in extensions if e in formats.BY_EXTENSION}
-    if options.quality is not None and not names & {"JPEG", "WebP", "AVIF", "JPEG XL"}:
-        raise UsageError(
-            "--quality has no use here: it is for JPEG, WebP, AVIF and JPEG XL outputs"
-        )
-    if options.compression is not None and names and not names & {"PNG", "TIFF"}:
-        raise UsageError("--compression has no use here: it is for PNG and TIFF outputs")
+    settings = {formats.BY_EXTENSION[e].setting for e in extensions if e in formats.BY_EXTENSION}
+    # A stream left to itself is PNG or TIFF.
+    settings = settings or {"compression"}
+    for setting in ("quality", "compression"):
+        if setting not in settings and getattr(options, setting) is not None:
+            *names, last = (format.name for format in formats.FORMATS if format.setting == setting)
+            raise UsageError(
+                f"--{setting} has no use here: it is for {', '.join(names)} and {last} outputs"
+            )
 
 
 def check_streams(task: Task, options: SimpleNamespace) -> None:

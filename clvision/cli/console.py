@@ -59,7 +59,9 @@ class Console(Observer):
             gc.enable()
 
     def compiling(self) -> None:
-        self.notice("compiling kernels for this device; later runs will not need to")
+        # Like progress, it is for someone who waits: a log must not depend on the machine's load.
+        if self._animated:
+            self.notice("compiling kernels for this device; later runs will not need to")
 
     def traceback(self, error: BaseException) -> None:
         import traceback
@@ -87,7 +89,10 @@ class Console(Observer):
             if not self._bar and time.perf_counter() - self.started > _QUICK_SECONDS:
                 self._start_bar("rows", total)
             if self._bar:
-                self._bar[0].update(self._bar[1], completed=done, total=total)
+                bar, task = self._bar
+                if done < bar.tasks[0].completed:  # another frame, or another pass
+                    bar.reset(task)
+                bar.update(task, completed=done, total=total)
 
     def _start_bar(self, unit: str, total: int) -> None:
         from clvision.cli.drawing import progress_bar

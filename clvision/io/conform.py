@@ -19,7 +19,7 @@ def conformed(frame: Frame, format: Format, options: WriteOptions) -> Frame:
             f"{format.name} holds at most {format.most_side} pixels a side, and this is "
             f"{spec.width}x{spec.height}; use .png or .tif"
         )
-    if spec.kind.is_classes and (format.lossy or options.quality):
+    if spec.kind.is_classes and (format.lossy or (options.quality and format.setting == "quality")):
         options.notice(f"{format.name} is lossy, so these classes will not come back as they are")
     frame = _with_palette(frame, format, options)
     frame = _with_channels(_with_type(frame, format, options), format, options)

@@ -32,6 +32,8 @@ class Format(NamedTuple):
     """Whether it keeps 9- to 15-bit samples as they are."""
     palette: bool = False
     lossy: bool = False
+    setting: str = ""
+    """The option that tunes its coding: quality or compression."""
     most_side: int = MAX_SIDE
 
     def module(self, name: str) -> Any:
@@ -46,7 +48,14 @@ def _pnm(name: str, magic: bytes, channels: tuple[int, ...], *types: PixelType) 
 
 
 PNG = Format(
-    "PNG", ("png",), rb"\x89PNG\r\n\x1a\n", "png_read", "png_write", (U8, U16), palette=True
+    "PNG",
+    ("png",),
+    rb"\x89PNG\r\n\x1a\n",
+    "png_read",
+    "png_write",
+    (U8, U16),
+    palette=True,
+    setting="compression",
 )
 JPEG = Format(
     "JPEG",
@@ -56,6 +65,7 @@ JPEG = Format(
     "jpeg",
     channels=(1, 3),
     lossy=True,
+    setting="quality",
     most_side=65500,
 )
 TIFF = Format(
@@ -69,6 +79,7 @@ TIFF = Format(
     mixed=True,
     counts=True,
     palette=True,
+    setting="compression",
 )
 NPY = Format("NumPy", ("npy",), rb"\x93NUMPY", "npy", "npy", ALL_TYPES, frames=True, counts=True)
 RAW = Format("raw", ("raw",), rb"(?!)", "raw", "raw", ALL_TYPES, frames=True, counts=True)
@@ -80,18 +91,48 @@ WEBP = Format(
     "pillow_write",
     channels=(1, 3, 4),
     frames=True,
+    setting="quality",
     most_side=16383,
 )
-_GIF = WEBP._replace(name="GIF", extensions=("gif",), magic=rb"GIF8[79]a", most_side=65535)
-_AVIF = WEBP._replace(name="AVIF", extensions=("avif",), magic=rb"....ftyp(avi[fs]|mif1)")
-_BMP = Format("BMP", ("bmp", "dib"), rb"BM.{12}[\x0c-\x7c]\0", "pillow_read", "pillow_write")
+_BMP = Format(
+    "BMP",
+    ("bmp", "dib"),
+    rb"BM.{12}[\x0c-\x7c]\0",
+    "pillow_read",
+    "pillow_write",
+    channels=(1, 3, 4),
+    palette=True,
+)
+_GIF = Format(
+    "GIF",
+    ("gif",),
+    rb"GIF8[79]a",
+    "gif",
+    "pillow_write",
+    channels=(1, 3, 4),
+    frames=True,
+    palette=True,
+    most_side=65535,
+)
+_AVIF = WEBP._replace(
+    name="AVIF", extensions=("avif",), magic=rb"....ftyp(avi[fs]|mif1)", lossy=True, most_side=65535
+)
+_JXL = Format(
+    "JPEG XL",
+    ("jxl",),
+    rb"\xff\x0a|\0\0\0\x0cJXL ",
+    "jxl",
+    "jxl",
+    (U8, U16, F32),
+    setting="quality",
+)
 
 FORMATS = (
     PNG,
     JPEG,
     TIFF,
-    _BMP._replace(channels=(1, 3, 4), palette=True),
-    _GIF._replace(reader="gif", palette=True),
+    _BMP,
+    _GIF,
     WEBP,
     _pnm("PBM", rb"P[14][\s#]", (1,), U8),
     _pnm("PGM", rb"P[25][\s#]", (1,)),
@@ -100,8 +141,8 @@ FORMATS = (
     _pnm("PAM", rb"P7\s", (1, 2, 3, 4)),
     _pnm("PFM", rb"P[Ff]\s", (1, 3), F32),
     NPY,
-    _AVIF._replace(lossy=True, most_side=65535),
-    Format("JPEG XL", ("jxl",), rb"\xff\x0a|\0\0\0\x0cJXL ", "jxl", "jxl", (U8, U16, F32)),
+    _AVIF,
+    _JXL,
 )
 BY_EXTENSION = {extension: format for format in FORMATS for extension in format.extensions}
 

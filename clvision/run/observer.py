@@ -52,5 +52,28 @@ class Observer:
             _nested.seconds = before + elapsed
 
 
+class About(Observer):
+    """For an engine: passes on what that tells, with a file's name before each notice."""
+
+    def __init__(self, observer: Observer, name: str) -> None:
+        self.observer, self.name = observer, name
+        self.profiling = observer.profiling
+
+    def notice(self, text: str) -> None:
+        self.observer.notice(f"{self.name}: {text}")
+
+    def ready(self) -> None:
+        self.observer.ready()
+
+    def compiling(self) -> None:
+        self.observer.compiling()
+
+    def advanced(self, done: int, total: int) -> None:
+        self.observer.advanced(done, total)
+
+    def took(self, what: str, seconds: float) -> None:
+        self.observer.took(what, seconds)
+
+
 # Time inside inner sections, which an outer one does not count again.
 _nested = threading.local()

@@ -26,7 +26,7 @@ from clvision.io.tables import Table
 from clvision.run import state
 from clvision.run.further import FurtherFiles
 from clvision.run.job import Job, Outcome, Task
-from clvision.run.observer import Observer
+from clvision.run.observer import About, Observer
 from clvision.run.outputs import Outputs
 from clvision.run.steps import INPUT, Chain, Outside, Reference, Step
 
@@ -63,7 +63,7 @@ class Processor:
         except (NoDeviceError, UsageError, ClosedPipeError):
             raise
         except Exception as error:
-            cause, name = message_for(error), reading.shown(attempt.label)
+            cause, name = message_for(error), attempt.about.name
             if not (isinstance(error, FileError) and name in cause):
                 cause = f"{name}: {cause}"
             if isinstance(error, DifferenceError):
@@ -85,6 +85,7 @@ class Attempt:
         self.task, self.context, self.chain = task, context, processor.job.chain
         self.label = task.label
         """The input that was read last."""
+        self.about = About(self.observer, reading.shown(task.label))
         self.on_table = on_table
         self.tables: list[Table] = []
         self.differs = False
@@ -133,7 +134,7 @@ class Attempt:
         if len(self.inputs) == 1 and INPUT not in self.chain.used_names:
             options = options._replace(least_size=self._draft)
         for label, path in zip(self.task.inputs, self.inputs, strict=True):
-            self.label = label
+            self.label, self.about.name = label, reading.shown(label)
             with self.observer.timing("decode"):
                 if len(self.inputs) == 1:
                     frames = self.files.enter_context(open_image(path, options)).frames
@@ -158,7 +159,7 @@ class Attempt:
             from clvision.run.engine import engine_for
 
             context = self.context or choose(self.job.device)
-            self.engine = engine_for(context, self.observer, self.job.budget)
+            self.engine = engine_for(context, self.about, self.job.budget)
 
     def _picture(self, frame: Frame) -> Picture:
         if not (decoder := raw.decoder(self.job.reading)):

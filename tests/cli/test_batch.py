@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import signal
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -159,3 +160,22 @@ def test_after_an_interruption_outputs_are_whole_and_resume_finishes(cli, here, 
     present = len(files_under("out"))
     assert f"{present} skipped" in cli("dilate in -o out --format png --resume").err
     assert files_under("out") == [f"{n}.png" for n in range(8)]
+
+
+def test_a_steps_notice_names_its_file(cli):
+    for name in "ab":
+        save(f"in/{name}.png", np.full((2, 2), 300, "uint16"))
+    notices = cli("depth --to u8 --scale 1 in -o out").err
+    assert all(f"in/{name}.png: depth clipped 4 values" in notices for name in "ab")
+
+
+def test_quality_for_one_format_does_not_make_another_lossy(cli):
+    for name in ("a.png", "b.webp"):
+        clvision.write(name, np.zeros((2, 2), "uint8"))
+    cli("copy a.png -o out --quality 50", 2)
+    cli("copy a.png b.webp -o out --compression 3")
+    classes = clvision.Image(np.zeros((2, 2), "uint8"), labels=True)
+    with warnings.catch_warnings(action="error"):
+        clvision.write("classes.png", classes, quality=50)
+    with pytest.warns(clvision.ClvisionWarning, match="WebP is lossy"):
+        clvision.write("classes.webp", classes, quality=50)

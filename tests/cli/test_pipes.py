@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import pty
 import shutil
@@ -114,6 +115,24 @@ def test_yuv_in_and_out(cli, here):
     assert (
         cli("invert --raw 4x2:nv12 --format raw:yuv420p in.yuv -").out == frames[12:] + frames[:12]
     )
+
+
+def test_whatever_is_written_as_yuv_is_coded(cli, here):
+    clvision.write("python.raw", save("in/a.png", np.zeros((2, 4, 3), "uint8")), format="raw:nv12")
+    cli("save kept then copy in -o out --format raw:nv12")
+    for path in ("python.raw", "kept/a.raw", "out/a.raw"):
+        assert (here / path).read_bytes() == bytes([16] * 8 + [128] * 4)
+
+
+def test_a_sequence_names_the_file_that_each_message_is_about(cli, here):
+    for level, name in enumerate(("f2.png", "f10.png")):
+        save(name, np.full((2, 2), level, "uint8"))
+    rows = cli("stats --sequence f10.png f2.png --report report").rows
+    named = [(row["file"], row["frame"], row["max"]) for row in rows]
+    assert named == [("f2.png", "0", "0"), ("f10.png", "1", "1")]
+    report = map(json.loads, (here / "report").read_text().splitlines())
+    assert [record["input"] for record in report] == ["f2.png", "f10.png"]
+    assert cli("stats --sequence f2.png gone.png", 1).err.startswith("clvision: gone.png: ")
 
 
 def test_a_sequence_takes_what_is_named_and_loses_none_of_it(cli, rng):
