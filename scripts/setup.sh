@@ -49,7 +49,7 @@ if [ ${#missing[@]} -gt 0 ]; then
     extras=$(IFS=,; echo "$*")
     .venv/bin/python -m pip install -q --disable-pip-version-check -e ".${extras:+[$extras]}" >&2
 
-    usable='from clvision.device.choice import choose; choose()'
+    usable='from clvision.device.choice import choose; choose("auto")'
     if ! .venv/bin/python -c "$usable" 2>/dev/null; then
         apt_install pocl-opencl-icd || true
         # This says what to install, if that is still needed.
