@@ -20,7 +20,13 @@ from clvision.device.loader import cl
 Defines = tuple[tuple[str, Define], ...]
 
 _POCL = "Portable Computing Language"
+_NVIDIA = "NVIDIA CUDA"
 _LONG_BUILD_SECONDS = 1.5
+
+
+def _ptx_arch(device: cl.Device) -> int:
+    """90 for compute capability 9.0."""
+    return int(10 * device.compute_capability_major_nv + device.compute_capability_minor_nv)
 
 
 class Context:
@@ -39,6 +45,7 @@ class Context:
         """Whether kernels and the host can use the same memory, with no copy or mapping."""
         self.guard = guard
         self.cl = cl.Context([self.device])
+        self._ptx_arch = _ptx_arch(self.device) if info.platform == _NVIDIA else 0
         self._options = ["-w"]
         if self.device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
             self._options.append("-cl-fp32-correctly-rounded-divide-sqrt")
@@ -61,7 +68,7 @@ class Context:
     def _load(
         self, source: str | Source, defines: Defines, on_long_build: Callable[[], None]
     ) -> cl.Program:
-        settings = {"ON_CPU": self.is_cpu, **dict(defines)}
+        settings = {"ON_CPU": self.is_cpu, "PTX_ARCH": self._ptx_arch, **dict(defines)}
         text = (
             self._identity
             + "".join(kernels.define(name, value) for name, value in sorted(settings.items()))

@@ -38,34 +38,38 @@ def define(name: str, value: Define) -> str:
     return f"#define {name} {value if isinstance(value, str | PixelType) else int(value)}\n"
 
 
-def _expand(source: Source, seen: set[str] | None) -> str:
-    """A template (.inc) comes every time; a header (.h) once, or without `seen` not yet."""
+def _expand(source: Source, headers: bool) -> str:
+    """A template (.inc) counts every time; a header (.h) once, or without `headers` not yet."""
     lines = [line_marker(source.name)]
     for number, line in enumerate(source.text.splitlines(), 1):
         match = _INCLUDE.match(line)
         path = match[1] if match and (_ROOT / match[1]).is_file() else ""
         if not path:
             lines.append(line)
-        elif path.endswith(".h") and seen is None:
-            lines += [line, line_marker(source.name, number + 1)]
-        elif path.endswith(".h") and path in (seen or ()):
-            lines.append("")
+            continue
+        if path.endswith(".inc"):
+            lines.append(_expand(load(path), headers))
         else:
-            if seen is not None:
-                seen.add(path)
-            lines += [_expand(load(path), seen), line_marker(source.name, number + 1)]
+            lines.append(_guarded(path) if headers else line)
+        lines.append(line_marker(source.name, number + 1))
     return "\n".join(lines)
+
+
+@cache
+def _guarded(path: str) -> str:
+    """Only the compiler knows whether an earlier mention was in a branch that it took."""
+    guard = "INCLUDED_" + re.sub(r"\W", "_", path)
+    return f"#ifndef {guard}\n#define {guard}\n{_expand(load(path), headers=True)}\n#endif"
 
 
 def with_templates(source: Source) -> str:
     """`source` with its templates in place, and its headers left for `assemble`."""
-    return _expand(source, None)
+    return _expand(source, headers=False)
 
 
 def assemble(source: Source) -> str:
     """`source`, whole, after the kernel library."""
-    seen = {"lib/prelude.h"}
-    return f"{_expand(load('lib/prelude.h'), seen)}\n{_expand(source, seen)}\n"
+    return f"{_guarded('lib/prelude.h')}\n{_expand(source, headers=True)}\n"
 
 
 def located(log: str, text: str) -> str:

@@ -3,15 +3,53 @@
 
 #include "lib/compact.h"
 
+// A group of TEAM work-items takes ROWS rows, and each has a share of a row's words.
+#define MEMBER ((int)get_local_id(0))
+#define SHARE(rows) (((rows).width + TEAM - 1) / TEAM)
+
+INLINE int marks_in_share(View rows, int y, int width)
+{
+    const int first = MEMBER * SHARE(rows), words = min(SHARE(rows), rows.width - first);
+    __global const uint *row = ROW(uint, rows, y);
+    int count = 0;
+#if ON_CPU
+    FOR_EACH_MARKED_WORD(word, row, words)
+#else
+    for (int word = first; word < first + words; word++)
+#endif
+        count += popcount(marks_at(row, 32 * word, width));
+    return count;
+}
+
+// The sum of `count` over the members before this one.
+INLINE int sum_before(__local int *counts, int count)
+{
+#if ON_CPU
+    return 0;
+#else
+    counts[MEMBER] = count;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int sum = 0;
+    UNROLL for (int n = 0; n < TEAM; n++)
+        sum += n < MEMBER ? counts[n] : 0;
+    return sum;
+#endif
+}
+
+#if ON_CPU
+#define FOR_EACH_OWN_ROW(y, rows) FOR_EACH_ROW(y, rows.height)
+#else
+#define FOR_EACH_OWN_ROW(y, rows) const int y = FIRST_ROW;
+#endif
+
 __kernel void count_marks(__global long *counts, VIEW_ARG(marks), int width)
 {
+    __local int shares[TEAM];
     const View rows = VIEW(marks);
-    FOR_EACH_ROW(y, rows.height) {
-        __global const uint *row = ROW(uint, rows, y);
-        int count = 0;
-        FOR_EACH_MARKED_WORD(word, row, rows.width)
-            count += popcount(marks_at(row, 32 * word, width));
-        counts[y] = count;
+    FOR_EACH_OWN_ROW(y, rows) {
+        const int own = marks_in_share(rows, y, width), count = own + sum_before(shares, own);
+        if (MEMBER == TEAM - 1)
+            counts[y] = count;
     }
 }
 
@@ -43,13 +81,15 @@ __kernel void scan_counts(__global long *total, __global long *counts, int lengt
 __kernel void list_marks(__global int *restrict list, long length, __global const long *starts,
                          VIEW_ARG(marks), VIEW_ARG(image), int bytes, int left, int top)
 {
+    __local int shares[TEAM];
     const View rows = VIEW(marks), src = VIEW(image);
     __global int *values = list + 2 * length;
-    FOR_EACH_ROW(y, rows.height) {
-        long n = starts[y];
-        const long end = y + 1 < rows.height ? min(starts[y + 1], length) : length;
+    FOR_EACH_OWN_ROW(y, rows) {
+        const int own = ON_CPU ? 0 : marks_in_share(rows, y, src.width);
+        long n = starts[y] + sum_before(shares, own);
+        const long end = min(!ON_CPU ? n + own : y + 1 < rows.height ? starts[y + 1] : length, length);
         __global const uint *row = ROW(uint, rows, y);
-        for (int word = 0; n < end; word++) {
+        for (int word = MEMBER * SHARE(rows); n < end; word++) {
             word = next_marked(row, word, rows.width);
             for (uint bits = marks_at(row, 32 * word, src.width); bits && n < end;
                  bits &= bits - 1, n++) {

@@ -1,9 +1,5 @@
 // How separable.cl reads a vector's columns in any row. `inside` promises that no border is needed.
-
-INLINE VEC(SUM) widened(VEC(T) samples)
-{
-    return CONVERT(SUM, samples) * (SUM)(1 << FRACTION_BITS);
-}
+#include "filters/separable.h"
 
 #if ON_CPU
 

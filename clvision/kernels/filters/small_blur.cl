@@ -31,18 +31,18 @@ INLINE VEC(OUT) down(const RowResult *rows SCALE_PARAMETERS)
 
 #else
 
-typedef VEC(SUM) RowResult;
+typedef Sums RowResult;
 
-INLINE RowResult across(const VEC(T) *taps SCALE_PARAMETERS)
+INLINE RowResult across(const Taps *taps SCALE_PARAMETERS)
 {
-    WEIGH(sum, CONVERT(SUM, taps[n]), ACROSS)
+    WEIGH(sum, TERMS(taps[n]), ACROSS)
     return sum;
 }
 
 INLINE VEC(OUT) down(const RowResult *rows SCALE_PARAMETERS)
 {
     WEIGH(sum, rows[n], DOWN)
-    return scaled(sum SCALE_ARGUMENTS);
+    return scaled(totals_of(sum) SCALE_ARGUMENTS);
 }
 
 #endif

@@ -19,7 +19,7 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
 
 #elif BYTES(OUT) == 1 && !ON_CPU
 
-// No root of a whole number and an eighth is near enough to a half for rsqrt's two ulps to matter.
+// No root of a whole number, or of an eighth more, is near enough to a half for two ulps to matter.
 // Adding or taking away 2^23 converts faster than a GPU's own instructions do.
 INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
 {
@@ -29,8 +29,17 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
 #endif
     const VEC(u32) x = CONVERT(u32, across), y = CONVERT(u32, down);
     const VEC(u32) whole = MIN(u32, x * x + y * y, SPLAT(u32, 255 * 255));
+#if PTX_ARCH
+    float roots[LANES];
+    TO_LANES(f32, roots, CONVERT(f32, whole));
+    UNROLL for (int lane = 0; lane < LANES; lane++)
+        __asm__("sqrt.approx.ftz.f32 %0, %0;" : "+f"(roots[lane]));
+    const VEC(f32) root = FROM_LANES(f32, roots);
+#else
     const VEC(f32) square = REINTERPRET(f32, whole + 0x4B000000u) - 0x1p23f + 0.125f;
-    return CONVERT(OUT, REINTERPRET(u32, square * rsqrt(square) + 0x1p23f));
+    const VEC(f32) root = square * rsqrt(square);
+#endif
+    return CONVERT(OUT, REINTERPRET(u32, root + 0x1p23f));
 }
 
 #elif BYTES(OUT) == 1

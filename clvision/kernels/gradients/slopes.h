@@ -4,13 +4,13 @@
 #include "filters/weigh.h"
 
 typedef struct {
-    VEC(SUM) derived, smoothed;
+    Sums derived, smoothed;
 } RowResult;
 
-INLINE RowResult across(const VEC(T) *taps)
+INLINE RowResult across(const Taps *taps)
 {
-    WEIGH(derived, CONVERT(SUM, taps[n]), DERIVE)
-    WEIGH(smoothed, CONVERT(SUM, taps[n]), SMOOTH)
+    WEIGH(derived, TERMS(taps[n]), DERIVE)
+    WEIGH(smoothed, TERMS(taps[n]), SMOOTH)
     const RowResult row = {derived, smoothed};
     return row;
 }
@@ -18,11 +18,11 @@ INLINE RowResult across(const VEC(T) *taps)
 INLINE VEC(SUM) slope_x(const RowResult *rows)
 {
     WEIGH(slope, rows[n].derived, SMOOTH)
-    return slope;
+    return totals_of(slope);
 }
 
 INLINE VEC(SUM) slope_y(const RowResult *rows)
 {
     WEIGH(slope, rows[n].smoothed, DERIVE)
-    return slope;
+    return totals_of(slope);
 }

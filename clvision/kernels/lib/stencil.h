@@ -6,6 +6,9 @@
 //   RowResult across(const VEC(T) *taps)       from its 2 RADIUS_X + 1 taps, left to right
 //   VEC(OUT) down(const RowResult *rows)       the result, from 2 RADIUS_Y + 1 rows, top to bottom
 //
+// On a GPU a kernel may name one of lib/pairs.h's ways to make a pair as STENCIL_PAIR. Its taps are
+// then Pairs.
+//
 // To share work between rows of the result, define STENCIL_TOGETHER and, in place of `down`,
 // `void down_together(VEC(OUT) *results, const RowResult *rows)`, which makes ROWS of them.
 //
@@ -17,6 +20,12 @@
 #ifndef STENCIL_PARAMETERS
 #define STENCIL_PARAMETERS
 #define STENCIL_ARGUMENTS
+#endif
+
+#ifdef STENCIL_PAIR
+#define TAP_TYPE Pairs
+#else
+#define TAP_TYPE VEC(T)
 #endif
 
 #define TAPS (2 * RADIUS_X + 1)
@@ -95,14 +104,22 @@ INLINE void fetch(Fetched *fetched, __global const T **rows, int x, bool inside,
     }
 }
 
-INLINE void pick_taps(VEC(T) *taps, const Fetched *fetched, int r, bool inside,
+INLINE void pick_taps(TAP_TYPE *taps, const Fetched *fetched, int r, bool inside,
                       __global const T *at)
 {
+#ifdef STENCIL_PAIR
+    uint pairs[PAIRS + 2 * REACH];
+    UNROLL for (int n = 0; n < PAIRS + 2 * REACH; n++)
+        pairs[n] = STENCIL_PAIR(fetched->words[r], MARGIN - REACH + n, PAIRS);
+    UNROLL for (int tap = 0; tap < TAPS; tap++)
+        taps[tap] = FROM_PAIRS(pairs + tap * CHANNELS);
+#else
     T samples[VECTORS * LANES];
     UNROLL for (int n = 0; n < VECTORS * LANES; n++)
         samples[n] = get_sample(fetched->words[r], n);
     UNROLL for (int tap = 0; tap < TAPS; tap++)
         taps[tap] = FROM_LANES(T, samples + MARGIN - REACH + tap * CHANNELS);
+#endif
 }
 
 #endif
@@ -116,9 +133,14 @@ __kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border STENCIL_P
 
     __global const T *rows[SOURCE_ROWS];
     bool all_rows = true;
-    UNROLL for (int r = 0; r < SOURCE_ROWS; r++) {
-        rows[r] = BORDERED_ROW(T, src, top + r - RADIUS_Y, border);
-        all_rows &= rows[r] != 0;
+    if (!ON_CPU && top >= RADIUS_Y && top + ROWS + RADIUS_Y <= src.height) {
+        UNROLL for (int r = 0; r < SOURCE_ROWS; r++)
+            rows[r] = ROW(T, src, top - RADIUS_Y + (long)r);
+    } else {
+        UNROLL for (int r = 0; r < SOURCE_ROWS; r++) {
+            rows[r] = BORDERED_ROW(T, src, top + r - RADIUS_Y, border);
+            all_rows &= rows[r] != 0;
+        }
     }
 
     FOR_EACH_VECTOR(start, samples) {
@@ -130,7 +152,7 @@ __kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border STENCIL_P
 
         RowResult across_rows[SOURCE_ROWS];
         UNROLL for (int r = 0; r < SOURCE_ROWS; r++) {
-            VEC(T) taps[TAPS];
+            TAP_TYPE taps[TAPS];
             pick_taps(taps, &fetched, r, inside, rows[r] + x);
             across_rows[r] = across(taps STENCIL_ARGUMENTS);
         }

@@ -22,6 +22,21 @@ INLINE void load_words(uint *words, __global const T *from)
 #endif
 }
 
+INLINE VEC(T) vector_of(const uint *words)
+{
+#if VECTOR_WORDS == 1
+    return REINTERPRET(T, *words);
+#elif VECTOR_WORDS == 2
+    return REINTERPRET(T, vload2(0, words));
+#elif VECTOR_WORDS == 4
+    return REINTERPRET(T, vload4(0, words));
+#elif VECTOR_WORDS == 8
+    return REINTERPRET(T, vload8(0, words));
+#else
+    return REINTERPRET(T, vload16(0, words));
+#endif
+}
+
 // `index` must be known at build time.
 INLINE T get_sample(const uint *words, int index)
 {

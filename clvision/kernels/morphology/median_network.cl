@@ -1,48 +1,60 @@
 // The median of a small window, by minima and maxima alone. ops/morphology/_network.py writes them
-// into `network`: on whole vectors for a CPU, and on single lanes for a GPU, where neighbours across
-// can then share work as those below do.
+// into `network`: on whole vectors for a CPU, and on single lanes or pairs for a GPU, where
+// neighbours across can then share work as those below do.
 
 #include "morphology/median_key.h"
 
 #if ON_CPU
-typedef VEC(ORDERED) Key;
+typedef VEC(ORDERED) Taps, Key;
 #define LOWER(a, b) MIN(ORDERED, a, b)
 #define HIGHER(a, b) MAX(ORDERED, a, b)
-#else
-#if BYTES(T) < 4
-typedef int Key;
-#else
+#elif BYTES(T) == 4
+typedef VEC(ORDERED) Taps;
 typedef ORDERED Key;
-#endif
-#define LOWER(a, b) min(a, b)
-#define HIGHER(a, b) max(a, b)
+#define LOWER min
+#define HIGHER max
+#else
+#include "lib/pairs.h"
+#define STENCIL_PAIR ordered_pair
+typedef Pairs Taps;
+typedef uint Key;
+#define LOWER min_halves
+#define HIGHER max_halves
 #endif
 
 typedef struct {
-    VEC(ORDERED) taps[2 * RADIUS_X + 1];
+    Taps taps[2 * RADIUS_X + 1];
 } RowResult;
 
-INLINE RowResult across(const VEC(T) *taps)
+#ifdef STENCIL_PAIR
+#define SAMPLES Taps
+#define TO_TAPS(samples) (samples)
+#define FROM_TAPS unpaired
+#else
+#define SAMPLES VEC(T)
+#define TO_TAPS(samples) TO_ORDERED(REINTERPRET(ORDERED, samples), SPLAT(ORDERED, INT_MAX))
+#define FROM_TAPS(taps) REINTERPRET(T, FROM_ORDERED(taps))
+#endif
+
+INLINE RowResult across(const SAMPLES *samples)
 {
     RowResult row;
-    UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++) {
-        const VEC(ORDERED) bits = REINTERPRET(ORDERED, taps[x]);
-        row.taps[x] = TO_ORDERED(bits, SPLAT(ORDERED, INT_MAX));
-    }
+    UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++)
+        row.taps[x] = TO_TAPS(samples[x]);
     return row;
 }
 
-INLINE void network(VEC(ORDERED) *medians, const RowResult *rows)
+INLINE void network(Taps *medians, const RowResult *rows)
 {
     NETWORK;
 }
 
 INLINE void down_together(VEC(T) *values, const RowResult *rows)
 {
-    VEC(ORDERED) medians[ROWS];
+    Taps medians[ROWS];
     network(medians, rows);
     UNROLL for (int r = 0; r < ROWS; r++)
-        values[r] = REINTERPRET(T, FROM_ORDERED(medians[r]));
+        values[r] = FROM_TAPS(medians[r]);
 }
 
 #define STENCIL_TOGETHER

@@ -50,12 +50,11 @@ def blank_marks(run: Device, plane: View) -> View:
 
 
 def list_on_device(run: Device, marks: View, plane: View, limit: int | None = None) -> Listed:
-    scanners = 1 if run.is_cpu else 128
-    defines = {"ROWS": 32 if run.is_cpu else 1, "SCANNERS": scanners}
+    scanners, team, rows = (1, 1, 32) if run.is_cpu else (256, 32, 1)
+    defines = {"ROWS": rows, "SCANNERS": scanners, "TEAM": team}
+    shape = (team, -(-plane.height // rows)), (team, 1)
     starts, count = run.array("int64", plane.height), run.array("int64", 1)
-    run.kernel(_SOURCE, "count_marks", **defines).over_pixels(
-        1, plane.height, starts, marks, plane.width
-    )
+    run.kernel(_SOURCE, "count_marks", **defines).launch(*shape, starts, marks, plane.width)
     run.kernel(_SOURCE, "scan_counts", **defines).launch(
         (scanners,), (scanners,), count, starts, plane.height
     )
@@ -64,8 +63,8 @@ def list_on_device(run: Device, marks: View, plane: View, limit: int | None = No
     array = run.array("int32", 2 * length + -(-length * plane.type.size // 4))
     if length:
         place = plane.type.size, plane.left, plane.top
-        run.kernel(_SOURCE, "list_marks", **defines).over_pixels(
-            1, plane.height, array, Scalar(S64, length), starts, marks, plane, *place
+        run.kernel(_SOURCE, "list_marks", **defines).launch(
+            *shape, array, Scalar(S64, length), starts, marks, plane, *place
         )
     return Listed(array, length, total)
 

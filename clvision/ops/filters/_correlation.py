@@ -6,12 +6,16 @@ from clvision.core.border import Border
 from clvision.core.image import F32, S16, S32, S64, U16, Spec
 from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import NDArray, np
-from clvision.core.view import View
+from clvision.core.view import Array, View
+from clvision.ops.common import tile
+from clvision.ops.common.tables import on_device
 from clvision.ops.filters import _separable
 from clvision.ops.filters._matrix import Weights
 from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_scale
 
 _STENCIL_SIDE = 7
+# A row of the matrix is unrolled, so a wider one would take long to build.
+_TILED_WIDTH = 15
 _STRIP = 512
 
 
@@ -34,15 +38,39 @@ def correlate(
         scale = float_scale(dst.type, weights.divisor, truncate)
     # Only the list of taps leaves out weights of 0, which would otherwise pass a NaN on.
     may_weigh_all = not src.type.is_float or matrix.all()
-    factors = weights.factors() if side > 3 else None
+    fits_tiles = scale.sum == S32 and weights.fits_bytes and matrix.shape[1] <= _TILED_WIDTH
+    factors = weights.factors if side > 3 else None
     if factors and may_weigh_all and side // 2 <= _separable.MAX_RADIUS:
         _separable.separable(run, dst, src, factors[0].tolist(), factors[1].tolist(), border, scale)
     elif factors and min(matrix.shape) > 1:
         _two_passes(run, dst, src, *factors, border, scale)
+    elif fits_tiles and tile.suits(run, src, *matrix.shape):
+        _in_tiles(run, dst, src, matrix, border, scale)
     elif may_weigh_all and side <= _STENCIL_SIDE and not run.is_cpu:
         _stencil(run, dst, src, matrix, border, scale)
     else:
         _taps(run, dst, src, matrix, len(matrix) // 2, border, scale)
+
+
+def _in_tiles(
+    run: Run, dst: View, src: View, matrix: NDArray, border: Border, scale: Scale
+) -> None:
+    (height, width), depth = matrix.shape, 4 // src.type.size
+    stacks = height // depth + 1
+    weights = on_device(run, _stacked, matrix.astype("int8").tobytes(), width, stacks, depth)
+    args = dst, src, border, weights, height // 2, *scale.args
+    name = "filters/matrix_tile.cl", "correlate"
+    tile.launch(run, name, width // 2, *args, WIDTH=width, STACKS=stacks, **scale.defines)
+
+
+def _stacked(run: Run, matrix: bytes, width: int, stacks: int, depth: int) -> Array:
+    """The weights as kernels/filters/matrix_tile.cl reads them."""
+    rows = np.frombuffer(matrix, "int8").reshape(-1, width)
+    words = np.zeros((stacks, 2, width, 4), "int8")
+    for lower in (0, 1):
+        placed = np.pad(rows, [(lower, stacks * depth - len(rows) - lower), (0, 0)])
+        words[:, lower, :, :depth] = placed.reshape(stacks, depth, width).swapaxes(1, 2)
+    return run.upload(words)
 
 
 def _stencil(run: Run, dst: View, src: View, matrix: NDArray, border: Border, scale: Scale) -> None:

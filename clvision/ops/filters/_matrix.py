@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cached_property
 
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import Rows
@@ -16,11 +16,11 @@ _CANCELLED = 1e-7
 _PRODUCT_ERROR = 2e-7
 
 
-class Weights(NamedTuple):
+class Weights:
     """The matrix has odd sides, so that its anchor is its centre, and the divisor is positive."""
 
-    matrix: NDArray
-    divisor: float
+    def __init__(self, matrix: NDArray, divisor: float) -> None:
+        self.matrix, self.divisor = matrix, divisor
 
     @classmethod
     def of(cls, rows: Rows, divisor: float | None) -> Weights:
@@ -37,7 +37,11 @@ class Weights(NamedTuple):
     def is_whole(self) -> bool:
         return self.matrix.dtype.kind == "i"
 
-    @property
+    @cached_property
+    def fits_bytes(self) -> bool:
+        return self.is_whole and self.matrix.min() >= -128 and bool(self.matrix.max() <= 127)
+
+    @cached_property
     def totals(self) -> tuple[float, float]:
         """Of the positive weights, and of the negative ones."""
         return self.matrix.clip(0).sum().item(), self.matrix.clip(None, 0).sum().item()
@@ -47,6 +51,7 @@ class Weights(NamedTuple):
         positive, negative = self.totals
         return not negative and math.isclose(positive, self.divisor, rel_tol=1e-6)
 
+    @cached_property
     def factors(self) -> tuple[NDArray, NDArray] | None:
         """The weights across and down whose products these are, if there are such."""
         matrix = self.matrix

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from clvision.core.border import Border
-from clvision.core.image import Spec
+from clvision.core.image import S32, U8, U16, PixelType, Spec
 from clvision.core.launch import Define, Run, Scalar
 from clvision.core.lazy import np
-from clvision.core.view import View
+from clvision.core.view import Array, View
+from clvision.ops.common import tile
+from clvision.ops.common.tables import on_device
 from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_scale
 
 SMALL_SIDE = 5
@@ -31,6 +33,13 @@ def stencil_shape(run: Run, src: View, radius: int) -> dict[str, Define]:
     return {"T": src.type, "CHANNELS": src.channels, "LANES": lanes, "ROWS": 4}
 
 
+def sum_types(run: Run, narrowest: PixelType) -> dict[str, Define]:
+    """For kernels/filters/weigh.h. A GPU has no 16-bit lanes, but two such sums share a word."""
+    if run.is_cpu or narrowest.size > 2:
+        return {"SUM": narrowest}
+    return {"SUM": S32, "PAIRED_SUM": narrowest}
+
+
 def small_blur(
     run: Run,
     dst: View,
@@ -44,9 +53,11 @@ def small_blur(
     total = sum(across) * sum(down)
     if src.type.is_float:
         scale = float_scale(dst.type, total)
+        types = sum_types(run, scale.sum)
     else:
         sums = sum_range(src.type, total)
         scale = whole_scale(dst.type, sums, total, truncate, narrow=run.is_cpu, built_in=True)
+        types = sum_types(run, U16 if src.type == U8 else scale.sum)
     radius_x, radius_y = len(across) // 2, len(down) // 2
     run.kernel(
         "filters/small_blur.cl",
@@ -55,8 +66,8 @@ def small_blur(
         RADIUS_Y=radius_y,
         ACROSS=",".join(map(str, across)),
         DOWN=",".join(map(str, down)),
-        **stencil_shape(run, src, max(radius_x, radius_y)),
-        **scale.defines,
+        **stencil_shape(run, src, 1 if src.type == U8 else max(radius_x, radius_y)),
+        **scale.defines | types,
     ).over_vectors(dst.samples, dst.height, dst, src, border, *scale.args)
 
 
@@ -112,9 +123,16 @@ def separable(
     """
     radius_x, radius_y = len(across) // 2, len(down) // 2
     symmetric = all(list(weights) == list(weights)[::-1] for weights in (across, down))
-    defines = {"T": src.type, "SYMMETRIC": symmetric, "ANCHORED": anchored, **scale.defines}
+    defines = {"SYMMETRIC": symmetric, "ANCHORED": anchored, **scale.defines}
     defines["FRACTION_BITS"] = fraction_bits
-    weights = run.upload(np.array([*across, *down], scale.sum.dtype))
+    weights = on_device(run, _weights, (*across, *down), scale.sum)
+    has_room = fraction_bits or (src.type.size, scale.sum.size) == (2, 4)
+    if has_room and tile.suits(run, src, len(across), len(down)):
+        defines |= {"WIDTH": len(across), "HEIGHT": len(down)}
+        name = "filters/separable_tile.cl", "separable"
+        tile.launch(run, name, radius_x, dst, src, border, weights, *scale.args, **defines)
+        return
+    defines["T"] = src.type
     args = dst, src, border, weights, radius_x, radius_y, *scale.args
     source = "filters/separable.cl"
     if run.is_cpu:
@@ -131,3 +149,7 @@ def separable(
     kernel = run.kernel(source, "separable", LANES=4, ROWS=rows, **defines)
     groups = -(-dst.samples // (4 * made))
     kernel.launch((groups * _GPU_GROUP, -(-dst.height // rows)), (_GPU_GROUP, 1), *args)
+
+
+def _weights(run: Run, weights: tuple[float, ...], type: PixelType) -> Array:
+    return run.upload(np.array(weights, type.dtype))

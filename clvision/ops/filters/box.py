@@ -9,7 +9,7 @@ from clvision.ops.filters._scale import float_scale
 from clvision.ops.filters._separable import SMALL_SIDE, line_bytes, separable, small_blur
 
 # Up to here, adding every float under the window is faster than the method of fixed cost.
-_DIRECT_FLOAT_SIDE = 49
+_DIRECT_FLOAT_SIDE = 25
 
 
 class Box(Blur, Sized):

@@ -49,7 +49,7 @@ class Convolve(Bordered, Rounded, WindowOp):
     @cached_property
     def weights(self) -> Weights:
         weights = Weights.of(self.matrix, self.divisor)
-        return weights._replace(matrix=weights.matrix[::-1, ::-1]) if self.flip else weights
+        return Weights(weights.matrix[::-1, ::-1], weights.divisor) if self.flip else weights
 
     @property
     def alpha(self) -> Alpha:

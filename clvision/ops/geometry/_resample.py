@@ -15,9 +15,9 @@ from clvision.core.region import BorderSize
 from clvision.core.view import Array, View
 from clvision.ops.common.options import Bordered, Rounded
 from clvision.ops.common.regions import Invalidate
+from clvision.ops.common.tables import on_device
 from clvision.ops.geometry._bits import bits_of
 from clvision.ops.geometry._interpolation import rounding_bias
-from clvision.ops.geometry._tables import on_device
 from clvision.ops.geometry._weights import Axis, taps
 from clvision.ops.geometry.pad import Pad
 
@@ -93,6 +93,7 @@ class Resample(Bordered, Rounded, MappedOp):
         down = *rows, dst.top, src.top
         across = *columns, rounding_bias(src.spec, self.truncates)
         if tile := self._tile(src.channels):
+            built_in = rows.length == 2 or (not run.is_cpu and rows.length <= 4)
             careful = src.type.is_float or self.truncates
             kernel = run.kernel(
                 "geometry/resample.cl",
@@ -102,7 +103,7 @@ class Resample(Bordered, Rounded, MappedOp):
                 CAPACITY=_CAPACITY,
                 MOST_TAPS=_MOST_TAPS,
                 KEEP_FLAT=careful,
-                TAPS=2 if rows.length == columns.length == 2 else 0,
+                TAPS=rows.length if rows.length == columns.length and built_in else 0,
             )
             bands = -(-dst.height // _LANES)
             tiles, group = (1, 1) if run.is_cpu else (-(-dst.samples // tile), _GPU_GROUP)

@@ -15,11 +15,11 @@ from clvision.core.op import Alpha
 from clvision.core.params import Choice, Flag, Given, Matrix, Rows, Size
 from clvision.core.view import Array, View
 from clvision.ops.common.options import Bordered, Rounded, border_option
+from clvision.ops.common.tables import on_device
 from clvision.ops.geometry._bands import rows_read
 from clvision.ops.geometry._bits import bits_of, border_as_bits
 from clvision.ops.geometry._interpolation import chosen, rounding_bias
 from clvision.ops.geometry._matrices import inverted
-from clvision.ops.geometry._tables import on_device
 
 _TAPS = {"nearest": 1, "bilinear": 2, "bicubic": 4}
 _TILE = 256

@@ -26,6 +26,7 @@ class Reconstruct(SequenceOp):
     alpha = Alpha.CHANNEL
     averages = True
     moves_pixels = True
+    folds = True
 
     def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
         levels: list[View] = []

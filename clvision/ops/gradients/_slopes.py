@@ -12,7 +12,7 @@ from clvision.core.params import Choice, Integer, Type
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.options import Bordered
-from clvision.ops.filters._separable import stencil_shape
+from clvision.ops.filters._separable import stencil_shape, sum_types
 
 
 class Operator(NamedTuple):
@@ -45,7 +45,7 @@ class Operator(NamedTuple):
             source,
             "stencil",
             OUT=dst.type,
-            SUM=S32 if sum_type == S16 and not run.is_cpu else sum_type,
+            **sum_types(run, sum_type),
             PARTS_FIT_S16=sum_type == S16,
             RADIUS_X=self.radius,
             RADIUS_Y=self.radius,

@@ -16,6 +16,7 @@ from clvision.core.launch import Define, Kernel, Run
 from clvision.core.lazy import np
 from clvision.core.region import BorderSize
 from clvision.core.view import View
+from clvision.ops.common import tile
 from clvision.ops.common.window import Window
 
 _BOX_GROWTH = 6
@@ -24,6 +25,8 @@ _STRIP_VECTORS = 32
 # Longer runs would not fit a GPU's registers, or would leave it too few work-items.
 _GPU_RUN_ACROSS = 33
 _GPU_RUN_DOWN = 128
+_GPU_ROUND_RADIUS = 31
+_GPU_GROUPS_A_CORE = 8
 
 
 def scratch(window: Window, image: Spec) -> int:
@@ -38,13 +41,30 @@ def _cover(length: int, run: int) -> list[int]:
     return [*range(0, length - run, run), length - run]
 
 
+def _is_round(run: Run, src: View, window: Window) -> bool:
+    """Whether kernels/morphology/extreme_round.cl can do it."""
+    top, right, bottom, left = window.reach
+    return (
+        not run.is_cpu
+        and src.type.size <= 2
+        and 0 < top == bottom <= _GPU_ROUND_RADIUS
+        and left == right <= _GPU_ROUND_RADIUS
+        and [chord.y for chord in window.chords] == list(range(-top, top + 1))
+        and all(chord.length == 1 - 2 * chord.left for chord in window.chords)
+    )
+
+
 class LargeWindow:
     def __init__(self, run: Run, image: Spec, border: Border, largest: bool) -> None:
         self.run, self.image, self.border, self.largest = run, image, border, largest
 
     def apply(self, dst: View, src: View, window: Window) -> None:
         if not window.is_box:
-            self._chords(dst, src, window)
+            method = self._round if _is_round(self.run, src, window) else self._chords
+            method(dst, src, window)
+            return
+        if tile.suits(self.run, src, window.width, window.height):
+            self._box_in_tiles(dst, src, window)
             return
         # Under every border rule, reaching further than the image is long finds nothing new.
         top, right, bottom, left = window.reach.limited(BorderSize.of(src.height, src.width))
@@ -58,6 +78,29 @@ class LargeWindow:
     def _kernel(self, file: str, name: str, **defines: Define) -> Kernel:
         source = f"morphology/{file}.cl"
         return self.run.kernel(source, name, T=self.image.type, LARGEST=self.largest, **defines)
+
+    def _box_in_tiles(self, dst: View, src: View, window: Window) -> None:
+        top, right, _, left = window.reach
+        shape = {"WIDTH": window.width, "HEIGHT": window.height, "LEFT": left, "ABOVE": top}
+        name, reach = ("morphology/extreme_box.cl", "extreme_of_box"), max(left, right)
+        tile.launch(self.run, name, reach, dst, src, self.border, LARGEST=self.largest, **shape)
+
+    def _round(self, dst: View, src: View, window: Window) -> None:
+        kernel = self._kernel(
+            "extreme_round",
+            "extreme_of_round",
+            CHANNELS=src.channels,
+            HALO=tile.halo(src, window.reach.left),
+            RADIUS_X=window.reach.left,
+            RADIUS_Y=window.reach.top,
+            REACHES=",".join(str(chord.length // 2) for chord in window.chords),
+        )
+        # Each band starts a window's height early, so there are no more than keep the GPU busy.
+        groups = -(-dst.spec.row_bytes // (4 * tile.GROUP))
+        bands = max(_GPU_GROUPS_A_CORE * self.run.cores // groups, 1)
+        rows = max(-(-dst.height // bands), window.height)
+        items = groups * tile.GROUP, -(-dst.height // rows)
+        kernel.launch(items, (tile.GROUP, 1), dst, src, self.border, rows)
 
     def _taps(
         self, dst: View, src: View, offsets: Iterable[tuple[int, int]], merge: bool = False

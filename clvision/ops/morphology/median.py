@@ -14,6 +14,7 @@ from clvision.ops.morphology._network import network_source
 _LONGEST_SIDE = 2047
 _CPU_NETWORK_REACH = 4
 _GPU_NETWORK_REACH = 2
+_NINE = "morphology/median_nine.cl"
 
 
 class Median(Bordered, Shaped, WindowOp):
@@ -55,9 +56,11 @@ class Median(Bordered, Shaped, WindowOp):
             _large_median.apply(run, dst, src, window, border)
             return
         rows = 8 if run.is_cpu and reach == 2 else 4
-        lanes = run.lanes(src.type) if run.is_cpu or reach < 2 else min(run.lanes(src.type), 8)
+        lanes = run.lanes(src.type)
+        keys = None if run.is_cpu else lanes if src.type.size == 4 else lanes // 2
+        is_nine = not run.is_cpu and src.type.size <= 2 and (reach, window.area) == (1, 9)
         run.kernel(
-            network_source(window, rows, src.channels, None if run.is_cpu else lanes),
+            _NINE if is_nine else network_source(window, rows, src.channels, keys),
             "stencil",
             T=src.type,
             OUT=src.type,

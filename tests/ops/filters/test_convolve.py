@@ -91,10 +91,10 @@ def test_the_divisor(row, divisor, matrix, expected):
 def test_products_are_found():
     for matrix in (product(9, 5, 40), product(9, 5, 40) / np.pi):
         weights = Weights.of(matrix.tolist(), 1)
-        across, down = weights.factors()
+        across, down = weights.factors
         np.testing.assert_allclose(np.outer(down, across), matrix)
         matrix[2, 3] += 1
-        assert Weights.of(matrix.tolist(), 1).factors() is None
+        assert Weights.of(matrix.tolist(), 1).factors is None
 
 
 def test_a_matrix_of_zeros_gives_zeros():

@@ -43,13 +43,15 @@ def test_sizes_mean_what_they_do_in_opencv(rng, size):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "channels", "error"), [("uint8", 3, 0.15), ("uint16", 1, 0.05), ("float32", 3, 1e-3)]
+    ("dtype", "channels", "error"), [("uint8", 3, 0.02), ("uint16", 1, 0.05), ("float32", 3, 1e-3)]
 )
 def test_sigma_equals_scipy(rng, dtype, channels, error):
     for image, options, border in bordered_noise(rng, dtype, channels, (*FEW_SIZES, (30, 600))):
         for sigma in (0.3, 2, 32):
             actual = clvision.gaussian(image, sigma=sigma, **options)
-            assert_near(actual, by_scipy(image, sigma, *border), dtype, error, (sigma, options))
+            # Up to a radius of 18, bytes are blurred in 16 bits, whose stated error is larger.
+            stated = 0.15 if dtype == "uint8" and sigma <= 6 else error
+            assert_near(actual, by_scipy(image, sigma, *border), dtype, stated, (sigma, options))
 
 
 @pytest.mark.parametrize("sigma", [32.1, 57, 400])
