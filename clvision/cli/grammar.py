@@ -172,10 +172,11 @@ def _with_value(option: click.Option, value: str) -> list[str]:
 
 
 def suggestion(word: str, known: Sequence[str], otherwise: str) -> str:
-    close = difflib.get_close_matches(word.lower(), known, 1) or [
-        k for k in known if k == f"-{word}"
-    ]
-    return f"did you mean {close[0]}?" if close else otherwise
+    # Without the dashes, which would make any two short options alike.
+    bare, spellings = word.lower().lstrip("-"), {name.lstrip("-"): name for name in known}
+    close = difflib.get_close_matches(bare, spellings, 1, 0.7)
+    close += [name for name in spellings if len(bare) > 2 and name.startswith(bare)]
+    return f"did you mean {spellings[close[0]]}?" if close else otherwise
 
 
 def parsed(command: click.Command, words: Sequence[str]) -> dict[str, Any]:

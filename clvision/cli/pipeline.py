@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import os
 import time
 from collections import Counter
 from collections.abc import Generator
@@ -71,7 +72,8 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
     if line.is_batch:
         _summarise(fates, console)
     elif fates["skipped"]:
-        console.notice(f"{line.tasks[0].targets()[0]} exists, and --no-clobber leaves it")
+        for path in filter(os.path.isfile, line.job.first_files(line.tasks[0])):
+            console.notice(f"{path} exists, and --no-clobber leaves it")
     if options.profile:
         console.print_profile()
 

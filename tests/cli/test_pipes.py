@@ -171,6 +171,7 @@ def test_no_clobber_spares_every_numbered_file(cli, rng):
     assert "x-0001.png exists" in cli("copy --split --no-clobber in.tif x.png").err
     assert_same(load("x-0000.png"), stack[0])
     assert_same(load("x-0001.png"), old)
+    assert "x-0000.png exists" in cli("copy --split --no-clobber in.tif x.png").err
 
 
 @pytest.mark.parametrize(
