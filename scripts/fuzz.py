@@ -4,8 +4,7 @@
     scripts/fuzz.py TARGET [libFuzzer options, such as -max_total_time=60]
 
 TARGET is an image extension (png, jpg, tif, gif, webp, bmp, pgm, pam, pfm, npy, jxl), or exif,
-numbers, recipe or formula. Anything but a clvision error is a finding: keep it as a
-test.
+numbers, recipe or formula. Anything but a clvision error is a finding: keep it as a test.
 """
 
 from __future__ import annotations
@@ -25,7 +24,6 @@ with atheris.instrument_imports(include=["clvision"]):
     import clvision
     from clvision import ops
     from clvision.cli import recipe
-    from clvision.core import numbers
     from clvision.core.frame import Metadata
     from clvision.io import exif, formats, png_read
 
@@ -33,10 +31,11 @@ with atheris.instrument_imports(include=["clvision"]):
         known.module(known.reader)
     ops.everything()
 
+NUMBER_FILES = {"convolve": "matrix", "track": "points", "lut": "entries", "detect": "model"}
 TEXT_SEEDS = {
-    "numbers": "1, 2.5e3;-4\n# a comment\n",
+    "numbers": "x,y\n1, 2.5e3\n# a comment\n-4;0\n",
     "recipe": "as a\ndilate --size 3x4 then convolve --matrix '1,2/3,4' # b\nresize --scale 50%\n",
-    "formula": "clamp(v * 2 + x, 0, 255) if v > 3 else -1e3",
+    "formula": "v > 3 ? clamp(v * 2 + x, 0, 255) : -1e3",
 }
 
 
@@ -57,15 +56,21 @@ class AnyChecksum(int):
 def target_for(name: str, folder: Path) -> tuple[Callable[[bytes], object], bytes]:
     """What to call, and a first input."""
     pixels = np.arange(90, dtype="float32" if name == "pfm" else "uint8").reshape(5, 6, 3)
+    path = folder / f"in.{name}"
+
+    def as_each_file_of_numbers(data: bytes) -> None:
+        path.write_bytes(data)
+        for step, option in NUMBER_FILES.items():
+            with contextlib.suppress(clvision.Error):
+                getattr(clvision.Pipeline(), step)(**{option: str(path)})
+
     text_targets = {
-        "numbers": lambda text: [numbers.numbers(line) for _, line in numbers.content_lines(text)],
-        "recipe": recipe.links_of_text,
-        "formula": lambda text: clvision.Pipeline().expr(text),
+        "numbers": as_each_file_of_numbers,
+        "recipe": lambda data: recipe.links_of_text(data.decode(errors="replace")),
+        "formula": lambda data: clvision.Pipeline().expr(data.decode(errors="replace")),
     }
     if name in text_targets:
-        return lambda data: text_targets[name](data.decode(errors="replace")), TEXT_SEEDS[
-            name
-        ].encode()
+        return text_targets[name], TEXT_SEEDS[name].encode()
     if name == "exif":
 
         def through_writers(data: bytes) -> None:
@@ -77,7 +82,6 @@ def target_for(name: str, folder: Path) -> tuple[Callable[[bytes], object], byte
 
         return through_writers, some_exif()
 
-    path = folder / f"in.{name}"
     image = clvision.Image(
         pixels[..., 0] if name == "pgm" else pixels, metadata=Metadata(exif=some_exif(), dpi=(9, 9))
     )
@@ -101,7 +105,7 @@ def main() -> None:
     (folder / "corpus/seed").write_bytes(seed)
 
     def one(data: bytes) -> None:
-        with contextlib.suppress(ValueError if name == "numbers" else clvision.Error):
+        with contextlib.suppress(clvision.Error):
             target(data)
 
     options = ["-timeout=10", f"-artifact_prefix={folder}/", *sys.argv[2:]]
