@@ -62,6 +62,7 @@ def _plain_chain(step: type[Op], /, **options: Any) -> Chain:
 
 
 def function(step: type[Op]) -> Callable[..., Any]:
+    from clvision.api.arrays import as_named
     from clvision.api.call import call
 
     def run(
@@ -72,7 +73,7 @@ def function(step: type[Op]) -> Callable[..., Any]:
         max_memory: str | int | None = None,
         **options: Any,
     ) -> Any:
-        named = options.pop("images", None) or {}
+        named = as_named(options.pop("images")) if "images" in options else {}
         if further or named or not all(_is_plain(step, *item) for item in options.items()):
             chain = Chain([make_step(step, further, options)], tuple(named))
         else:

@@ -26,7 +26,7 @@ class NoDeviceError(DeviceError):
 
 
 class DifferenceError(ImageError):
-    """Two images that were to be compared differ in size."""
+    """Two images that were to be compared differ in size, or in their number of frames."""
 
 
 class ClosedPipeError(FileError):

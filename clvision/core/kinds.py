@@ -165,6 +165,9 @@ class MeasureOp(Reduction[Finding]):
 class SequenceOp(Op):
     """Reads across frames, or gives several for one. `infer` describes its first frame."""
 
+    folds: ClassVar[bool] = False
+    """Whether it makes one frame of several, which it gives when they end or another run begins."""
+
     def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
         """Take frames as they are needed, and give each result as soon as it is known."""
         raise NotImplementedError

@@ -110,5 +110,8 @@ class Run(Device, Protocol):
     def apply(self, op: Op, image: View, *further: View) -> View:
         """The result of another op."""
 
+    def check_room(self, subject: str, size: int) -> None:
+        """Raise ImageError unless `size` bytes, kept from frame to frame, fit the budget."""
+
     def notice(self, text: str) -> None:
         """Tell the user something that is not an error."""

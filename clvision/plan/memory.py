@@ -117,6 +117,11 @@ def check_whole(work: Work, limits: Limits, step: str) -> None:
         raise _too_large(f"{step} needs the whole {image} image at once, which", need, limits)
 
 
+def check_size(subject: str, size: int, limits: Limits) -> None:
+    if size > limits.total:
+        raise _too_large(subject, Need(size, 0), limits)
+
+
 def _too_large(subject: str, least: Need, limits: Limits) -> ImageError:
     if least.total > limits.total:
         return ImageError(

@@ -69,6 +69,9 @@ class Engine(Queue):
     def notice(self, text: str) -> None:
         self.observer.notice(text)
 
+    def check_room(self, subject: str, size: int) -> None:
+        memory.check_size(subject, size, self.limits)
+
     def on_long_build(self) -> None:
         self.observer.compiling()
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from clvision.core.errors import ImageError
+from clvision.core.errors import DifferenceError, ImageError
 from clvision.core.frame import Frame, Metadata
 from clvision.core.graph import Node
 from clvision.core.kinds import MeasureOp, SequenceOp
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
 from clvision.plan.infer import Graph, check_region
+from clvision.run.branches import Branch, with_branches
 from clvision.run.steps import INPUT, Chain, From, Link, Name, Outside, Reference, Save, Step
 
 if TYPE_CHECKING:
@@ -35,6 +36,12 @@ class Surroundings(Protocol):
 class Current(NamedTuple):
     node: Node
     metadata: Metadata
+    constant: bool = False
+    """Whether it is the same for all of the input's frames."""
+
+
+class Last(Current):
+    """What is left of a named image once its frames have been folded into one."""
 
 
 class State(NamedTuple):
@@ -57,13 +64,14 @@ class Walk:
     ) -> None:
         self.chain, self.engine, self.surroundings = chain, engine, surroundings
         self.graph = graph or engine.graph()
-        self._frames_used: dict[str, tuple[int, int]] = {}
+        self._frames_used: dict[int, tuple[Reference, int, int]] = {}
+        self._branches: dict[Chain, list[Picture]] = {}
 
     def results(self, pictures: Iterable[Picture]) -> Iterator[Result]:
         states: Iterator[State] = map(self.start, pictures, range(1 << 62))
         links = self.chain.links[: -1 if self.chain.measures else None]
-        run: list[Link] = []
-        for link in links:
+        run: list[Link | Branch] = []
+        for link in with_branches(links):
             if isinstance(link, Step) and isinstance(link.op, SequenceOp):
                 states, run = self._across(link.op, self._through(run, states)), []
             else:
@@ -74,17 +82,17 @@ class Walk:
                 yield self._measure(measurer, state)
             else:
                 state.names.clear()
-                yield Result(state.number, *state.current, None)
+                yield Result(state.number, state.current.node, state.current.metadata, None)
             del state
-        for name, (used, count) in self._frames_used.items():
+        for reference, used, count in self._frames_used.values():
             if used < count:
-                raise _unpaired(name, count, f"{used}")
+                raise self._unpaired(reference, count, f"{used}")
 
     def start(self, picture: Picture, number: int) -> State:
         current = Current(self.graph.source(picture[0]), picture[1])
         return State(number, current, {INPUT: current} if INPUT in self.chain.used_names else {})
 
-    def _through(self, links: Sequence[Link], states: Iterator[State]) -> Iterator[State]:
+    def _through(self, links: Sequence[Link | Branch], states: Iterator[State]) -> Iterator[State]:
         def through(state: State) -> State:
             for link in links:
                 state = self.advance(link, state)
@@ -92,15 +100,19 @@ class Walk:
 
         return map(through, states)
 
-    def advance(self, link: Link, state: State) -> State:
-        node, metadata = state.current
+    def advance(self, link: Link | Branch, state: State) -> State:
+        node, metadata, constant = state.current
         if isinstance(link, Step):
-            further = self.further(link, state)
+            images = self._further(link, state)
+            further = [image.node for image in images]
             if link.roi:
                 node = self.graph.add_in_region(link.op, link.roi, node, *further)
             else:
                 node = self.graph.add(link.op, node, *further)
-            return State(state.number, Current(node, metadata), state.names)
+            constant = constant and all(image.constant for image in images)
+            return State(state.number, Current(node, metadata, constant), state.names)
+        if isinstance(link, Branch):
+            return state._replace(current=self._paired(link.source, self._branch(link), state))
         if isinstance(link, From):
             return state._replace(current=self._find(link.reference, state))
         if isinstance(link, Save):
@@ -109,45 +121,74 @@ class Walk:
             state.names[link.name] = state.current
         return state
 
-    def further(self, step: Step, state: State) -> list[Node]:
-        return [self._find(r, state).node for r in (*step.further, *step.op.named_images())]
+    def _further(self, step: Step, state: State) -> list[Current]:
+        return [self._find(r, state) for r in (*step.further, *step.op.named_images())]
 
-    def _find(self, reference: Reference, state: State) -> Current:
-        if isinstance(reference, str) and reference in state.names:
-            return state.names[reference]
-        pictures = self.surroundings.pictures(reference)
+    def _find(self, reference: Reference, state: State, any_frame: bool = False) -> Current:
+        if not (isinstance(reference, str) and reference in state.names):
+            return self._paired(reference, self.surroundings.pictures(reference), state)
+        if isinstance(state.names[reference], Last) and not any_frame:
+            raise ImageError(
+                f"`{reference}` has several frames, and a step has since made one of them; "
+                "make that one first, as in: from FILE then project then as NAME then from input"
+            )
+        return state.names[reference]
+
+    def _paired(self, reference: Reference, pictures: Sequence[Picture], state: State) -> Current:
         index = 0
         if len(pictures) > 1:
-            source = reference.source if isinstance(reference, Outside) else reference
-            name, index = source if isinstance(source, str) else "the further image", state.number
+            index = state.number
             if index >= len(pictures):
-                raise _unpaired(name, len(pictures), "more")
-            self._frames_used[name] = index + 1, len(pictures)
+                raise self._unpaired(reference, len(pictures), "more")
+            self._frames_used[id(pictures)] = reference, index + 1, len(pictures)
         image, metadata = pictures[index]
-        return Current(self.graph.source(image), metadata)
+        return Current(self.graph.source(image), metadata, constant=len(pictures) == 1)
+
+    def _unpaired(self, reference: Reference, count: int, others: str) -> ImageError:
+        source = reference.source if isinstance(reference, Outside) else reference
+        name = source if isinstance(source, str) else "the further image"
+        fault = f"{name} has {count} frames but the image it is paired with has {others}"
+        if self.chain.gives_verdict and any(r is reference for r in self.chain.last.further):
+            return DifferenceError(f"the images differ in length: {fault}")
+        return ImageError(f"{fault}; it needs as many, or one (`project` makes one of many)")
+
+    def _branch(self, branch: Branch) -> list[Picture]:
+        if branch.chain not in self._branches:
+            walk = Walk(branch.chain, self.engine, self.surroundings)
+            results = walk.results(self.surroundings.pictures(branch.source))
+            self._branches[branch.chain] = [
+                (self.engine.view(r.image), r.metadata) for r in results if r.image
+            ]
+        return self._branches[branch.chain]
 
     def _across(self, op: SequenceOp, states: Iterator[State]) -> Iterator[State]:
-        latest: list[State] = []
+        origin: list[tuple[Metadata, dict[str, Current]]] = []  # of the next result
 
         def frames() -> Iterator[View]:
             for state in states:
-                latest[:] = [state]
+                if not op.folds:
+                    origin[:] = [(state.current.metadata, state.names)]
                 [node] = self.graph.prepare(op, state.current.node)
                 op.infer(node.spec)
                 yield self.engine.pack(self.engine.view(node, op.name))
+                # Only now, since a fold may have ended at the sight of this frame.
+                if op.folds:
+                    names = _folded(origin[0][1], state.names) if origin else state.names
+                    origin[:] = [(state.current.metadata, names)]
                 # Lets go of the frame's host memory, however many are taken before one is given.
                 self.engine.finish()
 
         for number, view in enumerate(op.across(self.engine, frames())):
-            current = Current(self.graph.source(view), latest[0].current.metadata)
-            yield State(number, current, dict(latest[0].names))
+            metadata, names = origin.pop() if op.folds else origin[0]
+            yield State(number, Current(self.graph.source(view), metadata), dict(names))
 
     def measured(self, op: MeasureOp[Any], state: State) -> list[Node]:
         """The images that the last step is to measure."""
         step = self.chain.last
         if step.roi:
             check_region(step.roi, state.current.node.spec)
-        image, *further = self.graph.prepare(op, state.current.node, *self.further(step, state))
+        others = (image.node for image in self._further(step, state))
+        image, *further = self.graph.prepare(op, state.current.node, *others)
         inputs = [op.compose(image, *further) or image, *further]
         op.infer(*(node.spec for node in inputs))
         return inputs
@@ -159,7 +200,7 @@ class Walk:
         table = _table(op, op.conclude(engine, findings, *(node.spec for node in inputs)))
         if step.canvas is None:
             return Result(state.number, None, state.current.metadata, table)
-        canvas, metadata = self._find(step.canvas, state)
+        canvas, metadata, _ = self._find(step.canvas, state, any_frame=True)
         views = (engine.pack(engine.view(node, "--draw")) for node in (canvas, *inputs))
         with engine.observer.timing("draw"):
             drawing = op.draw(engine, table, *views)
@@ -178,8 +219,8 @@ def _table(op: MeasureOp[Any], columns: Mapping[str, NDArray | Sequence[Any]]) -
     return table
 
 
-def _unpaired(name: str, count: int, others: str) -> ImageError:
-    return ImageError(
-        f"{name} has {count} frames but the image it is paired with has {others}; "
-        "it needs as many, or one (`clvision project` makes one of many)"
-    )
+def _folded(earlier: dict[str, Current], names: dict[str, Current]) -> dict[str, Current]:
+    return {
+        name: image if image.constant or image is earlier[name] else Last(*image)
+        for name, image in names.items()
+    }
