@@ -19,7 +19,15 @@ from clvision.core.region import Rect
 from clvision.io import exif, png_rows
 from clvision.io.animation import Animation, Layer, leaves_gaps
 from clvision.io.options import ReadOptions
-from clvision.io.png_chunks import COLOUR_CHUNKS, SIGNATURE, XMP_KEY, checksum, chunk
+from clvision.io.png_chunks import (
+    COLOUR_CHUNKS,
+    SIGNATURE,
+    XMP_KEY,
+    chunk,
+    data_of,
+    joined_data,
+    read_chunks,
+)
 from clvision.io.resolution import from_per_metre
 from clvision.io.source import CUT_SHORT, Source, Stored, check_pixels, decoded_whole
 
@@ -62,39 +70,15 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         yield from Png(source, options).frames()
 
 
-def _chunks(source: Source) -> Iterator[tuple[bytes, memoryview]]:
-    """Each chunk's kind, and all of it: length, kind, data and checksum."""
-    while True:
-        start = source.peek(8)
-        length, kind = int.from_bytes(start[:4]), start[4:]
-        if len(start) < 8:
-            raise ValueError(CUT_SHORT)
-        if length >= 1 << 31 or not kind.isalpha():
-            raise ValueError("a chunk is damaged")
-        size = length + 12
-        whole = source.array(size).data if size > 1 << 16 else memoryview(source.read(size))
-        if kind == b"IEND":
-            _data_of(whole)
-            return
-        yield kind, whole
-
-
-def _data_of(whole: memoryview) -> memoryview:
-    kind, data = bytes(whole[4:8]), whole[8:-4]
-    if checksum(kind, data) != int.from_bytes(whole[-4:]):
-        raise ValueError(f"its {kind.decode()} chunk has a bad checksum")
-    return data
-
-
 def _inflated(data: bytes) -> bytes:
     return bytes(zlib_ng.decompressobj().decompress(data, _MOST_METADATA))
 
 
 class Png:
     def __init__(self, source: Source, options: ReadOptions) -> None:
-        chunks = _chunks(source)
+        chunks = read_chunks(source)
         kind, whole = next(chunks, (b"", memoryview(b"")))
-        if kind != b"IHDR" or len(data := _data_of(whole)) != 13:
+        if kind != b"IHDR" or len(data := data_of(whole)) != 13:
             raise ValueError("it has no header")
         self.header = header = Header(*struct.unpack(">IIBBBBB", data))
         if header.depth not in _COLOUR_TYPES.get(header.colour_type, (0, ()))[1]:
@@ -107,7 +91,7 @@ class Png:
             if kind == b"IDAT":
                 self.parts[-1].data.append(whole)  # checked when it is decoded
                 continue
-            data = _data_of(whole)
+            data = data_of(whole)
             if kind == b"fdAT":
                 if b"acTL" in self.other:
                     self.parts[-1].data.append(memoryview(b"".join(chunk(b"IDAT", data[4:]))))
@@ -208,7 +192,7 @@ class Png:
         rows = None
         if not header.interlace:
             row_bytes = (width * samples * header.depth + 7) // 8
-            rows = png_rows.inflated(map(_data_of, data), height, row_bytes)
+            rows = png_rows.inflated(data, height, row_bytes)
         is_plain = header.depth == 8 and header.colour_type != PALETTE and not self.transparency()
         if rows is not None and is_plain and png_rows.all_differences(rows):
             return png_rows.summed(rows, samples)
@@ -224,7 +208,7 @@ class Png:
             pieces += chunk(b"IDAT", png_rows.stored(rows))
         else:
             # libpng heeds the stream's checksum only if it comes in one chunk with the last row.
-            pieces += [*data[:-3], *chunk(b"IDAT", *map(_data_of, data[-3:]))]
+            pieces += [*data[:-3], *chunk(b"IDAT", joined_data(data[-3:]))]
         start = [SIGNATURE, *chunk(b"IHDR", struct.pack(">IIBBBBB", *header))]
         pixels = imagecodecs.png_decode(b"".join([*start, *pieces, *chunk(b"IEND")]))
         if self.indexed and header.depth < 8:

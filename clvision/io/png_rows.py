@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from imagecodecs import DeflateError, deflate_decode, delta_decode
 from zlib_ng import zlib_ng
 
 from clvision.core.lazy import NDArray, np
+from clvision.io.png_chunks import joined_data
 
 # Smaller images gain nothing, and larger ones should not be in memory three times.
 _LEAST_BYTES, _MOST_BYTES = 1 << 16, 1 << 28
@@ -16,14 +17,14 @@ _STORED_BLOCK = 65535
 _SUB = 1
 
 
-def inflated(data: Iterable[memoryview], height: int, row_bytes: int) -> NDArray | None:
+def inflated(data: Sequence[memoryview], height: int, row_bytes: int) -> NDArray | None:
     """Each row after its filter's number. None leaves the image, and any verdict, to libpng."""
     size = height * (1 + row_bytes)
     if not _LEAST_BYTES <= size <= _MOST_BYTES:
         return None
     rows = np.empty(size, "uint8")
     try:
-        length = len(deflate_decode(b"".join(data), out=rows))
+        length = len(deflate_decode(joined_data(data), out=rows))
     except DeflateError:
         return None
     return rows.reshape(height, -1) if length == size else None
