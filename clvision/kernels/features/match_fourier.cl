@@ -1,7 +1,7 @@
 // match.cl's exact scores on a CPU, in a time that hardly grows with the template.
 //
 // `correlate` finds Σ T·I by Fourier transforms of overlapping tiles, in doubles. For bytes, tiles
-// of up to 512² and a template of up to 256², they are less than 0.001 out (Percival's bound), so
+// of up to 1024² and a template of up to 768², they are less than 0.01 out (Percival's bound), so
 // rounding gives the very whole numbers that adding would. The template is real, and so the real
 // and imaginary parts of each lane can be tiles of their own: no lanes are ever exchanged.
 

@@ -12,7 +12,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
 from clvision.core.view import View
 
-_LONGEST = 512
+_LONGEST = 1024
 _TILES = 8
 """In a group, which is transformed at once."""
 _LEAST_AREA = 400
@@ -20,7 +20,7 @@ _LEAST_AREA = 400
 _PLACE_COST = 2000
 # And a piece's launch as long as this many places.
 _PIECE_PLACES = 10_000
-_MOST_TABLE_BYTES = 1 << 27
+_MOST_TABLE_BYTES = 1 << 28
 
 
 class _Axis(NamedTuple):
@@ -34,12 +34,12 @@ class _Axis(NamedTuple):
 
 
 def _axes(image: int, template: int) -> Iterator[_Axis]:
-    """The ways to cover one side."""
-    for tile in (_LONGEST >> n for n in range(6)):
-        pieces = -(-2 * template // tile)
-        piece = -(-template // pieces)
-        step = tile - piece + 1
-        yield _Axis(piece, pieces, tile, step, -(-(image - template + 1) // step))
+    """The ways to cover one side, with pieces of up to a half or three quarters of a tile."""
+    for tile in (_LONGEST >> n for n in range(7)):
+        for pieces in {-(-4 * template // (quarters * tile)) for quarters in (2, 3)}:
+            piece = -(-template // pieces)
+            step = tile - piece + 1
+            yield _Axis(piece, pieces, tile, step, -(-(image - template + 1) // step))
 
 
 class Tiling(NamedTuple):
@@ -57,8 +57,9 @@ class Tiling(NamedTuple):
 
     @property
     def cost(self) -> int:
-        """Each piece's own spectrum counts as a group."""
-        each = (self.groups + 1) * self.places + _PIECE_PLACES
+        """Each piece's own spectrum counts as a group, and the largest tables miss the cache."""
+        slowed = self.places + self.places**2 // _LONGEST**2
+        each = (self.groups + 1) * slowed + _PIECE_PLACES
         return self.x.pieces * self.y.pieces * each * _PLACE_COST
 
     def most_workers(self, image: Spec) -> int:

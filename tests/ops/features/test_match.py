@@ -61,7 +61,7 @@ def test_it_agrees_with_opencv_and_a_bright_image_does_not_overflow(rng):
 @pytest.mark.parametrize("method", ["ccoeff-norm", *exhaustive(*U8_METHODS[2:-1])])
 @pytest.mark.parametrize(
     ("size", "template_size"),
-    [((301, 523), (37, 41)), ((520, 550), (261, 270)), ((100, 3000), (12, 700))],
+    [((301, 523), (37, 41)), ((520, 550), (261, 270)), ((100, 3000), (12, 901))],
 )
 def test_fourier_transforms_give_the_very_sums(rng, monkeypatch, method, size, template_size):
     image = 255 - noise(rng, *size) * (rng.random(size) < 0.1)
