@@ -37,6 +37,8 @@ def make_step(
             options[name] = words.pop(0)
     if draw and not (issubclass(step, MeasureOp) and step.draws):
         raise UsageError(f"{step.name} has no option --draw")
+    if on is not None and issubclass(step, MeasureOp) and not step.draws_on:
+        raise UsageError(f"{step.name} has no option --on")
     if on is not None and not draw:
         raise UsageError(f"{step.name} --on has no use without --draw")
     try:
@@ -132,7 +134,9 @@ def parameters(step: type[Op], in_pipeline: bool = False) -> list[inspect.Parame
     measures = issubclass(step, MeasureOp)
     draws = issubclass(step, MeasureOp) and step.draws
     if draws:
-        keywords += [flag("draw"), optional("on", image)]
+        keywords.append(flag("draw"))
+    if draws and issubclass(step, MeasureOp) and step.draws_on:
+        keywords.append(optional("on", image))
     if not in_pipeline:
         if step.named_images is not Op.named_images:
             keywords.append(optional("images", f"Mapping[str, {IMAGE}]"))

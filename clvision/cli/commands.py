@@ -92,6 +92,7 @@ class StepCommand(click.Command):
             params.append(valued("--roi", ROI.metavar, help, ROI.convert))
         if issubclass(step, MeasureOp) and step.draws:
             params.append(flag("--draw", "Also give a picture of the findings."))
+        if issubclass(step, MeasureOp) and step.draws and step.draws_on:
             params.append(valued("--on", "NAME", "The image to draw on. [default: input]"))
         super().__init__(step.name, params=params, help=inspect.getdoc(step))
         self.step = step

@@ -137,7 +137,9 @@ class MeasureOp(Reduction[Finding]):
     """Gives a table, and so ends a pipeline. What `compose` gives is what gets measured."""
 
     draws: ClassVar[bool] = False
-    """Whether it has `draw`, and so takes `--draw` and `--on`."""
+    """Whether it has `draw`, and so takes `--draw`."""
+    draws_on: ClassVar[bool] = True
+    """Whether `draw` uses its canvas, and so takes `--on`."""
 
     def columns(self) -> Columns:
         """The table's columns after `file` and `frame`. `conclude` may leave some out."""

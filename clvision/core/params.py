@@ -131,15 +131,12 @@ class Integer(Param[int | Default]):
         return result
 
 
-class Number(Param[float | Default]):
+class Bounded(Param[T]):
     """A finite number; with `positive`, above 0."""
-
-    metavar = "X"
-    annotation = "float"
 
     def __init__(
         self,
-        default: Default,
+        default: Any,
         *,
         help: str,
         low: float = -math.inf,
@@ -149,13 +146,23 @@ class Number(Param[float | Default]):
         super().__init__(default, help=help)
         self.low, self.high, self.positive = low, high, positive
 
-    def convert(self, value: Any) -> float:
-        result = real(value)
+    def checked(self, result: float, given: Any) -> float:
         if not math.isfinite(result):
-            raise ValueError(f"{value} is not a finite number")
+            raise ValueError(f"{given} is not a finite number")
         if self.positive and result <= 0:
-            raise ValueError(f"{value} is not above 0")
+            raise ValueError(f"{given} is not above 0")
         return within(result, self.low, self.high)
+
+
+class Number(Bounded[float | Default]):
+    metavar = "X"
+    annotation = "float"
+
+    def __init__(self, default: Default, *, help: str, **bounds: Any) -> None:
+        super().__init__(default, help=help, **bounds)
+
+    def convert(self, value: Any) -> float:
+        return self.checked(real(value), value)
 
 
 class Choice(Param[str | Default]):

@@ -7,14 +7,16 @@ import hashlib
 import os
 import re
 import threading
+import time
 import warnings
 from collections.abc import Callable
 
 from clvision import kernels
 from clvision.core.errors import DeviceError, UsageError
 from clvision.core.launch import Define, Source
-from clvision.device import cache, embedded
+from clvision.device import builtins, cache, embedded
 from clvision.device.discovery import Found
+from clvision.device.hush import without_error_count
 from clvision.device.loader import cl
 
 Defines = tuple[tuple[str, Define], ...]
@@ -54,6 +56,7 @@ class Context:
         self._identity = f"// {(info.name, version, info.driver, target, self._options)!a}\n"
         self._programs: dict[tuple[str | Source, Defines], cl.Program] = {}
         self._building = threading.Lock()
+        self._compiled_for = 0.0
 
     def program(
         self, source: str | Source, defines: Defines, on_long_build: Callable[[], None]
@@ -80,14 +83,13 @@ class Context:
                 program = cl.Program(self.cl, [self.device], [binary])
                 self._build(program)
                 return program
-        timer = threading.Timer(_LONG_BUILD_SECONDS, on_long_build)
+        # A step may need several programs, each of them short.
+        timer = threading.Timer(max(_LONG_BUILD_SECONDS - self._compiled_for, 0), on_long_build)
         timer.daemon = True
         timer.start()
+        started = time.monotonic()
         try:
-            # `clvision cache clear` may have run since PoCL made its folder.
-            os.makedirs(os.environ["POCL_CACHE_DIR"], exist_ok=True)
-            program = cl.Program(self.cl, text)
-            self._build(program)
+            program = self._compile(text, is_users=bool(kernels.resolve(source).users))
             cache.store(key, bytes(program.binaries[0]))
         except (cl.Error, OSError) as error:
             raise self._build_error(
@@ -95,19 +97,31 @@ class Context:
             ) from error
         finally:
             timer.cancel()
+            self._compiled_for += time.monotonic() - started
         return program
 
-    def _build(self, program: cl.Program) -> None:
+    def _compile(self, text: str, is_users: bool) -> cl.Program:
+        # `clvision cache clear` may have run since PoCL made its folder.
+        os.makedirs(os.environ["POCL_CACHE_DIR"], exist_ok=True)
+        declared = builtins.declarations_for(text) if self.info.embedded and not is_users else ""
+        program = cl.Program(self.cl, declared + text)
+        # A user's mistake is told once, by us; a crash on our own source must be heard.
+        hushed = is_users and self.info.platform == _POCL
+        with without_error_count() if hushed else contextlib.nullcontext():
+            self._build(program, *[builtins.SKIP_ALL] * bool(declared))
+        return program
+
+    def _build(self, program: cl.Program, *options: str) -> None:
         # Some drivers fill the log of every build, which PyOpenCL would turn into a warning.
         with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
-            program.build(self._options)
+            program.build([*self._options, *options])
 
     def _build_error(self, source: Source, log: str) -> Exception:
         faults = [line.strip() for line in log.splitlines() if re.search(r"\berror\b", line)]
         for name in source.users:
             place = re.escape(kernels.printable(name))
             if theirs := [line for line in faults if re.search(rf"{place}[:(]\d+", line)]:
-                return UsageError("\n  ".join(line.removeprefix("error: ") for line in theirs[:5]))
+                return UsageError("\n  ".join(line.removeprefix("error: ") for line in theirs[:2]))
         cause = "; ".join(faults[:3]) or " ".join(log.split())[:300]
         return DeviceError(
             f"{self.info.name} could not build {source.name}: {cause}\n  "

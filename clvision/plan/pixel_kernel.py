@@ -11,10 +11,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from clvision import kernels
-from clvision.core.image import S32, U8, PixelType
+from clvision.core.image import S32, U8, PixelType, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
 from clvision.core.launch import Define, Scalar, Source
 from clvision.core.lazy import NDArray
+from clvision.core.op import Op
 from clvision.plan.fuse import Stage
 
 _SCALAR_NAMES = {"i": "s", "u": "u", "f": "f"}
@@ -57,25 +58,23 @@ class PixelKernel(NamedTuple):
 
 def pixel_kernel(stage: Stage) -> PixelKernel:
     nodes = [*stage.inputs, *stage.members]
+    steps = [(node.op, tuple(map(nodes.index, node.inputs))) for node in stage.members]
+    return _for_steps(tuple([node.spec for node in nodes]), tuple(steps))
+
+
+@lru_cache(maxsize=32)
+def _for_steps(
+    specs: tuple[Spec, ...], steps: tuple[tuple[Op | None, tuple[int, ...]], ...]
+) -> PixelKernel:
+    """Kept, since the frames and files of a run tend to be alike."""
     calls = []
     args: list[Scalar | NDArray | int | float] = []
-    for node in stage.members:
-        assert isinstance(node.op, PixelOp)
-        function = node.op.function(node.spec, *(source.spec for source in node.inputs))
-        operands = tuple(map(nodes.index, node.inputs))
-        parameters = tuple(_parameters(function, args))
-        defines = tuple(function.defines.items())
-        calls.append(
-            Call(
-                function.source,
-                defines,
-                function.whole_pixel,
-                function.position,
-                operands,
-                parameters,
-            )
-        )
-    values = tuple(Value(node.spec.type, node.spec.channels) for node in nodes)
+    for result, (op, operands) in zip(specs[-len(steps) :], steps, strict=True):
+        assert isinstance(op, PixelOp)
+        function = op.function(result, *(specs[index] for index in operands))
+        how = tuple(function.defines.items()), function.whole_pixel, function.position
+        calls.append(Call(function.source, *how, operands, tuple(_parameters(function, args))))
+    values = tuple(Value(spec.type, spec.channels) for spec in specs)
     return PixelKernel(*_write(values, tuple(calls)), tuple(args))
 
 
@@ -149,6 +148,7 @@ def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> l
     body = [f"VEC({value.type}) value{n}[{value.channels}];" for n, value in enumerate(values)]
     for n, (type, channels) in enumerate(values[:count]):
         row = f"ROW({type}, VIEW(input{n}), y)"
+        body.append(f"PREFETCH_AHEAD({row} + x * {channels}, LANES * {channels});")
         body.append(f"LOAD_PLANES({type}, value{n}, {channels}, {row}, x, width);")
     for index, call in enumerate(calls, count):
         for n, parameter in enumerate(call.parameters):
@@ -158,6 +158,7 @@ def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> l
         body += _calls(index, call, values)
     type, channels = values[-1]
     row = f"ROW({type}, dst, y)"
+    body.append(f"PREFETCH_AHEAD({row} + x * {channels}, LANES * {channels});")
     body.append(f"STORE_PLANES({type}, {row}, x, width, value{len(values) - 1}, {channels});")
     return [
         f"__kernel void pixels({', '.join(declarations)})",

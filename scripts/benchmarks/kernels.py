@@ -23,7 +23,7 @@ import numpy as np
 import clvision
 from benchmarks import steps
 from benchmarks.rows import Array, Lacks, Peer, Row, clesperanto
-from benchmarks.timing import Record, milliseconds
+from benchmarks.timing import Record, Timed, in_turns, milliseconds
 from clvision import ops
 from clvision.core.kinds import MeasureOp, SequenceOp, SurveyOp
 from clvision.core.samples import described
@@ -155,7 +155,7 @@ def _check(peer: Peer, ours: Array, theirs: Any) -> None:
                 raise AssertionError(f"the results differ by {worst}")
 
 
-def _time_peer(name: str, number: int, form: str, photograph: str, ours: Any) -> float:
+def _checked_peer(name: str, number: int, form: str, photograph: str, ours: Any) -> Timed:
     row, backend = list(rows())[number], _backend(name)
     peer, images = row.peers[name], row.images(forms(photograph, name in GPU_PEERS)[form])
     if callable(row.options):
@@ -172,7 +172,11 @@ def _time_peer(name: str, number: int, form: str, photograph: str, ours: Any) ->
     result = peer.call(*held, out)
     result = out if result is None else result
     _check(peer, ours, result if peer.agrees or peer.differs else backend.download(result))
-    return milliseconds(lambda: peer.call(*held, out), backend.wait)
+    return lambda: peer.call(*held, out), backend.wait
+
+
+def _time_peer(*args: Any) -> float:
+    return milliseconds(*_checked_peer(*args))
 
 
 def run(arguments: Namespace) -> Iterator[Record]:
@@ -184,13 +188,11 @@ def run(arguments: Namespace) -> Iterator[Record]:
         settings = 1, multiprocessing.get_context("spawn"), _register_drivers, (vendors,)
         apart = {name: stack.enter_context(ProcessPoolExecutor(*settings)) for name in APART}
 
-        def time_peer(number: int, form: str, name: str, ours: Any) -> float:
+        def time_peer(number: int, form: str, name: str, ours: Any) -> float | Timed:
             args = name, number, form, arguments.photograph, ours
-            return (
-                apart[name].submit(_time_peer, *args).result()
-                if name in APART
-                else _time_peer(*args)
-            )
+            if name in APART:
+                return apart[name].submit(_time_peer, *args).result()
+            return _time_peer(*args) if on_gpu else _checked_peer(*args)
 
         for number, row in enumerate(rows()):
             for form in row.forms:
@@ -208,7 +210,7 @@ def _measure(
     row: Row,
     name: str,
     images: Sequence[Array],
-    timers: dict[str, Callable[[Any], float]],
+    timers: dict[str, Callable[[Any], float | Timed]],
 ) -> Record:
     options = row.options(images[0]) if callable(row.options) else row.options
     call = _our_call(engine, row, options, images)
@@ -216,7 +218,7 @@ def _measure(
     if isinstance(ours, View):
         ours = np.array(engine.read_image(ours))
         ours = ours[..., 0] if ours.shape[2] == 1 else ours
-    times = {"clvision": milliseconds(call, engine.finish)}
+    times: dict[str, float | Timed] = {"clvision": (call, engine.finish)}
     notes = []
     for peer, timer in timers.items():
         try:
@@ -228,18 +230,20 @@ def _measure(
             notes.append(f"{peer} FAILED: {' '.join(str(error).split())[:90]}")
     frames = (frame for image in (*images, ours) for frame in getattr(image, "frames", [image]))
     moved = sum(np.asarray(frame).nbytes for frame in frames if hasattr(frame, "shape"))
+    times["copy"] = _copy(engine, moved)
+    times |= in_turns({key: timed for key, timed in times.items() if isinstance(timed, tuple)})
     return {
         "row": name,
+        "copy_ms": times.pop("copy"),
         "ms": times,
-        "copy_ms": _copy_time(engine, moved),
         "launches_ms": _launches_alone(engine, call) if not engine.is_cpu else None,
         "headline": row.headline,
         "notes": notes,
     }
 
 
-def _copy_time(engine: Engine, moved: int) -> float:
-    """Of a device copy that reads and writes `moved` bytes in all."""
+def _copy(engine: Engine, moved: int) -> Timed:
+    """A device copy that reads and writes `moved` bytes in all."""
     source = _upload(engine, np.ones((max(moved // 2 // GPU_SIDE, 1), GPU_SIDE), "uint8"))
     target = engine.image(source.spec)
-    return milliseconds(lambda: engine.copy(target, source), engine.finish, 0.1)
+    return lambda: engine.copy(target, source), engine.finish

@@ -5,8 +5,11 @@ __kernel void copy_rows(VIEW_ARG(result), VIEW_ARG(image), int row_bytes)
 {
     const View dst = VIEW(result), src = VIEW(image);
     FOR_EACH_ROW(y, dst.height)
-        FOR_EACH_VECTOR(x, row_bytes)
+        FOR_EACH_VECTOR(x, row_bytes) {
+            PREFETCH_AHEAD(ROW(u8, src, y) + x, LANES);
+            PREFETCH_AHEAD(ROW(u8, dst, y) + x, LANES);
             STORE(u8, ROW(u8, dst, y), x, row_bytes, LOAD(u8, ROW(u8, src, y), x, row_bytes));
+        }
 }
 
 __kernel void copy_strided(VIEW_ARG(result), VIEW_ARG(image))

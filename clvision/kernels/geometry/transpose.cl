@@ -9,7 +9,6 @@
 #if ON_CPU
 
 #include "lib/planes.h"
-#include "lib/prefetch.h"
 #define S T
 #include "lib/planes.inc"
 

@@ -5,7 +5,6 @@
 // pixel near where that lands, so floats need only span a square. A CPU's vector lies along a row;
 // a GPU's down a column, so that neighbouring work-items read neighbouring pixels.
 
-#include "lib/prefetch.h"
 #include "lib/sampling.h"
 
 #define LANE_X (ON_CPU * LANE_NUMBERS)

@@ -42,6 +42,26 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
     return CONVERT(OUT, REINTERPRET(u32, root + 0x1p23f));
 }
 
+#elif BYTES(OUT) == 1 && BYTES(SUM) == 2 && defined(__AVX2__)
+
+// One instruction squares and adds, and narrowing undoes the order that pairing the parts made.
+// No root of a whole number is near enough to a half for a float to miss.
+INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
+{
+#define ZIP(n) n, n + 16, n + 1, n + 17, n + 2, n + 18, n + 3, n + 19
+#define ROOTS(x, y, n)                                                                            \
+    ({ const short16 both = __builtin_shufflevector(x, y, ZIP(n), ZIP(n + 8));                    \
+       const float8 squares = __builtin_convertvector(__builtin_ia32_pmaddwd256(both, both), float8); \
+       __builtin_ia32_cvtps2dq256(__builtin_ia32_sqrtps256(squares)); })
+#define HALF(part)                                                                                \
+    __builtin_ia32_packssdw256(ROOTS(across.part, down.part, 0), ROOTS(across.part, down.part, 4))
+    const short16 first = HALF(lo), second = HALF(hi);
+    return SATURATE(OUT, s16, ((VEC(s16))(first, second)));
+#undef ZIP
+#undef ROOTS
+#undef HALF
+}
+
 #elif BYTES(OUT) == 1
 
 // Squares that fit in 16 bits, and no root of one is near enough to a half for a float to miss.

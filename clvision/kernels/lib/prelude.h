@@ -24,5 +24,6 @@
 #include "lib/view.h"
 #include "lib/border.h"
 #include "lib/schedule.h"
+#include "lib/prefetch.h"
 #include "lib/vector.h"
 #include "lib/convert.h"

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from clvision.core.numbers import number
-from clvision.core.params import Param, real, reals, within
+from clvision.core.params import Bounded, Param, real, reals
 
 Default = TypeVar("Default")
 Exact = Fraction | float
@@ -64,32 +64,17 @@ def shown(value: Exact) -> str:
     return decimal if isinstance(value, float) or Fraction(decimal) == value else str(value)
 
 
-class Ratio(Param[Fraction | Default]):
-    """A finite number; with `positive`, above 0."""
-
+class Ratio(Bounded[Fraction | Default]):
     metavar = "X|N/D"
     annotation = "float | str"
 
-    def __init__(
-        self,
-        default: Default,
-        *,
-        help: str,
-        low: float = -math.inf,
-        high: float = math.inf,
-        positive: bool = False,
-    ) -> None:
-        super().__init__(default, help=help)
-        self.low, self.high, self.positive = low, high, positive
+    def __init__(self, default: Default, *, help: str, **bounds: Any) -> None:
+        super().__init__(default, help=help, **bounds)
 
     def convert(self, value: Any) -> Fraction:
         found = _checked(value)
-        if not isinstance(found, Fraction):
-            raise ValueError(f"{value} is not a finite number")
-        if self.positive and found <= 0:
-            raise ValueError(f"{value} is not above 0")
-        within(float(found), self.low, self.high)
-        return found
+        self.checked(float(found), value)
+        return Fraction(found)
 
     def show(self, value: Any) -> str:
         return shown(value)

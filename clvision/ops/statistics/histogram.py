@@ -29,6 +29,7 @@ class Histogram(Counting, MeasureOp[NDArray]):
 
     example = "histogram --draw scene.png out.png"
     draws = True
+    draws_on = False
     bins = Integer(
         None, low=1, high=MOST_BINS, help="How many bins. Default: 256, or the range if less."
     )

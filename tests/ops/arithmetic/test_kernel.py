@@ -5,6 +5,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import clvision
+from clvision.device.choice import choose
 from tests.support.images import BORDERS, ROOT, SIZES, assert_same, noise, padded
 
 WINDOW = Path(__file__).with_name("window.cl")
@@ -49,8 +50,9 @@ def test_floats_are_rounded_and_saturated(tmp_path):
         ("#define BORDER_SIZE -1\nfloat sample(Here here);", "BORDER_SIZE: -1 is below"),
     ],
 )
-def test_faults_are_the_users(tmp_path, text, message):
+def test_faults_are_the_users(tmp_path, capfd, text, message):
     path = tmp_path / "mine.cl"
     path.write_text(text)
     with pytest.raises(clvision.UsageError, match=message):
         clvision.kernel(np.zeros((3, 3), "uint8"), path)
+    assert capfd.readouterr().err == "" or choose().info.platform != "Portable Computing Language"
