@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from clvision.core.errors import UsageError
-from clvision.core.kinds import MeasureOp
+from clvision.core.kinds import MeasureOp, SequenceOp
 from clvision.core.op import Op
 from clvision.core.params import REQUIRED, Flag, Param, Region
 from clvision.ops import python_name
@@ -51,21 +51,28 @@ def make_step(
 
 def _is_plain(step: type[Op], name: str, value: Any) -> bool:
     """Whether the option will mean the same next time: it is no array, and names no file."""
+    if name not in step.params:
+        return False
     if isinstance(value, str):
-        return name in step.params and not step.params[name].names_file(value)
+        return not step.params[name].names_file(value)
     # 0.0 and -0.0 are one key and two values.
     return type(value) in (int, bool) or (type(value) is float and value != 0)
 
 
 @lru_cache(maxsize=256, typed=True)
-def _plain_chain(step: type[Op], /, **options: Any) -> Chain:
+def _plain_chain(step: type[Op], further: int, /, **options: Any) -> Chain:
     """Checking the options again would be a good part of a call on a small array."""
-    return Chain([make_step(step, (), options)])
+    return Chain([make_step(step, [None] * further, options)])
 
 
 def function(step: type[Op]) -> Callable[..., Any]:
     from clvision.api.arrays import as_named
     from clvision.api.call import call
+    from clvision.api.small import call_small, is_small
+
+    keeps_plans = not issubclass(step, MeasureOp | SequenceOp) and not any(
+        param.positional for param in step.params.values()
+    )
 
     def run(
         image: Any,
@@ -76,10 +83,16 @@ def function(step: type[Op]) -> Callable[..., Any]:
         **options: Any,
     ) -> Any:
         named = as_named(options.pop("images")) if "images" in options else {}
-        if further or named or not all(_is_plain(step, *item) for item in options.items()):
-            chain = Chain([make_step(step, further, options)], tuple(named))
+        plain = not named and all(_is_plain(step, *item) for item in options.items())
+        images = image, *further
+        if plain and keeps_plans and out is max_memory is None and all(map(is_small, images)):
+            op = _plain_chain(step, len(further), **options).last.op  # type: ignore[arg-type]
+            if (result := call_small(op, images, device)) is not None:
+                return result
+        if plain and not further:
+            chain = _plain_chain(step, 0, **options)  # type: ignore[arg-type]
         else:
-            chain = _plain_chain(step, **options)  # type: ignore[arg-type]
+            chain = Chain([make_step(step, further, options)], tuple(named))
         return call(chain, image, named, out, device, max_memory)
 
     run.__name__ = run.__qualname__ = python_name(step.name)

@@ -105,10 +105,14 @@ class Context:
         os.makedirs(os.environ["POCL_CACHE_DIR"], exist_ok=True)
         declared = builtins.declarations_for(text) if self.info.embedded and not is_users else ""
         program = cl.Program(self.cl, declared + text)
+        options = [builtins.SKIP_ALL] * bool(declared)
+        if self.info.platform == _POCL:
+            # Processes that build the same thing would share a folder, and now and then one fails.
+            options.append(f"-DBUILD_{os.urandom(8).hex()}")
         # A user's mistake is told once, by us; a crash on our own source must be heard.
         hushed = is_users and self.info.platform == _POCL
         with without_error_count() if hushed else contextlib.nullcontext():
-            self._build(program, *[builtins.SKIP_ALL] * bool(declared))
+            self._build(program, *options)
         return program
 
     def _build(self, program: cl.Program, *options: str) -> None:

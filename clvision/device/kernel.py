@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 from clvision.core.errors import DeviceError
 from clvision.core.launch import Argument
@@ -11,6 +13,7 @@ from clvision.device.context import Context
 from clvision.device.loader import cl
 
 _GPU_GROUP = 128
+Sizes = tuple[int, ...]
 
 
 class Kernel:
@@ -35,7 +38,7 @@ class Kernel:
         most = self._kernel.get_work_group_info(
             cl.kernel_work_group_info.WORK_GROUP_SIZE, context.device
         )
-        self._group_size = min(_GPU_GROUP, 1 << most.bit_length() - 1)
+        self._group_size = 1 if self._is_cpu else min(_GPU_GROUP, 1 << most.bit_length() - 1)
 
     def over_vectors(self, samples: int, height: int, *args: Argument) -> None:
         self.over_pixels(-(-samples // self.lanes), height, *args)
@@ -47,10 +50,7 @@ class Kernel:
     def launch(self, items: Sequence[int], group: Sequence[int] | None, *args: Argument) -> None:
         if min(items) <= 0:
             return
-        group = group or self._group(items)
-        rounded = tuple(
-            [-(-count // size) * size for count, size in zip(items, group, strict=True)]
-        )
+        shape = _shape(tuple(items), tuple(group or ()), self._group_size)
         try:
             for index, value in enumerate(encode(args)):
                 if not isinstance(value, bytes):
@@ -58,14 +58,14 @@ class Kernel:
                 elif self._values.get(index) != value:
                     self._set_bytes(index, value)
                     self._values[index] = value
-            cl.enqueue_nd_range_kernel(self._queue, self._kernel, rounded, tuple(group))
+            cl.enqueue_nd_range_kernel(self._queue, self._kernel, *shape)
         except cl.Error as error:
             raise DeviceError(f"the device failed to run {self._name}: {error}") from error
 
-    def _group(self, items: Sequence[int]) -> list[int]:
-        room = 1 if self._is_cpu else self._group_size
-        group = []
-        for count in items:
-            group.append(min(room, 1 << (count - 1).bit_length()))
-            room //= group[-1]
-        return group
+
+@lru_cache(maxsize=1024)
+def _shape(items: Sizes, group: Sizes, room: int) -> tuple[Sizes, Sizes]:
+    """The work-items in whole groups, and the group: unless given, one of at most `room`."""
+    for count in items[len(group) :]:
+        group += (min(room // math.prod(group), 1 << (count - 1).bit_length()),)
+    return tuple(-(-count // size) * size for count, size in zip(items, group, strict=True)), group

@@ -104,7 +104,7 @@ class Queue:
 
     def _fill(self, buffer: cl.Buffer, byte: int, size: int) -> None:
         # PoCL fills a pattern at a time, so the longer the faster.
-        pattern = np.full(min(size & -size, 128), byte, "uint8")
+        pattern = np.frombuffer(bytes([byte]) * min(size & -size, 128), "uint8")
         with self._reporting("fill memory"):
             cl.enqueue_fill_buffer(self._queue, buffer, pattern, 0, size)
 

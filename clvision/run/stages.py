@@ -42,13 +42,12 @@ class StageRunner:
             rows = tile.all_rows(stage.result)
             stage.result.computed(self._launch(stage, inputs, rows, None if queue else into))
 
-    def repeatable(self, stages: Sequence[Stage], sink: Node) -> View:
-        """All of `sink`, leaving the graph as it is, so that the same plan can run again."""
-        views: dict[Node, View] = {}
+    def repeatable(self, stages: Sequence[Stage], sink: Node, views: dict[Node, View]) -> View:
+        """All of `sink`, from the sources in `views`. The plan can then run again."""
         for stage in stages:
-            inputs = [views.get(node) or self.view(node) for node in stage.inputs]
+            inputs = [views[node] for node in stage.inputs]
             views[stage.result] = self._launch(stage, inputs, tile.all_rows(stage.result))
-        return views.get(sink) or self.view(sink)
+        return views[sink]
 
     def view(self, node: Node) -> View:
         """A source's or a computed node's pixels on the device."""

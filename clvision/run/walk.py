@@ -211,11 +211,13 @@ def _table(op: MeasureOp[Any], columns: Mapping[str, NDArray | Sequence[Any]]) -
     declared = ((name, dtype) for name, dtype in op.columns() if name in columns)
     layout = [(name, dtype or np.asarray(columns[name]).dtype) for name, dtype in declared]
     table = np.empty(len(columns[layout[0][0]]), layout)
-    whole = {name: np.broadcast_to(columns[name], len(table)) for name, _ in layout}
+    whole = {name: np.asarray(columns[name]) for name, _ in layout}
     # A block at a time: each column is spread over all the rows, which should stay in the cache.
     for start in range(0, len(table), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        block = table[rows]
         for name, values in whole.items():
-            table[name][start : start + _BLOCK_ROWS] = values[start : start + _BLOCK_ROWS]
+            block[name] = values[rows] if values.ndim else values
     return table
 
 

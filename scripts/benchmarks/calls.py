@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 
 import cv2
 import numpy as np
@@ -15,15 +16,24 @@ from benchmarks.timing import Record, milliseconds
 FIVE = (
     "add --value 9 then multiply --value 2 then invert then xor --value 5 then threshold --value 99"
 )
+SMALL_CALLS: dict[str, dict[str, float]] = {
+    "dilate": {},
+    "threshold": {"value": 100},
+    "gaussian": {"sigma": 4},
+    "histogram": {},
+    "canny": {},
+}
 
 
 def run(arguments: Namespace) -> Iterator[Record]:
     grey = cv2.cvtColor(photograph(arguments), cv2.COLOR_BGR2GRAY)
     small = grey[:64, :64].copy()
-    yield {
-        "row": "clvision.dilate on a 64x64 array",
-        "ms": {"clvision": milliseconds(lambda: clvision.dilate(small), seconds=1)},
-    }
+    for name, options in SMALL_CALLS.items():
+        call = partial(getattr(clvision, name), small, **options)
+        yield {
+            "row": f"clvision.{name} on a 64x64 array",
+            "ms": {"clvision": milliseconds(call, seconds=1)},
+        }
 
     image, steps = clvision.Image(grey), FIVE.split(" then ")
     fused, singles = clvision.Pipeline.parse(FIVE), list(map(clvision.Pipeline.parse, steps))

@@ -113,12 +113,13 @@ def _our_call(engine: Engine, row: Row, options: Any, images: Sequence[Array]) -
         return lambda: function(*held, **options)
     views = [_upload(engine, image) for image in images]
     graph = Graph()
-    result = graph.add(op, *map(graph.source, views))
+    sources = {graph.source(view): view for view in views}
+    result = graph.add(op, *sources)
     if any(isinstance(node.op, SurveyOp) for node in fuse.pending([result])):
         return lambda: engine.apply(op, *views)
     stages, runner = fuse.stages([result]), StageRunner(engine, Observer())
     # A step that only makes a view is charged for laying its pixels out.
-    return lambda: engine.pack(runner.repeatable(stages, result))
+    return lambda: engine.pack(runner.repeatable(stages, result, dict(sources)))
 
 
 def _launches_alone(engine: Engine, call: Callable[[], Any]) -> float | None:
@@ -142,6 +143,12 @@ def _launches_alone(engine: Engine, call: Callable[[], Any]) -> float | None:
     return milliseconds(lambda: [launch(*args) for args in launches], engine.finish)
 
 
+def _largest_difference(ours: Array, theirs: Array) -> float:
+    if ours.dtype == theirs.dtype and ours.itemsize <= 2:
+        return float(cv2.absdiff(ours, theirs).max())  # which is many times faster
+    return float(np.abs(ours.astype("float64") - theirs).max())
+
+
 def _check(peer: Peer, ours: Array, theirs: Any) -> None:
     if peer.agrees:
         if not peer.agrees(ours, theirs):
@@ -150,7 +157,7 @@ def _check(peer: Peer, ours: Array, theirs: Any) -> None:
         inner = (slice(peer.margin, -peer.margin or None),) * 2
         ours, theirs = np.squeeze(ours)[inner], np.squeeze(theirs)[inner]
         if not np.array_equal(ours, theirs):
-            worst = np.abs(ours.astype("float64") - theirs).max()
+            worst = _largest_difference(ours, theirs)
             if not worst <= peer.tolerance:
                 raise AssertionError(f"the results differ by {worst}")
 

@@ -7,7 +7,7 @@
 //
 // GRADIENT and BLOCK are the windows' sizes. WIDE and HIGH are the size of the tile's gradients.
 
-#include "features/any.h"
+#include "lib/any.h"
 #include "lib/compact.h"
 
 #if ON_CPU
@@ -20,6 +20,13 @@ typedef float Column;
 #define STEP 1
 #define AT(tile, x, y) tile[(y) * PITCH + (x)]
 #define ANY_ABOVE(column, value) ((column) > (value))
+#endif
+
+// Unrolled, a GPU need not move its window along.
+#if ON_CPU || BLOCK > 5
+#define ROW_LOOP
+#else
+#define ROW_LOOP UNROLL
 #endif
 
 #define MARGIN (GRADIENT / 2 + BLOCK / 2 + 1)
@@ -93,7 +100,7 @@ INLINE void load_tile(__local float *tile, View src, int left, int top)
 INLINE void gradients(__local float *gx, __local float *gy, __local float *source, int x, int top)
 {
     Column slopes[GRADIENT] = {0}, means[GRADIENT] = {0}, taps[GRADIENT];
-    for (int n = 1 - GRADIENT; n < RUN; n++) {
+    ROW_LOOP for (int n = 1 - GRADIENT; n < RUN; n++) {
         UNROLL for (int tap = 0; tap < GRADIENT; tap++)
             taps[tap] = AT(source, x + tap, top + n + GRADIENT - 1);
         push(slopes, GRADIENT, slope(taps));
@@ -109,7 +116,9 @@ INLINE void responses(__local float *response, __local float *gx, __local float 
                       float k, float scale)
 {
     Column xx[BLOCK] = {0}, yy[BLOCK] = {0}, xy[BLOCK] = {0};
-    for (int n = 1 - BLOCK; n < RUN && top + n < RESPONSE_HIGH; n++) {
+    ROW_LOOP for (int n = 1 - BLOCK; n < RUN; n++) {
+        if (top + n >= RESPONSE_HIGH)
+            break;
         Column row_xx[BLOCK], row_yy[BLOCK], row_xy[BLOCK];
         UNROLL for (int tap = 0; tap < BLOCK; tap++) {
             const int y = top + n + BLOCK - 1;

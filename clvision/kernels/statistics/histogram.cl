@@ -60,9 +60,11 @@ __kernel void count(__global u32 *counts, VIEW_ARG(image), int copies, int pitch
     for (int y = band * src.height / bands, end = (band + 1) * src.height / bands; y < end; y++) {
         __global const T *row = ROW(T, src, y);
         int x = 0;
-        for (; x + CYCLE <= samples; x += CYCLE, row += CYCLE)
+        for (; x + CYCLE <= samples; x += CYCLE, row += CYCLE) {
+            PREFETCH_AHEAD(row, CYCLE);
             UNROLL for (int n = 0; n < CYCLE; n++)
                 tables[n][bin_of(row[n], BINNING)]++;
+        }
         for (int n = 0; x + n < samples; n++)
             own[n % copies * pitch + bin_of(row[n], BINNING)]++;
     }
@@ -89,8 +91,11 @@ __kernel void count(__global u32 *counts, VIEW_ARG(image), int spread, int slice
     for (int n = WORKER; n < length << spread; n += WORKERS)
         table[n] = 0;
     int starts[LANES];
-    UNROLL for (int lane = 0; lane < LANES; lane++)
+    __local u32 *own[LANES];
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
         starts[lane] = channel_of(lane, WORKER, src.channels) * bins - first;
+        own[lane] = table + (slices == 1 ? (starts[lane] << spread) + copy : 0);
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // Two rows at once, to have more loads under way.
@@ -101,6 +106,12 @@ __kernel void count(__global u32 *counts, VIEW_ARG(image), int spread, int slice
             T values[2][LANES];
             UNROLL for (int r = 0; r < 2; r++)
                 TO_LANES(T, values[r], LOAD(T, ROW(T, src, y + min(r, rows - 1)), x, samples));
+            if (BYTES(T) < 4 && slices == 1 && rows == 2 && x + LANES <= samples) {
+                UNROLL for (int r = 0; r < 2; r++)
+                    UNROLL for (int lane = 0; lane < LANES; lane++)
+                        atomic_inc(own[lane] + (bin_of(values[r][lane], BINNING) << spread));
+                continue;
+            }
             UNROLL for (int r = 0; r < 2; r++) {
                 const int inside = r < rows ? samples - x : 0;
                 UNROLL for (int lane = 0; lane < LANES; lane++) {

@@ -1,39 +1,67 @@
-// Where each channel's least and greatest value lie: they are counted in every piece, and
-// then only the few pieces that hold the first of them are searched.
-
+// Where each channel's least and greatest value lie: every piece finds and counts its own, and
+// then only the few pieces that hold the first of the image's are searched.
+#include "lib/any.h"
 #include "statistics/keys.h"
 #include "statistics/pieces.h"
 
-// `wanted` has two keys for each channel.
-__kernel void count_equal(__global s64 *found, VIEW_ARG(image), int rows,
-                          __global const s64 *wanted)
+// The keys of the least and the greatest sample, and how often each occurs.
+#define FIELDS 4
+
+INLINE void find_ends(__global s64 *records, View src, Piece piece, __local s64 *shares)
+{
+    const VEC(KEY) top = SPLAT(KEY, HIGHEST(KEY)), bottom = SPLAT(KEY, LOWEST(KEY));
+    VEC(KEY) least = top, greatest = bottom;
+    FOR_EACH_OWN_VECTOR(piece) {
+        const VEC(T) samples = LOAD_OWN(src, piece);
+        VEC(MASK(T)) counts = whole ? SPLAT(MASK(T), -1) : LANES_INSIDE(T, piece.end - x);
+        if (IS_FLOAT(T))
+            counts &= samples == samples;
+        least = MIN(KEY, least, counts ? KEYS_OF(samples) : top);
+        greatest = MAX(KEY, greatest, counts ? KEYS_OF(samples) : bottom);
+    }
+    for (int c = 0; c < src.channels; c++) {
+        SHARE(records + c * FIELDS, shares, 0, LEAST, least, c, piece)
+        SHARE(records + c * FIELDS, shares, 1, GREATEST, greatest, c, piece)
+        publish(records + c * FIELDS, shares, 2, true, piece);
+    }
+}
+
+INLINE void count_ends(__global s64 *records, View src, Piece piece, __local s64 *shares)
+{
+    KEY keys[2][LANES];
+    FOR_EACH_LANE(lane)
+        UNROLL for (int end = 0; end < 2; end++)
+            keys[end][lane] = (KEY)records[channel_of(lane, piece.worker, src.channels) * FIELDS + end];
+    const VEC(KEY) least = FROM_LANES(KEY, keys[0]), greatest = FROM_LANES(KEY, keys[1]);
+    VEC(s16) at_least = (s16)0, at_greatest = (s16)0; // counted downwards, as true is −1
+    FOR_EACH_OWN_VECTOR(piece) {
+        const VEC(T) samples = LOAD_OWN(src, piece);
+        VEC(MASK(T)) counts = whole ? SPLAT(MASK(T), -1) : LANES_INSIDE(T, piece.end - x);
+        if (IS_FLOAT(T))
+            counts &= samples == samples;
+        const VEC(MASK(T)) is_least = counts & (KEYS_OF(samples) == least);
+        const VEC(MASK(T)) is_greatest = counts & (KEYS_OF(samples) == greatest);
+        // Few vectors have either, and widening costs more than looking.
+        if (!ON_CPU || ANY(is_least | is_greatest))
+            at_least += CONVERT(s16, is_least), at_greatest += CONVERT(s16, is_greatest);
+    }
+    for (int c = 0; c < src.channels; c++) {
+        SHARE(records + c * FIELDS + 2, shares, 0, TOTAL, -at_least, c, piece)
+        SHARE(records + c * FIELDS + 2, shares, 1, TOTAL, -at_greatest, c, piece)
+        publish(records + c * FIELDS + 2, shares, 2, false, piece);
+    }
+}
+
+__kernel void find_extremes(__global s64 *found, VIEW_ARG(image), int rows)
 {
     DECLARE_SHARES(2);
     const View src = VIEW(image);
     Piece piece = own_piece(src, rows);
-    FOR_EACH_WORKER(piece) {
-        KEY keys[2][LANES];
-        FOR_EACH_LANE(lane)
-            UNROLL for (int end = 0; end < 2; end++)
-                keys[end][lane] =
-                    (KEY)wanted[2 * channel_of(lane, piece.worker, src.channels) + end];
-        const VEC(KEY) least = FROM_LANES(KEY, keys[0]), greatest = FROM_LANES(KEY, keys[1]);
-        VEC(s16) at_least = (s16)0, at_greatest = (s16)0; // counted downwards, as true is −1
-        FOR_EACH_OWN_VECTOR(piece) {
-            const VEC(T) samples = LOAD_OWN(src, piece);
-            VEC(MASK(T)) inside = SPLAT(MASK(T), -1);
-            if (!whole)
-                inside = LANES_INSIDE(T, piece.end - x);
-            at_least += CONVERT(s16, inside & (KEYS_OF(samples) == least));
-            at_greatest += CONVERT(s16, inside & (KEYS_OF(samples) == greatest));
-        }
-        for (int c = 0; c < src.channels; c++) {
-            __global s64 *record = found + ((long)piece.number * src.channels + c) * 2;
-            SHARE(record, shares, 0, TOTAL, -at_least, c, piece)
-            SHARE(record, shares, 1, TOTAL, -at_greatest, c, piece)
-            publish(record, shares, 2, false, piece);
-        }
-    }
+    __global s64 *records = found + (long)piece.number * src.channels * FIELDS;
+    FOR_EACH_WORKER(piece)
+        find_ends(records, src, piece, shares);
+    FOR_EACH_WORKER(piece)
+        count_ends(records, src, piece, shares);
 }
 
 typedef struct {

@@ -64,11 +64,23 @@ INLINE int last_own_vector(Piece piece)
 // The rows' ends are left for a second pass, since their code would push sums out of the registers.
 #define FOR_EACH_OWN_VECTOR(piece)                                                                \
     UNROLL for (int whole = 1; whole >= 0; whole--)                                               \
-        for (int y = piece.top; y < piece.bottom; y++)                                            \
-            for (int x = whole ? piece.first + piece.worker * LANES : last_own_vector(piece);     \
-                 x < (whole ? piece.end - LANES + 1 : piece.end); x += piece.workers * LANES)
-#define LOAD_OWN(src, piece)                                                                      \
-    (whole ? LOAD_AT(T, ROW(T, src, y) + x) : LOAD(T, ROW(T, src, y), x, piece.end))
+        for (int y = piece.top, first = whole ? piece.first + piece.worker * LANES                \
+                                              : last_own_vector(piece); y < piece.bottom; y++)    \
+            for (int x = first; x < piece.end - whole * (LANES - 1); x += piece.workers * LANES)
+// What follows a row may be read if another row follows, which is far faster than stopping short.
+INLINE VEC(T) load_own(View src, Piece piece, int x, int y, bool whole)
+{
+    __global const T *row = ROW(T, src, y);
+    if (whole) {
+        PREFETCH_AHEAD(row + x, LANES);
+        return LOAD_AT(T, row + x);
+    }
+    if (y + 1 < src.height && src.stride_y >= LANES * BYTES(T))
+        return LANES_INSIDE(T, piece.end - x) ? LOAD_AT(T, row + x) : SPLAT(T, 0);
+    return LOAD(T, row, x, piece.end);
+}
+
+#define LOAD_OWN(src, piece) load_own(src, piece, x, y, whole)
 
 // Not inlined, which makes the build much shorter.
 RARELY_CALLED void keep_share(__global s64 *record, __local s64 *shares, int field, Combine how,

@@ -79,7 +79,7 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
         const PAIRS pairs = JOIN(as_, PAIRS)(samples);
         const PAIRS low = pairs & (ushort)255, high = pairs >> (ushort)8;
         const PAIRS terms[5] = {low, low * low, high, high * high, high * low};
-        UNROLL for (int n = 0; n < 5; n++) {
+        UNROLL for (int n = 0; n < (BYTES(T) == 1 ? 4 : 5); n++) {
             both[n] += JOIN(as_, QUADS)(terms[n]);
             upper[n] += JOIN(as_, QUADS)(terms[n]) >> 16;
         }
@@ -141,12 +141,46 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
 
 #endif
 
+#if ON_CPU && defined(__AVX2__) && BYTES(T) == 1
+
+// With one channel no lane has to be kept apart, so an instruction adds eight samples, or two
+// squares, and one pass will do.
+INLINE void summarize_grey(__global s64 *record, View src, Piece piece)
+{
+    VEC(u8) least = SPLAT(u8, 255), greatest = SPLAT(u8, 0);
+    long4 sums = 0;
+    int8 squares[2] = {0, 0};
+    FOR_EACH_OWN_VECTOR(piece) {
+        const VEC(u8) samples = LOAD_OWN(src, piece);
+        least = MIN(u8, least, whole ? samples : LANES_INSIDE(u8, piece.end - x) ? samples : least);
+        greatest = MAX(u8, greatest, samples);
+        sums += __builtin_ia32_psadbw256(REINTERPRET(s8, samples), SPLAT(s8, 0));
+        const short16 low = as_short16(samples) & (short)255;
+        const short16 high = as_short16(as_ushort16(samples) >> (ushort)8);
+        squares[0] += __builtin_ia32_pmaddwd256(low, low);
+        squares[1] += __builtin_ia32_pmaddwd256(high, high);
+    }
+    SHARE(record, 0, 0, LEAST, least, 0, piece)
+    SHARE(record, 0, 1, GREATEST, greatest, 0, piece)
+    record[2] = sums.s0 + sums.s1 + sums.s2 + sums.s3, record[3] = 0;
+    for (int n = 0; n < 8; n++)
+        record[3] += (long)squares[0][n] + squares[1][n];
+}
+
+#endif
+
 __kernel void summarize(__global s64 *found, VIEW_ARG(image), int rows, int with_sums)
 {
     DECLARE_SHARES(SUMS);
     const View src = VIEW(image);
     Piece piece = own_piece(src, rows);
     __global s64 *records = found + (long)piece.number * src.channels * FIELDS;
+#if ON_CPU && defined(__AVX2__) && BYTES(T) == 1
+    if (src.channels == 1 && with_sums) {
+        summarize_grey(records, src, piece);
+        return;
+    }
+#endif
     FOR_EACH_WORKER(piece)
         find_extremes(records, src, piece, shares);
 

@@ -24,17 +24,18 @@ def halo(src: View, reach: int) -> int:
 
 def launch(
     run: Run,
-    kernel: tuple[str, str],
+    source: str,
+    name: str,
     reach: int,
     dst: View,
     src: View,
     *args: Argument,
     **defines: Define,
 ) -> None:
-    """A kernel, by file and name, that has FOR_EACH_MADE_VECTOR and reads `reach` across."""
+    """A kernel that has FOR_EACH_MADE_VECTOR and reads `reach` across."""
     margin = halo(src, reach)
     built = run.kernel(
-        *kernel, T=src.type, CHANNELS=src.channels, HALO=margin, ROWS=_ROWS, **defines
+        source, name, T=src.type, CHANNELS=src.channels, HALO=margin, ROWS=_ROWS, **defines
     )
     across = -(-dst.samples // ((_VECTORS - 2 * margin) * built.lanes))
     built.launch((across * GROUP, -(-dst.height // _ROWS)), (GROUP, 1), dst, src, *args)

@@ -36,8 +36,9 @@ def whole_sums(
     width, height = size
     scale = whole_scale(dst.type, sum_range(src.type, width * height), divisor, truncate)
     if tile.suits(run, src, width, height):
-        name, shape = ("filters/box_tile.cl", "box"), {"WIDTH": width, "HEIGHT": height}
-        tile.launch(run, name, width // 2, dst, src, border, *scale.args, **shape, **scale.defines)
+        shape = {"WIDTH": width, "HEIGHT": height, **scale.defines}
+        args = border, *scale.args
+        tile.launch(run, "filters/box_tile.cl", "box", width // 2, dst, src, *args, **shape)
         return
     total = U32 if scale.sum == S32 else U64
     defines = {"T": src.type, "TOTAL": total, "CHANNELS": src.channels, **scale.defines}

@@ -58,9 +58,9 @@ def _in_tiles(
     (height, width), depth = matrix.shape, 4 // src.type.size
     stacks = height // depth + 1
     weights = on_device(run, _stacked, matrix.astype("int8").tobytes(), width, stacks, depth)
-    args = dst, src, border, weights, height // 2, *scale.args
-    name = "filters/matrix_tile.cl", "correlate"
-    tile.launch(run, name, width // 2, *args, WIDTH=width, STACKS=stacks, **scale.defines)
+    args = border, weights, height // 2, *scale.args
+    defines = {"WIDTH": width, "STACKS": stacks, **scale.defines}
+    tile.launch(run, "filters/matrix_tile.cl", "correlate", width // 2, dst, src, *args, **defines)
 
 
 def _stacked(run: Run, matrix: bytes, width: int, stacks: int, depth: int) -> Array:

@@ -129,8 +129,8 @@ def separable(
     has_room = fraction_bits or (src.type.size, scale.sum.size) == (2, 4)
     if has_room and tile.suits(run, src, len(across), len(down)):
         defines |= {"WIDTH": len(across), "HEIGHT": len(down)}
-        name = "filters/separable_tile.cl", "separable"
-        tile.launch(run, name, radius_x, dst, src, border, weights, *scale.args, **defines)
+        source, rest = "filters/separable_tile.cl", (border, weights, *scale.args)
+        tile.launch(run, source, "separable", radius_x, dst, src, *rest, **defines)
         return
     defines["T"] = src.type
     args = dst, src, border, weights, radius_x, radius_y, *scale.args

@@ -82,8 +82,9 @@ class LargeWindow:
     def _box_in_tiles(self, dst: View, src: View, window: Window) -> None:
         top, right, _, left = window.reach
         shape = {"WIDTH": window.width, "HEIGHT": window.height, "LEFT": left, "ABOVE": top}
-        name, reach = ("morphology/extreme_box.cl", "extreme_of_box"), max(left, right)
-        tile.launch(self.run, name, reach, dst, src, self.border, LARGEST=self.largest, **shape)
+        shape["LARGEST"] = self.largest
+        source, reach = "morphology/extreme_box.cl", max(left, right)
+        tile.launch(self.run, source, "extreme_of_box", reach, dst, src, self.border, **shape)
 
     def _round(self, dst: View, src: View, window: Window) -> None:
         kernel = self._kernel(

@@ -20,5 +20,5 @@ def keys_of(values: Any, type: PixelType) -> NDArray:
 def value_of(key: int, type: PixelType) -> float:
     if not type.is_float:
         return key
-    size = float(np.int32(abs(key)).view("float32"))
+    size = float(np.uint32(abs(key)).view("float32"))
     return -size if key < 0 else size

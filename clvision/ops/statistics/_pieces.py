@@ -10,7 +10,7 @@ from clvision.core.view import View
 PIECE_WIDTH = 32768
 # A multiple of 3, so that each lane keeps to one channel.
 GPU_WORKERS = 192
-_PIECE_BYTES = 1 << 17
+_PIECE_BYTES = 1 << 18
 # A lane's 32-bit sum holds this many products of two bytes.
 _MOST_VECTORS = 1 << 15
 
@@ -24,6 +24,10 @@ class Pieces:
         worthwhile = min(-(-_PIECE_BYTES // image.row_bytes), _MOST_VECTORS // 4)
         self.rows = 1 if single_rows or self.across > 1 else worthwhile
         self.down = -(-image.height // self.rows)
+
+    def corner(self, piece: int) -> tuple[int, int]:
+        down, across = divmod(piece, self.across)
+        return across * PIECE_WIDTH, down * self.rows
 
     def bytes(self, fields: int) -> int:
         return self.across * self.down * self.image.channels * fields * 8

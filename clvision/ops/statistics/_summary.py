@@ -99,19 +99,18 @@ def summarize(device: Device, view: View, *, sums: bool = True) -> list[Summary]
 
 
 def _extremes(fields: NDArray, image: Spec) -> Summary:
-    counts = fields[2:].sum(axis=1).tolist()
+    keys, counts = fields[:2].tolist(), list(map(sum, fields[2:].tolist()))
     finite, minus, plus = counts or (image.width * image.height, 0, 0)
     if not finite:
         return Summary(minus_infinite=minus, plus_infinite=plus)
-    least, greatest = (value_of(int(key), image.type) for key in (fields[0].min(), fields[1].max()))
+    least, greatest = (value_of(key, image.type) for key in (min(keys[0]), max(keys[1])))
     return Summary(finite, least, greatest, minus, plus)
 
 
 def _sums(fields: NDArray, bits: int) -> tuple[int, int]:
     """Of the samples and of their squares, from the sums of their limbs."""
-    # In halves, since many pieces together can pass 64 bits.
-    halves = zip((fields >> 32).sum(1).tolist(), (fields & 0xFFFFFFFF).sum(1).tolist(), strict=True)
-    low, low_squared, *rest = ((upper << 32) + lower for upper, lower in halves)
+    # Not with NumPy, since many pieces together can pass 64 bits.
+    low, low_squared, *rest = map(sum, fields.tolist())
     high, high_squared, product = rest or (0, 0, 0)
     return (high << bits) + low, (high_squared << 2 * bits) + (product << bits + 1) + low_squared
 

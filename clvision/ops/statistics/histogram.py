@@ -2,7 +2,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from clvision.core.errors import ImageError
-from clvision.core.image import F32, U8, Spec
+from clvision.core.image import F32, U8, PixelType, Spec
 from clvision.core.kinds import Columns, MeasureOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
@@ -40,33 +40,11 @@ class Histogram(Counting, MeasureOp[NDArray]):
         return ("channel", "int32"), ("bin", "int32"), ("value", ""), ("count", "int64")
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        self._span(image)
+        self._edges(image)
         return image
 
-    def _span(self, image: Spec) -> tuple[float, float]:
-        """The offset and the range."""
-        is_float = image.type.is_float
-        offset = self.offset if self.offset is not None else 0 if is_float else image.type.lowest
-        span = self.range or image.white + (not is_float) - offset
-        if span <= 0:
-            raise ImageError(
-                f"histogram --offset {offset:g} is not below white, {image.white:g}; add --range"
-            )
-        if not is_float and not all(n == int(n) and abs(n) <= 2**40 for n in (offset, span)):
-            raise ImageError(
-                f"histogram of {image.type} needs whole numbers up to 2^40 for --offset and --range"
-            )
-        if not F32.holds(offset + span):
-            raise ImageError("histogram --range reaches beyond f32; give a smaller one")
-        return offset, span
-
     def _edges(self, image: Spec) -> NDArray:
-        """Where each bin begins, and where the last one ends."""
-        offset, span = self._span(image)
-        is_float = image.type.is_float
-        return _edges(
-            offset, span, self.bins or (256 if is_float else min(256, int(span))), is_float
-        )
+        return _edges(self.offset, self.range, self.bins, image.type, image.white)
 
     def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
         edges = self._edges(image.spec)
@@ -84,10 +62,10 @@ class Histogram(Counting, MeasureOp[NDArray]):
     def conclude(
         self, run: Run, findings: list[NDArray], image: Spec, *further: Spec
     ) -> Mapping[str, NDArray]:
-        starts = self._edges(image)[:-1]
-        [counts] = self.merged(findings or [np.zeros((image.channels, len(starts)), "int64")])
-        channel, bin = np.divmod(np.arange(counts.size), len(starts))
-        return {"channel": channel, "bin": bin, "value": starts[bin], "count": counts.ravel()}
+        edges = self._edges(image)
+        channel, bin = _numbering(image.channels, len(edges) - 1)
+        counts = self.merged(findings)[0].ravel() if findings else np.zeros_like(bin)
+        return {"channel": channel, "bin": bin, "value": edges[bin], "count": counts}
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
         counts = table["count"].reshape(image.channels, -1)
@@ -103,7 +81,28 @@ class Histogram(Counting, MeasureOp[NDArray]):
 
 
 @lru_cache(maxsize=8)
-def _edges(offset: float, span: float, bins: int, is_float: bool) -> NDArray:
-    if is_float:
-        return np.linspace(float(offset), float(offset + span), bins + 1)
+def _edges(
+    offset: float | None, span: float | None, bins: int | None, type: PixelType, white: float
+) -> NDArray:
+    """Where each bin begins, and where the last one ends."""
+    offset = offset if offset is not None else 0 if type.is_float else type.lowest
+    span = span or white + (not type.is_float) - offset
+    if span <= 0:
+        raise ImageError(
+            f"histogram --offset {offset:g} is not below white, {white:g}; add --range"
+        )
+    if not type.is_float and not all(n == int(n) and abs(n) <= 2**40 for n in (offset, span)):
+        raise ImageError(
+            f"histogram of {type} needs whole numbers up to 2^40 for --offset and --range"
+        )
+    if not F32.holds(offset + span):
+        raise ImageError("histogram --range reaches beyond f32; give a smaller one")
+    if type.is_float:
+        return np.linspace(float(offset), float(offset + span), (bins or 256) + 1)
+    bins = bins or min(256, int(span))
     return int(offset) - np.arange(bins + 1) * -int(span) // bins
+
+
+@lru_cache(maxsize=8)
+def _numbering(channels: int, bins: int) -> tuple[NDArray, NDArray]:
+    return np.divmod(np.arange(channels * bins), bins)

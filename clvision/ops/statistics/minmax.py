@@ -9,11 +9,11 @@ from clvision.core.params import Integer
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.draw import CYAN, RED, Drawing
-from clvision.ops.statistics._keys import keys_of
-from clvision.ops.statistics._pieces import PIECE_WIDTH, Pieces
-from clvision.ops.statistics._summary import summarize, summary_scratch
+from clvision.ops.statistics._keys import value_of
+from clvision.ops.statistics._pieces import Pieces
 
 _SOURCE = "statistics/locate.cl"
+_FIELDS = 4
 
 
 class Extreme(NamedTuple):
@@ -43,53 +43,44 @@ class Minmax(MeasureOp[list[Extreme]]):
 
     def scratch(self, image: Spec) -> int:
         listed = 2 * image.channels * min(self.locations, image.width * image.height)
-        return summary_scratch(image) + Pieces(image, single_rows=True).bytes(2) + 8 * listed
+        return 2 * Pieces(image, single_rows=True).bytes(_FIELDS) + 8 * listed
 
     def gather(self, run: Run, owned: Rect, image: View, *further: View) -> list[Extreme]:
-        summaries = summarize(run, image, sums=False)
-        values = [value for summary in summaries for value in (summary.least, summary.greatest)]
-        keys = keys_of(values, image.type)
         # One work-item searches a piece, which on a GPU must therefore be short.
         pieces = Pieces(image.spec, single_rows=not run.is_cpu)
-        kernel = run.kernel(_SOURCE, "count_equal", T=image.type)
-        counts = pieces.reduce(run, kernel, 2, image, run.upload(keys))
-        counts = counts.reshape(len(keys), -1) * ~np.isnan(values)[:, None]
-
-        taken = np.diff(np.minimum(counts.cumsum(axis=1), self.locations), prepend=0)
-        which, piece = np.nonzero(taken)
-        lengths, (down, across) = taken[which, piece], np.divmod(piece, pieces.across)
-        corners = across * PIECE_WIDTH, down * pieces.rows
-        shares = lengths.cumsum() - lengths, lengths
-        searches = run.upload(np.column_stack([*corners, which // 2, keys[which], *shares]))
-        found = run.array("int32", 2 * int(lengths.sum()))
-        kernel = run.kernel(_SOURCE, "list_equal", T=image.type)
-        kernel.launch((len(which),), None, found, image, searches, len(which))
+        kernel = run.kernel(_SOURCE, "find_extremes", T=image.type)
+        ends, searches, listed = [], [], 0
+        for channel, fields in enumerate(pieces.reduce(run, kernel, _FIELDS, image)):
+            for end, key in enumerate((int(fields[0].min()), int(fields[1].max()))):
+                counts, first = fields[2 + end] * (fields[end] == key), listed
+                for piece in counts.nonzero()[0].tolist():
+                    if not (length := min(int(counts[piece]), first + self.locations - listed)):
+                        break
+                    searches.append((*pieces.corner(piece), channel, key, listed, length))
+                    listed += length
+                ends.append((value_of(key, image.type), int(counts.sum()), slice(first, listed)))
+        found = run.array("int32", 2 * listed)
+        args = found, image, run.upload(np.array(searches, "int64")), len(searches)
+        run.kernel(_SOURCE, "list_equal", T=image.type).launch((len(searches),), None, *args)
         places = run.read(found).reshape(-1, 2) + np.array([owned.left, owned.top])
-        lists = np.split(places, taken.sum(axis=1).cumsum()[:-1])
-        return list(map(Extreme, values, counts.sum(axis=1).tolist(), lists))
+        return [Extreme(value, count, places[part]) for value, count, part in ends]
 
     def conclude(
         self, run: Run, findings: list[list[Extreme]], image: Spec, *further: Spec
     ) -> Mapping[str, NDArray]:
-        extremes = []
+        rows, lists = [], [np.empty((0, 2), "int64")]
         for which in range(2 * image.channels):
-            bands = [band[which] for band in findings if band[which].occurrences]
-            value = (max if which % 2 else min)((band.value for band in bands), default=0)
-            best = [band for band in bands if band.value == value]
-            places = np.concatenate([np.empty((0, 2), "int64"), *(band.places for band in best)])
-            count = sum(band.occurrences for band in best)
-            extremes.append(Extreme(value, count, places[: self.locations]))
-        values, counts, lists = zip(*extremes, strict=True)
-        row = np.arange(len(lists)).repeat(list(map(len, lists)))
+            if bands := [band[which] for band in findings if band[which].occurrences]:
+                value = (max if which % 2 else min)(band.value for band in bands)
+                best = [band for band in bands if band.value == value]
+                count = sum(band.occurrences for band in best)
+                rows.append((which // 2, ("min", "max")[which % 2], value, count))
+                lists.append(np.concatenate([band.places for band in best])[: self.locations])
+        own = "float64" if image.type.is_float else "int64"
+        layout = [(name, dtype or own) for name, dtype in self.columns()[:4]]
+        found = np.array(rows, layout).repeat(list(map(len, lists[1:])))
         x, y = np.concatenate(lists).T
-        return {
-            "channel": row // 2,
-            "extreme": np.array(["min", "max"])[row % 2],
-            "value": np.array(values, "float64" if image.type.is_float else "int64")[row],
-            "count": np.array(counts)[row],
-            "x": x,
-            "y": y,
-        }
+        return {**{name: found[name] for name, _ in layout}, "x": x, "y": y}
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
         drawing = Drawing(run, canvas, image)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 import clvision
-from benchmarks.peer_arrays import cupy
+from benchmarks.peer_arrays import cupy, on_host
 from benchmarks.rows import (
     EVERY_FORM,
     Array,
@@ -45,6 +45,18 @@ def _in_sixes(photograph: Array) -> list[Array]:
     return [photograph[: height - height % 6, : width - width % 6].copy()]
 
 
+def _with_float_places(peer: Peer) -> Peer:
+    """Far from the origin, a place in single floats is too coarse for 16 bits: see `_nearly`."""
+
+    def agrees(ours: Array, theirs: Any) -> bool:
+        theirs = on_host(theirs)
+        if ours.itemsize > 1:
+            return _nearly(ours, theirs)
+        return bool(cv2.absdiff(ours, theirs).max() <= peer.tolerance)
+
+    return Peer(peer.call, agrees=agrees)
+
+
 def _resize(name: str, scale: float, how: str, theirs: int, of_npp: int, **peer: Any) -> Row:
     def with_npp(a: Any, out: Any) -> None:
         npp("Resize_{}", a, [a], npp_size(a), _rect(a), [out], npp_size(out), _rect(out), of_npp)
@@ -61,6 +73,8 @@ def _resize(name: str, scale: float, how: str, theirs: int, of_npp: int, **peer:
     headline = how in ("area", "bilinear")
     if headline:
         peers["cupy"] = Peer(with_cupy, tolerance=1)
+    if how == "bilinear":
+        peers["cupy"], peers["umat"] = map(_with_float_places, (peers["cupy"], peers["umat"]))
     return Row(
         f"resize {name}",
         "resize",
@@ -106,7 +120,7 @@ def _warp(step: str, matrix: Array, theirs: Any, of_npp: str) -> Row:
         "npp": Peer(with_npp, differs="it leaves the pixels outside as they are"),
     }
     if step == "affine":
-        peers["cupy"] = Peer(_affine_with_cupy, tolerance=2)
+        peers["cupy"] = _with_float_places(Peer(_affine_with_cupy, tolerance=2))
         return Row(step, step, options, peers, EVERY_FORM, headline=True)
     return Row(step, step, options, peers, GREY_AND_RGB)
 

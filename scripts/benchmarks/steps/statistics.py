@@ -75,6 +75,19 @@ def _same_sums(ours: Array, theirs: Any) -> bool:
     return np.array_equal(ours, on_host(theirs)[1:, 1:])
 
 
+@cache
+def _mask_like(shape: tuple[int, ...]) -> Array:
+    return np.zeros(shape, "uint8")
+
+
+def _extremes_counted_with_opencv(a: Array, out: None) -> list[tuple[float, int]]:
+    mask = _mask_like(a.shape)
+    return [
+        (value, cv2.countNonZero(cv2.compare(a, (value, 0, 0, 0), cv2.CMP_EQ, mask)))
+        for value in cv2.minMaxLoc(a)[:2]
+    ]
+
+
 ROWS = [
     Row(
         "histogram",
@@ -121,6 +134,18 @@ ROWS = [
             agrees=lambda ours, theirs: tuple(ours["value"]) == theirs[:2],
             differs="no counts",
         ),
+        GREYS,
+    ),
+    Row(
+        "minmax and its counts",
+        "minmax",
+        {},
+        {
+            "opencv": Peer(
+                _extremes_counted_with_opencv,
+                agrees=lambda ours, theirs: ours[["value", "count"]].tolist() == theirs,
+            )
+        },
         GREYS,
     ),
     Row(
