@@ -22,6 +22,7 @@ _ROW_ALIGNMENT = 128
 # Below this, pinned memory is not worth an extra copy.
 _PINNED_FROM = 1 << 18
 _GARBAGE = 0xA5
+_MOST_WRITES = 256
 _FLAGS = cl.mem_flags
 
 
@@ -38,6 +39,7 @@ class Queue:
         self._pinned = Pool(self._allocate_pinned, queue.finish)
         # Blocks of no pool that have been dropped, and that queued kernels may still use.
         self._dropped: deque[Block] = deque()
+        self._writing: list[cl.Event] = []  # each keeps the host's array alive
 
     def __del__(self) -> None:
         with contextlib.suppress(Exception):
@@ -69,6 +71,7 @@ class Queue:
         except cl.Error as error:
             raise DeviceError(f"{self.context.info.name} failed: {error}") from error
         self._dropped.clear()
+        self._writing.clear()
 
     def keep_idle(self, limit: int) -> None:
         """Hold on to no more than `limit` bytes that nothing uses."""
@@ -168,10 +171,14 @@ class Queue:
             return self.array(flat.dtype.name, 0)
         if self.context.shares_memory:
             return Array(self._wrap(flat), flat.dtype.name, flat.size)
+        # A buffer of its own would have to be freed, for which a driver may hold up every thread.
+        array = self.array(flat.dtype.name, flat.size)
         with self._reporting("take a table"):
-            flags = _FLAGS.READ_WRITE | _FLAGS.COPY_HOST_PTR
-            buffer = cl.Buffer(self.context.cl, flags, hostbuf=flat)
-        return Array(Memory(Block(buffer, flat.nbytes), self._dropped), flat.dtype.name, flat.size)
+            buffer = array.memory.block.buffer
+            self._writing.append(cl.enqueue_copy(self._queue, buffer, flat, is_blocking=False))
+        if len(self._writing) > _MOST_WRITES:
+            self.finish()
+        return array
 
     def upload_image(self, pixels: NDArray, spec: Spec) -> View:
         if self.context.shares_memory:

@@ -137,9 +137,9 @@ class StageRunner:
     def _launch_pixels(self, stage: Stage, dst: View, inputs: list[View]) -> None:
         run = self.run
         source, narrowest, flat, args = pixel_kernel(stage)
-        kernel = run.kernel(
-            source, "pixels", LANES=run.lanes(narrowest), ROWS=4 if run.is_cpu else 2
-        )
+        # A GPU is slow if a work-item writes more than one vector of a row.
+        lanes, rows = (run.lanes(narrowest), 4) if run.is_cpu else (run.lanes(dst.type), 2)
+        kernel = run.kernel(source, "pixels", LANES=lanes, ROWS=rows)
         values = (a if isinstance(a, Scalar | int | float) else run.upload(a) for a in args)
         kernel.over_vectors(
             dst.samples if flat else dst.width, dst.height, dst, *inputs, dst.top, *values

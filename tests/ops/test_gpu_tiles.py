@@ -42,7 +42,7 @@ def disk(radius):
             ("uint16", 4, np.ones((33, 32), bool), "erode"),
             ("uint8", 3, disk(15), "erode"),
             ("int16", 3, disk(3), "erode"),
-            ("uint16", 4, disk(31), "dilate"),
+            ("uint16", 4, disk(24), "dilate"),
         ),
     ],
     ids=lambda value: str(getattr(value, "shape", value)),

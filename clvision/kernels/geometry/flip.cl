@@ -1,6 +1,7 @@
 // Copies rows, with `mirrored` from right to left. The host turns the image upside down by its
 // stride. LANES pixels are CHANNELS vectors, whose lanes are reordered in registers.
 
+#include "lib/pixel_store.h"
 #include "lib/planes.h"
 #include "lib/shifted.h"
 
@@ -22,6 +23,7 @@ INLINE void mirror(VEC(T) *to, const VEC(T) *from)
 
 __kernel void flip(VIEW_ARG(result), VIEW_ARG(image), int mirrored)
 {
+    BEGIN_PIXELS(T, CHANNELS);
     const View dst = VIEW(result), src = VIEW(image);
     const int samples = dst.width * CHANNELS;
     FOR_EACH_ROW(y, dst.height) {
@@ -35,8 +37,9 @@ __kernel void flip(VIEW_ARG(result), VIEW_ARG(image), int mirrored)
                                          : SPLAT(T, 0);
             mirror(reordered, loaded);
             UNROLL for (int n = 0; n < CHANNELS; n++)
-                STORE(T, ROW(T, dst, y), x * CHANNELS + n * LANES, samples,
-                      mirrored ? reordered[n] : loaded[n]);
+                reordered[n] = mirrored ? reordered[n] : loaded[n];
+            PUT_PIXELS(T, dst, x, y, reordered, CHANNELS, samples);
         }
     }
+    END_PIXELS(T, dst, CHANNELS, samples);
 }

@@ -20,7 +20,6 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
 #elif BYTES(OUT) == 1 && !ON_CPU
 
 // No root of a whole number, or of an eighth more, is near enough to a half for two ulps to matter.
-// Adding or taking away 2^23 converts faster than a GPU's own instructions do.
 INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
 {
 #if !PARTS_FIT_S16
@@ -28,18 +27,29 @@ INLINE VEC(OUT) LENGTH(VEC(SUM) across, VEC(SUM) down)
     down = CLAMP(SUM, down, SPLAT(SUM, -255), SPLAT(SUM, 255));
 #endif
     const VEC(u32) x = CONVERT(u32, across), y = CONVERT(u32, down);
-    const VEC(u32) whole = MIN(u32, x * x + y * y, SPLAT(u32, 255 * 255));
-#if PTX_ARCH
+#if PTX_ARCH >= 75
+    // As a subnormal float, a root has the bits of the nearest whole number.
     float roots[LANES];
-    TO_LANES(f32, roots, CONVERT(f32, whole));
+    uint words[LANES / 4] = {0};
+    TO_LANES(f32, roots, CONVERT(f32, x * x + y * y));
     UNROLL for (int lane = 0; lane < LANES; lane++)
-        __asm__("sqrt.approx.ftz.f32 %0, %0;" : "+f"(roots[lane]));
-    const VEC(f32) root = FROM_LANES(f32, roots);
+        __asm__("sqrt.approx.ftz.f32 %0, %0; mul.f32 %0, %0, 0f00000001;" : "+f"(roots[lane]));
+    UNROLL for (int lane = LANES - 2; lane >= 0; lane -= 2)
+        __asm__("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+                : "+r"(words[lane / 4]) : "r"(as_int(roots[lane + 1])), "r"(as_int(roots[lane])));
+#if LANES == 4
+    return REINTERPRET(OUT, words[0]);
+#elif LANES == 8
+    return REINTERPRET(OUT, vload2(0, words));
 #else
-    const VEC(f32) square = REINTERPRET(f32, whole + 0x4B000000u) - 0x1p23f + 0.125f;
-    const VEC(f32) root = square * rsqrt(square);
+    return REINTERPRET(OUT, vload4(0, words));
 #endif
-    return CONVERT(OUT, REINTERPRET(u32, root + 0x1p23f));
+#else
+    // Adding or taking away 2^23 converts faster than a GPU's own instructions do.
+    const VEC(u32) whole = MIN(u32, x * x + y * y, SPLAT(u32, 255 * 255));
+    const VEC(f32) square = REINTERPRET(f32, whole + 0x4B000000u) - 0x1p23f + 0.125f;
+    return CONVERT(OUT, REINTERPRET(u32, square * rsqrt(square) + 0x1p23f));
+#endif
 }
 
 #elif BYTES(OUT) == 1 && BYTES(SUM) == 2 && defined(__AVX2__)

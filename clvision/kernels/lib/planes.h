@@ -7,6 +7,7 @@
     JOIN(load_planes_, type)(planes, channels, row, x, width)
 #define STORE_PLANES(type, row, x, width, planes, channels)                                       \
     JOIN(store_planes_, type)(row, x, width, planes, channels)
+#define INTERLEAVE(type, mixed, planes, channels) JOIN(interleave_, type)(mixed, planes, channels)
 
 #if ON_CPU
 // Four vectors are a pair of pairs; `index(lane, extra)` picks from all of them.

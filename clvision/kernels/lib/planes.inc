@@ -24,13 +24,19 @@ INLINE void JOIN(load_planes_, S)(VEC(S) *planes, int channels, __global const S
     JOIN(permute_, S)(planes, mixed, channels, true);
 }
 
-INLINE void JOIN(store_planes_, S)(__global S *row, int x, int width, const VEC(S) *planes,
-                                   int channels)
+INLINE void JOIN(interleave_, S)(VEC(S) *mixed, const VEC(S) *planes, int channels)
 {
-    VEC(S) padded[4], mixed[4];
+    VEC(S) padded[4];
     UNROLL for (int n = 0; n < 4; n++)
         padded[n] = n < channels ? planes[n] : SPLAT(S, 0);
     JOIN(permute_, S)(mixed, padded, channels, false);
+}
+
+INLINE void JOIN(store_planes_, S)(__global S *row, int x, int width, const VEC(S) *planes,
+                                   int channels)
+{
+    VEC(S) mixed[4];
+    JOIN(interleave_, S)(mixed, planes, channels);
     UNROLL for (int n = 0; n < 4; n++)
         if (n < channels)
             STORE(S, row, x * channels + n * LANES, width * channels, mixed[n]);

@@ -6,7 +6,7 @@ from clvision.core.border import Border
 from clvision.core.image import F32, S32, U32, U64, Spec
 from clvision.core.launch import Run
 from clvision.core.view import View
-from clvision.ops.common import tile
+from clvision.ops.common import gpu_tile
 from clvision.ops.filters._scale import sum_range, sum_type, whole_scale
 from clvision.ops.filters._separable import band_rows, line_bytes, lines
 from clvision.ops.geometry.transpose import Transpose
@@ -35,10 +35,10 @@ def whole_sums(
     """The exact sum under a box anchored at size // 2, over `divisor`; `dst` may have any type."""
     width, height = size
     scale = whole_scale(dst.type, sum_range(src.type, width * height), divisor, truncate)
-    if tile.suits(run, src, width, height):
+    if gpu_tile.suits(run, src, width, height):
         shape = {"WIDTH": width, "HEIGHT": height, **scale.defines}
         args = border, *scale.args
-        tile.launch(run, "filters/box_tile.cl", "box", width // 2, dst, src, *args, **shape)
+        gpu_tile.launch(run, "filters/box_tile.cl", "box", width // 2, dst, src, *args, **shape)
         return
     total = U32 if scale.sum == S32 else U64
     defines = {"T": src.type, "TOTAL": total, "CHANNELS": src.channels, **scale.defines}

@@ -7,7 +7,7 @@ from clvision.core.image import F32, S16, S32, S64, U16, Spec
 from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import Array, View
-from clvision.ops.common import tile
+from clvision.ops.common import gpu_tile
 from clvision.ops.common.tables import on_device
 from clvision.ops.filters import _separable
 from clvision.ops.filters._matrix import Weights
@@ -44,7 +44,7 @@ def correlate(
         _separable.separable(run, dst, src, factors[0].tolist(), factors[1].tolist(), border, scale)
     elif factors and min(matrix.shape) > 1:
         _two_passes(run, dst, src, *factors, border, scale)
-    elif fits_tiles and tile.suits(run, src, *matrix.shape):
+    elif fits_tiles and gpu_tile.suits(run, src, *matrix.shape):
         _in_tiles(run, dst, src, matrix, border, scale)
     elif may_weigh_all and side <= _STENCIL_SIDE and not run.is_cpu:
         _stencil(run, dst, src, matrix, border, scale)
@@ -60,7 +60,9 @@ def _in_tiles(
     weights = on_device(run, _stacked, matrix.astype("int8").tobytes(), width, stacks, depth)
     args = border, weights, height // 2, *scale.args
     defines = {"WIDTH": width, "STACKS": stacks, **scale.defines}
-    tile.launch(run, "filters/matrix_tile.cl", "correlate", width // 2, dst, src, *args, **defines)
+    gpu_tile.launch(
+        run, "filters/matrix_tile.cl", "correlate", width // 2, dst, src, *args, **defines
+    )
 
 
 def _stacked(run: Run, matrix: bytes, width: int, stacks: int, depth: int) -> Array:
@@ -75,7 +77,7 @@ def _stacked(run: Run, matrix: bytes, width: int, stacks: int, depth: int) -> Ar
 
 def _stencil(run: Run, dst: View, src: View, matrix: NDArray, border: Border, scale: Scale) -> None:
     radius_y, radius_x = (side // 2 for side in matrix.shape)
-    shape = _separable.stencil_shape(run, src, max(radius_x, radius_y))
+    shape = _separable.stencil_shape(run, dst, src, max(radius_x, radius_y))
     most = abs(matrix).sum() * max(src.type.highest, -src.type.lowest) if matrix.any() else 0
     term = F32 if most <= 2**24 else scale.sum
     defines = {"RADIUS_X": radius_x, "RADIUS_Y": radius_y, "TERM": term, **shape, **scale.defines}

@@ -9,7 +9,7 @@ from clvision.core.image import S32, U8, U16, PixelType, Spec
 from clvision.core.launch import Define, Run, Scalar
 from clvision.core.lazy import np
 from clvision.core.view import Array, View
-from clvision.ops.common import tile
+from clvision.ops.common import gpu_tile
 from clvision.ops.common.tables import on_device
 from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_scale
 
@@ -25,11 +25,12 @@ _GPU_GROUP = 128
 _MOST_BANDS = 128
 
 
-def stencil_shape(run: Run, src: View, radius: int) -> dict[str, Define]:
+def stencil_shape(run: Run, dst: View, src: View, radius: int) -> dict[str, Define]:
     """Vectors and rows for lib/stencil.h, few enough that widened sums stay in registers."""
     lanes = run.lanes(src.type)
     if not run.is_cpu:
-        lanes = max(lanes >> max(radius - 1, 0), 4)
+        # It is slow, too, if a work-item writes more than one vector of a row.
+        lanes = min(max(lanes >> max(radius - 1, 0), 4), run.lanes(dst.type))
     return {"T": src.type, "CHANNELS": src.channels, "LANES": lanes, "ROWS": 4}
 
 
@@ -66,7 +67,7 @@ def small_blur(
         RADIUS_Y=radius_y,
         ACROSS=",".join(map(str, across)),
         DOWN=",".join(map(str, down)),
-        **stencil_shape(run, src, 1 if src.type == U8 else max(radius_x, radius_y)),
+        **stencil_shape(run, dst, src, 1 if src.type == U8 else max(radius_x, radius_y)),
         **scale.defines | types,
     ).over_vectors(dst.samples, dst.height, dst, src, border, *scale.args)
 
@@ -127,10 +128,10 @@ def separable(
     defines["FRACTION_BITS"] = fraction_bits
     weights = on_device(run, _weights, (*across, *down), scale.sum)
     has_room = fraction_bits or (src.type.size, scale.sum.size) == (2, 4)
-    if has_room and tile.suits(run, src, len(across), len(down)):
+    if has_room and gpu_tile.suits(run, src, len(across), len(down)):
         defines |= {"WIDTH": len(across), "HEIGHT": len(down)}
         source, rest = "filters/separable_tile.cl", (border, weights, *scale.args)
-        tile.launch(run, source, "separable", radius_x, dst, src, *rest, **defines)
+        gpu_tile.launch(run, source, "separable", radius_x, dst, src, *rest, **defines)
         return
     defines["T"] = src.type
     args = dst, src, border, weights, radius_x, radius_y, *scale.args

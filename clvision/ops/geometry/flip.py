@@ -24,9 +24,8 @@ class Flip(MappedOp):
         return (top, bottom) if self.axis == "x" else (image.height - bottom, image.height - top)
 
     def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
-        kernel = run.kernel(
-            "geometry/flip.cl", "flip", T=bits_of(src.type), CHANNELS=src.channels, ROWS=4
-        )
+        shape = {"CHANNELS": src.channels, "ROWS": 4 if run.is_cpu else 2}
+        kernel = run.kernel("geometry/flip.cl", "flip", T=bits_of(src.type), **shape)
         source = src if self.axis == "x" else upside_down(src)
         kernel.over_vectors(dst.width, dst.height, dst, source, int(self.axis != "y"))
 

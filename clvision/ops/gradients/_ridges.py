@@ -67,7 +67,7 @@ class Ridges(Bordered, WindowOp):
         # Only an image that wraps round has gradients beyond its edge.
         beyond = border if border.mode == "wrap" else Border("constant")
         thresholds = (self._packed(value, type, as_float) for value in self.thresholds)
-        shape = stencil_shape(run, gradients, 1)
+        shape = stencil_shape(run, dst, gradients, 1)
         run.kernel(
             "gradients/edge_ridges.cl", "stencil", OUT=U8, RADIUS_X=1, RADIUS_Y=1, **shape
         ).over_vectors(dst.width, dst.height, dst, gradients, beyond, *thresholds)

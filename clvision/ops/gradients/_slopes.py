@@ -51,7 +51,7 @@ class Operator(NamedTuple):
             RADIUS_Y=self.radius,
             DERIVE=",".join(map(str, self.derive)),
             SMOOTH=",".join(map(str, self.smooth)),
-            **stencil_shape(run, src, self.radius),
+            **stencil_shape(run, dst, src, self.radius),
             **defines,
         ).over_vectors(dst.samples, dst.height, dst, src, border)
 

@@ -16,7 +16,7 @@ from clvision.core.launch import Define, Kernel, Run
 from clvision.core.lazy import np
 from clvision.core.region import BorderSize
 from clvision.core.view import View
-from clvision.ops.common import tile
+from clvision.ops.common import gpu_tile
 from clvision.ops.common.window import Window
 
 _BOX_GROWTH = 6
@@ -25,7 +25,7 @@ _STRIP_VECTORS = 32
 # Longer runs would not fit a GPU's registers, or would leave it too few work-items.
 _GPU_RUN_ACROSS = 33
 _GPU_RUN_DOWN = 128
-_GPU_ROUND_RADIUS = 31
+_GPU_ROUND_RADIUS = 24
 _GPU_GROUPS_A_CORE = 8
 
 
@@ -63,7 +63,7 @@ class LargeWindow:
             method = self._round if _is_round(self.run, src, window) else self._chords
             method(dst, src, window)
             return
-        if tile.suits(self.run, src, window.width, window.height):
+        if gpu_tile.suits(self.run, src, window.width, window.height):
             self._box_in_tiles(dst, src, window)
             return
         # Under every border rule, reaching further than the image is long finds nothing new.
@@ -84,24 +84,24 @@ class LargeWindow:
         shape = {"WIDTH": window.width, "HEIGHT": window.height, "LEFT": left, "ABOVE": top}
         shape["LARGEST"] = self.largest
         source, reach = "morphology/extreme_box.cl", max(left, right)
-        tile.launch(self.run, source, "extreme_of_box", reach, dst, src, self.border, **shape)
+        gpu_tile.launch(self.run, source, "extreme_of_box", reach, dst, src, self.border, **shape)
 
     def _round(self, dst: View, src: View, window: Window) -> None:
         kernel = self._kernel(
             "extreme_round",
             "extreme_of_round",
             CHANNELS=src.channels,
-            HALO=tile.halo(src, window.reach.left),
+            HALO=gpu_tile.halo(src, window.reach.left),
             RADIUS_X=window.reach.left,
             RADIUS_Y=window.reach.top,
             REACHES=",".join(str(chord.length // 2) for chord in window.chords),
         )
         # Each band starts a window's height early, so there are no more than keep the GPU busy.
-        groups = -(-dst.spec.row_bytes // (4 * tile.GROUP))
+        groups = -(-dst.spec.row_bytes // (4 * gpu_tile.GROUP))
         bands = max(_GPU_GROUPS_A_CORE * self.run.cores // groups, 1)
         rows = max(-(-dst.height // bands), window.height)
-        items = groups * tile.GROUP, -(-dst.height // rows)
-        kernel.launch(items, (tile.GROUP, 1), dst, src, self.border, rows)
+        items = groups * gpu_tile.GROUP, -(-dst.height // rows)
+        kernel.launch(items, (gpu_tile.GROUP, 1), dst, src, self.border, rows)
 
     def _taps(
         self, dst: View, src: View, offsets: Iterable[tuple[int, int]], merge: bool = False

@@ -55,10 +55,10 @@ class Median(Bordered, Shaped, WindowOp):
         if reach > (_CPU_NETWORK_REACH if run.is_cpu else _GPU_NETWORK_REACH):
             _large_median.apply(run, dst, src, window, border)
             return
-        rows = 8 if run.is_cpu and reach == 2 else 4
         lanes = run.lanes(src.type)
         keys = None if run.is_cpu else lanes if src.type.size == 4 else lanes // 2
         is_nine = not run.is_cpu and src.type.size <= 2 and (reach, window.area) == (1, 9)
+        rows = 8 if (run.is_cpu and reach == 2) or (is_nine and src.type.size == 1) else 4
         run.kernel(
             _NINE if is_nine else network_source(window, rows, src.channels, keys),
             "stencil",

@@ -12,7 +12,12 @@ CASES = {
         Case(size=(9, 8), border="wrap", dtype="uint8"),
         Case(radius=4, shape="disk", border_value=7, dtype="int16"),
     ],
-    "erode": [Case(size=5, shape="cross", border="reflect101", dtype="uint16", channels=3)],
+    "erode": [
+        Case(size=5, shape="cross", border="reflect101", dtype="uint16", channels=3),
+        # On a GPU, too tall for a tile, and not centred.
+        Case(size=(7, 35), **GREY),
+        Case(size=(8, 6), shape="cross", **GREY),
+    ],
     "median": [
         Case(**GREY),
         Case(size=(4, 2), border_value=7, dtype="int16", channels=2),
