@@ -49,6 +49,9 @@ if [ ${#missing[@]} -gt 0 ]; then
     extras=$(IFS=,; echo "$*")
     .venv/bin/python -m pip install -q --disable-pip-version-check -e ".${extras:+[$extras]}" >&2
 
+    # An install in place leaves this to every start, where PYTHONDONTWRITEBYTECODE is set.
+    .venv/bin/python -m compileall -q clvision >&2
+
     usable='from clvision.device.choice import choose; choose("auto")'
     if ! .venv/bin/python -c "$usable" 2>/dev/null; then
         apt_install pocl-opencl-icd || true

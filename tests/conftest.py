@@ -14,6 +14,10 @@ if logs := os.environ.get("CLVISION_TEST_OCLGRIND_LOGS"):
     os.environ["OCLGRIND_LOG"] = f"{logs}/{os.getpid()}"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long-builds", action="store_true", help="see the fixture long_gpu_build")
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(20240229)
@@ -27,6 +31,18 @@ def either_schedule(request, monkeypatch):
     if request.param not in schedules():
         pytest.skip(f"this device cannot run the {request.param} schedule")
     monkeypatch.setenv("CLVISION_SCHEDULE", request.param)
+
+
+@pytest.fixture
+def long_gpu_build(request):
+    """For GPU kernels that take a CPU seconds to build. Name it after the schedule's fixture."""
+    from clvision.device.choice import choose
+    from tests.support.devices import EXHAUSTIVE
+
+    context = choose()
+    is_wanted = EXHAUSTIVE or request.config.getoption("--long-builds")
+    if context.info.type == "cpu" and not context.is_cpu and not is_wanted:
+        pytest.skip("run by .ci/run, by --long-builds, and on a GPU")
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -14,6 +15,8 @@ from clvision.device.loader import cl
 
 _GPU_GROUP = 128
 Sizes = tuple[int, ...]
+# PyOpenCL writes Python for each kernel, and prints a warning if two threads write the same.
+_making = threading.Lock()
 
 
 class Kernel:
@@ -31,7 +34,8 @@ class Kernel:
         self._name = name
         self._queue = queue
         self._is_cpu = context.is_cpu
-        self._kernel = cl.Kernel(program, name)
+        with _making:
+            self._kernel = cl.Kernel(program, name)
         self._values: dict[int, bytes] = {}
         # `set_arg` tries other types first, at the cost of a C++ exception each.
         self._set_bytes = getattr(self._kernel, "_set_arg_buf", self._kernel.set_arg)

@@ -13,8 +13,9 @@ SIZES = ((1, 1), (3, 40), (37, 5), (70, 531))
 
 
 @pytest.fixture(autouse=True)
-def gpu_schedule(monkeypatch):
+def gpu_schedule(request, monkeypatch):
     monkeypatch.setenv("CLVISION_SCHEDULE", "gpu")
+    request.getfixturevalue("long_gpu_build")
 
 
 def bordered_images(rng, dtype, channels):

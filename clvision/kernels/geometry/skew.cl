@@ -1,11 +1,6 @@
 // Finds the slope of lines of text. The page is cut into upright strips; sliding each by the right
 // amount lines their rows up, which makes the sum of their edges sharpest. Vectors have 8 lanes.
-
-INLINE float sum_of_lanes(VEC(f32) vector)
-{
-    const float4 four = vector.lo + vector.hi;
-    return (four.x + four.y) + (four.z + four.w);
-}
+#include "lib/sum.h"
 
 // The sum of each row of each strip of `strip` samples, a multiple of LANES, as [strip][row].
 __kernel void strip_sums(VIEW_ARG(image), int strip, int strips, __global float *sums)

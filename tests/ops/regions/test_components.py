@@ -20,7 +20,7 @@ def labelled(mask, connectivity=8):
 
 
 @pytest.mark.parametrize("connectivity", [4, 8])
-def test_labels_equal_scipys(rng, either_schedule, connectivity):
+def test_labels_equal_scipys(rng, either_schedule, long_gpu_build, connectivity):
     for mask in masks(rng):
         assert_same(clvision.label(mask, connectivity=connectivity), labelled(mask, connectivity))
         inverted = clvision.label(mask, connectivity=connectivity, invert=True)
@@ -35,7 +35,7 @@ def test_any_value_but_zero_is_object(rng, dtype):
     assert_same(clvision.label(image, invert=True), labelled(~mask))
 
 
-def test_large_masks_where_work_items_race(rng, either_schedule):
+def test_large_masks_where_work_items_race(rng, either_schedule, long_gpu_build):
     assert labelled(spiral(1001), 4).max() == 1
     for mask in (spiral(1001), rng.random((900, 1100)) < 0.593):
         assert_same(clvision.label(mask, connectivity=4), labelled(mask, 4))
@@ -46,14 +46,14 @@ def test_other_connectivities_are_refused():
         clvision.label(np.ones((2, 2), "uint8"), connectivity=6)
 
 
-def test_holes_are_filled_as_by_scipy(rng, either_schedule):
+def test_holes_are_filled_as_by_scipy(rng, either_schedule, long_gpu_build):
     for mask in masks(rng):
         assert_same(clvision.fill_holes(mask), as_bytes(ndimage.binary_fill_holes(mask)))
         filled = ndimage.binary_fill_holes(~mask, NEIGHBOURS[8])
         assert_same(clvision.fill_holes(mask, invert=True, connectivity=8), as_bytes(~filled))
 
 
-def test_components_with_a_seed_are_kept(rng, either_schedule):
+def test_components_with_a_seed_are_kept(rng, either_schedule, long_gpu_build):
     run = engine_for(choose(), Observer())
     for mask in masks(rng):
         edges = (mask * rng.choice([1, 2], mask.shape, p=[0.9, 0.1])).astype("uint8")[..., None]
@@ -65,7 +65,7 @@ def test_components_with_a_seed_are_kept(rng, either_schedule):
 
 
 @pytest.mark.parametrize("min_area", [1, 2, 9, 700])
-def test_despeckle_keeps_objects_of_the_least_area(rng, either_schedule, min_area):
+def test_despeckle_keeps_objects_of_the_least_area(rng, either_schedule, long_gpu_build, min_area):
     def large(mask, connectivity):
         labels = labelled(mask, connectivity)
         return mask & (np.bincount(labels.ravel())[labels] >= min_area)

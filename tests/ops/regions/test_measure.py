@@ -20,7 +20,7 @@ def shapes(labels):
     return rows
 
 
-def test_a_mask_is_labelled_and_measured(rng, either_schedule):
+def test_a_mask_is_labelled_and_measured(rng, either_schedule, long_gpu_build):
     for mask in masks(rng):
         table = clvision.measure(mask)
         assert table.dtype.names == SHAPE

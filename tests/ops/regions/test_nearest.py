@@ -25,7 +25,7 @@ def far_reaching(rng):
     yield corner
 
 
-def test_distances_equal_scipys(rng, either_schedule):
+def test_distances_equal_scipys(rng, either_schedule, long_gpu_build):
     for mask in (*masks(rng), *far_reaching(rng)):
         if not mask.all():
             exact = squares(mask)
@@ -55,7 +55,7 @@ def test_any_value_but_zero_is_object(rng):
 
 
 @pytest.mark.parametrize("distance", [0, 1, 1.5, 13**0.5, 6, 45, 10**6])
-def test_labels_expand_as_in_scikit_image(rng, either_schedule, distance):
+def test_labels_expand_as_in_scikit_image(rng, either_schedule, long_gpu_build, distance):
     for mask in (*masks(rng), rng.random((150, 400)) < 0.0005):
         labels = noise(rng, *mask.shape) * mask
         expected = expand_labels(labels, distance) if labels.any() else labels

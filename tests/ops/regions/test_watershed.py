@@ -45,7 +45,7 @@ def split_one_pass_at_a_time(mask, depth):
 
 
 @pytest.mark.parametrize("depth", [0, 1, 2.5])
-def test_equals_taking_the_passes_in_turn(rng, either_schedule, depth):
+def test_equals_taking_the_passes_in_turn(rng, either_schedule, long_gpu_build, depth):
     mask = blobs(rng, 70, 131)
     ours, expected = clvision.watershed(mask, depth=depth), split_one_pass_at_a_time(mask, depth)
     assert ours.max() == expected.max() > ndimage.label(mask)[1]
