@@ -15,7 +15,7 @@ from typing import Any
 
 from benchmarks.timing import PHOTOGRAPH
 
-SUITES = ("kernels", "calls", "files", "process", "batch", "jobs", "large", "cluster")
+SUITES = ("kernels", "calls", "files", "process", "batch", "jobs", "large", "cluster", "first_runs")
 
 
 def line(record: dict[str, Any]) -> str:

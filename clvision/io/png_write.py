@@ -9,7 +9,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from isal import isal_zlib
 from zlib_ng import zlib_ng
@@ -40,11 +40,11 @@ class Writer(FormatWriter):
         for kind, data in [(b"IHDR", header), *_metadata_chunks(frame)]:
             self.file.writelines(chunk(kind, data))
 
-        flat = spec.kind is not Kind.PICTURE
-        encode = partial(_encode, depth=depth, flat=flat, level=self.options.compression)
+        level = self.options.compression
+        encode, bands = partial(_encode, depth=depth, level=level), _bands(frame, depth, level)
         threads = 1 if spec.bytes < 2 * _BAND_BYTES else self.options.threads
         adler, start = 1, _ZLIB_HEADER
-        for deflated, band_adler, length in machine.in_order(encode, _bands(frame), threads):
+        for deflated, band_adler, length in machine.in_order(encode, bands, threads):
             self.file.writelines(chunk(b"IDAT", start, deflated))
             adler, start = _joined_adler(adler, band_adler, length), b""
         self.file.writelines([*chunk(b"IDAT", _LAST_BLOCK, adler.to_bytes(4)), *chunk(b"IEND")])
@@ -68,15 +68,29 @@ def _metadata_chunks(frame: Frame) -> Iterator[tuple[bytes, bytes]]:
         yield b"iTXt", XMP_KEY + b"\0\0\0\0" + metadata.xmp.rstrip(b"\0")
 
 
-def _bands(frame: Frame) -> Iterator[tuple[NDArray | None, NDArray]]:
-    """Each band, and the row above it."""
-    # Each band takes the interpreter's lock some twenty times, for which many threads would queue.
-    size = min(max(frame.spec.bytes // 16, _BAND_BYTES), 8 * _BAND_BYTES)
+class Band(NamedTuple):
+    pixels: NDArray
+    above: NDArray | None
+    """The row before it."""
+    method: int
+    flat: bool
+
+
+def _bands(frame: Frame, depth: int, level: int | None) -> Iterator[Band]:
+    # Each band takes the interpreter's lock a dozen times, for which many threads would queue.
+    size = min(max(frame.spec.bytes // 8, _BAND_BYTES), 10 * _BAND_BYTES)
     height, above = max(size // frame.spec.row_bytes, 1), None
     for pixels in frame.bands():
+        flat = frame.spec.kind is not Kind.PICTURE or depth == 1 or colours.is_mask(pixels)
+        if level == 0:
+            method = _NONE
+        elif flat:
+            method = _UP  # between two rows of a mask there is little but runs of zeros
+        else:
+            method = _cheaper(pixels, depth) if (level or 1) < 3 else _PAETH
         for top in range(0, len(pixels), height):
             band = pixels[top : top + height]
-            yield above, band
+            yield Band(band, above, method, flat)
             above = band[-1:]
 
 
@@ -88,41 +102,26 @@ def _stored(pixels: NDArray, depth: int) -> NDArray:
     return rows.reshape(len(rows), -1).view("uint8")
 
 
-def _encode(
-    item: tuple[NDArray | None, NDArray], depth: int, flat: bool, level: int | None
-) -> tuple[bytes, int, int]:
+def _encode(band: Band, depth: int, level: int | None) -> tuple[bytes, int, int]:
     """The band deflated, and the checksum and length of what went in."""
-    rows = _stored(item[1], depth)
-    above = np.zeros_like(rows[:1]) if item[0] is None else _stored(item[0], depth)
-    step = max(depth // 8, 1) * item[1].shape[2]
-    flat = flat or depth == 1 or colours.is_mask(rows)
-    library: Any = zlib_ng
-    if level == 0:
-        method, settings = _NONE, (0, zlib_ng.DEFLATED, -15)
-    elif flat:
-        # Between two rows of a mask there is little but runs of zeros.
-        strategy = zlib_ng.Z_RLE if (level or 1) < 7 else zlib_ng.Z_DEFAULT_STRATEGY
-        method, settings = _UP, (level or 1, zlib_ng.DEFLATED, -15, 9, strategy)  # type: ignore[assignment]
-    elif level is None or level < 3:
-        method, settings, library = (
-            _cheaper(rows, step),
-            (level or 1, zlib_ng.DEFLATED, -15),
-            isal_zlib,
-        )
-    else:
-        method, settings = _PAETH, (level, zlib_ng.DEFLATED, -15)
-    filtered = _filtered(rows, above, step, method)
+    rows = _stored(band.pixels, depth)
+    above = np.zeros_like(rows[:1]) if band.above is None else _stored(band.above, depth)
+    filtered = _filtered(rows, above, max(depth // 8, 1) * band.pixels.shape[2], band.method)
+    library: Any = isal_zlib if band.method in (_SUB, _UP) and not band.flat else zlib_ng
+    settings = [1 if level is None else level, zlib_ng.DEFLATED, -15]
+    if band.flat and level != 0:
+        settings += [9, zlib_ng.Z_RLE if (level or 1) < 7 else zlib_ng.Z_DEFAULT_STRATEGY]
     compressor = library.compressobj(*settings)
     deflated = compressor.compress(filtered) + compressor.flush(library.Z_SYNC_FLUSH)
     return deflated, zlib_ng.adler32(filtered.data), filtered.size
 
 
-def _cheaper(rows: NDArray, step: int) -> int:
+def _cheaper(pixels: NDArray, depth: int) -> int:
     """Whichever of the two one-subtraction filters leaves less, on a few rows."""
-    if len(rows) < 2 or rows.shape[1] <= step:
+    if min(pixels.shape[:2]) < 2:
         return _SUB
-    every = len(rows) // 3 + 1
-    sample, above = rows[1::every], rows[:-1:every]
+    every, step = len(pixels) // 24 + 1, depth // 8 * pixels.shape[2]
+    sample, above = _stored(pixels[1::every], depth), _stored(pixels[:-1:every], depth)
     costs = (
         np.abs((a - b).view("int8")).view("uint8").mean()
         for a, b in ((sample[:, step:], sample[:, :-step]), (sample, above))

@@ -38,7 +38,8 @@ Mark = Sequence[int]
 def _checksum(file: IO[bytes]) -> int:
     file.seek(0)
     checksum = 0
-    while block := file.read(1 << 20):
+    # Large blocks, as each one means waiting twice for the interpreter's lock.
+    while block := file.read(1 << 23):
         checksum = zlib_ng.crc32(block, checksum)
     return checksum
 
