@@ -9,7 +9,6 @@
 
 #if ON_CPU
 
-#include "lib/prefetch.h"
 #include "lib/turn.h"
 
 #define PER_WORD (4 / BYTES(T))

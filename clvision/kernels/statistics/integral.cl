@@ -106,6 +106,8 @@ __kernel void integrate(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(sums), int b
                 VEC(SUM) columns = LOAD_AT(SUM, kept + x);
                 UNROLL for (int r = 0; r < 2; r++) {
                     if (whole || pair || r == 0) {
+                        PREFETCH(ROW(T, src, y + r + 2) + x);
+                        PREFETCH(ROW(OUT, dst, y + r) + x + 512);
                         columns += CONVERT(SUM, LOAD(T, ROW(T, src, y + r), x, end));
                         const VEC(OUT) out =
                             narrowed(along_row(columns, before + r), end - x, overflow);

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from clvision.core.border import Border
 from clvision.core.image import S32, U8, U16, PixelType, Spec
-from clvision.core.launch import Define, Run, Scalar
+from clvision.core.launch import Argument, Define, Run, Scalar
 from clvision.core.lazy import np
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
@@ -34,9 +35,9 @@ def stencil_shape(run: Run, dst: View, src: View, radius: int) -> dict[str, Defi
     return {"T": src.type, "CHANNELS": src.channels, "LANES": lanes, "ROWS": 4}
 
 
-def sum_types(run: Run, narrowest: PixelType) -> dict[str, Define]:
+def sum_types(is_cpu: bool, narrowest: PixelType) -> dict[str, Define]:
     """For kernels/filters/weigh.h. A GPU has no 16-bit lanes, but two such sums share a word."""
-    if run.is_cpu or narrowest.size > 2:
+    if is_cpu or narrowest.size > 2:
         return {"SUM": narrowest}
     return {"SUM": S32, "PAIRED_SUM": narrowest}
 
@@ -45,48 +46,66 @@ def small_blur(
     run: Run,
     dst: View,
     src: View,
-    across: Sequence[int],
-    down: Sequence[int],
+    across: tuple[int, ...],
+    down: tuple[int, ...],
     border: Border,
     truncate: bool,
 ) -> None:
     """The mean under whole, symmetric weights, an odd number up to SMALL_SIDE each way."""
+    defines, args = _small_arithmetic(run.is_cpu, src.type, across, down, truncate)
+    # Bytes are summed in pairs, which leaves room for whole vectors.
+    radius = 1 if src.type == U8 else max(len(across), len(down)) // 2
+    kernel = run.kernel(
+        "filters/small_blur.cl", "stencil", **defines, **stencil_shape(run, dst, src, radius)
+    )
+    kernel.over_vectors(dst.samples, dst.height, dst, src, border, *args)
+
+
+@lru_cache(maxsize=64)
+def _small_arithmetic(
+    is_cpu: bool, type: PixelType, across: tuple[int, ...], down: tuple[int, ...], truncate: bool
+) -> tuple[dict[str, Define], tuple[Argument, ...]]:
+    """Kept, as working it out takes longer than a GPU takes to blur."""
     total = sum(across) * sum(down)
-    if src.type.is_float:
-        scale = float_scale(dst.type, total)
-        types = sum_types(run, scale.sum)
+    if type.is_float:
+        scale = float_scale(type, total)
     else:
-        sums = sum_range(src.type, total)
-        scale = whole_scale(dst.type, sums, total, truncate, narrow=run.is_cpu, built_in=True)
-        types = sum_types(run, U16 if src.type == U8 else scale.sum)
-    radius_x, radius_y = len(across) // 2, len(down) // 2
-    run.kernel(
-        "filters/small_blur.cl",
-        "stencil",
-        RADIUS_X=radius_x,
-        RADIUS_Y=radius_y,
-        ACROSS=",".join(map(str, across)),
-        DOWN=",".join(map(str, down)),
-        **stencil_shape(run, dst, src, 1 if src.type == U8 else max(radius_x, radius_y)),
-        **scale.defines | types,
-    ).over_vectors(dst.samples, dst.height, dst, src, border, *scale.args)
+        sums = sum_range(type, total)
+        scale = whole_scale(type, sums, total, truncate, narrow=is_cpu, built_in=True)
+    defines = scale.defines | sum_types(is_cpu, U16 if type == U8 else scale.sum)
+    defines |= {"RADIUS_X": len(across) // 2, "ACROSS": ",".join(map(str, across))}
+    defines |= {"RADIUS_Y": len(down) // 2, "DOWN": ",".join(map(str, down))}
+    return defines, scale.args
 
 
 def blur_bytes(
-    run: Run, dst: View, src: View, across: Sequence[float], down: Sequence[float], border: Border
+    run: Run,
+    dst: View,
+    src: View,
+    across: tuple[float, ...],
+    down: tuple[float, ...],
+    border: Border,
 ) -> None:
     """The nearest u8 under symmetric weights that are multiples of 2**-16 and add up to 1."""
-    tables = [[round(weight * 2**16) for weight in weights] for weights in (across, down)]
-    for table in tables:
-        table[len(table) // 2] //= 2
+    scale = _byte_scale(run.is_cpu, len(across) // 2 + len(down) // 2 + 2)
+    tables = _byte_weights(across), _byte_weights(down)
+    separable(run, dst, src, *tables, border, scale, fraction_bits=_FRACTION_BITS)
+
+
+@lru_cache(maxsize=64)
+def _byte_weights(weights: tuple[float, ...]) -> tuple[int, ...]:
+    table = [round(weight * 2**16) for weight in weights]
+    table[len(table) // 2] //= 2
+    return tuple(table)
+
+
+@lru_cache(maxsize=64)
+def _byte_scale(is_cpu: bool, products: int) -> Scale:
     unit = 2**_FRACTION_BITS
-    sums = sum_range(src.type, unit)
-    scale = whole_scale(dst.type, sums, unit, False, narrow=run.is_cpu, built_in=True)
+    scale = whole_scale(U8, sum_range(U8, unit), unit, False, narrow=is_cpu, built_in=True)
     # Each product is cut short by half a unit on average.
-    products = len(across) // 2 + len(down) // 2 + 2
     bias = Scalar(scale.sum, (unit + products) // 2)
-    scale = scale._replace(args=(*scale.args[:2], bias, bias))
-    separable(run, dst, src, tables[0], tables[1], border, scale, fraction_bits=_FRACTION_BITS)
+    return scale._replace(args=(*scale.args[:2], bias, bias))
 
 
 def band_rows(run: Run, height: int, least: int) -> int:

@@ -45,7 +45,7 @@ class Operator(NamedTuple):
             source,
             "stencil",
             OUT=dst.type,
-            **sum_types(run, sum_type),
+            **sum_types(run.is_cpu, sum_type),
             PARTS_FIT_S16=sum_type == S16,
             RADIUS_X=self.radius,
             RADIUS_Y=self.radius,
