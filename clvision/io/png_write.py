@@ -82,13 +82,13 @@ def _bands(frame: Frame, depth: int, level: int | None) -> Iterator[Band]:
     height, above = max(size // frame.spec.row_bytes, 1), None
     for pixels in frame.bands():
         flat = frame.spec.kind is not Kind.PICTURE or depth == 1 or colours.is_mask(pixels)
-        if level == 0:
-            method = _NONE
-        elif flat:
-            method = _UP  # between two rows of a mask there is little but runs of zeros
+        tops = range(0, len(pixels), height)
+        if level == 0 or flat or (level or 1) >= 3:
+            # Between two rows of a mask there is little but runs of zeros.
+            methods = [_NONE if level == 0 else _UP if flat else _PAETH] * len(tops)
         else:
-            method = _cheaper(pixels, depth) if (level or 1) < 3 else _PAETH
-        for top in range(0, len(pixels), height):
+            methods = _cheaper(pixels, depth, height)
+        for top, method in zip(tops, methods, strict=True):
             band = pixels[top : top + height]
             yield Band(band, above, method, flat)
             above = band[-1:]
@@ -116,17 +116,18 @@ def _encode(band: Band, depth: int, level: int | None) -> tuple[bytes, int, int]
     return deflated, zlib_ng.adler32(filtered.data), filtered.size
 
 
-def _cheaper(pixels: NDArray, depth: int) -> int:
-    """Whichever of the two one-subtraction filters leaves less, on a few rows."""
+def _cheaper(pixels: NDArray, depth: int, height: int) -> list[int]:
+    """For each band, whichever of the two one-subtraction filters leaves less on a few rows."""
+    tops, step = np.arange(0, len(pixels), height), depth // 8 * pixels.shape[2]
     if min(pixels.shape[:2]) < 2:
-        return _SUB
-    every, step = len(pixels) // 24 + 1, depth // 8 * pixels.shape[2]
-    sample, above = _stored(pixels[1::every], depth), _stored(pixels[:-1:every], depth)
-    costs = (
-        np.abs((a - b).view("int8")).view("uint8").mean()
+        return [_SUB] * len(tops)
+    rows = (tops[:, None] + np.arange(1, 8, 2) * height // 8).clip(1, len(pixels) - 1).ravel()
+    sample, above = _stored(pixels[rows], depth), _stored(pixels[rows - 1], depth)
+    across, down = (
+        np.abs((a - b).view("int8")).view("uint8").reshape(len(tops), -1).mean(axis=1)
         for a, b in ((sample[:, step:], sample[:, :-step]), (sample, above))
     )
-    return _SUB if next(costs) < next(costs) else _UP
+    return [_SUB if is_less else _UP for is_less in (across < down).tolist()]
 
 
 def _filtered(rows: NDArray, above: NDArray, step: int, method: int) -> NDArray:
