@@ -72,7 +72,7 @@ INLINE VEC(T) load_own(View src, Piece piece, int x, int y, bool whole)
 {
     __global const T *row = ROW(T, src, y);
     if (whole) {
-        PREFETCH_AHEAD(row + x, LANES);
+        PREFETCH(row + x + 4096 / BYTES(T)); // further than for a loop that also writes
         return LOAD_AT(T, row + x);
     }
     if (y + 1 < src.height && src.stride_y >= LANES * BYTES(T))
