@@ -1,9 +1,8 @@
-// Correlation with any matrix of up to 7×7 on a GPU. Each sample is loaded and widened once for all
-// of a work-item's results. Products are added in raster order, as taps_cpu.cl adds them.
+// Correlation with any small matrix. Each sample is loaded and widened once for all of a work-item's
+// results. Products are added in raster order, as taps_cpu.cl adds them.
 //
-// They are of type TERM. That is f32 also for whole numbers that it holds exactly, as a GPU
-// multiplies floats twice as fast; nothing is rounded then, so a fused multiply-add is safe.
-
+// They are of type TERM. A GPU multiplies floats twice as fast, so there that is f32 also for whole
+// numbers that it holds exactly; nothing is rounded then, so a fused multiply-add is safe.
 #include "filters/scale.h"
 
 #define STENCIL_PARAMETERS , __global const TERM *restrict weights SCALE_PARAMETERS

@@ -10,7 +10,8 @@ class Add(Scaled):
     The result is (a + b) × scale. For whole-number types it is exact, and is then rounded once
     and saturated or wrapped; a scale or value such as 0.1 or 1/255 counts as just that fraction.
     If an image or the result is f32, the arithmetic is f32's, and in a whole-number result NaN
-    becomes 0, as does a wrapped infinity.
+    becomes 0, as does a wrapped infinity. In all the arithmetic steps, a scale and a value that
+    together need more than 62 bits to be exact are refused.
     """
 
     example = "add --value 60 scene.png out.png"

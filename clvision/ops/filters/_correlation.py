@@ -13,7 +13,7 @@ from clvision.ops.filters import _separable
 from clvision.ops.filters._matrix import Weights
 from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_scale
 
-_STENCIL_SIDE = 7
+_STENCIL_SIDE, _CPU_STENCIL_SIDE = 7, 3
 # A row of the matrix is unrolled, so a wider one would take long to build.
 _TILED_WIDTH = 15
 _STRIP = 512
@@ -46,7 +46,7 @@ def correlate(
         _two_passes(run, dst, src, *factors, border, scale)
     elif fits_tiles and gpu_tile.suits(run, src, *matrix.shape):
         _in_tiles(run, dst, src, matrix, border, scale)
-    elif may_weigh_all and side <= _STENCIL_SIDE and not run.is_cpu:
+    elif may_weigh_all and side <= (_CPU_STENCIL_SIDE if run.is_cpu else _STENCIL_SIDE):
         _stencil(run, dst, src, matrix, border, scale)
     else:
         _taps(run, dst, src, matrix, len(matrix) // 2, border, scale)
@@ -79,7 +79,7 @@ def _stencil(run: Run, dst: View, src: View, matrix: NDArray, border: Border, sc
     radius_y, radius_x = (side // 2 for side in matrix.shape)
     shape = _separable.stencil_shape(run, dst, src, max(radius_x, radius_y))
     most = abs(matrix).sum() * max(src.type.highest, -src.type.lowest) if matrix.any() else 0
-    term = F32 if most <= 2**24 else scale.sum
+    term = F32 if most <= 2**24 and not run.is_cpu else scale.sum
     defines = {"RADIUS_X": radius_x, "RADIUS_Y": radius_y, "TERM": term, **shape, **scale.defines}
     args = dst, src, border, run.upload(matrix.astype(term.dtype)), *scale.args
     kernel = run.kernel("filters/small_matrix.cl", "stencil", **defines)
