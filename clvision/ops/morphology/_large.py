@@ -4,6 +4,7 @@ Everything rests on one fact: the extreme of a long run is the extreme of a few 
 cover it, overlapping or not. So each pass makes a table of runs several times longer than the
 last, and a window of any shape is a few look-ups for each of its rows (Urbach and Wilkinson).
 A box is a run across and then a run down; on a CPU, van Herk's method does each in fixed time.
+A GPU does boxes and disks of moderate size in one pass instead, through local memory.
 """
 
 from __future__ import annotations
