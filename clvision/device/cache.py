@@ -73,9 +73,15 @@ def store(key: str, binary: bytes) -> None:
 
 def usage() -> tuple[int, int]:
     """How many programs the cache holds, and its size in bytes."""
-    files = [path for part in PARTS for path in (folder() / part).rglob("*") if path.is_file()]
-    programs = sum(path.parent == folder() / "programs" for path in files)
-    return programs, sum(path.stat().st_size for path in files)
+    programs = size = 0
+    for part in PARTS:
+        for parent, _, names in os.walk(folder() / part):
+            for name in names:
+                # Another process may be compiling, and its temporary files come and go.
+                with contextlib.suppress(OSError):
+                    size += os.stat(os.path.join(parent, name)).st_size
+                    programs += part == "programs"
+    return programs, size
 
 
 def clear() -> None:

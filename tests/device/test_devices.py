@@ -8,7 +8,7 @@ import pytest
 import clvision
 from clvision.core.image import U16, Spec
 from clvision.core.region import Rect
-from clvision.device import choice, discovery
+from clvision.device import cache, choice, discovery
 from clvision.device.queue import Queue
 from tests.support.command import load, process, save, started
 from tests.support.images import assert_same, noise
@@ -54,22 +54,38 @@ def test_without_a_linker_it_says_what_to_install(here, image):
 
 
 def test_eight_first_runs_at_once_and_a_damaged_cache(here, image):
-    cache = {"CLVISION_CACHE_DIR": here / "größe cache"}
-    children = [started(f"dilate in.png {n}.png", cache) for n in range(8)]
+    own = {"CLVISION_CACHE_DIR": here / "größe cache"}
+    children = [started(f"dilate in.png {n}.png", own) for n in range(8)]
     for number, child in enumerate(children):
         assert child.communicate()[1] == b"" and child.returncode == 0
         assert_same(load(f"{number}.png"), clvision.dilate(image))
     programs = sorted((here / "größe cache/programs").iterdir())
     save("wide.png", np.zeros((70, 333), "uint8"))
-    process("dilate --border wrap wide.png out.png", env=cache)
+    process("dilate --border wrap wide.png out.png", env=own)
     assert sorted(programs[0].parent.iterdir()) == programs, "sizes and borders are no builds"
-    assert f"{len(programs)} programs".encode() in process("cache", env=cache).out
+    assert f"{len(programs)} programs".encode() in process("cache", env=own).out
     for program in programs:
         program.write_bytes(program.read_bytes()[:999])
-    process("dilate in.png again.png", env=cache)
+    process("dilate in.png again.png", env=own)
     assert_same(load("again.png"), clvision.dilate(image))
-    process("cache clear", env=cache)
-    assert b" 0 programs" in process("cache", env=cache).out
+    process("cache clear", env=own)
+    assert b" 0 programs" in process("cache", env=own).out
+
+
+def test_the_cache_is_counted_while_files_vanish(here, monkeypatch):
+    (here / "programs").mkdir()
+    for name in ("kept", "gone"):
+        (here / "programs" / name).write_bytes(b"12345")
+    stat = os.stat
+
+    def racing(path, **options):
+        if str(path).endswith("gone"):
+            os.unlink(path)
+        return stat(path, **options)
+
+    monkeypatch.setattr(cache, "folder", lambda: here)
+    monkeypatch.setattr(os, "stat", racing)
+    assert cache.usage() == (1, 5)
 
 
 def test_a_home_that_cannot_be_written(here, image):
