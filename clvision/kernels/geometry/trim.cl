@@ -2,6 +2,8 @@
 // at 0 and gets the samples from the first such one to the row's end, and from its start to the
 // last. A row is searched from both ends by as many work-items as the launch is wide, and each stops
 // at its first find, so only the margins are read.
+#include "lib/any.h"
+#include "lib/compact.h"
 
 // The lanes that differ, as bits.
 INLINE uint differing(__global const T *row, __global const T *lows, __global const T *highs, int x,
@@ -11,17 +13,7 @@ INLINE uint differing(__global const T *row, __global const T *lows, __global co
     const VEC(T) low = LOAD(T, lows, x, samples), high = LOAD(T, highs, x, samples);
     const VEC(MASK(T)) both_nan = (value != value) & (low != low);
     const VEC(MASK(T)) differs = ~(((value >= low) & (value <= high)) | both_nan);
-#if ON_CPU
-    const ulong4 words = __builtin_astype(differs, ulong4);
-    if (!(words.x | words.y | words.z | words.w))
-        return 0;
-#endif
-    MASK(T) lanes[LANES];
-    TO_LANES(MASK(T), lanes, differs);
-    uint bits = 0;
-    UNROLL for (int lane = 0; lane < LANES; lane++)
-        bits |= (uint)(lanes[lane] & 1) << lane;
-    return bits;
+    return ANY(differs) ? LANE_BITS(differs) : 0;
 }
 
 __kernel void trim(VIEW_ARG(image), __global const T *lows, __global const T *highs,
