@@ -13,6 +13,8 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.samples import as_frames, described, supported
 from clvision.run.observer import Observer
 
+_LONGEST_PATH = 4096
+
 
 class ClvisionWarning(UserWarning):
     """Something happened to the pixels that the caller may not expect."""
@@ -31,6 +33,10 @@ WARNER = Warner()
 def as_path(path: Any) -> str:
     if not isinstance(path, str | bytes | os.PathLike):
         raise UsageError(f"a file is named by a string or a Path, not by {type(path).__name__}")
+    if isinstance(path, bytes) and (b"\0" in path or b"\n" in path or len(path) > _LONGEST_PATH):
+        raise UsageError(
+            f"these {len(path)} bytes are no file's name; give a path, not the content"
+        )
     return os.fsdecode(path)
 
 

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 from clvision.api.arrays import WARNER, as_array, check_out, frames_of, joined
 from clvision.api.image import Held, Image, read
-from clvision.core.errors import UsageError
+from clvision.core.errors import ImageError, UsageError
 from clvision.core.frame import Frame, Metadata
 from clvision.core.graph import Node
+from clvision.core.image import MAX_PIXELS, Spec
 from clvision.core.lazy import NDArray, np
-from clvision.core.sizes import parse_bytes
+from clvision.core.sizes import parse_bytes, show_bytes
 from clvision.core.view import View
 from clvision.device.choice import choose
+from clvision.io import machine
 from clvision.run.engine import Engine, engine_for
 from clvision.run.steps import Chain, Reference
 from clvision.run.walk import Picture, Result, Walk
@@ -32,6 +34,8 @@ class Drawn(NamedTuple):
 
 class Call:
     """One call's images, and the files that it saves."""
+
+    max_pixels = MAX_PIXELS
 
     def __init__(self, engine: Engine, named: Mapping[str, Any]) -> None:
         self.engine, self.named = engine, named
@@ -67,11 +71,14 @@ class Call:
     def pixels(self, node: Node, out: NDArray | None) -> NDArray:
         """The node's pixels, in memory that is the caller's alone: `out`, if possible."""
         engine, spec, into = self.engine, node.spec, None
+        if out is None:
+            _check_room(spec)
         overlaps = out is not None and any(np.may_share_memory(out, a) for a in self.arrays)
         if out is not None and not overlaps and out.flags.aligned and engine.context.shares_memory:
             into = engine.borrow(out.reshape(spec.height, spec.width, spec.channels), spec)
-        pixels = engine.frame(node, _NO_METADATA, into if into and into.packed else None).pixels()
-        if out is not None:
+        frame = engine.frame(node, _NO_METADATA, into if into and into.packed else None)
+        pixels = frame.pixels()
+        if out is not None or frame.band_height < spec.height:
             return pixels
         # A copy, a crop or a flip is only a view of its input.
         fresh = node.view is not None and self.is_ours(node.view)
@@ -86,6 +93,7 @@ class Call:
         """The node's pixels for an Image: on the device, unless they have to be made in bands."""
         engine = self.engine
         if not engine.fits_whole(node):
+            _check_room(node.spec)
             pixels = engine.frame(node, metadata).pixels()
             return Held(Frame.of(pixels, node.spec, metadata), metadata)
         view = engine.view(node)
@@ -93,6 +101,14 @@ class Call:
             source, view = view, engine.image(view.spec)
             engine.copy(view, source)
         return Held(view, metadata, engine.context)
+
+
+def _check_room(result: Spec) -> None:
+    if result.bytes > machine.memory():
+        raise ImageError(
+            f"the {result} result needs {show_bytes(result.bytes)} of memory, and this machine has "
+            f"{show_bytes(machine.memory())}; the command can write it to a TIFF in bands"
+        )
 
 
 def call(

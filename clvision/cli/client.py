@@ -121,15 +121,16 @@ def _call(connection: _socket.socket, words: list[str]) -> int | None:
     fields += [name + b"=" + value for name, value in os.environb.items()]
     try:
         here = os.open(".", os.O_PATH)
-        send(connection, fields, [0, 1, 2, here])
+        send(connection, fields)
         if receive(connection) != [ACCEPTED]:
             return None
-        # The worker begins only now, so a command that gave up waiting is never run twice.
+        # The worker begins, and gets our files, only now. So a command that gave up waiting is
+        # never run twice, and leaves no pipe open in the queue of a worker that is suspended.
         connection.settimeout(None)
         for number in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
             if _signal.getsignal(number) != _signal.SIG_IGN:
                 _signal.signal(number, lambda caught, _: _interrupt(connection, caught))
-        send(connection, [b"go"])
+        send(connection, [b"go"], [0, 1, 2, here])
     except OSError:
         return None
     try:

@@ -197,7 +197,9 @@ RUN = click.Command(
             ("auto", "cpu", "gpu", "all"),
         ),
         valued("--max-memory", "SIZE", "Budget for pixel buffers, such as 512M.", parse_bytes),
-        valued("--max-pixels", "N", "The largest frame accepted. [default: 4e9]", _within(1)),
+        valued(
+            "--max-pixels", "N", "The largest frame to read or make. [default: 4e9]", _within(1)
+        ),
         valued("--shard", "I/N", "Take the I-th of N parts of a batch, from 0.", _shard),
         valued("--scheduler", "ADDRESS", "Run a batch on a Dask cluster."),
         valued("--recipe", "FILE", "Take the steps from this file."),

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 from clvision.core.errors import UsageError
 from clvision.io import atomic, formats, writing
+from clvision.io.identity import Identities
 from clvision.io.options import STANDARD_STREAM
 from clvision.run.job import Task
 from clvision.run.steps import Chain
@@ -48,8 +49,10 @@ def check_options(
 def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> None:
     """The table and the report each need a place that nothing else on the line uses."""
 
+    identities = Identities()
+
     def place(path: str) -> str:
-        return STANDARD_STREAM if atomic.is_stdout(path) else os.path.realpath(path)
+        return STANDARD_STREAM if atomic.is_stdout(path) else identities.of(path)
 
     records = {"--report": options.report}
     if chain.measures:
@@ -61,7 +64,7 @@ def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> 
     images = (path for task in tasks for path in task.targets())
     owners = {place(path): "the image" for path in images if not formats.is_image_name(path)}
     for option, path in records.items():
-        if path is None or place(path) == os.devnull:
+        if path is None or place(path) == place(os.devnull):
             continue
         if place(path) in inputs:
             raise UsageError(f"{option} {path} would replace an input; name another file")

@@ -16,8 +16,8 @@ from clvision.core.version import __version__
 _PATIENCE_SECONDS = 120
 
 
-def _trial(number: int) -> str | None:
-    """What is wrong with the device, if anything. An empty cache makes it really compile."""
+def _trial(number: int) -> tuple[bool, str]:
+    """Whether the device works, and what was said. An empty cache makes it really compile."""
     with tempfile.TemporaryDirectory() as empty:
         command = [sys.executable, "-m", __name__, str(number)]
         environment = os.environ | {"CLVISION_CACHE_DIR": empty}
@@ -26,11 +26,12 @@ def _trial(number: int) -> str | None:
                 command, env=environment, capture_output=True, timeout=_PATIENCE_SECONDS
             )
         except subprocess.TimeoutExpired:
-            return f"no answer in {_PATIENCE_SECONDS} s; restart the machine, or update the driver"
+            return False, f"no answer in {_PATIENCE_SECONDS} s; restart, or update the driver"
     if trial.returncode < 0:
-        return f"its driver crashed (signal {-trial.returncode}); update or remove the driver"
-    said = (trial.stdout or trial.stderr[-300:]).decode(errors="replace")
-    return " ".join(said.split()) if trial.returncode else None
+        return False, f"its driver crashed (signal {-trial.returncode}); update or remove it"
+    works = trial.returncode == 0
+    said = trial.stdout if works else trial.stdout or trial.stderr[-300:]
+    return works, " ".join(said.decode(errors="replace").split())
 
 
 def examine() -> int:
@@ -44,9 +45,11 @@ def examine() -> int:
     working = []
     for info, _, _ in discovery.devices():
         origin = f"embedded runtime, for {embedded.cpu_name()}" if info.embedded else info.platform
-        fault = info.problem or _trial(info.number)
-        working += [info] * (fault is None)
-        verdict = f"FAILS: {fault}" if fault else "ok, built and ran a kernel"
+        works, said = (False, info.problem) if info.problem else _trial(info.number)
+        if works:
+            working.append(info)
+        remark = f" ({said})" if said else ""
+        verdict = f"ok, built and ran a kernel of each kind{remark}" if works else f"FAILS: {said}"
         print(
             printable(f"device {info.number}: {info.name} ({info.type}, {origin}): {verdict}"),
             flush=True,
@@ -64,9 +67,12 @@ def examine() -> int:
 
 def _try_one(number: int) -> int:
     from clvision.device import choice, discovery
+    from clvision.run.self_test import try_steps
 
     try:
-        choice.self_test(choice.open_context(discovery.devices()[number]))
+        context = choice.open_context(discovery.devices()[number])
+        choice.self_test(context)
+        print(*try_steps(context))
     except Error as error:
         print(error)
         return status.FAILED

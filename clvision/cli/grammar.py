@@ -188,9 +188,11 @@ def parsed(command: click.Command, words: Sequence[str]) -> dict[str, Any]:
         raise UsageError(f"{command.name}: {error.message}") from None
 
 
-def links_of(pieces: Sequence[Piece], folder: str = "") -> list[Link]:
-    """Paths start from `folder`."""
-    names = {INPUT}
+def links_of(
+    pieces: Sequence[Piece], folder: str = "", names: set[str] | None = None
+) -> list[Link]:
+    """Paths start from `folder`. `names` are those given so far, and gain the new ones."""
+    names = {INPUT} if names is None else names
 
     def located(path: str) -> str:
         return path if path == "-" else os.path.join(folder, path)

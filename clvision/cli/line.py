@@ -13,9 +13,11 @@ from clvision.cli.grammar import Splitter, links_of, parsed
 from clvision.cli.recipe import links_of_file
 from clvision.core.errors import FileError, UsageError
 from clvision.io import atomic, formats, writing
+from clvision.io.identity import Identities
 from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
 from clvision.run import listing, state
 from clvision.run.job import Job, Task
+from clvision.run.naming import Naming, tasks_for
 from clvision.run.steps import Chain, Link, Outside, Step
 
 
@@ -35,7 +37,7 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     near_miss.check_bare_value(words)
     words.check_missing_then()
     links = links_of_file(options.recipe) if options.recipe else links_of(words.pieces)
-    links, paths = _with_further_paths(links, words.paths, options)
+    links, paths = _with_further_paths(links, listing.expanded(words.paths), options)
     chain = Chain(links)
     reading = ReadOptions(not options.no_orient, options.indexed, raw=options.raw)
     job = Job(
@@ -72,10 +74,13 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
             raise UsageError(f"{path} is not a folder, and a batch writes into one")
     if STANDARD_STREAM in inputs and (folder or chain.saves()):
         raise UsageError("standard input has no name to give its output; use `- OUT`")
-    job = job._replace(state_folder=folder and os.path.join(folder, state.FOLDER))
-    naming = listing.Naming(folder, options.suffix or "", options.in_place)
+    job = job._replace(
+        state_folder=folder and os.path.join(folder, state.FOLDER), resume=options.resume
+    )
+    naming = Naming(folder, options.suffix or "", options.in_place)
     found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder)
-    tasks = listing.tasks_for(found, job, naming)
+    found += list(listing.without_input(inputs, found, job))
+    tasks = tasks_for(found, job, naming)
     conflicts.check_records(tasks, chain, options)
     conflicts.check_coding(options, {path for task in tasks for path in task.targets()}, None)
     index, count = options.shard or (0, 1)
@@ -171,9 +176,8 @@ def _single_task(job: Job, inputs: list[str], output: str | None, options: Simpl
             raise UsageError(f"--format {options.format} does not agree with the name {output}")
     for path in saves:
         writing.format_for(path, writing.for_side_file(path, job.writing))
-    targets = [
-        path if atomic.is_stream(path) else os.path.realpath(path) for path in task.targets()
-    ]
+    identities = Identities()
+    targets = [path if atomic.is_stream(path) else identities.of(path) for path in task.targets()]
     if len(set(targets)) < len(job.chain.saves()) + (output is not None):
         raise UsageError("two images would be written to the same file; give each its own")
     conflicts.check_coding(options, set(task.targets()), options.format)

@@ -87,19 +87,10 @@ def _outcomes(
 
         yield Processor(job, console).outcome(tasks[0], on_table=table.add if table else None)
         return
-    from clvision.run import batch, state
+    from clvision.run import batch
 
-    if job.state_folder:
-        state.compact(job.state_folder)
-    if options.resume:
-        tasks = batch.with_history(tasks, job)
     console.begin_batch(len(tasks))
-    if options.scheduler:
-        from clvision.run import cluster
-
-        yield from cluster.run(job, tasks, options.scheduler, options.jobs, console)
-    else:
-        yield from batch.run(job, tasks, options.jobs, console)
+    yield from batch.run(job, tasks, options.jobs, options.scheduler, console)
 
 
 def _summarise(fates: Counter[str], console: Console) -> None:
@@ -114,5 +105,7 @@ def _explain(line: Line) -> None:
     if line.is_batch:
         print(f"{len(line.tasks)} files." + " For the first:" * bool(line.tasks))
     for task in line.tasks[:1]:
+        if task.problem:
+            raise task.problem
         for text in explain(line.job, task):
             print(printable(text))

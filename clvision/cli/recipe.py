@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from clvision.cli.grammar import Piece, Splitter, links_of
 from clvision.core.errors import UsageError
 from clvision.core.numbers import read_text
-from clvision.run.steps import Link
+from clvision.run.steps import INPUT, MOST_STEPS, Link
 
 # A comment begins a word, as in a shell; a quotation or an escape hides one.
 _COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'[^']*'|\\.)|(?<!\S)#.*""")
@@ -52,17 +52,15 @@ def _pieces(line: str) -> list[Piece]:
 
 def links_of_text(text: str, path: str | None = None) -> list[Link]:
     """Paths in the text start from the folder of `path`, the file that it came from."""
-    pieces: list[Piece] = []
     links: list[Link] = []
+    names = {INPUT}
     for number, line in _lines(text):
         try:
-            new = _pieces(line)
-            # Earlier names count on this line too.
-            naming = [piece for piece in pieces if piece.name == "as"]
-            links += links_of([*naming, *new], os.path.dirname(path or ""))[len(naming) :]
+            links += links_of(_pieces(line), os.path.dirname(path or ""), names)
+            if len(links) > MOST_STEPS:
+                raise UsageError(f"a pipeline may have at most {MOST_STEPS} steps")
         except UsageError as error:
             raise UsageError(f"{path}, line {number}: {error}" if path else str(error)) from None
-        pieces += new
     if not links:
         raise UsageError(f"{path or 'the text'} holds no steps")
     return links

@@ -18,9 +18,11 @@ from clvision.cli import client
 from clvision.cli.main import Invocation, prepare_process
 from clvision.cli.worker import SERVED, STOP, TURNED_AWAY
 from clvision.core.errors import Error
+from clvision.io import machine
 
 # Set by the device layer for the drivers, which go on reading them.
 _OWN_SETTINGS = (b"POCL_", b"OCL_ICD_", b"PYOPENCL_HOME", b"PYOPENCL_NO_CACHE")
+_MOST_HELD, _PAUSE_SECONDS = 400 << 20, 2
 _PRELOADED = ("cli.pipeline", "run.process", "run.batch", "io.png_read", "io.png_write", "io.jpeg")
 
 
@@ -44,26 +46,39 @@ def serve(supervisor: socket.socket, identity: bytes) -> None:
     except Error as error:
         about = ["", str(error)]
     os.chdir("/")
-    while files := socket.recv_fds(supervisor, 1, 1)[1]:
+    while files := _next_caller(supervisor):
         with socket.socket(fileno=files[0]) as caller:
             news, answer = TURNED_AWAY, [client.REFUSED]
             with contextlib.suppress(OSError, ValueError, IndexError):
                 caller.settimeout(10)
-                length, caller_files, _, _ = socket.recv_fds(caller, 4, 4)
-                with _closing(caller_files):
-                    request, *fields = client.receive(caller, length)
-                    if request in (b"status", b"stop"):
-                        news = STOP if request == b"stop" else TURNED_AWAY
-                        answer = [b"%d" % os.getppid(), identity, *map(str.encode, about)]
-                    elif request == b"run" and fields[0] == identity and len(caller_files) == 4:
-                        client.send(caller, [client.ACCEPTED])
-                        if client.receive(caller) == [b"go"]:
+                request, *fields = client.receive(caller)
+                if request in (b"status", b"stop"):
+                    news = STOP if request == b"stop" else TURNED_AWAY
+                    answer = [b"%d" % os.getppid(), identity, *map(str.encode, about)]
+                elif request == b"run" and fields[0] == identity:
+                    client.send(caller, [client.ACCEPTED])
+                    length, caller_files, _, _ = socket.recv_fds(caller, 4, 4)
+                    with _closing(caller_files):
+                        if client.receive(caller, length) == [b"go"] and len(caller_files) == 4:
                             answer = [b"%d" % _run(caller, supervisor, caller_files, fields[1:])]
                             news = SERVED
             # The supervisor hears first, so that the caller's next command finds this process free.
             supervisor.sendall(news)
             with contextlib.suppress(OSError):
                 client.send(caller, answer)
+
+
+def _next_caller(supervisor: socket.socket) -> list[int]:
+    """A loop of commands reuses the last one's memory. After a large job, or a pause, it goes."""
+    with open("/proc/self/statm", "rb") as pages:
+        is_large = int(pages.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") > _MOST_HELD
+    if not select.select([supervisor], [], [], 0 if is_large else _PAUSE_SECONDS)[0]:
+        from clvision.run.engine import release_idle_memory
+
+        gc.collect()
+        release_idle_memory()
+        machine.return_freed_memory()
+    return socket.recv_fds(supervisor, 1, 1)[1]
 
 
 @contextlib.contextmanager
@@ -116,7 +131,7 @@ def _as_caller(files: list[int], umask: int, environment: dict[bytes, bytes]) ->
     streams = sys.stdout, sys.stderr
     with (
         contextlib.suppress(BrokenPipeError),
-        open(1, "w", errors="surrogateescape", closefd=False) as sys.stdout,
+        open(1, "w", errors="backslashreplace", closefd=False) as sys.stdout,
         open(2, "w", buffering=1, errors="backslashreplace", closefd=False) as sys.stderr,
     ):
         yield

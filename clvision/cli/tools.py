@@ -69,7 +69,7 @@ def devices(as_json: bool) -> None:
 
 @click.command()
 def doctor() -> int:
-    """Build and run a kernel on each device, and say how to mend what fails."""
+    """Build and run some steps on each device, and say how to mend what fails."""
     from clvision.cli.doctor import examine
 
     return examine()
@@ -84,12 +84,14 @@ def info(paths: tuple[str, ...], as_json: bool, no_orient: bool) -> int:
     import os
 
     from clvision.io.summary import summary
-    from clvision.run.listing import walk
+    from clvision.run.listing import Found, expanded, walk
 
     records, result = [], status.DONE
-    for typed in paths:
-        for path in [found.path for found in walk(typed)] if os.path.isdir(typed) else [typed]:
+    for typed in expanded(list(paths)):
+        for path, _, problem in walk(typed) if os.path.isdir(typed) else [Found(typed, "")]:
             try:
+                if problem:
+                    raise problem
                 records.append(summary(path, orient=not no_orient))
             except FileError as error:
                 say(str(error))

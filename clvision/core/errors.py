@@ -1,5 +1,7 @@
 """Every failure that clvision reports. A message names the cause and the way out."""
 
+import errno
+
 
 class Error(Exception):
     """Base of all clvision errors."""
@@ -40,5 +42,6 @@ def message_for(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "there is not enough memory; try --max-memory, or fewer --jobs"
     if isinstance(error, OSError):
-        return str(error)
+        is_closed = error.errno == errno.EBADF
+        return "standard output is closed" if is_closed else str(error)
     return f"a fault in clvision ({type(error).__name__}: {error}); --debug shows where"

@@ -60,6 +60,8 @@ BY_DTYPE = {type.dtype: type for type in ALL_TYPES}
 MAX_CHANNELS = 4
 # Kernels count the samples of a row, and rows, in 32 bits, with room for a window's reach.
 MAX_SIDE = 2**28
+MAX_PIXELS = 4_000_000_000
+"""Of an input or a result, unless `--max-pixels` says otherwise."""
 
 
 class Kind(enum.Enum):
@@ -69,11 +71,13 @@ class Kind(enum.Enum):
     MASK = "mask"
     LABELS = "labels"
     INDEXED = "indexed"
+    CLASSES = "classes"
+    """Computed from labels: only the pixels tell whether they are still labels, or now a mask."""
 
     @property
     def is_classes(self) -> bool:
         """Whether values name classes, so that one between two others would be invented."""
-        return self in (Kind.LABELS, Kind.INDEXED)
+        return self in (Kind.LABELS, Kind.INDEXED, Kind.CLASSES)
 
 
 class Spec(NamedTuple):
@@ -86,7 +90,7 @@ class Spec(NamedTuple):
     alpha: bool = False
     kind: Kind = Kind.PICTURE
     maximum: int | None = None
-    """White, where that is not the type's own: 1023 for 10-bit counts."""
+    """White, where that is not the type's own: 1023 for 10-bit counts, 255 for f32 made of u8."""
     valid: Rect | None = None
     """The part that `--border undefined` has left, or None for all of it."""
     zoom: tuple[float, float] | None = (1.0, 1.0)
@@ -95,6 +99,8 @@ class Spec(NamedTuple):
     """Whether the file's across is now down."""
     profiled: bool = True
     """Whether the values are still colours in the file's ICC profile."""
+    white_is_unknown: bool = False
+    """For f32 that arithmetic made of integers, whose white may well not be 1."""
 
     @property
     def rect(self) -> Rect:
@@ -109,6 +115,11 @@ class Spec(NamedTuple):
         return self.maximum or self.type.white
 
     @property
+    def opaque(self) -> float:
+        """Full opacity. For f32 it is 1, whatever the colours' white."""
+        return 1.0 if self.type.is_float else self.white
+
+    @property
     def row_bytes(self) -> int:
         return self.width * self.channels * self.type.size
 
@@ -118,11 +129,24 @@ class Spec(NamedTuple):
 
     def retyped(self, type: PixelType) -> Spec:
         """With values of `type` that no longer answer to a stated maximum."""
-        return self._replace(type=type, maximum=None)
+        is_unknown = type.is_float and (self.white != 1 or self.white_is_unknown)
+        return self._replace(type=type, maximum=None, white_is_unknown=is_unknown)
+
+    def converted(self, type: PixelType) -> Spec:
+        """With the same values in `type`. Floats keep the white that they had."""
+        if type is self.type:
+            return self
+        if type.is_float and self.type in (U8, U16):
+            return self._replace(type=type, maximum=int(self.white))
+        return self.retyped(type)
+
+    def with_own_white(self, type: PixelType) -> Spec:
+        """With values from 0 to the white of `type`."""
+        return self._replace(type=type, maximum=None, white_is_unknown=False)
 
     def plane(self, type: PixelType) -> Spec:
         """One channel of `type` with this size: a mask, labels, a response."""
-        return self._replace(channels=1, type=type, alpha=False, maximum=None, profiled=False)
+        return self.with_own_white(type)._replace(channels=1, alpha=False, profiled=False)
 
     def sized(self, width: int, height: int) -> Spec:
         """With another size, all of it valid, at the same scale."""

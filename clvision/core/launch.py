@@ -30,7 +30,13 @@ class Scalar(NamedTuple):
     value: float
 
 
-Argument = View | Array | Border | Scalar | int | float
+class Struct(NamedTuple):
+    """A kernel argument that is a C struct. An array in it is one member after another."""
+
+    members: tuple[Scalar | Struct, ...]
+
+
+Argument = View | Array | Border | Scalar | Struct | int | float
 Define = PixelType | int | str
 
 

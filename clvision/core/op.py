@@ -107,6 +107,16 @@ class Op:
         return self.alpha is Alpha.WEIGHT
 
     @property
+    def overshoots(self) -> bool:
+        """Whether it can make a value above its input's highest, as sharp resampling does."""
+        return False
+
+    @property
+    def uses_white(self) -> bool:
+        """Whether its result is useless if the image's white is not what it is taken for."""
+        return False
+
+    @property
     def moves_pixels(self) -> bool:
         """Whether this is geometry, which refuses `--roi` and a partly valid image."""
         return False

@@ -64,6 +64,10 @@ class Param(Generic[T]):
         """Whether `text` is a path, which in a recipe is relative to the recipe."""
         return False
 
+    def canonical(self, value: Any) -> Any:
+        """`value` without whatever has no effect, such as how a file's name was spelt."""
+        return value
+
     def show(self, value: Any) -> str:
         """`value` as it would be typed."""
         return str(value)

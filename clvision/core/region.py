@@ -65,6 +65,10 @@ class Rect(NamedTuple):
         return self.top + self.height
 
     @property
+    def pixels(self) -> int:
+        return self.width * self.height
+
+    @property
     def empty(self) -> bool:
         return self.width == 0 or self.height == 0
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from clvision.core.border import KERNEL_MODES, Border
 from clvision.core.image import PixelType
-from clvision.core.launch import Argument, Scalar
+from clvision.core.launch import Argument, Scalar, Struct
 from clvision.core.lazy import np
 from clvision.core.view import Array, View
 from clvision.device.loader import cl
@@ -41,6 +41,20 @@ def _border(border: Border) -> bytes:
     return data.ljust(32, b"\0")
 
 
+@lru_cache(maxsize=256)
+def _struct(value: Struct) -> tuple[bytes, int]:
+    """Its bytes as C lays them out, and its alignment."""
+    data, widest = b"", 1
+    for member in value.members:
+        if isinstance(member, Struct):
+            part, alignment = _struct(member)
+        else:
+            part, alignment = _scalar(*member), member.type.size
+        data += bytes(-len(data) % alignment) + part
+        widest = max(widest, alignment)
+    return data + bytes(-len(data) % widest), widest
+
+
 def encode(args: Sequence[Argument]) -> list[cl.Buffer | bytes]:
     encoded: list[cl.Buffer | bytes] = []
     for arg in args:
@@ -57,6 +71,8 @@ def encode(args: Sequence[Argument]) -> list[cl.Buffer | bytes]:
             encoded.append(_border(arg))
         elif isinstance(arg, Scalar):
             encoded.append(_scalar(*arg))
+        elif isinstance(arg, Struct):
+            encoded.append(_struct(arg)[0])
         else:
             encoded.append(_S32(arg) if isinstance(arg, np.integer) else _f32(arg))
     return encoded

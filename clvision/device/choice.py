@@ -9,7 +9,7 @@ import threading
 from clvision.core.errors import DeviceError, NoDeviceError, UsageError
 from clvision.core.image import U8, Spec
 from clvision.core.lazy import np
-from clvision.device import cache, discovery
+from clvision.device import cache, discovery, forking
 from clvision.device.context import Context
 from clvision.device.discovery import Found
 from clvision.device.loader import cl
@@ -79,6 +79,7 @@ def _working(choice: str | None, everything: bool) -> list[Context]:
 
 
 def choose(choice: str | None = None) -> Context:
+    forking.check_not_forked()
     key = (choice, *map(os.environ.get, _SETTINGS))
     if key not in _chosen:
         with _lock:
@@ -87,6 +88,7 @@ def choose(choice: str | None = None) -> Context:
 
 
 def choose_for_batch(choice: str | None) -> list[Context]:
+    forking.check_not_forked()
     if (discovery.requested(choice) or "").lower() == "all":
         return _working(choice, everything=True)
     return [choose(choice)]

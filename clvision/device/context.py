@@ -9,12 +9,12 @@ import re
 import threading
 import time
 import warnings
-from collections.abc import Callable
+from typing import Protocol
 
 from clvision import kernels
 from clvision.core.errors import DeviceError, UsageError
 from clvision.core.launch import Define, Source
-from clvision.device import builtins, cache, embedded
+from clvision.device import builtins, cache, embedded, pocl_cache
 from clvision.device.discovery import Found
 from clvision.device.hush import without_error_count
 from clvision.device.loader import cl
@@ -24,6 +24,13 @@ Defines = tuple[tuple[str, Define], ...]
 _POCL = "Portable Computing Language"
 _NVIDIA = "NVIDIA CUDA"
 _LONG_BUILD_SECONDS = 1.5
+
+
+class BuildListener(Protocol):
+    def on_long_build(self) -> None:
+        """Called, from another thread, when compiling takes a while."""
+
+    def notice(self, text: str) -> None: ...
 
 
 def _ptx_arch(device: cl.Device) -> int:
@@ -59,46 +66,65 @@ class Context:
         self._compiled_for = 0.0
 
     def program(
-        self, source: str | Source, defines: Defines, on_long_build: Callable[[], None]
+        self, source: str | Source, defines: Defines, listener: BuildListener
     ) -> cl.Program:
         key = source, defines
         if key not in self._programs:
             with self._building:
                 if key not in self._programs:
-                    self._programs[key] = self._load(source, defines, on_long_build)
+                    self._programs[key] = self._load(kernels.resolve(source), defines, listener)
         return self._programs[key]
 
-    def _load(
-        self, source: str | Source, defines: Defines, on_long_build: Callable[[], None]
-    ) -> cl.Program:
-        settings = {"ON_CPU": self.is_cpu, "PTX_ARCH": self._ptx_arch, **dict(defines)}
-        text = (
-            self._identity
-            + "".join(kernels.define(name, value) for name, value in sorted(settings.items()))
-            + kernels.assemble(kernels.resolve(source))
-        )
-        key = hashlib.sha256(text.encode()).hexdigest()
+    def program_text(self, source: Source, defines: Defines, portable: bool = False) -> str:
+        """With `portable`, it uses no instruction of one processor; see lib/intrinsics.h."""
+        target = {"ON_CPU": self.is_cpu, "PTX_ARCH": 0 if portable else self._ptx_arch}
+        settings = sorted({**target, "PORTABLE": portable, **dict(defines)}.items())
+        header = "".join(kernels.define(name, value) for name, value in settings)
+        return self._identity + header + kernels.assemble(source)
+
+    def _load(self, source: Source, defines: Defines, listener: BuildListener) -> cl.Program:
+        key = hashlib.sha256(self.program_text(source, defines).encode()).hexdigest()
         if binary := cache.load(key):
+            if self.info.platform == _POCL:
+                pocl_cache.remove_damaged(binary)
             with contextlib.suppress(cl.Error):
                 program = cl.Program(self.cl, [self.device], [binary])
                 self._build(program)
                 return program
         # A step may need several programs, each of them short.
-        timer = threading.Timer(max(_LONG_BUILD_SECONDS - self._compiled_for, 0), on_long_build)
+        delay = max(_LONG_BUILD_SECONDS - self._compiled_for, 0)
+        timer = threading.Timer(delay, listener.on_long_build)
         timer.daemon = True
         timer.start()
         started = time.monotonic()
         try:
-            program = self._compile(text, is_users=bool(kernels.resolve(source).users))
-            cache.store(key, bytes(program.binaries[0]))
-        except (cl.Error, OSError) as error:
-            raise self._build_error(
-                kernels.resolve(source), kernels.located(str(error), text)
-            ) from error
+            program, binary = self._compile_or_fall_back(source, defines, listener)
         finally:
             timer.cancel()
             self._compiled_for += time.monotonic() - started
+        cache.store(key, binary)
         return program
+
+    def _compile_or_fall_back(
+        self, source: Source, defines: Defines, listener: BuildListener
+    ) -> tuple[cl.Program, bytes]:
+        def attempt(portable: bool) -> tuple[cl.Program, bytes]:
+            text = self.program_text(source, defines, portable)
+            try:
+                program = self._compile(text, is_users=bool(source.users))
+                return program, bytes(program.binaries[0])
+            except (cl.Error, OSError) as error:
+                raise self._build_error(source, kernels.located(str(error), text)) from error
+
+        try:
+            return attempt(portable=False)
+        except DeviceError:
+            built = attempt(portable=True)
+        listener.notice(
+            f"{self.info.name} could not build the tuned form of a kernel, so the portable one "
+            "runs; the result is the same"
+        )
+        return built
 
     def _compile(self, text: str, is_users: bool) -> cl.Program:
         # `clvision cache clear` may have run since PoCL made its folder.
@@ -122,10 +148,10 @@ class Context:
 
     def _build_error(self, source: Source, log: str) -> Exception:
         faults = [line.strip() for line in log.splitlines() if re.search(r"\berror\b", line)]
-        for name in source.users:
-            place = re.escape(kernels.printable(name))
-            if theirs := [line for line in faults if re.search(rf"{place}[:(]\d+", line)]:
-                return UsageError("\n  ".join(line.removeprefix("error: ") for line in theirs[:2]))
+        places = "|".join(re.escape(kernels.printable(name)) for name in source.users)
+        theirs = [line for line in faults if places and re.search(rf"({places})[:(]\d+", line)]
+        if theirs:
+            return UsageError("\n  ".join(line.removeprefix("error: ") for line in theirs[:2]))
         cause = "; ".join(faults[:3]) or " ".join(log.split())[:300]
         return DeviceError(
             f"{self.info.name} could not build {source.name}: {cause}\n  "

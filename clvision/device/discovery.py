@@ -7,7 +7,7 @@ import threading
 from typing import NamedTuple
 
 from clvision.core.errors import NoDeviceError
-from clvision.device import advice, embedded
+from clvision.device import advice, embedded, forking
 from clvision.device.loader import cl
 
 
@@ -50,6 +50,7 @@ def devices() -> list[Found]:
 
 
 def _search() -> list[Found]:
+    forking.note_use()
     try:
         platforms = cl.get_platforms()
     except cl.Error:

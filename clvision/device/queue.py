@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import cast
 
 from clvision.core.errors import DeviceError
@@ -12,7 +12,8 @@ from clvision.core.image import U8, U16, U32, U64, PixelType, Spec
 from clvision.core.launch import Define, Source
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import Array, Strides, View
-from clvision.device.context import Context
+from clvision.device.context import Context, Defines
+from clvision.device.forking import check_not_forked
 from clvision.device.kernel import Kernel
 from clvision.device.loader import cl
 from clvision.device.memory import Block, Memory, Pool
@@ -43,24 +44,31 @@ class Queue:
 
     def __del__(self) -> None:
         with contextlib.suppress(Exception):
+            check_not_forked()
             self._queue.finish()
 
     def on_long_build(self) -> None:
-        """Called, from another thread, when compiling takes a while."""
+        pass
+
+    def notice(self, text: str) -> None:
+        pass
 
     def kernel(self, source: str | Source, name: str, **defines: Define) -> Kernel:
         key = (source, name, *defines.items())
         kernel = self._kernels.get(key)
         if kernel is None:
-            type = defines.get("T")
-            lanes = self.lanes(type if isinstance(type, PixelType) else U8)
-            defines = {"LANES": lanes, "ROWS": 1, **defines}
-            program = self.context.program(source, tuple(defines.items()), self.on_long_build)
-            shape = int(str(defines["LANES"])), int(str(defines["ROWS"]))
+            options = self.build_options(defines)
+            program = self.context.program(source, options, self)
+            shape = (int(str(dict(options)[name])) for name in ("LANES", "ROWS"))
             with self._reporting(f"find the kernel {name}"):
                 kernel = Kernel(self.context, self._queue, program, name, *shape)
             self._kernels[key] = kernel
         return kernel
+
+    def build_options(self, defines: Mapping[str, Define]) -> Defines:
+        type = defines.get("T")
+        lanes = self.lanes(type if isinstance(type, PixelType) else U8)
+        return tuple({"LANES": lanes, "ROWS": 1, **defines}.items())
 
     def lanes(self, type: PixelType) -> int:
         return (32 if self.is_cpu else 16) // type.size
@@ -78,6 +86,11 @@ class Queue:
         for pool in (self._pool, self._pinned):
             pool.idle_limit = limit
             pool.trim(limit)
+
+    def release_idle(self) -> None:
+        self.finish()
+        for pool in (self._pool, self._pinned):
+            pool.trim(0)
 
     @contextlib.contextmanager
     def _reporting(self, action: str) -> Iterator[None]:

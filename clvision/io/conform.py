@@ -96,7 +96,7 @@ def _with_channels(frame: Frame, format: Format, options: WriteOptions) -> Frame
             )
         options.notice(f"{format.name} has no alpha, so the image is laid over white")
         opaque = spec._replace(channels=spec.channels - 1, alpha=False)
-        frame = _mapped(frame, opaque, lambda pixels: colours.over_white(pixels, spec.white))
+        frame = _mapped(frame, opaque, lambda pixels: colours.over_white(pixels, spec.opaque))
         return _with_channels(frame, format, options)
     if spec.channels == 1:
         return _mapped(

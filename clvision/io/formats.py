@@ -13,6 +13,12 @@ from clvision.io.options import Layout
 
 MAGIC_LENGTH = 16
 
+CAMERA_RAW = "it is camera raw, which clvision does not read; export a TIFF from a raw developer"
+# Canon's three, Olympus's, Panasonic's, Fujifilm's, Minolta's and Sigma's. The rest are TIFFs.
+CAMERA_RAW_MAGIC = (
+    rb"II\*\0....CR|....ftypcrx |II.\0\0\0HEAPCCDR|IIR[OS]|MMOR|IIU\0|FUJIFILMCCD|\0MRM|FOVb"
+)
+
 
 class Format(NamedTuple):
     name: str

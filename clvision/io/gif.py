@@ -14,9 +14,19 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
 from clvision.io.animation import Animation, Layer, leaves_gaps
 from clvision.io.options import ReadOptions
-from clvision.io.source import CUT_SHORT, Source, Stored, check_memory, check_pixels, decoded_whole
+from clvision.io.source import (
+    CUT_SHORT,
+    Source,
+    Stored,
+    check_canvas,
+    check_memory,
+    check_pixels,
+    decoded_whole,
+)
 
 _PICTURE, _EXTENSION, _END, _CONTROL = 0x2C, 0x21, 0x3B, 0xF9
+# A code of 12 bits stands for at most 4096 pixels.
+_MOST_LZW_GAIN = 2731
 _GREYS = bytes(level for level in range(256) for _ in range(3))
 
 
@@ -99,9 +109,12 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         return
     for picture in pictures:
         check_pixels(picture.area.width, picture.area.height, options.max_pixels)
+        if picture.area.pixels > _MOST_LZW_GAIN * len(picture.data):
+            raise ValueError(f"{CUT_SHORT}: it has too little data for its size")
     # The first picture may be larger than the screen is said to be; later ones are cut to it.
     first, (width, height) = pictures[0], struct.unpack("<HH", data[6:10])
     spec = Spec(max(width, first.area.right), max(height, first.area.bottom), 3, U8)
+    check_canvas(spec.width, spec.height, sum(picture.area.pixels for picture in pictures))
     if options.indexed:
         if len(pictures) > 1 or first.area != spec.rect:
             raise ValueError("--indexed does not work on an animation")

@@ -3,6 +3,7 @@ edit EXIF in place, which keeps makers' notes whole, nor put it into a TIFF file
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -89,6 +90,18 @@ class Reader:
     def link(self, offset: int) -> int:
         """Where the directory at `offset` holds the next one's offset."""
         return self._entries(offset).stop
+
+    def beyond_end(self, offset: int, end: int) -> list[int]:
+        """The tags of the directory at `offset` whose values do not lie before `end`."""
+        entries, word = self._entries(offset), "Q" if self.word == 8 else "I"
+        table = self._bytes(entries.start, entries.stop - entries.start)
+        layout = f"{'>' if self.big_endian else '<'}HH{word}{word}"
+        return [
+            tag
+            for tag, type, count, place in struct.iter_unpack(layout, table)
+            if (size := count * math.prod(_SIZES.get(type, (0,)))) > self.word
+            and place + size > end
+        ]
 
     def directory(
         self, offset: int, wanted: Sequence[int] | None = None, depth: int = 0

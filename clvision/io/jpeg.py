@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,13 +15,17 @@ from clvision.core.lazy import NDArray, np
 from clvision.io import colours, exif
 from clvision.io.options import ReadOptions
 from clvision.io.source import CUT_SHORT, Source, Stored, check_pixels, decoded_whole
-from clvision.io.writer import FormatWriter
+from clvision.io.writer import FormatWriter, check_room_for
 
 _APP0, _APP1, _APP2, _APP14, _START_OF_SCAN = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _JFIF, _ICC, _XMP = b"JFIF\0", b"ICC_PROFILE\0", b"http://ns.adobe.com/xap/1.0/\0"
 _SEGMENT = 65533
-_END = b"\xff\xd9"
+_START, _END = b"\xff\xd8\xff", b"\xff\xd9"
+# Not a stuffed byte, a restart or a fill byte.
+_MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
+_FOLLOWED = re.compile(rb"\xff\xd9[\0\s]*\xff\xd8\xff")
+_MULTI_PICTURE, _PICTURE_COUNT = b"MPF\0", 0xB001
 # Faults of labelling that cameras really make, and that cost no pixel.
 _HARMLESS = ("Invalid SOS parameters", "unknown JFIF revision", "Unknown Adobe color", "bad ICC")
 
@@ -71,8 +76,75 @@ def _metadata(segments: Segments) -> Metadata:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
-    data = source.rest()
-    segments = _segments(data)
+    """Pictures back to back are frames, but for the previews and gain maps that cameras append."""
+    is_stream = source.size is None or source.file.name == 0
+    if not is_stream:
+        start, data = source.position, source.rest()
+        if not _FOLLOWED.search(data):
+            yield _picture(data, _segments(data), options)
+            return
+        source.position = start
+    first = None
+    while True:
+        data = _take_picture(source)
+        segments = _segments(data)
+        picture = _picture(data, segments, options)
+        first = first or picture.frame.spec
+        if not is_stream and picture.frame.spec.rect != first.rect:
+            options.notice("a picture of another size follows the first, and is left out")
+            return
+        yield picture
+        if appended := _appended_count(segments):
+            if not is_stream:
+                return
+            while appended and _skip_to_picture(source):
+                _take_picture(source)
+                appended -= 1
+                options.notice("a preview or map that is appended to a picture is left out")
+        while source.peek(1) in (b"\0", b"\n", b"\r", b" "):
+            source.skip(1)
+        if source.peek(len(_START)) != _START:
+            if is_stream and (rest := source.rest()):
+                options.notice(
+                    f"the {len(rest)} bytes after a picture are no JPEG, and are left out"
+                )
+            return
+
+
+def _take_picture(source: Source) -> bytes:
+    """Up to its end marker and no further, so that a live stream is not waited for."""
+    parts = [source.read(2)]
+    while True:
+        ahead = source.buffered(2)
+        if not (found := _MARKER.search(ahead)):
+            parts.append(source.read(max(len(ahead) - 1, 1)))
+            continue
+        parts.append(source.read(found.end()))
+        if found[0] == _END:
+            return b"".join(parts)
+        if found[0] == _START[:2]:
+            raise ValueError(CUT_SHORT)
+        length = source.read(2)
+        parts += length, source.read(max(int.from_bytes(length) - 2, 0))
+
+
+def _skip_to_picture(source: Source) -> bool:
+    """Whether there is another."""
+    while len(ahead := source.buffered(len(_START))) >= len(_START):
+        at = ahead.find(_START)
+        source.skip(at if at >= 0 else len(ahead) - len(_START) + 1)
+        if at >= 0:
+            return True
+    return False
+
+
+def _appended_count(segments: Segments) -> int:
+    """How many more pictures belong to this one, by its multi-picture index."""
+    index = exif.parsed(next(iter(segments.starting(_APP2, _MULTI_PICTURE)), None))
+    return max(int(getattr(index.get(_PICTURE_COUNT), "number", 1)) - 1, 0)
+
+
+def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
     marker, header = next(((m, b) for m, b in segments.found if m in _FRAME_MARKERS), (0, b""))
     if len(header) < 6:
         raise ValueError("it has no header")
@@ -81,7 +153,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     if components not in (1, 3, 4):
         raise ValueError(f"it has {components} components")
     # Huffman coding takes at least a bit for each block.
-    if data.find(_END, segments.scan) < 0 or (marker < 0xC8 and width * height > 512 * len(data)):
+    if data.rfind(_END, segments.scan) < 0 or (marker < 0xC8 and width * height > 512 * len(data)):
         raise ValueError(CUT_SHORT)
     if not segments.tidy:
         data = b"\xff\xd8" + b"".join(_segment(*s) for s in segments.found) + data[segments.scan :]
@@ -102,7 +174,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         adobe = bool(segments.starting(_APP14, b"Adobe"))
         return colours.from_cmyk(pixels, inverted=adobe) if components == 4 else pixels
 
-    yield Stored(decoded_whole(spec, metadata, decode), turn, lossy=True)
+    return Stored(decoded_whole(spec, metadata, decode), turn, lossy=True)
 
 
 def _drafted(spec: Spec, options: ReadOptions, sideways: bool) -> Spec:
@@ -144,6 +216,7 @@ def _ends_in_padding(data: bytes) -> bool:
 
 class Writer(FormatWriter):
     def add(self, frame: Frame) -> None:
+        check_room_for(frame.spec)
         quality = self.options.quality or 95
         if frame.spec.channels == 1:
             space, sampling = "GRAY", "Gray"

@@ -12,7 +12,7 @@ from clvision.core.samples import as_frames, described, supported
 from clvision.io import machine
 from clvision.io.options import ReadOptions
 from clvision.io.source import CUT_SHORT, Source, Stored, check_memory, check_pixels
-from clvision.io.writer import FormatWriter
+from clvision.io.writer import FormatWriter, check_room_for
 
 _RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 
@@ -65,6 +65,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
 
 class Writer(FormatWriter):
     def add(self, frame: Frame) -> None:
+        check_room_for(frame.spec)
         if frame.metadata.icc:
             self.options.notice("the ICC profile is not kept in JPEG XL")
         pixels, quality = np.ascontiguousarray(frame.pixels()), self.options.quality

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -23,14 +24,28 @@ def cores() -> int:
 
 @cache
 def memory() -> int:
-    """In bytes, within a container's limit."""
+    """In bytes, within the limit of a container or of a Slurm job."""
     amounts = [1 << 62]
     with contextlib.suppress(AttributeError, ValueError, OSError):
         amounts.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for limit in ("memory.max", "memory/memory.limit_in_bytes"):
-        with contextlib.suppress(ValueError, OSError):
-            amounts.append(int(Path("/sys/fs/cgroup", limit).read_text()))
-    return min(amounts)
+    return min([*amounts, *cgroup_limits(Path("/"))])
+
+
+def cgroup_limits(root: Path) -> Iterator[int]:
+    """The memory limits of this process's control groups, and of all that hold them."""
+    groups = [("", "/"), ("memory", "/")]  # as a container sees its own
+    with contextlib.suppress(OSError):
+        text = os.fsdecode((root / "proc/self/cgroup").read_bytes())
+        groups += re.findall(r"^\d+:([^:]*):(/.*)$", text, re.MULTILINE)
+    for controllers, group in groups:
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        # Version 2 names no controllers.
+        mount, name = ("memory", "memory.limit_in_bytes") if controllers else ("", "memory.max")
+        inner = Path(group.lstrip("/"))
+        for folder in (inner, *inner.parents):
+            with contextlib.suppress(ValueError, OSError):
+                yield int((root / "sys/fs/cgroup" / mount / folder / name).read_text())
 
 
 def in_order(
@@ -65,3 +80,10 @@ def keep_freed_memory() -> None:
         trim_threshold, top_pad, most_mappings = -1, -2, -4
         for setting, value in ((trim_threshold, 1 << 30), (top_pad, 64 << 20), (most_mappings, 0)):
             ctypes.CDLL(None).mallopt(setting, value)
+
+
+def return_freed_memory() -> None:
+    with contextlib.suppress(AttributeError, OSError, TypeError):
+        import ctypes
+
+        ctypes.CDLL(None).malloc_trim(0)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from clvision.core.image import MAX_SIDE, Spec
+from clvision.core.image import MAX_PIXELS, MAX_SIDE, Spec
 
 PACKED_LAYOUTS = {
     "gray": (1, "uint8"),
@@ -24,6 +24,7 @@ class Layout(NamedTuple):
     name: str
     matrix: str = "bt709"
     full: bool = False
+    is_matrix_given: bool = False
 
     @classmethod
     def parse(cls, text: str) -> Layout:
@@ -34,7 +35,19 @@ class Layout(NamedTuple):
             raise ValueError(f"{name} is not YUV, so :{more[0]} has no use")
         if unknown := set(more) - {"bt709", "bt601", "full"}:
             raise ValueError(f"{unknown.pop()!r} is not one of bt709, bt601, full")
-        return cls(name, "bt601" if "bt601" in more else "bt709", "full" in more)
+        return cls(
+            name,
+            "bt601" if "bt601" in more else "bt709",
+            "full" in more,
+            more not in ([], ["full"]),
+        )
+
+    def tell_assumptions(self, notice: Callable[[str], None]) -> None:
+        if self.is_yuv and not self.is_matrix_given:
+            notice(
+                f"{self.name} is taken as BT.709, as HD video is; ffmpeg converts RGB by BT.601 "
+                "unless told otherwise. Add :bt601 or :bt709 to the layout"
+            )
 
     @property
     def is_yuv(self) -> bool:
@@ -61,7 +74,7 @@ def _ignore(text: str) -> None:
 class ReadOptions(NamedTuple):
     orient: bool = True
     indexed: bool = False
-    max_pixels: int = 4_000_000_000
+    max_pixels: int = MAX_PIXELS
     raw: Raw | None = None
     least_size: Callable[[Spec], tuple[int, int] | None] | None = None
     """For a picture of this description: a size down to which it may be decoded smaller."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import io
+import math
 import threading
 from collections.abc import Iterator
 from functools import partial
@@ -17,7 +18,15 @@ from clvision.core.lazy import NDArray, np
 from clvision.io import bmp, exif, formats
 from clvision.io.options import ReadOptions
 from clvision.io.resolution import INCH, from_per_metre
-from clvision.io.source import CUT_SHORT, Source, Stored, check_memory, check_pixels, decoded_whole
+from clvision.io.source import (
+    CUT_SHORT,
+    Source,
+    Stored,
+    check_canvas,
+    check_memory,
+    check_pixels,
+    decoded_whole,
+)
 
 _PLUGINS = {"BMP": "Bmp", "WebP": "WebP", "AVIF": "Avif"}
 _lifting = threading.Lock()
@@ -49,25 +58,32 @@ class Unguarded:
                 Image.MAX_IMAGE_PIXELS = Unguarded.limit
 
 
+def _size_at(data: bytes, at: int) -> tuple[int, int]:
+    width, height = (int.from_bytes(data[n : n + 3], "little") + 1 for n in (at, at + 3))
+    return width, height
+
+
 def _webp_outline(data: bytes, most_pixels: int) -> Outline:
     end = 8 + int.from_bytes(data[4:8], "little")
     if end > len(data):
         raise ValueError(CUT_SHORT)
     durations: list[float | None] = []
-    at, lossy = 12, False
+    at, lossy, drawn = 12, False, 0
+    width = height = 0
     while at + 8 <= end:
         kind, length = data[at : at + 4], int.from_bytes(data[at + 4 : at + 8], "little")
         lossy |= kind == b"VP8 "
         if kind == b"VP8X":
-            width, height = (
-                int.from_bytes(data[at + n : at + n + 3], "little") + 1 for n in (12, 15)
-            )
+            width, height = _size_at(data, at + 12)
             check_pixels(width, height, most_pixels)
             check_memory(16 * width * height)
         if kind == b"ANMF":
             durations.append(int.from_bytes(data[at + 20 : at + 23], "little"))
+            drawn += math.prod(_size_at(data, at + 14))
             length = 16  # its own chunks follow
         at += 8 + length + length % 2
+    if durations:
+        check_canvas(width, height, drawn)
     return Outline(durations or [None], lossy=lossy)
 
 

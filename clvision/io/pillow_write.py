@@ -7,10 +7,12 @@ from typing import Any
 
 from clvision.core.frame import Frame
 from clvision.core.lazy import NDArray, np
+from clvision.io import animation_write
 from clvision.io.resolution import to_per_metre
-from clvision.io.writer import FormatWriter
+from clvision.io.writer import FormatWriter, check_room_for
 
 _DEFAULT_DURATION = 100
+_WEBP_CHUNKS = {"icc_profile": b"ICCP", "exif": b"EXIF", "xmp": b"XMP "}
 
 
 class Writer(FormatWriter):
@@ -21,56 +23,68 @@ class Writer(FormatWriter):
         return []
 
     def add(self, frame: Frame) -> None:
+        check_room_for(frame.spec)
         self.frames.append(Frame.of(np.array(frame.pixels()), frame.spec, frame.metadata))
 
     def close(self) -> None:
         first, name = self.frames[0], self.format.name
-        settings = self._settings()
         if name == "BMP" and first.spec.channels == 4:
             # Pillow would write the alpha without the header that says what it is.
             import imagecodecs
 
             per_metre = to_per_metre((first.metadata.dpi or (96,))[0])
             self.file.write(imagecodecs.bmp_encode(first.pixels(), ppm=per_metre))
-        elif name == "GIF" or first.metadata.palette:
+        elif name == "GIF" and len(self.frames) > 1:
             images = [self._paletted(frame) for frame in self.frames]
-            more = {"save_all": True, "append_images": images[1:]} if images[1:] else {}
-            images[0].save(self.file, name, optimize=False, **settings, **more)
+            self.file.writelines(animation_write.gif(images, self._timing()))
+        elif name == "GIF" or first.metadata.palette:
+            self._paletted(first).save(self.file, name, optimize=False, **self._tags())
+        elif len({frame.spec.channels for frame in self.frames}) > 1:
+            raise ValueError("the frames differ in their channels; use .tif, or --split")
         else:
-            import imageio.v3 as imageio
+            self.file.write(self._encoded([frame.pixels() for frame in self.frames]))
 
-            if len({frame.spec.channels for frame in self.frames}) > 1:
-                raise ValueError("the frames differ in their channels; use .tif, or --split")
-            arrays = [_squeezed(frame.pixels()) for frame in self.frames]
-            extension = "." + self.format.extensions[0]
-            data = imageio.imwrite(
-                "<bytes>", arrays, plugin="pillow", extension=extension, is_batch=True, **settings
-            )
-            self.file.write(data)
+    def _encoded(self, frames: list[NDArray]) -> bytes:
+        tags = self._tags()
+        if len(frames) == 1:
+            return self._by_imageio(*frames, **tags)
+        timing = self._timing()
+        if self.format.name != "WebP":
+            return self._by_imageio(*frames, duration=timing.milliseconds, **tags)
+        chunks = {_WEBP_CHUNKS[name]: value for name, value in tags.items()}
+        return animation_write.webp(frames, timing, self._by_imageio, chunks)
 
-    def _settings(self) -> dict[str, Any]:
-        metadata, name, quality = self.frames[0].metadata, self.format.name, self.options.quality
-        settings: dict[str, Any] = {}
-        if len(self.frames) > 1:
-            durations = [frame.metadata.duration for frame in self.frames]
-            settings["duration"] = [_DEFAULT_DURATION if d is None else round(d) for d in durations]
-            # A GIF that says nothing of loops plays once; a stack of pages is made to repeat.
-            if metadata.loops is not None or durations[0] is None or name != "GIF":
-                settings["loop"] = metadata.loops or int(
-                    metadata.loops is None and durations[0] is not None
-                )
-            if name == "GIF" and any(frame.spec.alpha for frame in self.frames):
-                settings["disposal"] = 2
+    def _by_imageio(self, *frames: NDArray, **settings: Any) -> bytes:
+        import imageio.v3 as imageio
+
+        name, quality = self.format.name, self.options.quality
+        if name == "WebP" and quality is None:
+            settings |= {"lossless": True, "exact": True, "quality": 25, "method": 1}
+        elif name != "BMP":
+            settings["quality"] = quality or 95
+        arrays, extension = list(map(_squeezed, frames)), "." + self.format.extensions[0]
+        data: bytes = imageio.imwrite(
+            "<bytes>", arrays, plugin="pillow", extension=extension, is_batch=True, **settings
+        )
+        return data
+
+    def _timing(self) -> animation_write.Timing:
+        durations = [frame.metadata.duration for frame in self.frames]
+        loops = self.frames[0].metadata.loops
+        # An animation that says nothing of loops plays once; a stack of pages is made to repeat.
+        if loops is None and durations[0] is None:
+            loops = 0
+        elif loops is None and self.format.name != "GIF":
+            loops = 1
+        milliseconds = [_DEFAULT_DURATION if time is None else round(time) for time in durations]
+        return animation_write.Timing(milliseconds, loops)
+
+    def _tags(self) -> dict[str, Any]:
+        metadata, name = self.frames[0].metadata, self.format.name
         if name == "BMP":
-            settings["dpi"] = metadata.dpi or (0, 0)
-        elif name != "GIF":
-            kept = {"icc_profile": metadata.icc, "exif": metadata.exif, "xmp": metadata.xmp}
-            settings |= {key: value for key, value in kept.items() if value}
-            if name == "WebP" and quality is None:
-                settings |= {"lossless": True, "exact": True, "quality": 25, "method": 1}
-            else:
-                settings["quality"] = quality or 95
-        return settings
+            return {"dpi": metadata.dpi or (0, 0)}
+        kept = {"icc_profile": metadata.icc, "exif": metadata.exif, "xmp": metadata.xmp}
+        return {key: value for key, value in kept.items() if value and name != "GIF"}
 
     def _paletted(self, frame: Frame) -> Any:
         """Exact for up to 256 colours; GIF's one transparent entry stands for all alpha."""

@@ -29,7 +29,7 @@ from clvision.io.png_chunks import (
     read_chunks,
 )
 from clvision.io.resolution import from_per_metre
-from clvision.io.source import CUT_SHORT, Source, Stored, check_pixels, decoded_whole
+from clvision.io.source import CUT_SHORT, Source, Stored, check_canvas, check_pixels, decoded_whole
 
 GREY, PALETTE = 0, 3
 # Each colour type's samples a pixel, and bit depths.
@@ -42,6 +42,7 @@ _COLOUR_TYPES = {
 }
 _MOST_DEFLATE_GAIN = 1032
 _MOST_METADATA = 1 << 26
+_LIBPNG_SIDE = 1_000_000
 
 # libpng's remarks would otherwise be printed; what matters among them is raised.
 logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
@@ -120,6 +121,7 @@ class Png:
         if self.indexed:
             raise ValueError("--indexed does not work on an animation")
         layers = [self.layer(part, spec) for part in self.parts[1:]]
+        check_canvas(spec.width, spec.height, sum(layer.area.pixels for layer in layers))
         if not spec.alpha and leaves_gaps(layers, spec.rect):
             spec = spec._replace(channels=spec.channels + 1, alpha=True)
         for frame in Animation(spec, layers).frames(metadata._replace(loops=loops)):
@@ -186,17 +188,39 @@ class Png:
         return data
 
     def decode(self, data: list[memoryview], width: int, height: int) -> NDArray:
-        """From a PNG of the pixels alone, so that libpng applies nothing else."""
         header = self.header._replace(width=width, height=height)
         samples = _COLOUR_TYPES[header.colour_type][0]
-        rows = None
-        if not header.interlace:
-            row_bytes = (width * samples * header.depth + 7) // 8
-            rows = png_rows.inflated(data, height, row_bytes)
+        row_bytes = (width * samples * header.depth + 7) // 8
+        if max(width, height) > _LIBPNG_SIDE and not header.interlace:
+            return self.decode_in_parts(data, header, row_bytes, samples * header.depth)
+        rows = None if header.interlace else png_rows.inflated(data, height, row_bytes)
         is_plain = header.depth == 8 and header.colour_type != PALETTE and not self.transparency()
         if rows is not None and is_plain and png_rows.all_differences(rows):
             return png_rows.summed(rows, samples)
+        if rows is not None:
+            return self.by_libpng(header, chunk(b"IDAT", png_rows.stored(rows)))
+        # libpng heeds the stream's checksum only if it comes in one chunk with the last row.
+        return self.by_libpng(header, [*data[:-3], *chunk(b"IDAT", joined_data(data[-3:]))])
 
+    def decode_in_parts(
+        self, data: list[memoryview], header: Header, row_bytes: int, bits: int
+    ) -> NDArray:
+        """For a side that is longer than libpng takes. `bits` are those of a pixel."""
+        rows = png_rows.unfiltered(data, header.height, row_bytes, max(bits // 8, 1))
+
+        def part(left: int, top: int) -> NDArray:
+            width = min(_LIBPNG_SIDE, header.width - left)
+            own = rows[top : top + _LIBPNG_SIDE, left * bits // 8 :][:, : (width * bits + 7) // 8]
+            stream = png_rows.stored(np.pad(own, ((0, 0), (1, 0))))
+            return self.by_libpng(
+                header._replace(width=width, height=len(own)), chunk(b"IDAT", stream)
+            )
+
+        lefts, tops = (range(0, side, _LIBPNG_SIDE) for side in (header.width, header.height))
+        return np.vstack([np.hstack([part(left, top) for left in lefts]) for top in tops])
+
+    def by_libpng(self, header: Header, data: list[bytes | memoryview]) -> NDArray:
+        """From a PNG of the pixels alone, so that libpng applies nothing else."""
         pieces: list[bytes | memoryview] = []
         if self.indexed:
             header = header._replace(colour_type=GREY)
@@ -204,13 +228,8 @@ class Png:
             pieces += chunk(b"PLTE", self.other[b"PLTE"])
         if not self.indexed and self.transparency():
             pieces += chunk(b"tRNS", self.transparency())
-        if rows is not None:
-            pieces += chunk(b"IDAT", png_rows.stored(rows))
-        else:
-            # libpng heeds the stream's checksum only if it comes in one chunk with the last row.
-            pieces += [*data[:-3], *chunk(b"IDAT", joined_data(data[-3:]))]
         start = [SIGNATURE, *chunk(b"IHDR", struct.pack(">IIBBBBB", *header))]
-        pixels = imagecodecs.png_decode(b"".join([*start, *pieces, *chunk(b"IEND")]))
+        pixels = imagecodecs.png_decode(b"".join([*start, *pieces, *data, *chunk(b"IEND")]))
         if self.indexed and header.depth < 8:
             pixels //= 255 // (2**header.depth - 1)
         return np.atleast_3d(pixels)

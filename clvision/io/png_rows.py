@@ -48,3 +48,22 @@ def stored(rows: NDArray) -> bytes:
         block, is_last = data[start : start + _STORED_BLOCK], start + _STORED_BLOCK >= len(data)
         pieces += struct.pack("<BHH", is_last, len(block), ~len(block) & 0xFFFF), block
     return b"".join([*pieces, zlib_ng.adler32(data).to_bytes(4)])
+
+
+def unfiltered(data: Sequence[memoryview], height: int, row_bytes: int, step: int) -> NDArray:
+    """The rows as bytes, through Pillow, which takes any size. A pixel has `step` bytes."""
+    from PIL import Image
+
+    stream = bytes(joined_data(data))
+
+    def decoded(mode: str, layout: str) -> NDArray:
+        size = row_bytes // step, height
+        return np.asarray(Image.frombytes(mode, size, stream, "zip", layout))
+
+    if step <= 4:
+        mode = ("L", "LA", "RGB", "RGBA")[step - 1]
+        return decoded(mode, mode).reshape(height, row_bytes)
+    # Of 16-bit colour it gives one byte a sample at a time.
+    mode = "RGB" if step == 6 else "RGBA"
+    halves = [decoded(mode, f"{mode};16{order}") for order in "BL"]
+    return np.stack(halves, axis=-1).reshape(height, row_bytes)

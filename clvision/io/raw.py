@@ -24,7 +24,7 @@ def decoder(options: ReadOptions) -> Op | None:
         return None
     from clvision.ops.tone._yuv import FromYuv
 
-    width, height, (name, matrix, full) = options.raw
+    width, height, (name, matrix, full, _) = options.raw
     return FromYuv(layout=name, width=width, height=height, matrix=matrix, full=full)
 
 
@@ -41,6 +41,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     assert options.raw
     width, height, layout = options.raw
     check_pixels(width, height, options.max_pixels)
+    layout.tell_assumptions(options.notice)
     if layout.is_yuv:
         from clvision.ops.tone._yuv import frame_bytes
 
@@ -62,6 +63,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
 class Writer(FormatWriter):
     def add(self, frame: Frame) -> None:
         spec, layout = frame.spec, self.options.layout
+        if layout:
+            layout.tell_assumptions(self.options.notice)
         if not layout or layout.is_yuv:
             for band in frame.bands():
                 self.write_samples(band)
@@ -77,7 +80,7 @@ class Writer(FormatWriter):
             self.options.notice(f"{name} has no alpha, so the image is laid over white")
         for band in frame.bands():
             if spec.alpha and channels < 4:
-                band = colours.over_white(band, spec.white)
+                band = colours.over_white(band, spec.opaque)
             if band.shape[2] != channels:
                 wider = np.full((*band.shape[:2], channels), 255, "uint8")
                 wider[..., :3] = band[..., :colour]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+import re
 import weakref
 from collections.abc import Iterator
 from functools import partial
@@ -37,7 +38,7 @@ def shown(path: str) -> str:
 
 
 @contextlib.contextmanager
-def _blaming(name: str, format: Format | None = None) -> Iterator[None]:
+def blaming(name: str, format: Format | None = None) -> Iterator[None]:
     try:
         yield
     except Error:
@@ -57,22 +58,22 @@ def _blaming(name: str, format: Format | None = None) -> Iterator[None]:
 def open_image(path: str, options: ReadOptions = _DEFAULTS) -> Iterator[ImageFile]:
     """The format is found from the content. Only headers are read until pixels are asked for."""
     name = shown(path)
-    with _blaming(name):
+    with blaming(name):
         file = io.FileIO(0, closefd=False) if path == STANDARD_STREAM else io.FileIO(path)
     with file:
-        with _blaming(name):
+        with blaming(name):
             source = Source(file)
             format = _format(source, name, options)
         notice = options.notice
         options = options._replace(notice=lambda text: notice(f"{name}: {text}"))
-        with _blaming(name, format):
+        with blaming(name, format):
             stored = iter(format.module(format.reader).read(source, options))
             first = [next(stored, None)]
         if first[0] is None:
             raise FileError(f"{name}: cannot be read as {format.name}: it holds no picture")
 
         def frames() -> Iterator[Frame]:
-            with _blaming(name, format):
+            with blaming(name, format):
                 if head := first.pop():
                     yield _finished(head, name, format, options)
                 del head
@@ -88,7 +89,7 @@ class SelfClosing:
     def __init__(self, path: str, options: ReadOptions) -> None:
         files = contextlib.ExitStack()
         self._file = files.enter_context(open_image(path, options))
-        weakref.finalize(self, files.close)
+        self.close = weakref.finalize(self, files.close)
 
     def frames(self) -> Iterator[Frame]:
         return map(self._holding, self._file.frames)
@@ -108,6 +109,10 @@ def _format(source: Source, name: str, options: ReadOptions) -> Format:
         return formats.RAW
     # A tiny picture in a live stream may be shorter than the longest signature.
     found = formats.sniff(source.peek(8)) or formats.sniff(source.peek(formats.MAGIC_LENGTH))
+    if found in (None, formats.TIFF) and re.match(
+        formats.CAMERA_RAW_MAGIC, source.peek(formats.MAGIC_LENGTH), re.DOTALL
+    ):
+        raise FileError(f"{name}: {formats.CAMERA_RAW}")
     if not found:
         raise FileError(
             f"{name}: it is not an image in a known format ({formats.listing()}); "
@@ -133,7 +138,7 @@ def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -
         frame = _upright(frame, stored.orientation)
 
     def rows(top: int, bottom: int) -> NDArray:
-        with _blaming(name, format):
+        with blaming(name, format):
             return frame.rows(top, bottom)
 
     return Frame(frame.spec, frame.metadata, rows, band_height=frame.band_height)

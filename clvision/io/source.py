@@ -19,7 +19,9 @@ from clvision.core.sizes import show_bytes
 from clvision.io import machine
 
 CUT_SHORT = "it is cut short"
+CHANGED = "it changed while it was being read; run this again once it is complete"
 _CHUNK = 1 << 16
+_ANY_CANVAS, _MOST_UNDRAWN = 1 << 25, 64
 
 
 class Stored(NamedTuple):
@@ -38,6 +40,7 @@ class Source:
         status = os.fstat(file.fileno())
         self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
         """None for a pipe."""
+        self._modified = status.st_mtime_ns
         self.position = 0 if self.size is None else file.tell()
         self._ahead = b""
         self._used = 0
@@ -53,6 +56,11 @@ class Source:
                 break
             self._ahead, self._used = self._ahead[self._used :] + memoryview(more)[:got], 0
         return self._ahead[self._used : self._used + count]
+
+    def buffered(self, least: int) -> bytes:
+        """All the next bytes that are at hand: at least `least`, but for the end."""
+        self.peek(least)
+        return self._ahead[self._used :]
 
     def read(self, count: int) -> bytes:
         if count > _CHUNK:
@@ -88,7 +96,9 @@ class Source:
             check_memory(self.size - self.position)
             self.file.seek(self.position)
             self.position = self.size
-            return self.file.readall()
+            data = self.file.readall()
+        self._check_unchanged()
+        return data
 
     def at(self, offset: int, count: int) -> NDArray:
         """Bytes from anywhere in a file."""
@@ -114,7 +124,16 @@ class Source:
         with self.lock:
             if self.size is not None:
                 self.file.seek(offset)
-            return self.file.readinto(into) or 0
+            count = self.file.readinto(into) or 0
+        self._check_unchanged()
+        return count
+
+    def _check_unchanged(self) -> None:
+        """After each read, so that no picture is made of parts of two."""
+        if self.size is not None:
+            status = os.fstat(self.file.fileno())
+            if (status.st_size, status.st_mtime_ns) != (self.size, self._modified):
+                raise ValueError(CHANGED)
 
     def rows(self, height: int, row_bytes: int) -> Callable[[int, int], NDArray]:
         """The next `height` rows, as bytes. From a file, they are read only when asked for."""
@@ -156,6 +175,15 @@ def check_pixels(width: int, height: int, most: int) -> None:
             f"it is {width}x{height}, which is over the limit of {most} pixels; "
             "raise --max-pixels if that is no mistake"
         )
+
+
+def check_canvas(width: int, height: int, drawn: int) -> None:
+    """An animation's canvas costs its file nothing, so a few bytes could claim all the memory.
+
+    `drawn` counts the pixels of all its frames' own rectangles.
+    """
+    if width * height > max(_ANY_CANVAS, _MOST_UNDRAWN * drawn):
+        raise ValueError(f"it claims to be {width}x{height}, but has only {drawn} pixels to show")
 
 
 def decoded_whole(spec: Spec, metadata: Metadata, decode: Callable[[], NDArray]) -> Frame:

@@ -16,6 +16,7 @@ from clvision.core.image import MAX_CHANNELS, U8, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.samples import loaded_type, supported
 from clvision.io import colours, ifd, machine, tiff_tags
+from clvision.io.formats import CAMERA_RAW
 from clvision.io.options import ReadOptions
 from clvision.io.source import CUT_SHORT, Source, Stored, check_memory, check_pixels
 
@@ -23,6 +24,12 @@ _MIN_IS_WHITE, _MIN_IS_BLACK, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
 _PREMULTIPLIED, _STRAIGHT = 1, 2
 _JPEG = (6, 7, 33007, 34892)
 _THUMBNAIL_OR_MASK = 0b101
+_PHOTOMETRIC, _DNG_VERSION = 262, 50706
+_SENSOR_DATA = (32803, 34892)
+_DECODING_TAGS = {
+    *(256, 257, 258, 259, 262, 266, 273, 277, 278, 279, 284, 317, 320),
+    *(322, 323, 324, 325, 338, 339, 347, 529, 530, 532),
+}
 
 # What tifffile would print about a damaged file is checked for here, and raised.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
@@ -62,12 +69,15 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     if directories.number(directories.link(file.pages[count - 1].offset), directories.word):
         raise ValueError(f"{CUT_SHORT} or damaged after page {count}")
     first = file.pages.first
+    _check_not_raw(file)
+    thumbnail_first = count > 1 and first.is_reduced and not all(p.is_reduced for p in file.pages)
     stack = tiff_tags.Stack(first.description)
     for index in range(count):
         with source.lock:
             tags = file.pages[index]
-            if index and tags.subfiletype & _THUMBNAIL_OR_MASK:
+            if (index or thumbnail_first) and tags.subfiletype & _THUMBNAIL_OR_MASK:
                 continue
+            _check_tags(tags, data, options)
             page = Page(tags, data, options)
             metadata = tiff_tags.metadata(tags, data.directories(), stack, page.palette_bytes())
         lossy = tags.compression in _JPEG
@@ -78,6 +88,24 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
             yield Stored(Frame(later.spec, metadata, later.rows))
     if stack.images > count > 1:
         raise ValueError(f"it has {count} of its {stack.images} pages")
+
+
+def _check_not_raw(file: Any) -> None:
+    """Most raw formats are TIFFs whose first page is a small preview."""
+    first = file.pages.first
+    inner = list(first.pages or ())
+    if _DNG_VERSION in first.tags or any(p.photometric in _SENSOR_DATA for p in (first, *inner)):
+        raise ValueError(CAMERA_RAW)
+    if first.is_reduced and any(page.size > first.size for page in inner):
+        raise ValueError("its page is only a preview, of a picture in a sub-directory")
+
+
+def _check_tags(tags: Any, data: Bytes, options: ReadOptions) -> None:
+    """tifffile passes over a tag that lies beyond the file's end, and then uses its default."""
+    for tag in data.directories().beyond_end(tags.offset, data.size):
+        if tag in _DECODING_TAGS:
+            raise ValueError(f"{CUT_SHORT}: its tag {tifffile.TIFF.TAGS.get(tag)} is missing")
+        options.notice(f"tag {tifffile.TIFF.TAGS.get(tag, tag)} is cut short, and is left out")
 
 
 class Page:
@@ -98,14 +126,22 @@ class Page:
             tags.is_final and self.planes == 1 and tags.bitspersample == 8 * self.stored.itemsize
         )
         self.extra = (*tags.extrasamples, 0)[0]
-        self.photometric = (
-            _RGB if tags.photometric == _YCBCR and tags.compression in _JPEG else tags.photometric
-        )
+        self.photometric = self._photometric()
         self.palette = self._palette()
         self.spec = self._spec(width, height)
         self._decode = tags.decode
         self._lock = threading.Lock()
         self._kept: dict[int, tuple[NDArray | None, Any]] = {}
+
+    def _photometric(self) -> Any:
+        tags = self.tags
+        if _PHOTOMETRIC in tags.tags or tags.bitspersample == 1 or tags.compression == 6:
+            is_decoded = tags.photometric == _YCBCR and tags.compression in _JPEG
+            return _RGB if is_decoded else tags.photometric
+        is_colour = tags.samplesperpixel >= 3
+        meaning = "RGB" if is_colour else "grey, with 0 as black"
+        self.options.notice(f"it has no PhotometricInterpretation, and is taken as {meaning}")
+        return _RGB if is_colour else _MIN_IS_BLACK
 
     def _palette(self) -> NDArray | None:
         if self.photometric != _PALETTE:
@@ -227,5 +263,5 @@ class Page:
         elif self.photometric == _YCBCR:
             samples = colours.from_ycbcr(samples)
         if spec.alpha and self.extra == _PREMULTIPLIED:
-            samples = colours.unpremultiplied(samples, spec.white)
+            samples = colours.unpremultiplied(samples, spec.opaque)
         return samples

@@ -17,6 +17,7 @@ from clvision.io.ifd import Directory, Field
 
 DESCRIPTION, SOFTWARE, MAXIMUM, XMP, ICC = 270, 305, 281, 700, 34675
 _SOFTWARE = "clvision"
+_MARKED_KINDS = (Kind.MASK, Kind.LABELS, Kind.CLASSES)
 _IMAGEJ_KEYS = ("channels", "slices", "frames", "mode", "spacing", "finterval", "zunit", "tunit")
 _OME_AXES = {"channels": "C", "slices": "Z", "frames": "T"}
 _OME_TYPES = {"float32": "float"}
@@ -64,7 +65,7 @@ def own_marks(page: Any) -> tuple[Kind, int | None]:
     name, _, meaning = str(page.software).partition(" ")
     if name != _SOFTWARE:
         return Kind.PICTURE, None
-    kinds = {f"({kind.value})": kind for kind in (Kind.MASK, Kind.LABELS)}
+    kinds = {f"({kind.value})": kind for kind in _MARKED_KINDS}
     maximum = page.tags.valueof(MAXIMUM)
     return kinds.get(meaning, Kind.PICTURE), maximum[0] if isinstance(maximum, tuple) else maximum
 
@@ -102,7 +103,7 @@ def describing(spec: Spec, metadata: Metadata) -> Directory:
     tags = {
         tag: field for tag, field in exif.parsed(metadata.exif).items() if tag in exif.DESCRIPTIVE
     }
-    meaning = f" ({spec.kind.value})" * (spec.kind in (Kind.MASK, Kind.LABELS))
+    meaning = f" ({spec.kind.value})" * (spec.kind in _MARKED_KINDS)
     tags[SOFTWARE] = Field.text(_SOFTWARE + meaning)
     if spec.maximum:
         tags[MAXIMUM] = Field.of(ifd.SHORT, *[spec.maximum] * spec.channels)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import BinaryIO, ClassVar
 
 from clvision.core.frame import Frame
-from clvision.core.image import U8, Kind
+from clvision.core.image import U8, Kind, Spec
 from clvision.core.lazy import NDArray, np
-from clvision.io import colours
+from clvision.core.sizes import show_bytes
+from clvision.io import colours, machine
 from clvision.io.formats import Format
 from clvision.io.options import WriteOptions
 
@@ -15,6 +16,15 @@ from clvision.io.options import WriteOptions
 def as_bytes(pixels: NDArray, byte_order: str = "<") -> memoryview:
     samples = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(byte_order))  # type: ignore[arg-type]
     return samples.reshape(-1).view("uint8").data
+
+
+def check_room_for(frame: Spec) -> None:
+    """For a format whose library takes a whole frame, and needs as much again."""
+    if 2 * frame.bytes > machine.memory():
+        raise ValueError(
+            f"a {frame} frame needs {show_bytes(2 * frame.bytes)} of memory in this format, and "
+            f"this machine has {show_bytes(machine.memory())}; TIFF and PNG are written in bands"
+        )
 
 
 class FormatWriter:

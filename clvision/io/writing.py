@@ -18,6 +18,8 @@ from clvision.io.formats import Format
 from clvision.io.options import STANDARD_STREAM, WriteOptions
 from clvision.io.writer import FormatWriter
 
+_LABELS = (Kind.LABELS, Kind.CLASSES)
+
 
 def shown(path: str) -> str:
     return "standard output" if path == STANDARD_STREAM else path
@@ -63,7 +65,7 @@ def _setting(name: str, value: int | None, low: int, high: int) -> int | None:
 
 
 def _png_holds(spec: Spec) -> bool:
-    plain = spec.type in (U8, U16) and spec.maximum is None and spec.kind is not Kind.LABELS
+    plain = spec.type in (U8, U16) and spec.maximum is None and spec.kind not in _LABELS
     return plain and spec.alpha == (spec.channels in (2, 4))
 
 
@@ -75,7 +77,7 @@ class Output:
             quality=_setting("quality", options.quality, 1, 100),
             compression=_setting("compression", options.compression, 0, 9),
         )
-        self.path = path
+        self.path, self.is_durable = path, options.durable
         self._format = format_for(path, options)
         self._told: set[str] = set()
         self._notice = options.notice
@@ -152,6 +154,19 @@ class Output:
                 self._target.file.flush()
         return self._target.file if self._target and not self._target.is_stream else None
 
+    def commit(self) -> None:
+        self.finish()
+        if self._target:
+            with blaming(self.path):
+                self._target.commit()
+
+    def discard(self) -> None:
+        """Whatever has not been committed."""
+        if self._spool:
+            self._spool.close()
+        if self._target:
+            self._target.discard()
+
     def __enter__(self) -> Self:
         return self
 
@@ -160,12 +175,6 @@ class Output:
     ) -> None:
         try:
             if kind is None:
-                self.finish()
-                if self._target:
-                    with blaming(self.path):
-                        self._target.commit()
+                self.commit()
         finally:
-            if self._spool:
-                self._spool.close()
-            if self._target:
-                self._target.discard()
+            self.discard()

@@ -20,6 +20,10 @@ def load(path: str) -> Source:
     return Source(path, (_ROOT / path).read_text(encoding="utf-8"))
 
 
+def is_library_file(path: str) -> bool:
+    return bool(_INCLUDE.match(f'#include "{path}"')) and (_ROOT / path).is_file()
+
+
 def resolve(source: str | Source) -> Source:
     return load(source) if isinstance(source, str) else source
 

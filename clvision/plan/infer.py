@@ -15,6 +15,7 @@ from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
 from clvision.ops.common.alpha import AttachAlpha, DropAlpha, weighted_by_alpha
 from clvision.ops.common.regions import Invalidate, Paste
+from clvision.ops.common.white import ClampToWhite
 from clvision.ops.tone.gray import Gray
 
 Surveyor = Callable[[SurveyOp[Any], Sequence[Node], Rect | None], Op]
@@ -23,7 +24,10 @@ Surveyor = Callable[[SurveyOp[Any], Sequence[Node], Rect | None], Op]
 class Graph:
     """Makes nodes. Without a `surveyor` to look at pixels, a survey stays in the graph as it is."""
 
-    def __init__(self, surveyor: Surveyor | None = None) -> None:
+    def __init__(
+        self, surveyor: Surveyor | None = None, notice: Callable[[str], None] = lambda text: None
+    ) -> None:
+        self._notice = notice
         self._surveyor = surveyor
         self._region: Rect | None = None
 
@@ -33,6 +37,24 @@ class Graph:
         return Node(self, image.spec, frame=image)
 
     def add(self, op: Op, image: Node, *further: Node) -> Node:
+        if op.uses_white and image.spec.white_is_unknown:
+            self._notice(
+                f"{op.name} takes 1 as white, as arithmetic has left these f32 values with none; "
+                "if they run further, put `depth --to u8` or `normalize` before it"
+            )
+        result = self._add_with_alpha(op, image, *further)
+        return self._within_white(op, result) if result.spec.maximum else result
+
+    def _within_white(self, op: Op, result: Node) -> Node:
+        white = result.spec.white
+        is_border_brighter = max(op.given.get("border_value", (0,))) > white
+        if result.spec.type.is_float or isinstance(result.op, ClampToWhite):
+            return result
+        if is_border_brighter:
+            self._notice(f"--border-value is above white, so the result is clamped to {white}")
+        return result.then(ClampToWhite()) if op.overshoots or is_border_brighter else result
+
+    def _add_with_alpha(self, op: Op, image: Node, *further: Node) -> Node:
         inputs = self.prepare(op, image, *further)
         if not image.spec.alpha:
             return self._add_prepared(op, inputs)
@@ -103,7 +125,7 @@ def check_region(region: Rect, image: Spec) -> None:
 
 def _check_image(op: Op, image: Spec) -> None:
     if image.kind.is_classes and op.averages:
-        what = "labels" if image.kind is Kind.LABELS else "palette indices"
+        what = "palette indices" if image.kind is Kind.INDEXED else "labels"
         raise ImageError(f"{op.name} would invent classes between the {what}; it needs a picture")
     if image.type not in op.types:
         raise ImageError(

@@ -108,7 +108,8 @@ def _write(values: tuple[Value, ...], calls: tuple[Call, ...]) -> tuple[Source, 
         values = tuple(Value(value.type, 1) for value in values)
     count = len(values) - len(calls)
     in_memory = [*values[:count], values[-1]]
-    lines = ['#include "lib/pixel_store.h"', '#include "lib/planes.h"']
+    lines = [f"#define STORED {values[-1].type}", f"#define STORED_CHANNELS {values[-1].channels}"]
+    lines += ['#include "lib/pixel_store.h"', '#include "lib/planes.h"']
     for name in sorted({value.type.name for value in in_memory}):
         lines += [f"#define S {name}", '#include "lib/planes.inc"']
     for index, call in enumerate(calls, count):
@@ -157,17 +158,16 @@ def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> l
                 declarations.append(f"{kind or parameter.type} arg{index}_{n}_{copy}")
         body += _calls(index, call, values)
     type, channels = values[-1]
-    stored = f"{channels}, width * {channels}"
     body += [
         f"VEC({type}) mixed[4];",
         f"INTERLEAVE({type}, mixed, value{len(values) - 1}, {channels});",
         f"PREFETCH_AHEAD(ROW({type}, dst, y) + x * {channels}, LANES * {channels});",
-        f"PUT_PIXELS({type}, dst, x, y, mixed, {stored});",
+        "put_pixels(staging, dst, x, y, mixed);",
     ]
     return [
         f"__kernel void pixels({', '.join(declarations)})",
         "{",
-        f"    BEGIN_PIXELS({type}, {channels});",
+        "    __local Staged staging[STAGING_LENGTH];",
         "    const View dst = VIEW(result);",
         f"    const int width = dst.width{' * dst.channels' * flat}, last = width - LANES;",
         "    FOR_EACH_ROW(y, dst.height) FOR_EACH_VECTOR(start, width) {",
@@ -175,7 +175,7 @@ def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> l
         "        const int x = ON_CPU && start > last && last >= 0 ? last : start;",
         *(f"        {line}" for line in body),
         "    }",
-        f"    END_PIXELS({type}, dst, {stored});",
+        "    flush_pixels(staging, dst);",
         "}",
     ]
 

@@ -1,4 +1,4 @@
-"""Runs a batch on this machine.
+"""Runs a batch, on this machine unless there is a scheduler.
 
 Each thread takes a whole file through decoding, the device and encoding. The codecs and the device
 leave Python free, so the three overlap with no queues between them, and memory is bounded by the
@@ -7,14 +7,16 @@ number of threads.
 
 from __future__ import annotations
 
+import contextlib
 import itertools
+import os
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from clvision.io import machine
-from clvision.run import state
+from clvision.run import claims, state
 from clvision.run.job import Job, Outcome, Task
 from clvision.run.observer import Observer
 from clvision.run.process import Processor
@@ -23,18 +25,32 @@ from clvision.run.process import Processor
 _LOOKAHEAD = 16
 
 
-def with_history(tasks: Sequence[Task], job: Job) -> list[Task]:
-    """Each task with what the state says of its output."""
-    assert job.state_folder
-    entries = state.load(job.state_folder)
-    return [
-        t._replace(previous=entries.get(state.key(job.locate(t.output or ""), job))) for t in tasks
-    ]
-
-
 def run(
+    job: Job, tasks: Sequence[Task], jobs: int | None, scheduler: str | None, observer: Observer
+) -> Generator[Outcome, None, None]:
+    """Each task's outcome, in order."""
+    job = job._replace(run=os.urandom(8).hex())
+    if job.state_folder:
+        state.compact(job.state_folder)
+    tasks = claims.with_finished_runs(state.with_history(tasks, job) if job.resume else tasks)
+    if scheduler:
+        from clvision.run import cluster
+
+        outcomes = cluster.run(job, tasks, scheduler, jobs, observer)
+    else:
+        outcomes = _run_here(job, tasks, jobs, observer)
+    claimed = []
+    with contextlib.closing(outcomes):
+        for task, outcome in zip(tasks, outcomes, strict=True):
+            if outcome.claimed:
+                claimed.append(task)
+            yield outcome
+    claims.mark_finished(job.run, claimed)
+
+
+def _run_here(
     job: Job, tasks: Sequence[Task], threads: int | None, observer: Observer
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     from clvision.device.choice import choose_for_batch
 
     with observer.timing("open the device"):

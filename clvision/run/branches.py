@@ -21,18 +21,19 @@ def with_branches(links: Sequence[Link]) -> Iterator[Link | Branch]:
     while at < len(links):
         link, at = links[at], at + 1
         source = link.reference if isinstance(link, From) else None
-        if isinstance(source, Outside) and (count := _steps_to_fold(links[at:])):
+        if isinstance(source, Outside) and (count := _steps_to_fold(links, at)):
             yield Branch(source, Chain(links[at : at + count]))
             at += count
         else:
             yield link
 
 
-def _steps_to_fold(links: Sequence[Link]) -> int:
+def _steps_to_fold(links: Sequence[Link], start: int) -> int:
     """How many steps lead to one frame of many. 0 if none does, or one needs a named image."""
-    for count, link in enumerate(links, 1):
+    for index in range(start, len(links)):
+        link = links[index]
         if not isinstance(link, Step) or any(isinstance(r, str) for r in references(link)):
             break
         if isinstance(link.op, SequenceOp) and link.op.folds:
-            return count
+            return index + 1 - start
     return 0

@@ -6,14 +6,17 @@ Only the job and the files' names travel. Each worker process keeps one device c
 from __future__ import annotations
 
 import contextlib
+import itertools
 import logging
 import os
+import pkgutil
 import threading
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from clvision.core.errors import Error, NoDeviceError, UsageError
 from clvision.core.version import __version__
@@ -52,6 +55,11 @@ def _within(seconds: float, call: Callable[[], Result], complaint: str) -> Resul
     return results[0]
 
 
+class Message(NamedTuple):
+    future: Any
+    tasks: Sequence[Task]
+
+
 class Cluster:
     def __init__(self, address: str) -> None:
         try:
@@ -62,7 +70,7 @@ class Cluster:
             ) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
         warnings.filterwarnings("ignore", module="distributed")
-        self.address = address
+        self.address, self._numbers = address, itertools.count()
         self.silent = (
             f"the scheduler at {address} does not answer; check that `dask scheduler` runs there"
         )
@@ -82,17 +90,13 @@ class Cluster:
         return int(threads)
 
     def check_workers(self, job: Job, first: Task) -> None:
-        # Defined here, it travels as code, and so runs where clvision is missing or is another.
-        def installed() -> str | None:
-            try:
-                return str(__import__("clvision").__version__)
-            except Exception:
-                return None
-
-        versions = self.ask(lambda: self.client.run(installed), _DEVICE_SECONDS)
-        for worker, version in versions.items():
+        # A function of Python's own travels by name. Code would crash another version of Python.
+        question = partial(self.client.run, pkgutil.resolve_name, "clvision:__version__")
+        for worker, version in self.ask(
+            partial(question, on_error="return"), _DEVICE_SECONDS
+        ).items():
             if version != __version__:
-                has = f"clvision {version}" if version else "no clvision"
+                has = f"clvision {version}" if isinstance(version, str) else "no clvision"
                 raise Error(
                     f"worker {worker} has {has}, and this is {__version__}; install the same there"
                 )
@@ -110,10 +114,16 @@ class Cluster:
             if fault:
                 raise type(fault)(f"worker {worker}: {fault}")
 
-    def outcomes(self, future: Any, tasks: Sequence[Task]) -> list[Outcome]:
+    def submit(self, job: Job, tasks: Sequence[Task]) -> Message:
+        key = f"clvision-{job.run}-{next(self._numbers)}"
+        order = Order(job, tasks)
+        return Message(self.client.submit(cluster_worker.work, order, key=key), tasks)
+
+    def wait(self, message: Message) -> list[Outcome] | Exception:
+        """The outcomes, or why the cluster has none."""
         while True:
             try:
-                return list(future.result(timeout=2))
+                return list(message.future.result(timeout=2))
             except (UsageError, NoDeviceError):
                 raise
             except TimeoutError:
@@ -121,8 +131,22 @@ class Cluster:
             except Exception as error:
                 if self.client.status != "running":
                     raise Error(self.silent) from error
-                cause = f"it failed on the cluster ({type(error).__name__}: {error})"[:300]
-                return [Outcome(t.label, t.output, "failed", f"{t.label}: {cause}") for t in tasks]
+                return error
+
+    def oldest(self, job: Job, running: deque[Message]) -> Iterator[Outcome]:
+        message = running.popleft()
+        if isinstance(outcomes := self.wait(message), list):
+            yield from outcomes
+            return
+        # Dask blames all that a dead worker held. So these go again one by one, with nothing else.
+        for other in running:
+            self.wait(other)
+        for task in message.tasks:
+            if isinstance(alone := self.wait(self.submit(job, [task])), list):
+                yield from alone
+            else:
+                cause = f"it failed on the cluster ({type(alone).__name__}: {alone})"[:300]
+                yield Outcome(task.label, task.output, "failed", f"{task.label}: {cause}")
 
     def close(self) -> None:
         with contextlib.suppress(Error):
@@ -147,7 +171,7 @@ def _beacon(job: Job) -> Iterator[list[str]]:
 
 def run(
     job: Job, tasks: Sequence[Task], address: str, in_flight: int | None, observer: Observer
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     if not tasks:
         return
     job = job._replace(
@@ -159,21 +183,16 @@ def run(
         threads = cluster.threads(_ANSWER_SECONDS)
         cluster.check_workers(job, tasks[0])
         size = 1 if in_flight else min(max(len(tasks) // (32 * threads), 1), _MOST_FILES_A_MESSAGE)
-        run_name, counted = os.urandom(8).hex(), time.monotonic()
-        running: deque[tuple[Any, Sequence[Task]]] = deque()
+        counted = time.monotonic()
+        running: deque[Message] = deque()
 
         def oldest() -> Iterator[Outcome]:
-            for outcome in cluster.outcomes(*running.popleft()):
+            for outcome in cluster.oldest(job, running):
                 observer.finished_one()
                 yield outcome
 
         for start in range(0, len(tasks), size):
-            part = tasks[start : start + size]
-            order = Order(run_name, job, part)
-            future = cluster.client.submit(
-                cluster_worker.work, order, key=f"clvision-{run_name}-{start}"
-            )
-            running.append((future, part))
+            running.append(cluster.submit(job, tasks[start : start + size]))
             if time.monotonic() - counted > 10:  # workers come and go
                 threads, counted = cluster.threads(_NO_WORKER_SECONDS), time.monotonic()
             while len(running) >= (in_flight or _MESSAGES_A_THREAD * threads):

@@ -15,7 +15,9 @@ from clvision.core.region import Rect
 from clvision.core.sizes import show_bytes
 from clvision.core.view import View
 from clvision.device.context import Context
+from clvision.device.forking import check_not_forked
 from clvision.device.queue import Queue
+from clvision.io import machine
 from clvision.plan import fuse, memory
 from clvision.plan.infer import Graph
 from clvision.plan.memory import Limits, Work
@@ -29,6 +31,7 @@ _threads = threading.local()
 
 def engine_for(context: Context, observer: Observer, budget: int | None = None) -> Engine:
     """This thread's engine on `context`, set up for a new run."""
+    check_not_forked()
     engines: dict[Context, Engine] = _threads.__dict__.setdefault("engines", {})
     if context not in engines:
         engines[context] = Engine(context)
@@ -37,11 +40,18 @@ def engine_for(context: Context, observer: Observer, budget: int | None = None) 
     return engines[context]
 
 
+def release_idle_memory() -> None:
+    """Of this thread's engines."""
+    for engine in _threads.__dict__.get("engines", {}).values():
+        engine.release_idle()
+
+
 def limits_for(context: Context, budget: int | None) -> Limits:
     info = context.info
     # A CPU's memory is also everybody else's; a GPU gains nothing from bands until it is full.
-    available = info.memory * 3 // 4
-    comfortable = _COMFORTABLE if info.type == "cpu" else available
+    on_cpu = info.type == "cpu"
+    available = (min(info.memory, machine.memory()) if on_cpu else info.memory) * 3 // 4
+    comfortable = min(_COMFORTABLE, available) if on_cpu else available
     if budget is not None and budget <= available:
         return Limits(budget, info.largest_buffer, comfortable, "--max-memory allows")
     source = f"the {show_bytes(available)} that {info.name} has"
@@ -76,7 +86,7 @@ class Engine(Queue):
         self.observer.compiling()
 
     def graph(self) -> Graph:
-        return Graph(self._survey)
+        return Graph(self._survey, self.notice)
 
     def apply(self, op: Op, image: View, *further: View) -> View:
         # The op that asks has counted this in its scratch, and its own time covers it.

@@ -23,6 +23,7 @@ class Headers:
     """The chain's `Surroundings`, with no pixels."""
 
     def __init__(self, job: Job, task: Task) -> None:
+        self.max_pixels = job.reading.max_pixels
         self.further = FurtherFiles(job, job.reading)
         self.partners = self.further.for_task(task)
         self.names: dict[Frame, str] = {}

@@ -8,10 +8,11 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from clvision.core.errors import FileError
+from clvision.core.errors import DifferenceError, FileError
 from clvision.core.frame import Frame
 from clvision.io import ReadOptions, open_image
-from clvision.run import listing, state
+from clvision.run import fingerprint, listing
+from clvision.run.fingerprint import Fingerprint
 from clvision.run.job import Job, Task
 
 if TYPE_CHECKING:
@@ -28,12 +29,12 @@ class FurtherFiles:
     def __init__(self, job: Job, reading: ReadOptions) -> None:
         self.job = job
         self.reading = reading._replace(raw=None, least_size=None)
-        self.paths = list(dict.fromkeys(job.locate(o.source) for o in job.chain.outside()))
+        self.paths = job.operand_paths()
         self._lock = threading.RLock()
-        self._folders: dict[str, dict[str, list[str]]] = {}
+        self._folders: dict[str, listing.Partners] = {}
         self._frames: dict[str, list[Frame]] = {}
         self._uploads: dict[tuple[str, Engine], list[Picture]] = {}
-        self._marks: dict[str, state.Mark | None] = {}
+        self._fingerprints: dict[str, Fingerprint | None] = {}
 
     def for_task(self, task: Task) -> dict[str, str]:
         """The file that each path stands for."""
@@ -44,28 +45,23 @@ class FurtherFiles:
     def _partner(self, folder: str, task: Task) -> str:
         with self._lock:
             if folder not in self._folders:
-                self._folders[folder] = {}
-                for path, relative in listing.walk(folder):
-                    self._folders[folder].setdefault(os.path.splitext(relative)[0], []).append(path)
-        stem = os.path.splitext(task.relative)[0]
-        partners = self._folders[folder].get(stem, [])
-        if (same := os.path.join(folder, task.relative)) in partners:
-            return same
+                self._folders[folder] = listing.Partners(folder)
+        partners = self._folders[folder].of(task.relative)
         if len(partners) == 1:
             return partners[0]
         if partners:
             raise FileError(f"{task.label}: it could pair with {' or '.join(partners)}; keep one")
-        raise FileError(
-            f"{task.label}: it has no partner {os.path.join(folder, stem)}.* to pair with"
-        )
+        wanted = os.path.join(folder, os.path.splitext(task.relative)[0])
+        fault = DifferenceError if folder in self.job.compared_paths() else FileError
+        raise fault(f"{task.label}: it has no partner {wanted}.* to pair with")
 
-    def mark(self, path: str) -> state.Mark | None:
+    def fingerprint(self, path: str) -> Fingerprint | None:
         if path not in self.paths:
-            return state.mark_of(path)
+            return fingerprint.of_path(path)
         with self._lock:
-            if path not in self._marks:
-                self._marks[path] = state.mark_of(path)
-            return self._marks[path]
+            if path not in self._fingerprints:
+                self._fingerprints[path] = fingerprint.of_path(path)
+            return self._fingerprints[path]
 
     def pictures(self, path: str, engine: Engine, files: contextlib.ExitStack) -> Sequence[Picture]:
         """`files` keeps open whatever serves this task alone."""

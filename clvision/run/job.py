@@ -6,9 +6,10 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from clvision.core.errors import Error
 from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
 from clvision.io.tables import Table
-from clvision.run.steps import Chain
+from clvision.run.steps import Chain, Outside
 
 
 class Job(NamedTuple):
@@ -23,9 +24,21 @@ class Job(NamedTuple):
     """Where a batch records what `--resume` needs."""
     base: str = ""
     """The folder that paths start from, if not this process's own."""
+    resume: bool = False
+    run: str = ""
+    """A batch's own name, by which its claims on files are known."""
 
     def locate(self, path: str) -> str:
         return path if path == STANDARD_STREAM else os.path.join(self.base, path)
+
+    def operand_paths(self) -> list[str]:
+        """The files and folders that the steps name, each once."""
+        return list(dict.fromkeys(self.locate(file.source) for file in self.chain.outside()))
+
+    def compared_paths(self) -> list[str]:
+        """The files and folders that `compare` holds the inputs to."""
+        operands = self.chain.last.further if self.chain.gives_verdict else ()
+        return [self.locate(file.source) for file in operands if isinstance(file, Outside)]
 
     def first_files(self, task: Task) -> list[str]:
         """Where each of the task's outputs begins."""
@@ -44,6 +57,12 @@ class Task(NamedTuple):
     """The file for each `save`."""
     previous: Mapping[str, Any] | None = None
     """What the state says of an earlier run, with `--resume`."""
+    replaces_input: str | None = None
+    """The output that takes the input's place, with `--in-place`."""
+    finished_runs: frozenset[str] = frozenset()
+    """Those that had ended, in that output's folder, when this one began."""
+    problem: Error | None = None
+    """Why it cannot be done, if the listing already knows."""
 
     def targets(self) -> list[str]:
         return [path for path in (self.output, *self.saves.values()) if path]
@@ -59,6 +78,8 @@ class Outcome(NamedTuple):
     differs: bool = False
     notices: tuple[str, ...] = ()
     """From another machine; those from this one are told at once."""
+    claimed: bool = False
+    """Whether this run now has a claim on the file."""
 
 
 def split_name(path: str, number: int) -> str:

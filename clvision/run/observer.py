@@ -75,5 +75,18 @@ class About(Observer):
         self.observer.took(what, seconds)
 
 
+class Collector(Observer):
+    """Keeps each thread's notices until that thread takes them."""
+
+    def __init__(self) -> None:
+        self._own = threading.local()
+
+    def notice(self, text: str) -> None:
+        self._own.__dict__.setdefault("texts", []).append(text)
+
+    def take(self) -> tuple[str, ...]:
+        return tuple(self._own.__dict__.pop("texts", ()))
+
+
 # Time inside inner sections, which an outer one does not count again.
 _nested = threading.local()

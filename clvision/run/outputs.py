@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 from collections import Counter
 from collections.abc import Sequence
 
 from clvision.core.frame import Frame
 from clvision.io import Output, WriteOptions, atomic
-from clvision.run import state
+from clvision.run import fingerprint
 from clvision.run.job import Job, split_name
 
 
 class Outputs:
-    """They are put in place when `files` closes; with `--split`, each as soon as it is whole."""
+    """`commit` puts them in place; with `--split`, each goes as soon as it is complete."""
 
-    def __init__(self, job: Job, inputs: Sequence[str], files: contextlib.ExitStack) -> None:
-        self.job, self.inputs, self.files = job, inputs, files
-        self.marks: dict[str, state.Mark | None] = {}
-        """Of the finished files, if the job keeps a state."""
+    def __init__(self, job: Job, inputs: Sequence[str]) -> None:
+        self.job, self.inputs = job, inputs
+        self.fingerprints: dict[str, fingerprint.Fingerprint | None] = {}
+        """Of a batch's finished files."""
         self._open: dict[str, Output] = {}
         self._frames: Counter[str] = Counter()
 
@@ -30,12 +29,21 @@ class Outputs:
             self._write_alone(split_name(path, self._frames[path] - 1), frame, options)
             return
         if path not in self._open:
-            self._open[path] = self.files.enter_context(self._output(path, options))
+            self._open[path] = self._output(path, options)
         self._open[path].add(frame)
 
     def finish(self) -> None:
         for output in self._open.values():
             self._finish(output)
+
+    def commit(self) -> None:
+        # What replaces an input goes last: after that, the others could not be made again.
+        for output in sorted(self._open.values(), key=lambda output: output.is_durable):
+            output.commit()
+
+    def close(self) -> None:
+        for output in self._open.values():
+            output.discard()
 
     def _write_alone(self, path: str, frame: Frame, options: WriteOptions) -> None:
         if self.job.no_clobber and os.path.isfile(path):
@@ -50,5 +58,5 @@ class Outputs:
 
     def _finish(self, output: Output) -> None:
         file = output.finish()
-        if self.job.state_folder:
-            self.marks[output.path] = state.mark_of_new(file) if file else None
+        if self.job.run:
+            self.fingerprints[output.path] = fingerprint.of_new_file(file) if file else None

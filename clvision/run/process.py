@@ -22,8 +22,11 @@ from clvision.core.frame import Frame, Metadata
 from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.io import WriteOptions, open_image, raw, reading, writing
+from clvision.io.source import CHANGED
 from clvision.io.tables import Table
-from clvision.run import state
+from clvision.run import signature, state
+from clvision.run.claims import Original
+from clvision.run.fingerprint import Fingerprint
 from clvision.run.further import FurtherFiles
 from clvision.run.job import Job, Outcome, Task
 from clvision.run.observer import About, Observer
@@ -47,6 +50,7 @@ class Processor:
         self.reading = job.reading._replace(notice=observer.notice)
         self.writing = job.writing._replace(notice=observer.notice)
         self.further = FurtherFiles(job, self.reading)
+        self.steps_signature = signature.signature(job, with_saves=False) if job.run else ""
         self.journal = state.Journal(job) if job.state_folder else None
 
     def close(self) -> None:
@@ -64,7 +68,9 @@ class Processor:
             raise
         except Exception as error:
             cause, name = message_for(error), attempt.about.name
-            if not (isinstance(error, FileError) and name in cause):
+            if not (
+                cause.startswith(f"{name}: ") or (isinstance(error, FileError) and name in cause)
+            ):
                 cause = f"{name}: {cause}"
             if isinstance(error, DifferenceError):
                 return Outcome(task.label, None, "ok", cause, differs=True)
@@ -83,6 +89,7 @@ class Attempt:
     ) -> None:
         self.processor, self.job, self.observer = processor, processor.job, processor.observer
         self.task, self.context, self.chain = task, context, processor.job.chain
+        self.max_pixels = processor.reading.max_pixels
         self.label = task.label
         """The input that was read last."""
         self.about = About(self.observer, reading.shown(task.label))
@@ -92,29 +99,71 @@ class Attempt:
         self.inputs = [self.job.locate(path) for path in task.inputs]
         self.partners: dict[str, str] = {}
         self.files = contextlib.ExitStack()
-        self.outputs = Outputs(self.job, self.inputs, self.files)
+        """The open inputs."""
+        self.outputs = Outputs(self.job, self.inputs)
         self._pictures: dict[str, Sequence[Picture]] = {}
 
     def run(self) -> Outcome:
-        task, further, journal = self.task, self.processor.further, self.processor.journal
+        task, further = self.task, self.processor.further
+        if task.problem:
+            raise task.problem
         self.partners = further.for_task(task)
+        if task.replaces_input:
+            return self._run_in_place()
         sources = [*self.inputs, *self.partners.values()]
-        if journal and (earlier := journal.recall(task, sources)):
-            return earlier
+        if task.previous and state.is_up_to_date(task, self.job, sources):
+            return state.recalled(task, task.previous)
         if self.job.no_clobber and any(map(os.path.isfile, self.job.first_files(task))):
             return Outcome(task.label, task.output, "skipped")
-        marks = [further.mark(path) for path in sources] if journal else []
-        with self.files:
-            try:
-                self._transform()
-            finally:
-                if hasattr(self, "engine"):
-                    self.engine.finish()
-            with self.observer.timing("encode"):
-                self.outputs.finish()
-            outcome = Outcome(task.label, task.output, "ok", None, tuple(self.tables), self.differs)
-            if journal:
-                journal.record(outcome, marks, self.outputs.marks)
+        known = [further.fingerprint(path) for path in sources] if self.processor.journal else []
+        with contextlib.closing(self.outputs), self.files:
+            return self._commit(self._write_outputs(), known)
+
+    def _run_in_place(self) -> Outcome:
+        operands = [self.processor.further.fingerprint(path) for path in self.partners.values()]
+        with contextlib.closing(self.outputs), self.files:
+            original = self._open_original(operands)
+            if earlier := original.earlier_outcome(self.observer):
+                return self._without_saves(earlier)
+            outcome = self._write_outputs()
+            if original.is_in_place():
+                result = self.outputs.fingerprints[original.path]
+                assert result
+                original.claim(result, outcome)
+                return self._commit(outcome, [original.fingerprint, *operands])._replace(
+                    claimed=True
+                )
+            if earlier := self._open_original(operands).earlier_outcome(self.observer):
+                return earlier  # another run was faster
+            raise FileError(f"{self.task.label}: {CHANGED}")
+
+    def _open_original(self, operands: Sequence[Fingerprint | None]) -> Original:
+        with reading.blaming(self.task.label):
+            file = self.files.enter_context(open(self.inputs[0], "rb"))  # noqa: SIM115
+            return Original(file, self.job, self.task, self.processor.steps_signature, operands)
+
+    def _without_saves(self, earlier: Outcome) -> Outcome:
+        for path in self.job.first_files(self.task):
+            if not os.path.exists(path):
+                self.about.notice(f"it has been replaced already, so {path} cannot be made of it")
+        return earlier
+
+    def _write_outputs(self) -> Outcome:
+        try:
+            self._transform()
+        finally:
+            if hasattr(self, "engine"):
+                self.engine.finish()
+        with self.observer.timing("encode"):
+            self.outputs.finish()
+        task = self.task
+        return Outcome(task.label, task.output, "ok", None, tuple(self.tables), self.differs)
+
+    def _commit(self, outcome: Outcome, sources: Sequence[Fingerprint | None]) -> Outcome:
+        if self.processor.journal:
+            self.processor.journal.record(outcome, sources, self.outputs.fingerprints)
+        self.files.close()  # Windows does not replace a file that is open
+        self.outputs.commit()
         return outcome
 
     def _transform(self) -> None:
@@ -139,7 +188,10 @@ class Attempt:
                 if len(self.inputs) == 1:
                     frames = self.files.enter_context(open_image(path, options)).frames
                 else:
-                    frames = reading.SelfClosing(path, options).frames()
+                    file = reading.SelfClosing(path, options)
+                    self.files.callback(file.close)
+                    frames = file.frames()
+                    del file
             yield from frames
 
     def _draft(self, image: Spec) -> tuple[int, int] | None:

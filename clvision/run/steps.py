@@ -14,6 +14,9 @@ from clvision.core.params import Picture
 from clvision.core.region import Rect
 
 INPUT = "input"
+MOST_STEPS = 100_000
+# Each of these waits inside the next, on Python's stack.
+MOST_STEPS_ACROSS_FRAMES = 150
 
 
 class Outside(NamedTuple):
@@ -108,6 +111,7 @@ class Chain:
         if not isinstance(last := links[-1], Step):
             word = {Name: "as", From: "from", Save: "save"}[type(last)]
             raise UsageError(f"`{word}` cannot be last; end with a step, such as `then copy`")
+        _check_length(links)
         self.last = last
         self.measures = last.op if isinstance(last.op, MeasureOp) else None
         self.gives_image = self.measures is None or last.canvas is not None
@@ -116,7 +120,7 @@ class Chain:
         )
         """Whether the exit status tells of a difference."""
         self.used_names: set[str] = set()
-        known = [INPUT, *given]
+        known = dict.fromkeys([INPUT, *given])
         for index, link in enumerate(links):
             if isinstance(link, Step):
                 _check_step(link, is_last=index == len(links) - 1)
@@ -133,11 +137,14 @@ class Chain:
                     self.used_names.add(reference)
             if isinstance(link, Name):
                 check_name(link.name)
-                known.append(link.name)
+                known[link.name] = None
 
     def outside(self) -> list[Outside]:
         every = (reference for link in self.links for reference in references(link))
         return [reference for reference in every if isinstance(reference, Outside)]
+
+    def steps(self) -> list[Step]:
+        return [link for link in self.links if isinstance(link, Step)]
 
     def saves(self) -> list[str]:
         return [link.path for link in self.links if isinstance(link, Save)]
@@ -167,6 +174,16 @@ def _kind_after(step: Step, kind: Kind) -> Kind:
     if undeclared and kind is Kind.PICTURE and not step.further:
         return op.infer(Spec(1, 1, 1, U8)).kind
     return op.gives or kind
+
+
+def _check_length(links: Sequence[Link]) -> None:
+    across = sum(isinstance(link, Step) and isinstance(link.op, SequenceOp) for link in links)
+    for count, most, what in (
+        (len(links), MOST_STEPS, "steps"),
+        (across, MOST_STEPS_ACROSS_FRAMES, "steps across frames"),
+    ):
+        if count > most:
+            raise UsageError(f"the pipeline has {count} {what}, and may have at most {most}")
 
 
 def _check_step(step: Step, is_last: bool) -> None:

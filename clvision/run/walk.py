@@ -27,6 +27,8 @@ Picture = tuple[Frame | View, Metadata]
 class Surroundings(Protocol):
     """The files, or Python objects, that a chain refers to."""
 
+    max_pixels: int
+
     def pictures(self, reference: Reference) -> Sequence[Picture]:
         """The frames of an outside image, or of a name that the caller gave."""
 
@@ -109,6 +111,7 @@ class Walk:
                 node = self.graph.add_in_region(link.op, link.roi, node, *further)
             else:
                 node = self.graph.add(link.op, node, *further)
+            self._check_size(link, node, [state.current.node, *further])
             constant = constant and all(image.constant for image in images)
             return State(state.number, Current(node, metadata, constant), state.names)
         if isinstance(link, Branch):
@@ -120,6 +123,14 @@ class Walk:
         elif isinstance(link, Name) and link.name in self.chain.used_names:
             state.names[link.name] = state.current
         return state
+
+    def _check_size(self, step: Step, result: Node, inputs: Sequence[Node]) -> None:
+        spec, most = result.spec, self.surroundings.max_pixels
+        if spec.rect.pixels > max(most, *(node.spec.rect.pixels for node in inputs)):
+            raise ImageError(
+                f"{step.op.name} would give a {spec.width}x{spec.height} image, which is over the "
+                f"limit of {most} pixels; raise --max-pixels if that is no mistake"
+            )
 
     def _further(self, step: Step, state: State) -> list[Current]:
         return [self._find(r, state) for r in (*step.further, *step.op.named_images())]

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import clvision
+from clvision.run.listing import expanded
 from tests.support.command import files_under, load, save, started, wait_until
 from tests.support.images import assert_same, noise
 
@@ -110,7 +111,7 @@ def test_skipped_files_keep_their_rows(cli, tree):
 
 def test_state_of_a_later_version_is_not_guessed_at(cli, here, tree):
     cli("invert in -o out")
-    (here / "out/.clvision/9.jsonl").write_text('{"version": 2}\n')
+    (here / "out/.clvision/9.jsonl").write_text('{"version": 3}\n')
     assert "later clvision" in cli("invert in -o out --resume", 1).err
 
 
@@ -179,3 +180,70 @@ def test_quality_for_one_format_does_not_make_another_lossy(cli):
         clvision.write("classes.png", classes, quality=50)
     with pytest.warns(clvision.ClvisionWarning, match="WebP is lossy"):
         clvision.write("classes.webp", classes, quality=50)
+
+
+def test_resume_tells_arrangements_of_the_same_files_apart(cli):
+    for name, value in (("in/x", 100), ("a", 1), ("b", 20)):
+        save(f"{name}.npy", np.full((2, 2), value, "uint8"))
+    for last, expected in (("a", 122), ("b", 141)):
+        cli(f"add --with a.npy then add --with b.npy then add --with {last}.npy in -o out --resume")
+        assert load("out/x.npy")[0, 0] == expected
+    for first, second in ("st", "ts"):
+        cli(f"save {first} then invert then save {second} then copy in -o out --resume")
+        assert (load(f"{first}/x.npy")[0, 0], load(f"{second}/x.npy")[0, 0]) == (100, 155)
+
+
+@pytest.mark.parametrize("options", ["--suffix _x", "--format tif", "--split"])
+def test_outputs_beside_their_inputs_are_no_inputs_next_time(cli, options):
+    for name in "ab":
+        save(f"p/{name}.npy", np.zeros((2, 2), "uint8"))
+    line = f"invert p -o p {options}"
+    cli(line)
+    complete = files_under("p")
+    os.unlink(next(f"p/{name}" for name in complete if name.startswith("b") and name != "b.npy"))
+    assert "1 done, 1 skipped" in cli(f"{line} --resume").err
+    assert "2 done" in cli(line).err and files_under("p") == complete
+
+
+def test_a_file_of_the_users_with_an_outputs_name_is_never_replaced(cli):
+    save("p/a.npy", np.zeros((2, 2), "uint8"))
+    cli("invert p -o p --suffix _x")
+    edited = save("p/a_x.npy", np.ones((2, 2), "uint8"))
+    assert "would replace an input" in cli("invert p -o p --suffix _x --resume", 2).err
+    assert_same(load("p/a_x.npy"), edited)
+
+
+def test_an_unreadable_folder_and_a_pipe_fail_alone(cli, monkeypatch):
+    for name in ("in/a.npy", "in/locked/b.npy", "in/z.npy"):
+        save(name, np.zeros((2, 2), "uint8"))
+    os.mkfifo("in/x.png")
+    os.symlink("loop.png", "in/loop.png")
+    scandir = os.scandir
+
+    def refusing(path):  # root may read anything
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    for line in ("invert in -o out", "info in"):
+        said = cli(line, 1).err
+        assert "in/locked: cannot be listed" in said and "in/x.png: it is a pipe" in said
+    assert files_under("out") == ["a.npy", "z.npy"]
+
+
+def test_a_file_on_one_side_of_a_comparison_is_a_difference(cli):
+    for name in ("old/a.npy", "old/sub/b.npy", "new/a.npy"):
+        save(name, np.zeros((2, 2), "uint8"))
+    for line in ("--with old new", "--with new old", "old new", "new old"):
+        ran = cli(f"compare {line}", 4)
+        assert "old/sub/b.npy: it has no partner" in ran.err and len(ran.rows) == 1
+    cli("compare --with old new/a.npy")
+
+
+def test_patterns_are_expanded_where_the_shell_does_not(here):
+    for name in ("b.npy", "a.npy", "c[1].npy"):
+        save(name, np.zeros((2, 2), "uint8"))
+    words = ["?.npy", "c[1]*", "none*.npy", "-"]
+    assert expanded(words, False) == ["a.npy", "b.npy", "c[1].npy", "none*.npy", "-"]
+    assert expanded(words, True) == words

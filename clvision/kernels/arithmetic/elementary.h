@@ -22,21 +22,21 @@ INLINE REAL with_sign_of(REAL magnitude, REAL other)
 // The upper 12 bits of the significand: the product of two such numbers is exact.
 INLINE REAL upper_half(REAL v) { return REINTERPRET(f32, REINTERPRET(s32, v) & ~0xFFF); }
 
-// With the divisor's sign. The quotient may have been rounded up to a whole number.
+// With the divisor's sign. The quotient may have been rounded up to an integer.
 INLINE REAL real_modulo(REAL a, REAL b)
 {
     const REAL rest = a - real_floor(a / b) * b;
     return (rest != 0.0f) & ((rest < 0.0f) != (b < 0.0f)) ? rest + b : rest;
 }
 
-// 2^(whole + rest), where `whole` is a whole number; two parts keep a large exponent precise.
-INLINE REAL two_to_the(REAL whole, REAL rest)
+// 2^(whole + rest), where `whole` is an integer; two parts keep a large exponent precise.
+INLINE REAL two_to_the(REAL integer, REAL rest)
 {
-    const REAL sum = whole + rest, carry = real_floor(rest + 0.5f), t = (rest - carry) * LN_2;
+    const REAL sum = integer + rest, carry = real_floor(rest + 0.5f), t = (rest - carry) * LN_2;
     const REAL tail = 1 / 24.0f + t * (1 / 120.0f + t * (1 / 720.0f + t * (1 / 5040.0f)));
     const REAL series = 1.0f + t * (1.0f + t * (0.5f + t * (1 / 6.0f + t * tail)));
     const VEC(s32) in_range = real_abs(sum) < 160.0f;
-    const VEC(s32) exponent = CONVERT(s32, in_range ? whole + carry : REALS(0)), part = exponent >> 1;
+    const VEC(s32) exponent = CONVERT(s32, in_range ? integer + carry : REALS(0)), part = exponent >> 1;
     const REAL result = series * REINTERPRET(f32, (part + 127) << 23) *
                         REINTERPRET(f32, (exponent - part + 127) << 23);
     return in_range ? result : sum < 0.0f ? REALS(0) : sum * INFINITY;
@@ -46,8 +46,8 @@ INLINE REAL real_exp(REAL v)
 {
     // ln 2 in two parts, of which the first multiplies exactly.
     v = v < -200.0f ? REALS(-200) : v > 200.0f ? REALS(200) : v;
-    const REAL whole = real_floor(v * LOG2_E + 0.5f);
-    return two_to_the(whole, (v - whole * 0.693359375f + whole * 2.12194440e-4f) * LOG2_E);
+    const REAL integer = real_floor(v * LOG2_E + 0.5f);
+    return two_to_the(integer, (v - integer * 0.693359375f + integer * 2.12194440e-4f) * LOG2_E);
 }
 
 // v is 2^exponent × m, with m near 1; gives ln m. For 0, infinity or below 0 that is all of ln v.
@@ -85,9 +85,9 @@ INLINE REAL real_pow(REAL base, REAL power)
     power = power < -0x1p40f ? REALS(-0x1p40f) : power > 0x1p40f ? REALS(0x1p40f) : power;
     REAL exponent;
     const REAL rest = split_log(real_abs(base), &exponent) * LOG2_E;
-    const REAL upper = upper_half(power), product = upper * exponent, whole = real_floor(product);
+    const REAL upper = upper_half(power), product = upper * exponent, integer = real_floor(product);
     const REAL result =
-        two_to_the(whole, (product - whole) + (power - upper) * exponent + power * rest);
+        two_to_the(integer, (product - integer) + (power - upper) * exponent + power * rest);
     const VEC(s32) is_whole = real_floor(power) == power;
     const VEC(s32) is_odd = is_whole & (real_floor(power * 0.5f) * 2.0f != power);
     const REAL signed_result = is_odd ? with_sign_of(result, base) : result;

@@ -19,7 +19,7 @@ INLINE VEC(OUT) STAGE(OPERANDS, VEC(RING) weight, VEC(RING) other_weight, VEC(RI
     if (TERM == TERM_QUOTIENT && CERTAIN)
         estimate /= CONVERT(f32, second);
 
-    // Adding 1.5 × 2^23 leaves the nearest whole number in the low bits. An estimate too large
+    // Adding 1.5 × 2^23 leaves the nearest integer in the low bits. An estimate too large
     // for that still gives a large number of its own sign, which saturates as it should.
     const VEC(f32) rounder = SPLAT(f32, 0x1.8p23f);
     VEC(s32) quotient = REINTERPRET(s32, estimate + rounder);

@@ -6,7 +6,7 @@
 INLINE VEC(OUT) STAGE(VEC(T) a, VEC(T2) b)
 {
     VEC(OUT) first = NEAREST(OUT, T, a), second = NEAREST(OUT, T2, b);
-    // A whole-number type has no NaN left for EXTREME to pass over.
+    // An integer type has no NaN left for EXTREME to pass over.
 #if IS_FLOAT(T) && !IS_FLOAT(OUT)
     first = CONVERT(MASK(OUT), a != a) ? second : first;
 #endif

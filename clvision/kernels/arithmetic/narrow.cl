@@ -8,13 +8,9 @@
 // With a reciprocal, the quotient is the upper half of the product.
 INLINE VEC(RING) LOCAL(divided)(VEC(RING) value, RING by)
 {
-#if ON_CPU && defined(__AVX2__) && BYTES(RING) == 2 && LANES == 32
+#if ON_CPU && BYTES(RING) == 2 && LANES == 32
     // Left to itself, the compiler widens the factor once and then pays for that in the loop.
-    typedef short Half __attribute__((vector_size(32)));
-#define HALF_TIMES_HIGH(part)                                                                     \
-    as_ushort16(__builtin_ia32_pmulhuw256(__builtin_astype(part, Half),                           \
-                                          __builtin_astype((ushort16)(by), Half)))
-    return (VEC(RING))(HALF_TIMES_HIGH(value.lo), HALF_TIMES_HIGH(value.hi));
+    return (VEC(RING))(multiply_high(value.lo, (ushort16)by), multiply_high(value.hi, (ushort16)by));
 #elif BYTES(RING) <= 2
     return CONVERT(RING, CONVERT(u32, value) * (u32)by >> 16);
 #elif BYTES(RING) == 4

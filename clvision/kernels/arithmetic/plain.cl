@@ -1,4 +1,4 @@
-// Operations whose operands and result have one whole-number type; OPERATION names one. Each is
+// Operations whose operands and result have one integer type; OPERATION names one. Each is
 // in the form that a CPU's compiler knows as one or two instructions.
 
 #include "arithmetic/term.h"

@@ -21,5 +21,5 @@
 #define UNMERGED const
 #endif
 
-// A whole-number result in the type OUT.
+// An integer result in the type OUT.
 #define FITTED(from, vector) (WRAPS ? CONVERT(OUT, vector) : SATURATE(OUT, from, vector))

@@ -6,9 +6,9 @@
 #endif
 
 #if BYTES(OUT) < 4
-#define USER_WHOLE int
+#define USER_INTEGER int
 #else
-#define USER_WHOLE long
+#define USER_INTEGER long
 #endif
 
 // As ROUND_TO, for one value and without a call that would stop the vectoriser.
@@ -20,10 +20,10 @@ INLINE OUT user_rounded(float value)
     const float low = LOWEST(OUT), high = HIGHEST(OUT);
     value = IS_SIGNED(OUT) && value != value ? 0 : value > low ? value : low;
     value = value < high ? value : high;
-    USER_WHOLE whole = (USER_WHOLE)value;
+    USER_INTEGER integer = (USER_INTEGER)value;
     if (!TRUNCATE)
-        whole += (value - whole >= 0.5f) - (IS_SIGNED(OUT) && value - whole < -0.5f);
-    return BYTES(OUT) == 4 && whole > HIGHEST(OUT) ? HIGHEST(OUT) : whole;
+        integer += (value - integer >= 0.5f) - (IS_SIGNED(OUT) && value - integer < -0.5f);
+    return BYTES(OUT) == 4 && integer > HIGHEST(OUT) ? HIGHEST(OUT) : integer;
 #endif
 }
 
@@ -34,8 +34,8 @@ INLINE OUT user_result(Here here, long index, bool inside)
     // Half of 1 is 0 unless `sample` returns a float. A whole result stays exact.
     if (IS_FLOAT(OUT) || (1 ? 1 : sample(here)) / 2 != 0)
         return user_rounded(sample(here));
-    const long whole = sample(here);
-    return whole < LOWEST(OUT) ? LOWEST(OUT) : whole > HIGHEST(OUT) ? HIGHEST(OUT) : (OUT)whole;
+    const long integer = sample(here);
+    return integer < LOWEST(OUT) ? LOWEST(OUT) : integer > HIGHEST(OUT) ? HIGHEST(OUT) : (OUT)integer;
 }
 
 __kernel void user_kernel(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(image2), VIEW_ARG(image3),

@@ -1,4 +1,4 @@
-// 128-bit whole numbers in two's complement, for the few results that no lane type holds.
+// 128-bit integers in two's complement, for the few results that no lane type holds.
 
 #include "arithmetic/term.h"
 

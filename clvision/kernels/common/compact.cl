@@ -1,5 +1,7 @@
 // Lists marked pixels in raster order: count each row's marks, scan the counts, and let each row
 // write from where the scan says. No atomics, so the order never depends on timing.
+//
+// Build options: SCANNERS, TEAM.
 
 #include "lib/compact.h"
 

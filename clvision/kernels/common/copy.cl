@@ -1,5 +1,7 @@
 // Copies between views. `copy_rows` needs packed rows and moves them as bytes, whatever their type;
 // `copy_strided` takes any two views of T, a pixel at a time.
+//
+// Build options: T.
 
 __kernel void copy_rows(VIEW_ARG(result), VIEW_ARG(image), int row_bytes)
 {

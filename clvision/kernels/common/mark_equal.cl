@@ -1,4 +1,6 @@
 // Marks the pixels of a plane that equal `value`, or, with `invert`, those that do not.
+//
+// Build options: T.
 
 #include "lib/compact.h"
 

@@ -1,5 +1,7 @@
 // Marks FAST-9 corners and writes their scores, a vector at a time. A vector without a corner
 // writes nothing, so the image is read once and little else moves. BITS is T without its sign.
+//
+// Build options: T, BITS.
 
 #include "lib/any.h"
 #include "lib/compact.h"

@@ -1,6 +1,8 @@
 // Marks FAST-9 corners and writes their scores. A work-item puts a vector of pixels to the first
 // test, from aligned loads, and then takes the few that pass one by one, from the cache. Whole rings
 // for a vector would take three times the registers, and so leave too few loads in flight.
+//
+// Build options: T, BITS.
 
 #include "lib/compact.h"
 #include "lib/words.h"

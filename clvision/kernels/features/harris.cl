@@ -6,6 +6,8 @@
 // that takes the columns in turn, and of single pixels on a GPU. Both add in the same order.
 //
 // GRADIENT and BLOCK are the windows' sizes. WIDE and HIGH are the size of the tile's gradients.
+//
+// Build options: T, BLOCK, GRADIENT, HIGH, RUN, WIDE.
 
 #include "lib/any.h"
 #include "lib/compact.h"

@@ -6,31 +6,44 @@
 #define L2HYS 0
 #define L1 2
 
-// A block is `rows` runs of `run` values; `cell_pitch` values lie between two rows of cells.
+// A block is `rows` runs of `run` values; `pitch` values lie between two rows of cells.
+typedef struct {
+    __global const float *first;
+    int run, rows, pitch;
+} Block;
+
+INLINE float clipped(float value, float limit) { return value < limit ? value : limit; }
+
+// The sum of the block's values, scaled and clipped, or of their squares.
+INLINE float block_sum(Block block, float scale, float limit, bool squared)
+{
+    // Intel's compiler would add the terms of a plain loop in lanes, which is another order.
+    float sum = 0;
+    for (int row = 0; row < block.rows; row++)
+        _Pragma("clang loop vectorize(disable)")
+        for (int n = 0; n < block.run; n++) {
+            const float value = clipped(block.first[(long)row * block.pitch + n] * scale, limit);
+            sum += squared ? value * value : value;
+        }
+    return sum;
+}
+
 __kernel void hog_blocks(VIEW_ARG(result), int columns, __global const float *cells, int cell_pitch,
                          int step_across, int step_down, int run, int rows, int norm, float clip)
 {
     const View dst = VIEW(result);
     const int length = run * rows;
+    const float limit = norm == L2HYS ? clip : INFINITY;
     FOR_EACH_ROW(y, dst.height) FOR_EACH_PIXEL(x, columns) {
-        __global const float *first = cells + (long)y * step_down * cell_pitch + x * step_across;
+        const Block block = {
+            cells + (long)y * step_down * cell_pitch + x * step_across, run, rows, cell_pitch,
+        };
+        const float scale = 1 / (sqrt(block_sum(block, 1, INFINITY, norm != L1)) + 0.1f * length);
+        const float again = norm == L2HYS ? 1 / (sqrt(block_sum(block, scale, limit, true)) + 0.001f) : 1;
         __global float *out = ROW(float, dst, y) + x * length;
-#define FOR_EACH_VALUE(statement)                                                                 \
-    for (int row = 0, at = 0; row < rows; row++)                                                  \
-        for (int n = 0; n < run; n++, at++) {                                                     \
-            const float value = first[(long)row * cell_pitch + n];                                \
-            statement;                                                                            \
-        }
-#define CLIPPED (value * scale < limit ? value * scale : limit)
-        float sum = 0, again = 1;
-        FOR_EACH_VALUE(sum += norm == L1 ? value : value * value)
-        const float scale = 1 / (sqrt(sum) + 0.1f * length), limit = norm == L2HYS ? clip : INFINITY;
-        if (norm == L2HYS) {
-            sum = 0;
-            FOR_EACH_VALUE(sum += CLIPPED * CLIPPED)
-            again = 1 / (sqrt(sum) + 0.001f);
-        }
-        FOR_EACH_VALUE(out[at] = CLIPPED * again)
+        for (int row = 0; row < rows; row++)
+            for (int n = 0; n < run; n++)
+                *out++ = clipped(block.first[(long)row * cell_pitch + n] * scale, limit) * again;
     }
 }
 

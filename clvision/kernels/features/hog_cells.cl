@@ -1,6 +1,8 @@
 // Each cell's histogram of gradient directions. A work-item takes a cell. Each lane has a
 // histogram of its own, in registers, and every bin takes its share of a vote, which is mostly
 // none: adding to a bin that is picked by index would wait on memory for each pixel.
+//
+// Build options: T, BINS.
 
 #include "features/clamped.h"
 #include "lib/sum.h"

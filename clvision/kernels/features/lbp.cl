@@ -1,5 +1,7 @@
 // Local binary patterns. Bit 0 is the north-west neighbour, and the rest follow clockwise.
 // The neighbours on the axes are RADIUS_X away, and the diagonal ones DIAGONAL.
+//
+// Build options: T, CHANNELS, OUT, DIAGONAL, MODIFIED, RADIUS_X, RADIUS_Y, UNIFORM.
 
 typedef struct {
     VEC(T) taps[2 * RADIUS_X + 1];

@@ -5,14 +5,16 @@
 // rounded before the last division, and methods that square come from Σ T·I, Σ I and Σ I².
 // Otherwise sums are floats: ROWS is then 1, and differences are taken first, as they would cancel
 // afterwards.
+//
+// Build options: T, EXACT, METHOD, WEIGHTS, WINDOW.
 
 #include "features/clamped.h"
 #include "features/match_score.h"
 
 // x86 multiplies pairs of 16-bit numbers and adds them at once, so there a term is two pixels.
-#if EXACT && ON_CPU && defined(__AVX2__) && METHOD > L1
+#if EXACT && HAS_AVX2 && METHOD > L1
 #define PIXELS 2
-#define PRODUCT(a, b) __builtin_ia32_pmaddwd256(as_short16(a), as_short16(b))
+#define PRODUCT(a, b) multiply_add_pairs(as_short16(a), as_short16(b))
 #define WEIGHT(at) as_int(*(__global const short2_unaligned *)(at))
 typedef short2 short2_unaligned __attribute__((aligned(2)));
 #else

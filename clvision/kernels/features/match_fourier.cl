@@ -2,7 +2,7 @@
 //
 // `correlate` finds Σ T·I by Fourier transforms of overlapping tiles, in doubles. For bytes, tiles
 // of up to 1024² and a template of up to 768², they are less than 0.01 out (Percival's bound), so
-// rounding gives the very whole numbers that adding would. The template is real, and so the real
+// rounding gives the very integers that adding would. The template is real, and so the real
 // and imaginary parts of each lane can be tiles of their own: no lanes are ever exchanged.
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -69,12 +69,12 @@ INLINE void load_line(Complex *line, int length, View src, const int2 *corners, 
     }
     for (long x = 0; x < length; x++) {
         const VEC(s32) values = CONVERT(s32, FROM_LANES(u8, samples[x]));
-        line[x].re = __builtin_convertvector(values.lo, double4);
-        line[x].im = __builtin_convertvector(values.hi, double4);
+        line[x].re = CONVERT_VECTOR(values.lo, double4);
+        line[x].im = CONVERT_VECTOR(values.hi, double4);
     }
 }
 
-// Adding 1.5 × 2^52 leaves the nearest whole number in the low bits.
+// Adding 1.5 × 2^52 leaves the nearest integer in the low bits.
 INLINE s64 nearest(double value) { return as_long(value + 0x1.8p52) - as_long(0x1.8p52); }
 
 INLINE void store_line(View totals, const Complex *line, int length, const int2 *corners, int y,

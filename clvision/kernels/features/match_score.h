@@ -1,4 +1,4 @@
-// From the sums under a template to its score by METHOD. With EXACT they are whole numbers.
+// From the sums under a template to its score by METHOD. With EXACT they are integers.
 
 #define HAMMING 0
 #define L1 1

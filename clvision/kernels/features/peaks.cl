@@ -1,6 +1,8 @@
 // Local maxima, in two steps: mark what is above a level, then keep the marks that are at least
 // their four earlier neighbours and above the four later ones. The second step reads a score only
 // where there is a mark, so its cost follows the candidates, and other scores need not exist.
+//
+// Build options: T.
 
 #include "lib/compact.h"
 

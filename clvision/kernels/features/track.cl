@@ -2,6 +2,8 @@
 // Scharr gradients once, into scratch, and then moves the new window until it stops.
 //
 // A point's state is (dx, dy, error, found), in pixels of the full image.
+//
+// Build options: T.
 
 #include "features/clamped.h"
 #include "lib/sum.h"

@@ -1,6 +1,8 @@
 // The bilateral filter. `spread` lays the channels out as planes with the border around them, so
 // that `bilateral` reads each neighbour with a plain load. Plane c of padded row y is row
 // y × CHANNELS + c, and the image starts `margin` samples in, a multiple of LANES.
+//
+// Build options: T, CHANNELS.
 
 #include "lib/planes.h"
 #define S T
@@ -29,7 +31,7 @@ __kernel void spread(VIEW_ARG(result), VIEW_ARG(image), Border border, int margi
 #define FAINTEST 60.0f
 
 // 2 to the power of -x, within 4e-6; the built-in differs from device to device.
-// Adding ROUNDER leaves the nearest whole number in the lowest bits, and a polynomial does the rest.
+// Adding ROUNDER leaves the nearest integer in the lowest bits, and a polynomial does the rest.
 INLINE VEC(f32) halved(VEC(f32) x)
 {
     const float ROUNDER = 12582912.0f;

@@ -1,8 +1,10 @@
-// Sums of whole numbers under a box, on a CPU, in a time that does not depend on its size.
+// Sums of integers under a box, on a CPU, in a time that does not depend on its size.
 //
 // A line of column sums moves down a band of rows: one row is added and one taken away. The sum of
 // a run of columns is the difference of two running totals along that line. Those may wrap round,
 // as the unsigned type TOTAL does; the difference is still right. Each band has two rows of `scratch`.
+//
+// Build options: T, CHANNELS, OUT, DIVISION, FITS, SUM, TOTAL.
 
 #include "filters/line.h"
 #include "filters/scale.h"
@@ -19,10 +21,10 @@ INLINE void run_along(__global TOTAL *totals, __global const SUM *line, int samp
     for (int x = 0; x < samples; x += 8) {
         // Shuffles within each half of a vector are the cheap ones.
         Eight sums = *(__global const Eight *)(line + x);
-        sums += __builtin_shufflevector(sums, none, 8, 0, 1, 2, 8, 4, 5, 6);
-        sums += __builtin_shufflevector(sums, none, 8, 8, 0, 1, 8, 8, 4, 5);
+        sums += SHUFFLE(sums, none, 8, 0, 1, 2, 8, 4, 5, 6);
+        sums += SHUFFLE(sums, none, 8, 8, 0, 1, 8, 8, 4, 5);
         const Eight halves = sums.s33337777, swapped = halves.s45670123;
-        sums += __builtin_shufflevector(swapped, none, 8, 8, 8, 8, 4, 5, 6, 7);
+        sums += SHUFFLE(swapped, none, 8, 8, 8, 8, 4, 5, 6, 7);
         *(__global Eight *)(totals + x) = sums + carried;
         carried += halves + swapped;
     }
@@ -40,11 +42,11 @@ INLINE VEC(SUM) fetch(__global const T *row, int x, int width, Border border)
 }
 
 __kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border, int width,
-                  int height SCALE_PARAMETERS, VIEW_ARG(scratch), int band_rows)
+                  int height, Scale scale, VIEW_ARG(scratch), int band_rows)
 {
     const View dst = VIEW(result), src = VIEW(image);
     const int band = get_global_id(0), top = band * band_rows, samples = src.width * CHANNELS;
-    const int left = width / 2, above = height / 2, whole = samples / LANES * LANES;
+    const int left = width / 2, above = height / 2, full_end = samples / LANES * LANES;
     __global SUM *line = ROW(SUM, VIEW(scratch), 2 * band) + (left * CHANNELS + 7) / 8 * 8;
     __global SUM *padded = line - left * CHANNELS;
     __global TOTAL *totals = ROW(TOTAL, VIEW(scratch), 2 * band + 1) + LANES;
@@ -66,7 +68,7 @@ __kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border, int width,
         __global const T *entering = BORDERED_ROW(T, src, y - above - 1 + height, border);
         int x = 0;
         if (leaving && entering)
-            for (; x < whole; x += LANES)
+            for (; x < full_end; x += LANES)
                 STORE_AT(SUM, line + x, LOAD_AT(SUM, line + x) + CONVERT(SUM, LOAD_AT(T, entering + x)) -
                                             CONVERT(SUM, LOAD_AT(T, leaving + x)));
         for (; x < samples; x += LANES)
@@ -79,7 +81,7 @@ __kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border, int width,
         __global OUT *out = ROW(OUT, dst, y);
         for (x = 0; x < samples; x += LANES) {
             const VEC(SUM) sum = CONVERT(SUM, LOAD_AT(TOTAL, end + x) - LOAD_AT(TOTAL, start + x));
-            STORE(OUT, out, x, samples, scaled(sum SCALE_ARGUMENTS));
+            STORE(OUT, out, x, samples, scaled(sum, scale));
         }
     }
 }

@@ -6,6 +6,8 @@
 //
 // A work-item takes one block of STRIP vectors. `origin` is where the first block starts, which the
 // host ties to the whole image so that tiling changes nothing.
+//
+// Build options: T, STRIP.
 
 #include "filters/anchor.h"
 

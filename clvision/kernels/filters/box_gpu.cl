@@ -1,8 +1,10 @@
-// Sums of whole numbers under a box, on a GPU, in a time that does not depend on its size.
+// Sums of integers under a box, on a GPU, in a time that does not depend on its size.
 //
 // `row_totals` makes each row's running totals. They may wrap round, as the unsigned type TOTAL
 // does; the difference of two is still the sum of a run. `box` then moves down a column, adding
 // one such run and taking one away. Runs that leave the image are worked out, not padded.
+//
+// Build options: T, CHANNELS, OUT, DIVISION, FITS, GROUP, SUM, TOTAL.
 
 #include "filters/scale.h"
 
@@ -95,7 +97,7 @@ INLINE TOTAL run_of(View totals, int first, int length, int y, int channel, Bord
 
 // A work-item has one column of samples, and scales LANES rows of it together.
 __kernel void box(VIEW_ARG(result), VIEW_ARG(running), Border border, int width,
-                  int height SCALE_PARAMETERS, int band_rows)
+                  int height, Scale scale, int band_rows)
 {
     const View dst = VIEW(result), totals = VIEW(running);
     const int sample = get_global_id(0), top = get_global_id(1) * band_rows;
@@ -127,7 +129,7 @@ __kernel void box(VIEW_ARG(result), VIEW_ARG(running), Border border, int width,
             }
         }
         OUT values[LANES];
-        TO_LANES(OUT, values, scaled(FROM_LANES(SUM, sums) SCALE_ARGUMENTS));
+        TO_LANES(OUT, values, scaled(FROM_LANES(SUM, sums), scale));
         UNROLL for (int r = 0; r < LANES; r++)
             if (y + r < dst.height)
                 ROW(OUT, dst, y + r)[sample] = values[r];

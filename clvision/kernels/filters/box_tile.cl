@@ -1,5 +1,7 @@
-// Sums of whole numbers under a box of WIDTH × HEIGHT on a GPU, in one pass: running sums down the
+// Sums of integers under a box of WIDTH × HEIGHT on a GPU, in one pass: running sums down the
 // columns of a tile, and then along vectors of those.
+//
+// Build options: T, CHANNELS, OUT, DIVISION, FITS, HALO, HEIGHT, SUM, WIDTH.
 #include "filters/scale.h"
 #include "filters/tile_sums.h"
 #include "lib/pairs.h"
@@ -32,7 +34,7 @@ INLINE VEC(s32) across(const uint *columns)
     return FROM_LANES(s32, sums);
 }
 
-__kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border SCALE_PARAMETERS)
+__kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border, Scale scale)
 {
     __local uint4 tile[SUMS_LENGTH];
     const View dst = VIEW(result);
@@ -44,6 +46,6 @@ __kernel void box(VIEW_ARG(result), VIEW_ARG(image), Border border SCALE_PARAMET
         uint columns[SPAN_SAMPLES];
         read_sums(columns, tile, r, vector);
         STORE(OUT, ROW(OUT, dst, FIRST_ROW + r), x, dst.width * CHANNELS,
-              scaled(across(columns) SCALE_ARGUMENTS));
+              scaled(across(columns), scale));
     }
 }

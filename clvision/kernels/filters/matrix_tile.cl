@@ -3,6 +3,8 @@
 // A stack is a word with one column's samples from WORD_SAMPLES rows, which one instruction
 // multiplies and adds. Two rows of the result share the STACKS stacks that cover their windows, so
 // `weights` has, for each stack and each of the two, a word for every column of the matrix.
+//
+// Build options: T, CHANNELS, OUT, DIVISION, FITS, HALO, STACKS, SUM, WIDTH.
 #define TILE_VECTORS 32
 #define TILE_ROWS (ROWS - 2 + STACKS * WORD_SAMPLES)
 #include "filters/scale.h"
@@ -26,7 +28,7 @@ INLINE void read_stacks(uint *stacks, __local const uint4 *at)
 }
 
 __kernel void correlate(VIEW_ARG(result), VIEW_ARG(image), Border border,
-                        __global const uint *weights, int above SCALE_PARAMETERS)
+                        __global const uint *weights, int above, Scale scale)
 {
     __local uint4 tile[TILE_LENGTH];
     const View dst = VIEW(result);
@@ -48,6 +50,6 @@ __kernel void correlate(VIEW_ARG(result), VIEW_ARG(image), Border border,
         UNROLL for (int n = 0; n < 2; n++)
             if (top + r + n < dst.height)
                 STORE(OUT, ROW(OUT, dst, top + r + n), x, dst.width * CHANNELS,
-                      scaled(FROM_LANES(s32, sums[n]) SCALE_ARGUMENTS));
+                      scaled(FROM_LANES(s32, sums[n]), scale));
     }
 }

@@ -2,6 +2,8 @@
 //
 // Result i has place p = i + `offset`. It reads `taps` samples from p / `up` × `down` + `origin`,
 // with the (p % `up`)th set of weights. `mean_across` only ever sees few rows, so it is kept plain.
+//
+// Build options: T, OUT, DIVISION, FITS, SUM.
 
 #include "filters/anchor.h"
 #include "filters/scale.h"
@@ -17,7 +19,7 @@ INLINE VEC(f32) fetch(View src, int x, int y, Border border)
                             : LOAD_BORDERED(T, row, x, src.width, src.channels, border));
 }
 
-__kernel void mean_down(STAGE_PARAMETERS SCALE_PARAMETERS)
+__kernel void mean_down(STAGE_PARAMETERS, Scale scale)
 {
     const View dst = VIEW(result), src = VIEW(image);
     const int samples = dst.width * dst.channels;
@@ -29,7 +31,7 @@ __kernel void mean_down(STAGE_PARAMETERS SCALE_PARAMETERS)
             VEC(f32) sum = SPLAT(f32, 0);
             for (int tap = 0; tap < taps; tap++)
                 sum += (fetch(src, x, first + tap, border) - anchor) * set[tap];
-            STORE(OUT, ROW(OUT, dst, y), x, samples, scaled(anchor + sum SCALE_ARGUMENTS));
+            STORE(OUT, ROW(OUT, dst, y), x, samples, scaled(anchor + sum, scale));
         }
     }
 }

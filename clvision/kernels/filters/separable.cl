@@ -1,5 +1,8 @@
 // A separable filter in one pass: ROWS rows are summed down into lines that stay in the cache (or
 // in local memory), and those are summed across.
+//
+// Build options: T, CHANNELS, OUT, ANCHORED, DIVISION, DIVISOR, FITS, FRACTION_BITS, GROUP, MADE,
+// RADIUS_X, SUM, SYMMETRIC.
 #include "filters/columns.h"
 #include "filters/scale.h"
 

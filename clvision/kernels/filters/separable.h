@@ -25,20 +25,14 @@ typedef struct {
 
 INLINE VEC(SUM) plus_product(VEC(SUM) sum, VEC(SUM) value, SUM weight)
 {
-#if FRACTION_BITS && ON_CPU && defined(__AVX2__)
-    const short16 weights = as_short16(SPLAT(u16, weight));
-    return sum + as_ushort16(__builtin_ia32_pmulhuw256(as_short16(value), weights));
-#elif FRACTION_BITS && PTX_ARCH
-    // Small whole numbers are also subnormal floats, whose last place is 1. So one instruction that
-    // rounds down gives the upper half of the product, added.
-    const float factor = weight * 0x1p-16f;
+#if FRACTION_BITS && ON_CPU
+    return sum + multiply_high(value, SPLAT(u16, weight));
+#elif FRACTION_BITS
     int sums[LANES], values[LANES];
     TO_LANES(SUM, sums, sum), TO_LANES(SUM, values, value);
     UNROLL for (int lane = 0; lane < LANES; lane++)
-        __asm__("fma.rm.f32 %0, %1, %2, %0;" : "+r"(sums[lane]) : "r"(values[lane]), "f"(factor));
+        sums[lane] = add_high_product(sums[lane], values[lane], weight);
     return FROM_LANES(SUM, sums);
-#elif FRACTION_BITS
-    return sum + CONVERT(SUM, CONVERT(u32, value) * (u32)weight >> 16);
 #else
     return sum + value * weight;
 #endif

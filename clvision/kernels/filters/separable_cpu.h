@@ -9,7 +9,7 @@ RARELY_CALLED void sum_down_at_edge(VEC(SUM) *sums, const View *src, int x, int 
 }
 
 __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border, Weights weights,
-                        int radius_x, int radius_y SCALE_PARAMETERS, VIEW_ARG(scratch), int band_rows)
+                        int radius_x, int radius_y, Scale scale, VIEW_ARG(scratch), int band_rows)
 {
     const View dst = VIEW(result), src = VIEW(image), at_edge = src;
     const int band = get_global_id(0), channels = src.channels, samples = src.width * channels;
@@ -56,7 +56,7 @@ __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border, Weight
                                  LOAD_AT(SUM, right + n * LANES), across, distance);
                 }
                 UNROLL for (int n = 0; n < 4; n++)
-                    STORE(OUT, out, x + n * LANES, samples, scaled(end(totals[n]) SCALE_ARGUMENTS));
+                    STORE(OUT, out, x + n * LANES, samples, scaled(end(totals[n]), scale));
             }
         }
     }

@@ -18,7 +18,7 @@ INLINE VEC(SUM) tap(__local const VEC(SUM) *at, int offset)
 }
 
 __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border, Weights weights,
-                        int radius_x, int radius_y SCALE_PARAMETERS)
+                        int radius_x, int radius_y, Scale scale)
 {
     __local VEC(SUM) lines[ROWS][MADE + 2 * HALO];
     const View dst = VIEW(result), src = VIEW(image);
@@ -53,6 +53,6 @@ __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border, Weight
         for (int distance = 1; distance <= RADIUS_X; distance++)
             add_pair(&total, tap(at, -distance * CHANNELS), tap(at, distance * CHANNELS), across,
                      distance);
-        STORE(OUT, ROW(OUT, dst, top + r), x, samples, scaled(end(total) SCALE_ARGUMENTS));
+        STORE(OUT, ROW(OUT, dst, top + r), x, samples, scaled(end(total), scale));
     }
 }

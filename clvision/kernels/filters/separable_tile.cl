@@ -1,5 +1,8 @@
 // A separable filter of WIDTH × HEIGHT on a GPU, for sums that have twice the bytes of a sample:
 // down the columns of a tile, and then across. Going down, a vector's lanes are rows.
+//
+// Build options: T, CHANNELS, OUT, ANCHORED, DIVISION, DIVISOR, FITS, FRACTION_BITS, HALO, HEIGHT,
+// SUM, SYMMETRIC, WIDTH.
 #include "filters/scale.h"
 #include "filters/separable.h"
 #include "filters/tile_sums.h"
@@ -38,7 +41,7 @@ INLINE void down(__local uint *column, Weights weights)
 }
 
 __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border,
-                        Weights restrict weights SCALE_PARAMETERS)
+                        Weights restrict weights, Scale scale)
 {
     __local uint4 tile[SUMS_LENGTH];
     const View dst = VIEW(result);
@@ -53,6 +56,6 @@ __kernel void separable(VIEW_ARG(result), VIEW_ARG(image), Border border,
         UNROLL for (int n = 0; n < SPAN_SAMPLES; n++)
             columns[n] = JOIN(as_, OPENCL_NAME(SUM))(bits[n]);
         const VEC(SUM) sums = filtered(columns + HALO * LANES, CHANNELS, weights + WIDTH / 2, WIDTH / 2);
-        STORE(OUT, ROW(OUT, dst, FIRST_ROW + r), x, dst.width * CHANNELS, scaled(sums SCALE_ARGUMENTS));
+        STORE(OUT, ROW(OUT, dst, FIRST_ROW + r), x, dst.width * CHANNELS, scaled(sums, scale));
     }
 }

@@ -3,16 +3,21 @@
 //
 // They are of type TERM. A GPU multiplies floats twice as fast, so there that is f32 also for whole
 // numbers that it holds exactly; nothing is rounded then, so a fused multiply-add is safe.
+//
+// Build options: T, CHANNELS, OUT, DIVISION, FITS, RADIUS_X, RADIUS_Y, SUM, TERM.
 #include "filters/scale.h"
 
-#define STENCIL_PARAMETERS , __global const TERM *restrict weights SCALE_PARAMETERS
-#define STENCIL_ARGUMENTS , weights SCALE_ARGUMENTS
+typedef struct {
+    Scale scale;
+    TERM weights[2 * RADIUS_Y + 1][2 * RADIUS_X + 1];
+} Matrix;
+#define STENCIL_PARAMETERS Matrix
 
 typedef struct {
     VEC(TERM) taps[2 * RADIUS_X + 1];
 } RowResult;
 
-INLINE RowResult across(const VEC(T) *taps STENCIL_PARAMETERS)
+INLINE RowResult across(const VEC(T) *taps)
 {
     RowResult row;
     UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++)
@@ -20,17 +25,17 @@ INLINE RowResult across(const VEC(T) *taps STENCIL_PARAMETERS)
     return row;
 }
 
-INLINE VEC(OUT) down(const RowResult *rows STENCIL_PARAMETERS)
+INLINE VEC(OUT) down(const RowResult *rows, Matrix matrix)
 {
     VEC(TERM) sum = SPLAT(TERM, 0);
     UNROLL for (int y = 0; y <= 2 * RADIUS_Y; y++)
         UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++)
 #if IS_FLOAT(TERM) && !IS_FLOAT(SUM)
-            sum = fma(rows[y].taps[x], SPLAT(TERM, *weights++), sum);
+            sum = fma(rows[y].taps[x], SPLAT(TERM, matrix.weights[y][x]), sum);
 #else
-            sum += rows[y].taps[x] * *weights++;
+            sum += rows[y].taps[x] * matrix.weights[y][x];
 #endif
-    return scaled(CONVERT(SUM, sum) SCALE_ARGUMENTS);
+    return scaled(CONVERT(SUM, sum), matrix.scale);
 }
 
 #include "lib/stencil.h"

@@ -4,6 +4,8 @@
 // A work-item goes down a band of rows, STRIP samples at a time. Each row is widened and given its
 // border once, in a ring of `height` lines that stays in the cache. With PAIRED an entry holds a
 // sample and the one below it as two s16, and so does a weight: one instruction then does two taps.
+//
+// Build options: T, OUT, DIVISION, FITS, PAIRED, STRIP, SUM.
 
 #include "filters/scale.h"
 
@@ -23,10 +25,8 @@ INLINE VEC(SUM) entries(__global const T *row, __global const T *below, int x, V
 
 INLINE VEC(SUM) times(VEC(SUM) values, SUM weight)
 {
-#if PAIRED && defined(__AVX2__)
-    return __builtin_ia32_pmaddwd256(as_short16(values), as_short16(SPLAT(s32, weight)));
-#elif PAIRED
-    return (values << 16 >> 16) * (s32)(s16)weight + (values >> 16) * (weight >> 16);
+#if PAIRED
+    return multiply_add_pairs(as_short16(values), as_short16(SPLAT(s32, weight)));
 #else
     return values * weight;
 #endif
@@ -34,7 +34,7 @@ INLINE VEC(SUM) times(VEC(SUM) values, SUM weight)
 
 __kernel void weigh_taps(VIEW_ARG(result), VIEW_ARG(image), Border border, __global const int *places,
                          __global const SUM *weights, int count, int reach, int above, int height,
-                         SUM start SCALE_PARAMETERS, VIEW_ARG(scratch), int band_rows)
+                         SUM start, Scale scale, VIEW_ARG(scratch), int band_rows)
 {
     const View dst = VIEW(result), src = VIEW(image), rings = VIEW(scratch);
     const int band = get_global_id(0), top = band * band_rows, samples = dst.width * dst.channels;
@@ -63,7 +63,7 @@ __kernel void weigh_taps(VIEW_ARG(result), VIEW_ARG(image), Border border, __glo
                 }
                 UNROLL for (int n = 0; n < BLOCK; n++)
                     STORE(OUT, ROW(OUT, dst, y), left + x + n * LANES, samples,
-                          scaled(sums[n] SCALE_ARGUMENTS));
+                          scaled(sums[n], scale));
             }
         }
     }

@@ -1,11 +1,13 @@
 // Correlation with a matrix of any size on a GPU, as a list of its weights that are not 0. `places`
 // has each one's (samples across, rows down). The result may be taller than the image.
+//
+// Build options: T, OUT, DIVISION, FITS, SUM.
 
 #include "filters/scale.h"
 #include "lib/shifted.h"
 
 __kernel void weigh_taps(VIEW_ARG(result), VIEW_ARG(image), Border border, __global const int *places,
-                         __global const SUM *weights, int count SCALE_PARAMETERS)
+                         __global const SUM *weights, int count, Scale scale)
 {
     const View dst = VIEW(result), src = VIEW(image);
     const int samples = dst.width * dst.channels;
@@ -17,6 +19,6 @@ __kernel void weigh_taps(VIEW_ARG(result), VIEW_ARG(image), Border border, __glo
                 load_shifted(row, x + places[2 * tap], src.width, src.channels, border);
             sum += CONVERT(SUM, values) * weights[tap];
         }
-        STORE(OUT, ROW(OUT, dst, y), x, samples, scaled(sum SCALE_ARGUMENTS));
+        STORE(OUT, ROW(OUT, dst, y), x, samples, scaled(sum, scale));
     }
 }

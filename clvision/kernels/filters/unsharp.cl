@@ -1,4 +1,4 @@
-// A sample plus `amount` times its difference from the blurred one. Whole numbers stop at `white`.
+// A sample plus `amount` times its difference from the blurred one. Integers stop at `white`.
 
 INLINE VEC(OUT) STAGE(VEC(T) sample, VEC(T2) blurred, float amount, float threshold, float white)
 {

@@ -1,50 +1,61 @@
-// Sums under weights that are known at build time, for lib/stencil.h. Those of 0 cost nothing, and
-// hide a NaN. Where a GPU's sums of bytes fit in 16 bits, the host defines PAIRED_SUM as their type.
+// Sums under weights that are known at build time, for lib/stencil.h.
 
-#ifdef PAIRED_SUM
+#ifndef PAIRED_SUM
 
+typedef VEC(T) Taps;
+typedef VEC(SUM) Sums;
+typedef SUM Weight;
+
+INLINE Sums terms_of(Taps taps) { return CONVERT(SUM, taps); }
+INLINE VEC(SUM) totals_of(Sums sums) { return sums; }
+
+#else
+
+// Where a GPU's sums of bytes fit in 16 bits, two share a word, and PAIRED_SUM is their type.
 #include "lib/pairs.h"
 #define STENCIL_PAIR summable_pair
 typedef Pairs Taps, Sums;
 typedef uint Weight;
-#define TERMS(taps) (taps)
 
-// A negative sum has borrowed from the one above it.
+INLINE Sums terms_of(Taps taps) { return taps; }
+
 INLINE VEC(SUM) totals_of(Sums sums)
 {
     const JOIN(int, PAIRS) both = JOIN(as_int, PAIRS)(sums);
 #if IS_SIGNED(PAIRED_SUM)
+    // A negative sum has borrowed from the one above it.
     return (VEC(SUM))(JOIN(as_int, PAIRS)(sums << 16) >> 16, (both + 0x8000) >> 16);
 #else
     return (VEC(SUM))(both & 0xFFFF, JOIN(as_int, PAIRS)(sums >> 16));
 #endif
 }
 
-#else
-
-typedef VEC(T) Taps;
-typedef VEC(SUM) Sums;
-typedef SUM Weight;
-#define TERMS(taps) CONVERT(SUM, taps)
-#define totals_of(sums) (sums)
-
 #endif
 
-// WEIGH(total, term, 1, 2, 1) declares `total`; `term` is an expression of Sums in the index `n`.
-#define WEIGH(total, term, ...)                                                                   \
-    Sums total = (Sums)((Weight)0);                                                               \
-    {                                                                                             \
-        const int weights[] = {__VA_ARGS__}, last = sizeof weights / sizeof(int) - 1;             \
-        UNROLL for (int near = 0; 2 * near <= last; near++) {                                     \
-            const int far = last - near, weight = weights[near];                                  \
-            if (weight == 0)                                                                      \
-                continue;                                                                         \
-            int n = near;                                                                         \
-            Sums both = term;                                                                     \
-            n = far;                                                                              \
-            /* The weights are symmetric, or antisymmetric. */                                    \
-            if (far != near)                                                                      \
-                both = weights[far] == weight ? both + (term) : both - (term);                    \
-            total += both * (Weight)weight;                                                       \
-        }                                                                                         \
+#define LARGEST_RADIUS 3
+
+// Of 2 × radius + 1 terms. The weights are symmetric or antisymmetric, so a pair of terms costs one
+// product. A weight of 0 costs nothing, and hides a NaN.
+INLINE Sums weighted_sum(const Sums *terms, const int *weights, int radius)
+{
+    Sums total = (Sums)((Weight)0);
+    UNROLL for (int near = 0; near <= LARGEST_RADIUS; near++) {
+        const int far = 2 * radius - near;
+        if (near > radius || weights[near] == 0)
+            continue;
+        Sums pair = terms[near];
+        if (far != near)
+            pair = weights[far] == weights[near] ? pair + terms[far] : pair - terms[far];
+        total += pair * (Weight)weights[near];
     }
+    return total;
+}
+
+// The weighted sum of one row of the window.
+INLINE Sums sum_across(const Taps *taps, const int *weights)
+{
+    Sums terms[2 * RADIUS_X + 1];
+    UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++)
+        terms[x] = terms_of(taps[x]);
+    return weighted_sum(terms, weights, RADIUS_X);
+}

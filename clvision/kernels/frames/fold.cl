@@ -1,7 +1,9 @@
 // Folds one more frame into a running `state`, in place. With `first`, the state is not read.
 //
-// Whole numbers are summed exactly, in s32 or s64. A float sum is two f32 images: the rounded sum,
+// Integers are summed exactly, in s32 or s64. A float sum is two f32 images: the rounded sum,
 // and all that rounding has lost. `give` turns either into a result.
+//
+// Build options: T, OUT, METHOD, STATE.
 
 #define SUM 0
 #define SQUARED 1
@@ -75,8 +77,8 @@ __kernel void give(VIEW_ARG(result), VIEW_ARG(running), VIEW_ARG(lost), int divi
         const VEC(f32) sum = CONVERT(f32, value);
         VEC(f32) out = sum / (float)divisor;
         if (divisor > 1 && (BYTES(T) == 4 || divisor > 256)) {
-            const VEC(STATE) whole = CONVERT(STATE, out);
-            out = CONVERT(f32, whole) + CONVERT(f32, value - whole * divisor) / (float)divisor;
+            const VEC(STATE) integer = CONVERT(STATE, out);
+            out = CONVERT(f32, integer) + CONVERT(f32, value - integer * divisor) / (float)divisor;
         }
         const bool fits = METHOD == SUM || !any(CONVERT(s64, value) == TOO_MUCH);
 #else

@@ -4,6 +4,8 @@
 // The median is built a bit at a time, from the top: a bit is set if no more than n / 2 values lie
 // below the result so far. That needs no sorting and no memory, for any number of frames.
 // KEY is the unsigned type of T's size, and COUNT one that holds the number of frames.
+//
+// Build options: T, COUNT, KEY.
 
 #include "morphology/median_key.h"
 

@@ -9,7 +9,7 @@ typedef ushort16 Pairs;
 typedef uchar16 unaligned __attribute__((aligned(1), may_alias));
 
 #define WEIGHT(tap) ((tap) == 2 ? 6 : (tap) % 2 ? 4 : 1)
-#define PAIRS_AT(pointer) __builtin_astype(LOAD_AT(u8, pointer), Pairs)
+#define PAIRS_AT(pointer) AS_TYPE(LOAD_AT(u8, pointer), Pairs)
 
 INLINE uchar16 sixteen_inside(__global const u8 *const *rows, long centre, ushort bias)
 {
@@ -21,7 +21,7 @@ INLINE uchar16 sixteen_inside(__global const u8 *const *rows, long centre, ushor
                              ((before >> HIGH) + (middle >> HIGH)) * (ushort)4;
         sum += across * (ushort)WEIGHT(r);
     }
-    return __builtin_convertvector(sum >> HIGH, uchar16);
+    return CONVERT_VECTOR(sum >> HIGH, uchar16);
 }
 
 RARELY_CALLED u8 one_anywhere(__global const u8 *const *rows, int centre, int width, int bias)

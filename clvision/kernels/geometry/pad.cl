@@ -1,5 +1,7 @@
 // The rectangle from (left, top) of the image and its border. `image` is the band of rows from
 // `first_row` of an image that is `height` high.
+//
+// Build options: T.
 
 #include "lib/shifted.h"
 

@@ -1,5 +1,7 @@
 // Resizing by nearest neighbour: tables name the row and the sample that each of the result's is.
 // The views are bands of rows that begin at `top` and `source_top`.
+//
+// Build options: T.
 
 __kernel void pick(VIEW_ARG(result), VIEW_ARG(image), __global const int *rows,
                    __global const int *columns, int top, int source_top)

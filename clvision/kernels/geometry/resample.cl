@@ -3,6 +3,8 @@
 // In the sums along the rows, a vector's lanes are those LANES rows. They share their weights, so
 // no ratio or number of channels needs a gather. TAPS is the number of taps each way, if it is
 // known at build time, or else 0.
+//
+// Build options: T, CAPACITY, KEEP_FLAT, MOST_TAPS, TAPS.
 
 #include "geometry/resample.h"
 #include "lib/rounding.h"

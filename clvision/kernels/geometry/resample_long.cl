@@ -1,6 +1,8 @@
 // Resizes in two passes through an image of floats, for when it shrinks so much that the taps of a
 // few pixels do not fit in local memory. Long sums are added in groups, which keeps their rounding
 // errors far below one 16-bit step.
+//
+// Build options: T, KEEP_FLAT.
 
 #include "geometry/resample.h"
 #include "lib/rounding.h"

@@ -1,5 +1,7 @@
 // Finds the slope of lines of text. The page is cut into upright strips; sliding each by the right
 // amount lines their rows up, which makes the sum of their edges sharpest. Vectors have 8 lanes.
+//
+// Build options: T.
 #include "lib/sum.h"
 
 // The sum of each row of each strip of `strip` samples, a multiple of LANES, as [strip][row].

@@ -3,6 +3,8 @@
 // A CPU's work-item goes down a strip TILE pixels wide, so that it uses whole cache lines on both
 // sides, and turns squares of LANES pixels in registers. A GPU's group moves a square of TILE
 // pixels through local memory, so that its loads and its stores both run along rows.
+//
+// Build options: T, CHANNELS, GROUP, TILE.
 
 #define FIRST_COLUMN (left - left % LANES + (int)get_group_id(0) * TILE)
 
@@ -13,7 +15,7 @@
 #include "lib/planes.inc"
 
 #define ZIP_INDEX(lane, from) ((lane) % 2 * LANES + (lane) / 2 + (from))
-#define ZIP(a, b, from) __builtin_shufflevector(a, b, EACH_LANE(ZIP_INDEX, from))
+#define ZIP(a, b, from) SHUFFLE(a, b, EACH_LANE(ZIP_INDEX, from))
 
 // Each round of zipping moves one bit of the row's number into the lane's.
 INLINE void turn_square(VEC(T) square[LANES][CHANNELS], int channel)

@@ -2,6 +2,8 @@
 // at 0 and gets the samples from the first such one to the row's end, and from its start to the
 // last. A row is searched from both ends by as many work-items as the launch is wide, and each stops
 // at its first find, so only the margins are read.
+//
+// Build options: T.
 #include "lib/any.h"
 #include "lib/compact.h"
 

@@ -4,6 +4,8 @@
 // The host restates the matrix for each square of TILE pixels, from the square's centre and to a
 // pixel near where that lands, so floats need only span a square. A CPU's vector lies along a row;
 // a GPU's down a column, so that neighbouring work-items read neighbouring pixels.
+//
+// Build options: T, CHANNELS, MAP, TAPS, TILE.
 
 #include "lib/sampling.h"
 

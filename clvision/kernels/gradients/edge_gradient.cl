@@ -1,8 +1,11 @@
 // Canny's first pass: each sample's gradient, as edge.h says. With L2 its strength is the square of
-// its length; with AS_FLOAT that is too large for a whole number, or the samples are floats.
+// its length; with AS_FLOAT that is too large for an integer, or the samples are floats.
+//
+// Build options: T, CHANNELS, OUT, AS_FLOAT, DERIVE, L2, PAIRED_SUM, PARTS_FIT_S16, RADIUS_X,
+// RADIUS_Y, SMOOTH, SUM.
 
 #include "gradients/edge.h"
-#include "gradients/slopes.h"
+#include "gradients/derivatives.h"
 
 // x × tan 22.5°, rounded down. The constant has OpenCV's 15 bits, so that edges equal OpenCV's.
 INLINE VEC(SUM) sector_height(VEC(SUM) x)
@@ -31,7 +34,7 @@ INLINE VEC(OUT) strength_of(VEC(SUM) x, VEC(SUM) y)
 
 INLINE VEC(OUT) down(const RowResult *rows)
 {
-    const VEC(SUM) signed_x = slope_x(rows), signed_y = slope_y(rows);
+    const VEC(SUM) signed_x = derivative_x(rows), signed_y = derivative_y(rows);
     const VEC(SUM) x = MAX(SUM, signed_x, -signed_x), y = MAX(SUM, signed_y, -signed_y);
     const VEC(SUM) height = sector_height(x);
     // A vector's "true" is -1.

@@ -1,23 +1,28 @@
 // Canny's second pass: 1 for a gradient above `low` that is a peak along its own direction, and 2
 // if it is above `high` too. Of two equals side by side or one above the other, the first is kept.
+//
+// Build options: T, CHANNELS, OUT, RADIUS_X, RADIUS_Y.
 
 #include "gradients/edge.h"
 
-#define STENCIL_PARAMETERS , T low, T high
-#define STENCIL_ARGUMENTS , low, high
+typedef struct {
+    T low, high;
+} Thresholds;
+#define STENCIL_PARAMETERS Thresholds
 
 typedef struct {
     VEC(T) left, centre, right;
 } RowResult;
 
-INLINE RowResult across(const VEC(T) *taps STENCIL_PARAMETERS)
+INLINE RowResult across(const VEC(T) *taps)
 {
     const RowResult row = {taps[0], taps[1], taps[2]};
     return row;
 }
 
-INLINE VEC(OUT) down(const RowResult *rows STENCIL_PARAMETERS)
+INLINE VEC(OUT) down(const RowResult *rows, Thresholds thresholds)
 {
+    const T low = thresholds.low, high = thresholds.high;
     const VEC(T) direction = rows[1].centre & (T)DIRECTION_BITS, strength = rows[1].centre - direction;
     // With a whole step taken off, "above" means "no less than".
 #define RIVAL(first, second, step) MAX(T, first, second - (T)(step))

@@ -1,4 +1,6 @@
 // Canny on colour: the gradient of each pixel's strongest channel; of equals, the first.
+//
+// Build options: T, CHANNELS.
 
 #include "gradients/edge.h"
 #include "lib/planes.h"

@@ -1,6 +1,9 @@
 // One derivative, the sum of both (the Laplacian, from second derivatives), or their length.
+//
+// Build options: T, CHANNELS, OUT, DERIVE, PAIRED_SUM, PARTS_FIT_S16, RADIUS_X, RADIUS_Y, RESULT,
+// SMOOTH, SUM.
 
-#include "gradients/slopes.h"
+#include "gradients/derivatives.h"
 
 #define LENGTH length_of
 #include "gradients/length.inc"
@@ -12,7 +15,7 @@
 
 INLINE VEC(OUT) down(const RowResult *rows)
 {
-    const VEC(SUM) x = slope_x(rows), y = slope_y(rows);
+    const VEC(SUM) x = derivative_x(rows), y = derivative_y(rows);
     if (RESULT == RESULT_length)
         return length_of(x, y);
     const VEC(SUM) value = RESULT == RESULT_x ? x : RESULT == RESULT_y ? y : x + y;

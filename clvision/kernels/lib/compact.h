@@ -49,8 +49,8 @@ INLINE int next_marked(__global const uint *row, int word, int words)
 
 INLINE uint lane_bits(VEC(s8) mask)
 {
-#if ON_CPU && defined(__AVX2__) && LANES == 32
-    return __builtin_ia32_pmovmskb256(mask);
+#if ON_CPU && LANES == 32
+    return top_bits(REINTERPRET(u8, mask));
 #else
     s8 lanes[LANES];
     TO_LANES(s8, lanes, mask);

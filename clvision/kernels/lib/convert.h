@@ -1,6 +1,6 @@
 // Rounding and saturating conversions between vector types.
 
-// To the nearest whole number, halves up. floor(v + 0.5) would round the sum first.
+// To the nearest integer, halves up. floor(v + 0.5) would round the sum first.
 INLINE VEC(f32) round_half_up(VEC(f32) value)
 {
     const VEC(f32) below = EACH_F32(floor, value);

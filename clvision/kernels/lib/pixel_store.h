@@ -1,46 +1,58 @@
-// Stores LANES pixels that a work-item holds interleaved, as `channels` vectors.
+// Stores LANES pixels that a work-item holds interleaved, as STORED_CHANNELS vectors of STORED.
+// Define both before this file. A kernel that is launched by over_vectors then goes:
 //
-// A GPU takes up to five times as long if neighbouring work-items do not write neighbouring
-// vectors, so there they change hands in local memory. A kernel that is launched by over_vectors
-// has BEGIN_PIXELS, then PUT_PIXELS within FOR_EACH_ROW and FOR_EACH_VECTOR, and then END_PIXELS,
-// which every work-item must reach.
+//     __local Staged staging[STAGING_LENGTH];
+//     FOR_EACH_ROW(y, dst.height) FOR_EACH_VECTOR(x, dst.width)
+//         put_pixels(staging, dst, x, y, vectors);
+//     flush_pixels(staging, dst);    // every work-item must get here
 
-#define STORE_EACH(type, dst, x, y, vectors, channels, samples)                                   \
-    UNROLL for (int n_ = 0; n_ < (channels); n_++)                                                \
-        STORE(type, ROW(type, dst, y), (x) * (channels) + n_ * LANES, samples, (vectors)[n_])
+#if ON_CPU || STORED_CHANNELS == 1
 
-#if ON_CPU
+typedef uchar Staged;
+#define STAGING_LENGTH 1
 
-#define BEGIN_PIXELS(type, channels)
-#define PUT_PIXELS STORE_EACH
-#define END_PIXELS(type, dst, channels, samples)
+INLINE void put_pixels(__local Staged *staging, View dst, int x, int y, const VEC(STORED) *vectors)
+{
+    UNROLL for (int n = 0; n < STORED_CHANNELS; n++)
+        STORE(STORED, ROW(STORED, dst, y), x * STORED_CHANNELS + n * LANES,
+              dst.width * dst.channels, vectors[n]);
+}
+
+INLINE void flush_pixels(__local const Staged *staging, View dst) {}
 
 #else
 
+// A GPU takes up to five times as long if neighbouring work-items do not write neighbouring
+// vectors, so the vectors change hands in local memory.
 #define LARGEST_GROUP 128
-#define HELD(y, channels)                                                                         \
-    (held_ + (((y) - FIRST_ROW) * LARGEST_GROUP + get_local_id(1) * get_local_size(0)) * (channels))
+typedef WORDS(STORED) Staged;
+#define STAGING_LENGTH (ROWS * LARGEST_GROUP * STORED_CHANNELS)
 
-#define BEGIN_PIXELS(type, channels)                                                              \
-    __local WORDS(type) held_[(channels) > 1 ? ROWS * LARGEST_GROUP * (channels) : 1]
+// Where the group's vectors of row y begin in the staging array.
+INLINE int staged_row(int y)
+{
+    return ((y - FIRST_ROW) * LARGEST_GROUP + get_local_id(1) * get_local_size(0)) * STORED_CHANNELS;
+}
 
-#define PUT_PIXELS(type, dst, x, y, vectors, channels, samples)                                   \
-    if ((channels) == 1) {                                                                        \
-        STORE_EACH(type, dst, x, y, vectors, 1, samples);                                         \
-    } else                                                                                        \
-        UNROLL for (int n_ = 0; n_ < (channels); n_++)                                            \
-            HELD(y, channels)[get_local_id(0) * (channels) + n_] = JOIN(as_, WORDS(type))((vectors)[n_])
+INLINE void put_pixels(__local Staged *staging, View dst, int x, int y, const VEC(STORED) *vectors)
+{
+    __local Staged *own = staging + staged_row(y) + get_local_id(0) * STORED_CHANNELS;
+    UNROLL for (int n = 0; n < STORED_CHANNELS; n++)
+        own[n] = JOIN(as_, WORDS(STORED))(vectors[n]);
+}
 
-#define END_PIXELS(type, dst, channels, samples)                                                  \
-    if ((channels) > 1) {                                                                         \
-        barrier(CLK_LOCAL_MEM_FENCE);                                                             \
-        FOR_EACH_ROW(y_, dst.height) UNROLL for (int n_ = 0; n_ < (channels); n_++) {             \
-            const int own_ = n_ * get_local_size(0) + get_local_id(0);                            \
-            const int x_ = (get_group_id(0) * get_local_size(0) * (channels) + own_) * LANES;     \
-            if (x_ < (samples))                                                                   \
-                STORE(type, ROW(type, dst, y_), x_, samples,                                      \
-                      REINTERPRET(type, HELD(y_, channels)[own_]));                               \
-        }                                                                                         \
-    }
+INLINE void flush_pixels(__local const Staged *staging, View dst)
+{
+    const int samples = dst.width * STORED_CHANNELS;
+    const int first = get_group_id(0) * get_local_size(0) * STORED_CHANNELS;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH_ROW(y, dst.height)
+        UNROLL for (int n = 0; n < STORED_CHANNELS; n++) {
+            const int vector = n * get_local_size(0) + get_local_id(0), x = (first + vector) * LANES;
+            if (x < samples)
+                STORE(STORED, ROW(STORED, dst, y), x, samples,
+                      REINTERPRET(STORED, staging[staged_row(y) + vector]));
+        }
+}
 
 #endif

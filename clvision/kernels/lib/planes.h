@@ -9,38 +9,18 @@
     JOIN(store_planes_, type)(row, x, width, planes, channels)
 #define INTERLEAVE(type, mixed, planes, channels) JOIN(interleave_, type)(mixed, planes, channels)
 
+// Count the lanes of up to four vectors as one row. Lane `lane` of vector `n` then comes from:
+#define PLANE_SOURCE(lane, n, channels) ((lane) * (channels) + (n))
+#define INTERLEAVED_SOURCE(lane, n, channels)                                                     \
+    (((n) * LANES + (lane)) % (channels) * LANES + ((n) * LANES + (lane)) / (channels))
+
 #if ON_CPU
-// Four vectors are a pair of pairs; `index(lane, extra)` picks from all of them.
-#define PAIR_LANES(lane, first) ((first) + (lane))
-#define PAIR(a, b)                                                                                \
-    __builtin_shufflevector(a, b, EACH_LANE(PAIR_LANES, 0), EACH_LANE(PAIR_LANES, LANES))
-#define PICK(from, index, extra)                                                                  \
-    __builtin_shufflevector(PAIR(from[0], from[1]), PAIR(from[2], from[3]), EACH_LANE(index, extra))
-#else
-#define PICK_LANE(lane, index_and_extra) PICK_LANE_OF(lane, UNPACK index_and_extra)
-#define UNPACK(index, extra) index, extra
-#define PICK_LANE_OF(lane, both) PICK_LANE_BY(lane, both)
-#define PICK_LANE_BY(lane, index, extra) lanes[index(lane, extra)]
-#define PICK(from, index, extra) (VEC(S))(EACH_LANE(PICK_LANE, (index, extra)))
+// The vector whose lanes come from `source(lane, ...)` of four vectors. A shuffle takes only two,
+// and only constants, which is why these are macros.
+#define PICK_LANES(four, source, ...)                                                             \
+    SHUFFLE(JOINED(four[0], four[1]), JOINED(four[2], four[3]), EACH_LANE(source, __VA_ARGS__))
+#define JOINED(a, b) SHUFFLE(a, b, EACH_LANE(LANE_FROM, 0), EACH_LANE(LANE_FROM, LANES))
+#define LANE_FROM(lane, first) ((first) + (lane))
 #endif
-
-// `which` is channels × 4 + the vector being made.
-#define SPLIT_INDEX(lane, which) ((lane) * ((which) / 4) + (which) % 4)
-#define MERGED_AT(lane, which) ((which) % 4 * LANES + (lane))
-#define MERGE_INDEX(lane, which)                                                                  \
-    (MERGED_AT(lane, which) % ((which) / 4) * LANES + MERGED_AT(lane, which) / ((which) / 4))
-
-#define PERMUTE(to, from, channels, index)                                                        \
-    if (channels == 1) {                                                                          \
-        to[0] = from[0];                                                                          \
-    } else if (channels == 2) {                                                                   \
-        to[0] = PICK(from, index, 8), to[1] = PICK(from, index, 9);                               \
-    } else if (channels == 3) {                                                                   \
-        to[0] = PICK(from, index, 12), to[1] = PICK(from, index, 13);                             \
-        to[2] = PICK(from, index, 14);                                                            \
-    } else {                                                                                      \
-        to[0] = PICK(from, index, 16), to[1] = PICK(from, index, 17);                             \
-        to[2] = PICK(from, index, 18), to[3] = PICK(from, index, 19);                             \
-    }
 
 // Include "lib/planes.inc" with S defined, once for each sample type that is needed.

@@ -11,15 +11,10 @@
 #define RARELY_CALLED static __attribute__((noinline, unused))
 #define UNROLL _Pragma("unroll")
 
-#if ON_CPU
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#else
-#define LIKELY(condition) (condition)
-#endif
-
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 
+#include "lib/intrinsics.h"
 #include "lib/types.h"
 #include "lib/view.h"
 #include "lib/border.h"

@@ -13,15 +13,6 @@
 #define BIASED(value, bias) WITHIN_TYPE((value) + (bias))
 #endif
 
-// PoCL's own floor is a dozen instructions.
-#define FLOOR floor
-#if ON_CPU && defined(__x86_64__)
-#if __has_builtin(__builtin_elementwise_floor)
-#undef FLOOR
-#define FLOOR __builtin_elementwise_floor
-#endif
-#endif
-
 #if ON_CPU
 #define WITHIN_TYPE(value)                                                                        \
     ({                                                                                            \

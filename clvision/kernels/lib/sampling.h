@@ -2,7 +2,7 @@
 //
 //   T, CHANNELS      build options
 //   TAPS             1 for nearest (halves up), 2 for bilinear, 4 for bicubic (Catmull-Rom)
-//   places_at        base + (u, v). Floats hold only what is left over from the whole-numbered base,
+//   places_at        base + (u, v). Floats hold only what is left over from the integered base,
 //                    so that they are as precise far from the origin as near it.
 //   sample_anywhere  the pixels there, under a border rule
 //   sample_inside    the same, faster, from `offsets_of` places that have `room_around` them
@@ -36,7 +36,7 @@ typedef struct {
 #endif
 
 #if ON_CPU
-#define SIGN_BYTES(vector) __builtin_astype(CONVERT(s8, (vector) >> 31), long)
+#define SIGN_BYTES(vector) AS_TYPE(CONVERT(s8, (vector) >> 31), long)
 #define EVERY_NEGATIVE(vector) (SIGN_BYTES(vector) == -1)
 #define ANY_NEGATIVE(vector) (SIGN_BYTES(vector) != 0)
 #else
@@ -180,16 +180,16 @@ INLINE VEC(s32) first_tap(VEC(f32) *fraction, VEC(s32) base, VEC(f32) place)
     place = place > -FAR ? place : -FAR;
     place = place < FAR ? place : FAR;
     const VEC(f32) below = FLOOR(place);
-    const VEC(s32) whole = CONVERT(s32, below);
+    const VEC(s32) integer = CONVERT(s32, below);
 #else
     place = fmin(fmax(place, -FAR), FAR);
-    const VEC(s32) whole = CONVERT(s32, floor(place));
-    const VEC(f32) below = CONVERT(f32, whole);
+    const VEC(s32) integer = CONVERT(s32, floor(place));
+    const VEC(f32) below = CONVERT(f32, integer);
 #endif
     *fraction = place - below;
     if (TAPS == 1)
-        return whole + (base + 1) + (REINTERPRET(s32, *fraction - 0.5f) >> 31);
-    return whole + (base - BEFORE);
+        return integer + (base + 1) + (REINTERPRET(s32, *fraction - 0.5f) >> 31);
+    return integer + (base - BEFORE);
 }
 
 // NaN counts as far to the left of the image, or above it.

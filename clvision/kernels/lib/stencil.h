@@ -12,21 +12,45 @@
 // To share work between rows of the result, define STENCIL_TOGETHER and, in place of `down`,
 // `void down_together(VEC(OUT) *results, const RowResult *rows)`, which makes ROWS of them.
 //
-// For more kernel arguments, define STENCIL_PARAMETERS (", float scale") and STENCIL_ARGUMENTS
-// (", scale"); both functions then get them too. A work-item makes ROWS rows, which share the work
-// of `across`.
-
-#ifndef STENCIL_PARAMETERS
-#define STENCIL_PARAMETERS
-#define STENCIL_ARGUMENTS
-#endif
+// For one more kernel argument, usually a struct, define STENCIL_PARAMETERS as its type; `down`
+// then gets it last. A work-item makes ROWS rows, which share the work of `across`.
 
 #define TAPS (2 * RADIUS_X + 1)
 #define REACH (RADIUS_X * CHANNELS)
 #define SOURCE_ROWS (ROWS + 2 * RADIUS_Y)
 
+#ifdef STENCIL_PARAMETERS
+typedef STENCIL_PARAMETERS Parameters;
+#else
+typedef int Parameters;
+#endif
+
+#ifndef STENCIL_TOGETHER
+INLINE VEC(OUT) result_of(const RowResult *rows, Parameters parameters)
+{
+#ifdef STENCIL_PARAMETERS
+    return down(rows, parameters);
+#else
+    return down(rows);
+#endif
+}
+#endif
+
+// Each supplies `apply_stencil`.
 #if ON_CPU
 #include "lib/stencil_cpu.h"
 #else
 #include "lib/stencil_gpu.h"
+#endif
+
+#ifdef STENCIL_PARAMETERS
+__kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border, Parameters parameters)
+{
+    apply_stencil(VIEW(result), VIEW(image), border, parameters);
+}
+#else
+__kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border)
+{
+    apply_stencil(VIEW(result), VIEW(image), border, 0);
+}
 #endif

@@ -63,9 +63,8 @@ INLINE void pick_taps(TAP_TYPE *taps, const Fetched *fetched, int r)
 #endif
 }
 
-__kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border STENCIL_PARAMETERS)
+INLINE void apply_stencil(View dst, View src, Border border, Parameters parameters)
 {
-    const View dst = VIEW(result), src = VIEW(image);
     const int x = (int)get_global_id(0) * LANES, top = FIRST_ROW, samples = dst.width * CHANNELS;
     if (x >= samples || top >= dst.height)
         return;
@@ -83,14 +82,14 @@ __kernel void stencil(VIEW_ARG(result), VIEW_ARG(image), Border border STENCIL_P
     UNROLL for (int r = 0; r < SOURCE_ROWS; r++) {
         TAP_TYPE taps[TAPS];
         pick_taps(taps, &fetched, r);
-        across_rows[r] = across(taps STENCIL_ARGUMENTS);
+        across_rows[r] = across(taps);
     }
     VEC(OUT) results[ROWS];
 #ifdef STENCIL_TOGETHER
-    down_together(results, across_rows STENCIL_ARGUMENTS);
+    down_together(results, across_rows);
 #else
     UNROLL for (int r = 0; r < ROWS; r++)
-        results[r] = down(across_rows + r STENCIL_ARGUMENTS);
+        results[r] = result_of(across_rows + r, parameters);
 #endif
     UNROLL for (int r = 0; r < ROWS; r++)
         if (top + r < dst.height)

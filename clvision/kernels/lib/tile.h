@@ -14,14 +14,14 @@
 INLINE void load_tile(__local uint4 *tile, View src, int left, int top, Border border)
 {
     const int item = get_local_id(0), samples = src.width * CHANNELS;
-    const int whole = samples / LANES * LANES;
+    const int full_end = samples / LANES * LANES;
 #define ROW_OF(n) (top + (int)((uint)(n) / TILE_VECTORS))
 #define COLUMN_OF(n) (left + (int)((uint)(n) % TILE_VECTORS) * LANES)
 
     // No branch comes between the loads, so all are under way at once. Rows are padded.
     UNROLL for (int first = 0; first < TILE_LENGTH; first += TILE_GROUP) {
         const int n = first + item, x = COLUMN_OF(n), y = ROW_OF(n);
-        const bool inside = n < TILE_LENGTH && (uint)x < whole && (uint)y < src.height;
+        const bool inside = n < TILE_LENGTH && (uint)x < full_end && (uint)y < src.height;
         const uint4 words = *(__global const uint4 *)(ROW(T, src, inside ? y : 0) + (inside ? x : 0));
         if (inside)
             tile[n] = words;
@@ -30,7 +30,7 @@ INLINE void load_tile(__local uint4 *tile, View src, int left, int top, Border b
     if (top < 0 || top + TILE_ROWS > src.height)
         for (int n = item; n < TILE_LENGTH; n += TILE_GROUP) {
             const int x = COLUMN_OF(n), y = ROW_OF(n);
-            if ((uint)x < whole && (uint)y >= src.height) {
+            if ((uint)x < full_end && (uint)y >= src.height) {
                 __global const T *row = BORDERED_ROW(T, src, y, border);
                 tile[n] = row ? *(__global const uint4 *)(row + x)
                               : as_uint4(LOAD_BORDERED(T, row, x, src.width, CHANNELS, border));
@@ -38,7 +38,7 @@ INLINE void load_tile(__local uint4 *tile, View src, int left, int top, Border b
         }
 
     // What lies before and after the whole vectors is shared out a sample at a time.
-    const int before = max(-left, 0), after = whole - left;
+    const int before = max(-left, 0), after = full_end - left;
     const int end = min(samples - left + HALO * LANES, TILE_VECTORS * LANES);
     const uint count = before + max(end - after, 0);
     for (uint n = item; n < count * TILE_ROWS; n += TILE_GROUP) {

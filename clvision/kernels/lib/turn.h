@@ -1,7 +1,5 @@
 // turn_square: eight vectors of eight floats, with rows and columns exchanged. For a CPU.
 
-#define SHUFFLE __builtin_shufflevector
-
 INLINE void turn_square(VEC(f32) *to, const VEC(f32) *from)
 {
     VEC(f32) pairs[8], fours[8];

@@ -4,8 +4,8 @@
 
 #if ON_CPU
 #define VEC(type) JOIN(type, _vector)
-#define CONVERT(type, vector) __builtin_convertvector(vector, VEC(type))
-#define REINTERPRET(type, vector) __builtin_astype(vector, VEC(type))
+#define CONVERT(type, vector) CONVERT_VECTOR(vector, VEC(type))
+#define REINTERPRET(type, vector) AS_TYPE(vector, VEC(type))
 #else
 #define VEC(type) JOIN(OPENCL_NAME(type), LANES)
 #define CONVERT(type, vector) JOIN(convert_, VEC(type))(vector)
@@ -35,13 +35,13 @@
 
 #define SPLAT(type, value) ((VEC(type))((type)(value)))
 
-// `item(lane, extra)` for each lane, with commas between.
-#define LANES_2(item, n, extra) item(n, extra), item(n + 1, extra)
-#define LANES_4(item, n, extra) LANES_2(item, n, extra), LANES_2(item, n + 2, extra)
-#define LANES_8(item, n, extra) LANES_4(item, n, extra), LANES_4(item, n + 4, extra)
-#define LANES_16(item, n, extra) LANES_8(item, n, extra), LANES_8(item, n + 8, extra)
-#define LANES_32(item, n, extra) LANES_16(item, n, extra), LANES_16(item, n + 16, extra)
-#define EACH_LANE(item, extra) JOIN(LANES_, LANES)(item, 0, extra)
+// `item(lane, ...)` for each lane, with commas between.
+#define LANES_2(item, n, ...) item(n, __VA_ARGS__), item(n + 1, __VA_ARGS__)
+#define LANES_4(item, n, ...) LANES_2(item, n, __VA_ARGS__), LANES_2(item, n + 2, __VA_ARGS__)
+#define LANES_8(item, n, ...) LANES_4(item, n, __VA_ARGS__), LANES_4(item, n + 4, __VA_ARGS__)
+#define LANES_16(item, n, ...) LANES_8(item, n, __VA_ARGS__), LANES_8(item, n + 8, __VA_ARGS__)
+#define LANES_32(item, n, ...) LANES_16(item, n, __VA_ARGS__), LANES_16(item, n + 16, __VA_ARGS__)
+#define EACH_LANE(item, ...) JOIN(LANES_, LANES)(item, 0, __VA_ARGS__)
 
 #define LANE_NUMBER(lane, unused) (lane)
 #define LANE_NUMBERS ((VEC(s32))(EACH_LANE(LANE_NUMBER, 0)))

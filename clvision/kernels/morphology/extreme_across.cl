@@ -1,6 +1,8 @@
 // The extreme of a run of LENGTH pixels along a row, which starts BEFORE each pixel, for a GPU.
 // Runs double in length at each level. A GPU works a lane at a time, so neighbouring lanes ask for
 // the same shorter runs, and the compiler computes each once.
+//
+// Build options: T, CHANNELS, OUT, BEFORE, LARGEST, LENGTH, RADIUS_X, RADIUS_Y.
 
 #include "morphology/extreme.h"
 

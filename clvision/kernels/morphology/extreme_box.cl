@@ -1,6 +1,8 @@
 // Dilation or erosion by a box of WIDTH × HEIGHT on a GPU, in one pass. LEFT and ABOVE are how far
 // it reaches. A work-item first takes a word's column of the tile, and leaves the extremes down it
 // in place; it then takes vectors of those across.
+//
+// Build options: T, CHANNELS, ABOVE, HALO, HEIGHT, LARGEST, LEFT, WIDTH.
 #define TILE_VECTORS 32
 #define TILE_ROWS (ROWS + HEIGHT - 1)
 #include "lib/pairs.h"

@@ -1,5 +1,7 @@
 // The extreme of a run of `length` pixels down a column, which starts `before` each pixel, by van
 // Herk's method (see extreme_rows.cl). A work-item takes one block of rows, STRIP vectors wide.
+//
+// Build options: T, LARGEST, STRIP.
 
 #include "morphology/extreme.h"
 

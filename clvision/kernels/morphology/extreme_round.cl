@@ -3,6 +3,8 @@
 //
 // A work-item goes down a word's column. For each row that it meets, it finds the extremes of ever
 // wider runs, and hands one to each of the results that are under way in its registers.
+//
+// Build options: T, CHANNELS, HALO, LARGEST, RADIUS_X, RADIUS_Y, REACHES.
 #define TILE_VECTORS (32 + 2 * HALO)
 #define TILE_ROWS 16
 #include "lib/pairs.h"

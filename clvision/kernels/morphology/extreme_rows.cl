@@ -3,6 +3,8 @@
 //
 // Van Herk's method: cut a line into blocks as long as the run. A run is then the end of one block
 // and the start of the next, and running extremes backwards and forwards give both.
+//
+// Build options: T, LARGEST.
 
 #include "morphology/extreme.h"
 

@@ -1,6 +1,8 @@
 // Dilation or erosion by a window of up to 5×5. WINDOW has a byte for each row and a bit for each
 // pixel. Rows of the window with the same pixels are the same expression, which the compiler
 // computes once, so a box comes out separable without being a special case.
+//
+// Build options: T, CHANNELS, OUT, LARGEST, RADIUS_X, RADIUS_Y, WINDOW.
 
 #include "morphology/extreme.h"
 

@@ -1,5 +1,7 @@
 // The extreme of an image at a list of offsets; ops/morphology/_large.py builds large windows from
 // this. A tap is (samples across, rows down). With `merge`, what the result holds takes part.
+//
+// Build options: T, LARGEST.
 
 #include "morphology/extreme.h"
 #include "lib/shifted.h"

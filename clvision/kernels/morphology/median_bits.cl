@@ -1,5 +1,7 @@
 // median_bits.h's method for a window of ACROSS × DOWN words, few enough that the candidates stay
 // in registers. TOGETHER of a quad's four results are found at once.
+//
+// Build options: T, ACROSS, DOWN, TOGETHER.
 
 #include "morphology/median_bits.h"
 
@@ -10,7 +12,7 @@
 #define FOR_EACH_RESULT(k) _Pragma("unroll 1") for (int k = 0; k < TOGETHER; k++)
 
 // Vectors have no instruction for this. Each byte gets its own count, which `total` adds up.
-INLINE Word count_bits(Word word)
+INLINE Word count_in_lanes(Word word)
 {
     word -= word >> 1 & 0x55555555;
     word = (word & 0x33333333) + (word >> 2 & 0x33333333);
@@ -26,7 +28,7 @@ INLINE Word total(Word ones, Word twos)
 }
 #else
 #define FOR_EACH_RESULT(k) UNROLL for (int k = 0; k < TOGETHER; k++)
-#define count_bits popcount
+#define count_in_lanes popcount
 #define total(ones, twos) ((ones) + 2 * (twos))
 #endif
 
@@ -36,12 +38,12 @@ INLINE Word count_common(const Word *candidates, const Word *plane)
     Word sum = candidates[0] & plane[0], twos = 0;
     UNROLL for (int n = 1; n + 1 < COUNT; n += 2) {
         const Word a = candidates[n] & plane[n], b = candidates[n + 1] & plane[n + 1];
-        twos += count_bits((a & b) | (sum & (a ^ b)));
+        twos += count_in_lanes((a & b) | (sum & (a ^ b)));
         sum ^= a ^ b;
     }
-    Word ones = count_bits(sum);
+    Word ones = count_in_lanes(sum);
     if (COUNT % 2 == 0)
-        ones += count_bits(candidates[COUNT - 1] & plane[COUNT - 1]);
+        ones += count_in_lanes(candidates[COUNT - 1] & plane[COUNT - 1]);
     return total(ones, twos);
 }
 

@@ -1,5 +1,7 @@
 // median_bits.h's method on a GPU, for a window of `across` × `down` words that no registers would
 // hold. The candidates are not kept, but found again for each bit from the planes above it.
+//
+// Build options: T.
 
 #include "morphology/median_bits.h"
 

@@ -4,6 +4,8 @@
 // A coarse histogram counts a sample's high four bits and one of 16 fine ones its low four, so each
 // is one vector of T. Only the fine one that holds the median is brought up to date. All are
 // cumulative: the median's bin is the number of entries that do not exceed its rank.
+//
+// Build options: T.
 
 #define BINS 16
 #define AT(table, x) LOAD_AT(T, (table) + (x) * BINS)

@@ -1,6 +1,6 @@
 // The order in which a median ranks samples: as numbers, with -0 below +0 and every NaN above all.
 
-// ORDERED is a whole-number type as wide as T. The macros take its scalars or vectors of T's bits.
+// ORDERED is an integer type as wide as T. The macros take its scalars or vectors of T's bits.
 #if IS_FLOAT(T)
 #define ORDERED s32
 #define FROM_ORDERED(bits) ((bits) ^ (((bits) >> 31) & INT_MAX))

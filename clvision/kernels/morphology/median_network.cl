@@ -1,6 +1,8 @@
 // The median of a small window, by minima and maxima alone. ops/morphology/_network.py writes them
 // into `network`: on whole vectors for a CPU, and on single lanes or pairs for a GPU, where
 // neighbours across can then share work as those below do.
+//
+// Build options: T, CHANNELS, OUT, RADIUS_X, RADIUS_Y.
 
 #include "morphology/median_key.h"
 

@@ -1,5 +1,7 @@
 // The median of 3×3 samples of 8 or 16 bits, for a GPU that compares three pairs at once. With each
 // row sorted, it is the middle one of the highest low, the middle middle and the lowest high.
+//
+// Build options: T, CHANNELS, OUT, RADIUS_X, RADIUS_Y.
 #include "lib/pairs.h"
 
 #define STENCIL_PAIR ordered_pair

@@ -4,6 +4,8 @@
 // and a window is a set of ranks. The window snakes through the tile, marking the samples that
 // enter and leave, while a pivot follows the median from block to block of the set. A rank has a
 // byte and not a bit, so that marking it waits for no other mark.
+//
+// Build options: T.
 
 #include "morphology/median_key.h"
 

@@ -2,6 +2,8 @@
 // planes of bits take turns as source and result. They have a margin of zeros all round, and
 // `stamps`, which has one too, holds the last pass that changed each row, so quiet rows cost
 // nothing.
+//
+// Build options: T.
 
 #include "regions/bits.h"
 #include "regions/forest.h"

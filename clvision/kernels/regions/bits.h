@@ -12,15 +12,6 @@ INLINE u32 low_bits(int count) { return count >= WORD ? ~0u : (1u << count) - 1;
 // The bits up to and including the lowest set one.
 INLINE u32 through_lowest(u32 bits) { return bits ^ (bits - 1); }
 
-// The portable target has only OpenCL's own functions.
-#if ON_CPU && !defined(__SPIR__)
-#define count_bits(bits) __builtin_popcount(bits)
-#define lowest_bit(bits) __builtin_ctz(bits)
-#else
-#define count_bits(bits) ((int)popcount(bits))
-#define lowest_bit(bits) (count_bits(through_lowest(bits)) - 1)
-#endif
-
 // Runs its body with x at each set bit of the word at `left`.
 #define FOR_EACH_BIT(x, left, word)                                                               \
     for (u32 bits_ = (word), x; bits_ && (x = (left) + lowest_bit(bits_), true); bits_ &= bits_ - 1)

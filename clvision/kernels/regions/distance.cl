@@ -1,4 +1,6 @@
 // Distances to the nearest site: f32, or squared as u32. Beyond `limit` there is no site.
+//
+// Build options: T, CHANNELS, OUT, COST, TEAM.
 
 INLINE void emit(View dst, View src, int x, int y, VEC(COST) squares, VEC(s32) columns,
                  __global const s32 *gaps, COST limit)

@@ -1,4 +1,6 @@
 // Copies the nearest site's pixel, if its squared distance is at most `limit`.
+//
+// Build options: T, CHANNELS, COST, TEAM.
 
 #include "regions/bits.h"
 

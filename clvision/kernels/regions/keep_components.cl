@@ -1,4 +1,6 @@
 // Gives each component a score, and paints those that score enough. A score is kept at the root.
+//
+// Build options: T, TEAM.
 
 #include "regions/find_runs.h"
 #include "regions/join_runs.h"

@@ -1,4 +1,6 @@
 // Numbers the components in the order of their roots, which is raster order, and paints them.
+//
+// Build options: T, TEAM.
 
 #include "regions/find_runs.h"
 #include "regions/join_runs.h"

@@ -1,6 +1,8 @@
 // Merges and paints the basins; see basins.h. In a round, every weak basin merges over its highest
 // pass. That gives what taking the passes one by one from the highest would, as in Boruvka's
 // algorithm, and halves the weak basins. Rounds look only at the shores, which shrink as they go.
+//
+// Build options: T.
 
 #include "regions/climb.h"
 

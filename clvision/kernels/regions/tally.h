@@ -1,6 +1,6 @@
 // Sums over each label's pixels, in a table with a slot for each label. A work-item walks a tile a
 // word wide and ROWS high, takes a word's pixels of one label at once as bits, and goes to the
-// table only when the label changes. All sums are whole numbers, so their order does not matter.
+// table only when the label changes. All sums are integers, so their order does not matter.
 
 #include "regions/bits.h"
 #include "regions/forest.h"

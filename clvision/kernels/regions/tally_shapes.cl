@@ -1,4 +1,6 @@
 // Each label's area, box and sums of coordinates; see tally.h.
+//
+// Build options: T.
 
 #include "regions/tally.h"
 

@@ -1,6 +1,8 @@
 // Statistics of an image of VALUE under each label; see tally.h. The first pass finds the range.
 // The second sums each value's excess over the lowest, which leaves the variance nothing to cancel.
 // Floats are summed in fixed point, scaled to the largest magnitude under their own label.
+//
+// Build options: T, VALUE.
 
 #include "regions/tally.h"
 

@@ -3,6 +3,8 @@
 //
 // Neighbouring samples tend to be equal, and increments of one counter wait for each other, so
 // both schedules keep several copies of the table.
+//
+// Build options: T.
 
 #include "statistics/keys.h"
 

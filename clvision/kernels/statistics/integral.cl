@@ -4,6 +4,8 @@
 //
 // SUM is u32 where the host can tell from the columns' totals whether the sums
 // fit. Otherwise it is s64, and a sum that OUT cannot hold sets `overflow`.
+//
+// Build options: T, CHANNELS, OUT, STEP_ROWS, SUM.
 
 #include "statistics/running_sums.h"
 
@@ -70,7 +72,7 @@ INLINE VEC(OUT) narrowed(VEC(SUM) sums, int count, __global int *overflow)
 #define MOVED_UP(lane, by) ((lane) < (by) ? LANES : (lane) - (by))
 #define LAST_OF_CHANNEL(lane, unused) (LANES - CHANNELS + (lane) % CHANNELS)
 #define SHUFFLED(vector, index, extra)                                                            \
-    __builtin_shufflevector(vector, SPLAT(SUM, 0), EACH_LANE(index, extra))
+    SHUFFLE(vector, SPLAT(SUM, 0), EACH_LANE(index, extra))
 
 // Each lane plus all those of its channel before it. `before` has that sum from earlier vectors.
 INLINE VEC(SUM) along_row(VEC(SUM) v, VEC(SUM) *before)
@@ -100,12 +102,12 @@ __kernel void integrate(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(sums), int b
         const bool pair = y + 1 < bottom;
         VEC(SUM) before[2] = {SPLAT(SUM, 0), SPLAT(SUM, 0)};
         int x = 0;
-        UNROLL for (int whole = 1; whole >= 0; whole--) {
-            for (; whole ? pair && x + LANES <= samples : x < samples; x += LANES) {
-                const int end = whole ? x + LANES : samples;
+        UNROLL for (int is_full = 1; is_full >= 0; is_full--) {
+            for (; is_full ? pair && x + LANES <= samples : x < samples; x += LANES) {
+                const int end = is_full ? x + LANES : samples;
                 VEC(SUM) columns = LOAD_AT(SUM, kept + x);
                 UNROLL for (int r = 0; r < 2; r++) {
-                    if (whole || pair || r == 0) {
+                    if (is_full || pair || r == 0) {
                         PREFETCH(ROW(T, src, y + r + 2) + x);
                         PREFETCH(ROW(OUT, dst, y + r) + x + 512);
                         columns += CONVERT(SUM, LOAD(T, ROW(T, src, y + r), x, end));

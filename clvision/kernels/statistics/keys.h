@@ -1,4 +1,4 @@
-// Whole numbers that are in the order of the samples they stand for: an integer is its own key, and
+// Integers that are in the order of the samples they stand for: an integer is its own key, and
 // a float's is its bits with the sign applied. Both zeros have the key 0, and NaNs lie beyond the
 // infinities. ops/statistics/_keys.py is the host's side.
 

@@ -1,5 +1,7 @@
 // Where each channel's least and greatest value lie: every piece finds and counts its own, and
 // then only the few pieces that hold the first of the image's are searched.
+//
+// Build options: T.
 #include "lib/any.h"
 #include "statistics/keys.h"
 #include "statistics/pieces.h"
@@ -7,26 +9,26 @@
 // The keys of the least and the greatest sample, and how often each occurs.
 #define FIELDS 4
 
-INLINE void find_ends(__global s64 *records, View src, Piece piece, __local s64 *shares)
+INLINE void find_ends(__global s64 *records, View src, Piece piece)
 {
     const VEC(KEY) top = SPLAT(KEY, HIGHEST(KEY)), bottom = SPLAT(KEY, LOWEST(KEY));
     VEC(KEY) least = top, greatest = bottom;
-    FOR_EACH_OWN_VECTOR(piece) {
-        const VEC(T) samples = LOAD_OWN(src, piece);
-        VEC(MASK(T)) counts = whole ? SPLAT(MASK(T), -1) : LANES_INSIDE(T, piece.end - x);
+    FOR_EACH_OWN_VECTOR(x, y, is_full, piece) {
+        const VEC(T) samples = load_own(src, piece, x, y, is_full);
+        VEC(MASK(T)) counts = is_full ? SPLAT(MASK(T), -1) : first_lanes(piece.end - x);
         if (IS_FLOAT(T))
             counts &= samples == samples;
         least = MIN(KEY, least, counts ? KEYS_OF(samples) : top);
         greatest = MAX(KEY, greatest, counts ? KEYS_OF(samples) : bottom);
     }
     for (int c = 0; c < src.channels; c++) {
-        SHARE(records + c * FIELDS, shares, 0, LEAST, least, c, piece)
-        SHARE(records + c * FIELDS, shares, 1, GREATEST, greatest, c, piece)
-        publish(records + c * FIELDS, shares, 2, true, piece);
+        share(piece, records + c * FIELDS, 0, LEAST, CONVERT(s64, least), c);
+        share(piece, records + c * FIELDS, 1, GREATEST, CONVERT(s64, greatest), c);
+        publish(piece, records + c * FIELDS, 2, true);
     }
 }
 
-INLINE void count_ends(__global s64 *records, View src, Piece piece, __local s64 *shares)
+INLINE void count_ends(__global s64 *records, View src, Piece piece)
 {
     KEY keys[2][LANES];
     FOR_EACH_LANE(lane)
@@ -34,9 +36,9 @@ INLINE void count_ends(__global s64 *records, View src, Piece piece, __local s64
             keys[end][lane] = (KEY)records[channel_of(lane, piece.worker, src.channels) * FIELDS + end];
     const VEC(KEY) least = FROM_LANES(KEY, keys[0]), greatest = FROM_LANES(KEY, keys[1]);
     VEC(s16) at_least = (s16)0, at_greatest = (s16)0; // counted downwards, as true is −1
-    FOR_EACH_OWN_VECTOR(piece) {
-        const VEC(T) samples = LOAD_OWN(src, piece);
-        VEC(MASK(T)) counts = whole ? SPLAT(MASK(T), -1) : LANES_INSIDE(T, piece.end - x);
+    FOR_EACH_OWN_VECTOR(x, y, is_full, piece) {
+        const VEC(T) samples = load_own(src, piece, x, y, is_full);
+        VEC(MASK(T)) counts = is_full ? SPLAT(MASK(T), -1) : first_lanes(piece.end - x);
         if (IS_FLOAT(T))
             counts &= samples == samples;
         const VEC(MASK(T)) is_least = counts & (KEYS_OF(samples) == least);
@@ -46,22 +48,22 @@ INLINE void count_ends(__global s64 *records, View src, Piece piece, __local s64
             at_least += CONVERT(s16, is_least), at_greatest += CONVERT(s16, is_greatest);
     }
     for (int c = 0; c < src.channels; c++) {
-        SHARE(records + c * FIELDS + 2, shares, 0, TOTAL, -at_least, c, piece)
-        SHARE(records + c * FIELDS + 2, shares, 1, TOTAL, -at_greatest, c, piece)
-        publish(records + c * FIELDS + 2, shares, 2, false, piece);
+        share(piece, records + c * FIELDS + 2, 0, TOTAL, CONVERT(s64, -at_least), c);
+        share(piece, records + c * FIELDS + 2, 1, TOTAL, CONVERT(s64, -at_greatest), c);
+        publish(piece, records + c * FIELDS + 2, 2, false);
     }
 }
 
 __kernel void find_extremes(__global s64 *found, VIEW_ARG(image), int rows)
 {
-    DECLARE_SHARES(2);
+    __local s64 shares[SHARES_LENGTH(2)];
     const View src = VIEW(image);
-    Piece piece = own_piece(src, rows);
+    Piece piece = own_piece(src, rows, shares);
     __global s64 *records = found + (long)piece.number * src.channels * FIELDS;
     FOR_EACH_WORKER(piece)
-        find_ends(records, src, piece, shares);
+        find_ends(records, src, piece);
     FOR_EACH_WORKER(piece)
-        count_ends(records, src, piece, shares);
+        count_ends(records, src, piece);
 }
 
 typedef struct {

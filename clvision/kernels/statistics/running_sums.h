@@ -6,9 +6,9 @@ INLINE VEC(SUM) running_sums(VEC(SUM) v)
 {
     // Within each half first: moves between the halves are slower.
     const VEC(SUM) zero = 0;
-    v += __builtin_shufflevector(v, zero, 8, 0, 1, 2, 8, 4, 5, 6);
-    v += __builtin_shufflevector(v, zero, 8, 8, 0, 1, 8, 8, 4, 5);
-    return v + __builtin_shufflevector(v, zero, 8, 8, 8, 8, 3, 3, 3, 3);
+    v += SHUFFLE(v, zero, 8, 0, 1, 2, 8, 4, 5, 6);
+    v += SHUFFLE(v, zero, 8, 8, 0, 1, 8, 8, 4, 5);
+    return v + SHUFFLE(v, zero, 8, 8, 8, 8, 3, 3, 3, 3);
 }
 #else
 #define LAST_LANE(vector) ((vector).s3)

@@ -4,6 +4,8 @@
 // Sums of squares would cancel in single precision, so each row of a window is summed about its
 // own mean, and the rows are then combined about the window's. What is tracked beside the
 // covariance is the variance of a − b, so that equal images give exactly 1.
+//
+// Build options: T.
 
 #define SIDE 7
 

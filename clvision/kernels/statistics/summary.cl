@@ -4,6 +4,8 @@
 // All sums are of integers, so their order does not matter. A sample is split into a high and a low
 // limb, whose products fit. A float first becomes a 48-bit fixed-point number, scaled by the
 // largest in its piece; the host makes such pieces one row high, so that tiling cannot change them.
+//
+// Build options: T.
 
 #include "statistics/keys.h"
 #include "statistics/pieces.h"
@@ -15,22 +17,22 @@
 #define SUMS (BYTES(T) == 1 ? 2 : 5)
 #define FIELDS (EXTREMES + SUMS)
 
-INLINE void find_extremes(__global s64 *records, View src, Piece piece, __local s64 *shares)
+INLINE void find_extremes(__global s64 *records, View src, Piece piece)
 {
     const VEC(KEY) top = SPLAT(KEY, HIGHEST(KEY)), bottom = SPLAT(KEY, LOWEST(KEY));
     VEC(KEY) least = top, greatest = bottom;
 #if IS_FLOAT(T)
     VEC(s32) finite = 0, below = 0, above = 0; // counted downwards, as true is −1
 #endif
-    FOR_EACH_OWN_VECTOR(piece) {
-        const VEC(T) samples = LOAD_OWN(src, piece);
+    FOR_EACH_OWN_VECTOR(x, y, is_full, piece) {
+        const VEC(T) samples = load_own(src, piece, x, y, is_full);
         const VEC(KEY) keys = KEYS_OF(samples);
-        if (!IS_FLOAT(T) && whole) {
+        if (!IS_FLOAT(T) && is_full) {
             least = MIN(KEY, least, keys);
             greatest = MAX(KEY, greatest, keys);
             continue;
         }
-        VEC(MASK(T)) counts = LANES_INSIDE(T, whole ? LANES : piece.end - x);
+        VEC(MASK(T)) counts = first_lanes(is_full ? LANES : piece.end - x);
 #if IS_FLOAT(T)
         counts &= (keys > -INFINITE_KEY) & (keys < INFINITE_KEY);
         finite += counts;
@@ -42,14 +44,14 @@ INLINE void find_extremes(__global s64 *records, View src, Piece piece, __local 
     }
     for (int c = 0; c < src.channels; c++) {
         __global s64 *record = records + c * FIELDS;
-        SHARE(record, shares, 0, LEAST, least, c, piece)
-        SHARE(record, shares, 1, GREATEST, greatest, c, piece)
+        share(piece, record, 0, LEAST, CONVERT(s64, least), c);
+        share(piece, record, 1, GREATEST, CONVERT(s64, greatest), c);
 #if IS_FLOAT(T)
-        SHARE(record, shares, 2, TOTAL, -finite, c, piece)
-        SHARE(record, shares, 3, TOTAL, -below, c, piece)
-        SHARE(record, shares, 4, TOTAL, -above, c, piece)
+        share(piece, record, 2, TOTAL, CONVERT(s64, -finite), c);
+        share(piece, record, 3, TOTAL, CONVERT(s64, -below), c);
+        share(piece, record, 4, TOTAL, CONVERT(s64, -above), c);
 #endif
-        publish(record, shares, EXTREMES, true, piece);
+        publish(piece, record, EXTREMES, true);
     }
 }
 
@@ -71,10 +73,10 @@ INLINE void find_extremes(__global s64 *records, View src, Piece piece, __local 
 INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s64 *records)
 {
     QUADS both[5] = {0, 0, 0, 0, 0}, upper[5] = {0, 0, 0, 0, 0};
-    FOR_EACH_OWN_VECTOR(piece) {
-        VEC(T) samples = LOAD_OWN(src, piece);
+    FOR_EACH_OWN_VECTOR(x, y, is_full, piece) {
+        VEC(T) samples = load_own(src, piece, x, y, is_full);
         if (IS_SIGNED(T))
-            samples ^= LANES_INSIDE(T, whole ? LANES : piece.end - x) ? SPLAT(T, LOWEST(T)) :
+            samples ^= first_lanes(is_full ? LANES : piece.end - x) ? SPLAT(T, LOWEST(T)) :
                        SPLAT(T, 0);
         const PAIRS pairs = JOIN(as_, PAIRS)(samples);
         const PAIRS low = pairs & (ushort)255, high = pairs >> (ushort)8;
@@ -123,8 +125,8 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
 #if IS_FLOAT(T)
     const VEC(f32) scales = lane_scales(records, piece);
 #endif
-    FOR_EACH_OWN_VECTOR(piece) {
-        const VEC(T) samples = LOAD_OWN(src, piece);
+    FOR_EACH_OWN_VECTOR(x, y, is_full, piece) {
+        const VEC(T) samples = load_own(src, piece, x, y, is_full);
 #if IS_FLOAT(T)
         const VEC(f32) scaled = samples - samples == 0.0f ? samples * scales : SPLAT(f32, 0);
         const VEC(s32) units = CONVERT(s32, scaled);
@@ -141,7 +143,7 @@ INLINE void add_limbs(VEC(SUM) *totals, View src, Piece piece, __global const s6
 
 #endif
 
-#if ON_CPU && defined(__AVX2__) && BYTES(T) == 1
+#if HAS_AVX2 && BYTES(T) == 1
 
 // With one channel no lane has to be kept apart, so an instruction adds eight samples, or two
 // squares, and one pass will do.
@@ -150,18 +152,18 @@ INLINE void summarize_grey(__global s64 *record, View src, Piece piece)
     VEC(u8) least = SPLAT(u8, 255), greatest = SPLAT(u8, 0);
     long4 sums = 0;
     int8 squares[2] = {0, 0};
-    FOR_EACH_OWN_VECTOR(piece) {
-        const VEC(u8) samples = LOAD_OWN(src, piece);
-        least = MIN(u8, least, whole ? samples : LANES_INSIDE(u8, piece.end - x) ? samples : least);
+    FOR_EACH_OWN_VECTOR(x, y, is_full, piece) {
+        const VEC(u8) samples = load_own(src, piece, x, y, is_full);
+        least = MIN(u8, least, is_full ? samples : first_lanes(piece.end - x) ? samples : least);
         greatest = MAX(u8, greatest, samples);
-        sums += __builtin_ia32_psadbw256(REINTERPRET(s8, samples), SPLAT(s8, 0));
+        sums += sum_bytes(samples);
         const short16 low = as_short16(samples) & (short)255;
         const short16 high = as_short16(as_ushort16(samples) >> (ushort)8);
-        squares[0] += __builtin_ia32_pmaddwd256(low, low);
-        squares[1] += __builtin_ia32_pmaddwd256(high, high);
+        squares[0] += multiply_add_pairs(low, low);
+        squares[1] += multiply_add_pairs(high, high);
     }
-    SHARE(record, 0, 0, LEAST, least, 0, piece)
-    SHARE(record, 0, 1, GREATEST, greatest, 0, piece)
+    share(piece, record, 0, LEAST, CONVERT(s64, least), 0);
+    share(piece, record, 1, GREATEST, CONVERT(s64, greatest), 0);
     record[2] = sums.s0 + sums.s1 + sums.s2 + sums.s3, record[3] = 0;
     for (int n = 0; n < 8; n++)
         record[3] += (long)squares[0][n] + squares[1][n];
@@ -171,18 +173,18 @@ INLINE void summarize_grey(__global s64 *record, View src, Piece piece)
 
 __kernel void summarize(__global s64 *found, VIEW_ARG(image), int rows, int with_sums)
 {
-    DECLARE_SHARES(SUMS);
+    __local s64 shares[SHARES_LENGTH(SUMS)];
     const View src = VIEW(image);
-    Piece piece = own_piece(src, rows);
+    Piece piece = own_piece(src, rows, shares);
     __global s64 *records = found + (long)piece.number * src.channels * FIELDS;
-#if ON_CPU && defined(__AVX2__) && BYTES(T) == 1
+#if HAS_AVX2 && BYTES(T) == 1
     if (src.channels == 1 && with_sums) {
         summarize_grey(records, src, piece);
         return;
     }
 #endif
     FOR_EACH_WORKER(piece)
-        find_extremes(records, src, piece, shares);
+        find_extremes(records, src, piece);
 
     // On a GPU all work-items go on to the barriers, whether or not there is work.
     if (ON_CPU && !with_sums)
@@ -194,8 +196,8 @@ __kernel void summarize(__global s64 *found, VIEW_ARG(image), int rows, int with
         for (int c = 0; c < (with_sums ? src.channels : 0); c++) {
             __global s64 *record = records + c * FIELDS + EXTREMES;
             UNROLL for (int field = 0; field < SUMS; field++)
-                SHARE(record, shares, field, TOTAL, totals[field], c, piece)
-            publish(record, shares, SUMS, false, piece);
+                share(piece, record, field, TOTAL, CONVERT(s64, totals[field]), c);
+            publish(piece, record, SUMS, false);
         }
     }
 }

@@ -4,6 +4,8 @@
 // A CPU keeps one row of column sums for each band. A GPU writes them all out, so that many
 // work-items can then share a row. Samples are counted from the border's constant, which makes a
 // column outside the image sum to 0. SUM may wrap on the way, but holds each window's result.
+//
+// Build options: T, SUM.
 
 #include "statistics/running_sums.h"
 
@@ -85,7 +87,7 @@ INLINE void threshold_run(View dst, View src, int first, int end, int y, __globa
     for (int x = first; x < end; x += LANES) {
         const VEC(SUM) sum = next_windows(&last_sum, values, x, src.width, reach, zero);
         const VEC(SUM) squared = next_windows(&last_squares, squares, x, src.width, reach, zero);
-        // About a whole number near the mean, the sums are small, and nothing cancels in f32.
+        // About an integer near the mean, the sums are small, and nothing cancels in f32.
         const VEC(s32) near =
             CONVERT(s32, CONVERT(f32, CONVERT(MASK(SUM), sum + count * origin)) * share + 0.5f);
         const VEC(SUM) centre = CONVERT(SUM, near) - origin, rest = sum - count * centre;

@@ -1,6 +1,8 @@
 // Contrast-limited adaptive histogram equalization, with OpenCV's arithmetic. `count` makes a
 // histogram for each tile and channel, `make_tables` clips and sums each into a look-up table, and
 // `blend` mixes the tables of the four nearest tiles. All tables are `bins` long.
+//
+// Build options: T, CHANNELS.
 
 #define WORKERS (ON_CPU ? 1 : 128)
 #define WORKER ((int)get_local_id(0))
@@ -125,7 +127,7 @@ __kernel void blend(VIEW_ARG(result), VIEW_ARG(image), __global const T *tables,
             const VEC(f32) below =
                 looked_up(lower, left) * left_share + looked_up(lower, right) * right_share;
             const VEC(f32) mixed = above * (1.0f - lower_share) + below * lower_share;
-            // Adding 2^23 rounds to a whole number, halves to even.
+            // Adding 2^23 rounds to an integer, halves to even.
             STORE(T, ROW(T, dst, y), x, samples,
                   CONVERT(T, CONVERT(s32, mixed + 0x1p23f - 0x1p23f)));
         }

@@ -1,5 +1,7 @@
 // Counts the samples that are not within low..high, NaN included. Each ROWS rows have a counter,
 // which so cannot overflow. The range must hold 0, which is what lanes past a row's end read as.
+//
+// Build options: T.
 
 // A lane of the tally is emptied before it can overflow.
 #define MOST_VECTORS 127

@@ -1,4 +1,4 @@
-// Luma. RED, GREEN and BLUE are ten-thousandths, so whole-number samples give an exact sum.
+// Luma. RED, GREEN and BLUE are ten-thousandths, so integer samples give an exact sum.
 
 INLINE void STAGE(VEC(T) *out, const VEC(T) *pixel)
 {

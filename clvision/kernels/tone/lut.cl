@@ -6,17 +6,14 @@
 
 INLINE VEC(OUT) LOCAL(look_up)(VEC(T) value, __global const OUT *column, long first, int length)
 {
-#if COMPLETE && ON_CPU && defined(__AVX2__) && BYTES(T) == 1 && BYTES(OUT) == 1 && LANES == 32
-    // A byte shuffle looks up 16 entries, and gives 0 for an index with its top bit set. Each of
-    // the 16 parts of the table so answers for its own values alone.
-    typedef char Bytes __attribute__((vector_size(32)));
-    typedef long Part __attribute__((ext_vector_type(2), aligned(1), may_alias));
+#if COMPLETE && HAS_AVX2 && BYTES(T) == 1 && BYTES(OUT) == 1 && LANES == 32
+    // An index with its top bit set gives 0, so each of the 16 parts of the table answers for its
+    // own values alone.
+    typedef uchar Part __attribute__((ext_vector_type(16), aligned(1), may_alias));
     VEC(u8) result = SPLAT(u8, 0);
     UNROLL for (int part = 0; part < 16; part++) {
-        const Part entries = ((__global const Part *)column)[part];
         const VEC(u8) raised = value + (u8)0x70, index = raised < value ? SPLAT(u8, 255) : raised;
-        result |= REINTERPRET(u8, __builtin_ia32_pshufb256(__builtin_astype(entries.xyxy, Bytes),
-                                                           __builtin_astype(index, Bytes)));
+        result |= look_up_bytes(((__global const Part *)column)[part], index);
         value -= (u8)16;
     }
     return result;

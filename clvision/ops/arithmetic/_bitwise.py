@@ -17,7 +17,7 @@ class Bitwise(Paired):
                 f"{self.name} needs images of one type, but got {image.type} and "
                 f"{further[0].type}; convert one with `depth`, or apply a mask with `select`"
             )
-        return super().infer(image)
+        return super().infer(image, *further)
 
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
         constant = () if further else (self.pixel(image),)

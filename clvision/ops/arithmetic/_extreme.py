@@ -9,12 +9,8 @@ from clvision.core.launch import Define
 from clvision.ops.arithmetic._operands import Paired, Retyping, nearest_value
 
 
-class Extreme(Retyping, Paired):
+class Extreme(Paired, Retyping):
     largest: ClassVar[bool]
-
-    def infer(self, image: Spec, *further: Spec) -> Spec:
-        self.constants(image)
-        return super().infer(image)
 
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
         defines: dict[str, Define] = {"EXTREME": "MAX" if self.largest else "MIN"}

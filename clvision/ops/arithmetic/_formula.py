@@ -84,6 +84,22 @@ def parse(text: str) -> Formula:
     return _Parser(text).formula()
 
 
+def possible_values(tree: Tree) -> set[float] | None:
+    """All that a formula can give, if it only chooses among constants."""
+    if isinstance(tree, Number):
+        return {tree.value}
+    if not isinstance(tree, Operation):
+        return None
+    if tree.name in ("and", "or", "not", "isnan") or _PRECEDENCE.get(tree.name) == _COMPARISON:
+        return {0, 1}
+    if tree.name not in ("?", "*"):
+        return None
+    first, second = map(possible_values, tree.operands[-2:])
+    if first is None or second is None or len(first) * len(second) > 4:
+        return None
+    return first | second if tree.name == "?" else {a * b for a in first for b in second}
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text

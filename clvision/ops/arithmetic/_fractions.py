@@ -18,6 +18,7 @@ Exact = Fraction | float
 
 HALF = Fraction(1, 2)
 ONE = Fraction(1)
+ZERO = Fraction(0)
 # A float that needs more digits than this was computed, and not typed.
 _TYPED_DIGITS = 12
 

@@ -13,7 +13,8 @@ from clvision.core.launch import Define
 from clvision.core.op import Further, Op
 from clvision.core.params import Choice, Type
 from clvision.ops.arithmetic._exact import Formula, Linear, Term, exact_function
-from clvision.ops.arithmetic._fractions import HALF, ONE, Constants, Exact, Ratio, shown
+from clvision.ops.arithmetic._fractions import HALF, ONE, ZERO, Constants, Exact, Ratio, shown
+from clvision.ops.arithmetic._meaning import combined_kind, rescaled
 from clvision.ops.common.options import Rounded
 
 
@@ -47,7 +48,8 @@ class Retyping(Op):
             self.refuse("rounding", "overflow", reason="with --to f32")
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        return retyped(image, self.to)
+        result = retyped(image, self.to)
+        return result._replace(kind=combined_kind(result, *further))
 
 
 class Overflowing(Op):
@@ -73,7 +75,17 @@ class Paired(PixelOp):
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
         self.constants(image)
-        return image.retyped(image.type)
+        result = retyped(image, self.given.get("to"))
+        kind = combined_kind(result, *further, masks_only=self.keeps_labels(*further))
+        return rescaled(result._replace(kind=kind), image, self.gain(image))
+
+    def keeps_labels(self, *further: Spec) -> bool:
+        """Whether different labels stay different, or become 0, if any further image is a mask."""
+        return False
+
+    def gain(self, image: Spec) -> Fraction:
+        """What the image's values are multiplied by; 0 if there is no such number."""
+        return ONE
 
     def constants(self, image: Spec) -> tuple[Exact, ...]:
         """One a channel, or none if there is a second image."""
@@ -101,7 +113,7 @@ def plain_function(operation: str, *constant: PerChannel) -> PixelFunction:
     return PixelFunction("arithmetic/plain.cl", constant, {"OPERATION": f"LOCAL({operation})"})
 
 
-class Arithmetic(Rounded, Retyping, Paired):
+class Arithmetic(Rounded, Paired, Retyping):
     """Exact for whole numbers, and in f32 once a type or a constant is not whole."""
 
     term: ClassVar[Term]
@@ -122,8 +134,22 @@ class Arithmetic(Rounded, Retyping, Paired):
         raise NotImplementedError
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        self.constants(image)
-        return super().infer(image)
+        result = super().infer(image, *further)
+        # Two masks that are weighted, or added in a larger type, give more than two values.
+        is_graded = further and (self.gain(image) not in (0, 1) or result.type is not image.type)
+        return (
+            result._replace(kind=Kind.PICTURE) if is_graded and result.kind is Kind.MASK else result
+        )
+
+    def keeps_labels(self, *further: Spec) -> bool:
+        shifts = self.term in (Term.SUM, Term.DIFFERENCE) and not self.absolute
+        return shifts and not further and self.factor == 1
+
+    def gain(self, image: Spec) -> Fraction:
+        if self.term not in (Term.PRODUCT, Term.QUOTIENT):
+            return self.factor
+        [value, *others] = set(self.constants(image)) or [None]
+        return self.linear(value).weight if isinstance(value, Fraction) and not others else ZERO
 
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
         values = self.constants(image)

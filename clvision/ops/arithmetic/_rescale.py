@@ -9,6 +9,7 @@ from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.params import Given
 from clvision.ops.arithmetic._exact import Formula, Linear, Term, exact_function
 from clvision.ops.arithmetic._fractions import ONE
+from clvision.ops.arithmetic._meaning import rescaled
 from clvision.ops.arithmetic._operands import Overflowing, factors, float_defines, retyped
 from clvision.ops.common.options import Rounded
 
@@ -21,7 +22,7 @@ class Rescale(Overflowing, Rounded, PixelOp):
     offset: Given[Fraction] = Given(Fraction(0))
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        return retyped(image, self.to)
+        return rescaled(retyped(image, self.to), image, self.scale)
 
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
         if image.type.is_float or self.to.is_float:

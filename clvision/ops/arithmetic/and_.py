@@ -1,3 +1,4 @@
+from clvision.core.image import Spec
 from clvision.ops.arithmetic._bitwise import Bitwise
 
 
@@ -9,3 +10,6 @@ class And(Bitwise):
     """
 
     example = "and --value 0xC0 scene.png out.png"
+
+    def keeps_labels(self, *further: Spec) -> bool:
+        return bool(further)

@@ -9,7 +9,7 @@ from clvision.core.image import Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.op import Alpha, Further
 from clvision.core.params import REQUIRED, Param
-from clvision.ops.arithmetic._formula import ALPHA, Formula, parse
+from clvision.ops.arithmetic._formula import ALPHA, Formula, parse, possible_values
 from clvision.ops.arithmetic._formula_kernel import formula_function
 from clvision.ops.arithmetic._operands import Retyping
 from clvision.ops.common.alpha import AttachAlpha
@@ -28,6 +28,9 @@ class FormulaText(Param[Formula]):
         if not isinstance(value, str):
             raise ValueError('it must be text, such as "v * 2"')
         return _parsed(value)
+
+    def canonical(self, value: Any) -> Any:
+        return value.trees
 
     def show(self, value: Any) -> str:
         return "'" + " ".join(value.text.split()) + "'"
@@ -94,10 +97,19 @@ class Expr(Rounded, Retyping, PixelOp):
                     f"expr gives {channels} channels but {name} has {spec.channels}; "
                     f"say which to read, as in {name}[0]"
                 )
-        result = super().infer(image)._replace(channels=channels, alpha=alpha)
+        result = super().infer(image, *further)._replace(channels=channels, alpha=alpha)
+        if result.kind in (Kind.MASK, Kind.CLASSES):
+            result = result._replace(kind=self._kind(result.kind))
         if channels - alpha == _colours(image):
             return result
         return result._replace(kind=Kind.PICTURE, profiled=False)
+
+    def _kind(self, of_operands: Kind) -> Kind:
+        outcomes = [possible_values(tree) for tree in self.formula.trees]
+        if all(values is not None and len(values - {0}) <= 1 for values in outcomes):
+            return Kind.MASK
+        varies = {"x", "y"} & {*self.formula.variables} or len(self._names()) > 1
+        return Kind.PICTURE if varies and of_operands is Kind.MASK else of_operands
 
     def _channels(self, images: dict[str, Spec]) -> int:
         """One formula gives as many as the images that it reads whole, or one if it reads none."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from clvision import kernels
 from clvision.core.errors import UsageError
-from clvision.core.image import Spec
+from clvision.core.image import Kind, Spec
 from clvision.core.kinds import WindowOp
 from clvision.core.launch import Define, Run, Source
 from clvision.core.numbers import read_text
@@ -15,6 +15,7 @@ from clvision.core.op import Further
 from clvision.core.params import REQUIRED, Param, Sides, Values, reals
 from clvision.core.region import BorderSize
 from clvision.core.view import View
+from clvision.ops.arithmetic._includes import with_headers
 from clvision.ops.arithmetic._operands import Retyping
 from clvision.ops.common.options import Bordered, Rounded
 
@@ -31,6 +32,8 @@ class Code(NamedTuple):
     path: str
     text: str
     border_size: BorderSize
+    program: str
+    """The text with its headers in place."""
 
 
 class CodeFile(Param[Code]):
@@ -45,7 +48,8 @@ class CodeFile(Param[Code]):
     def convert(self, value: Any) -> Code:
         path = os.fspath(value)
         text = read_text(path)
-        code = _COMMENT.sub(" ", text)
+        program = with_headers(path, text)
+        code = _COMMENT.sub(" ", program)
         if not _SIGNATURE.search(code):
             raise ValueError(f"{path} must define `float sample(Here here)`")
         declared = re.search(r"^\s*#\s*define\s+BORDER_SIZE\b(.*)", code, re.MULTILINE)
@@ -53,7 +57,10 @@ class CodeFile(Param[Code]):
             size = _SIDES.convert(declared[1].replace(",", " ")) if declared else BorderSize()
         except ValueError as error:
             raise ValueError(f"{path}, BORDER_SIZE: {error}") from None
-        return Code(path, text, size)
+        return Code(path, text, size, program)
+
+    def canonical(self, value: Code) -> Any:
+        return re.sub(r"(?m)^#line .*", "", value.program)
 
     def show(self, value: Any) -> str:
         return f"{value.path} ({zlib.crc32(value.text.encode()):08x})"
@@ -89,6 +96,10 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
     def border_size(self) -> BorderSize:
         return self.file.border_size if self.reach is None else self.reach
 
+    def infer(self, image: Spec, *further: Spec) -> Spec:
+        result = super().infer(image, *further)
+        return result._replace(kind=Kind.PICTURE) if result.kind is Kind.MASK else result
+
     def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
         images = [src, *further, *[src] * _MOST_IMAGES][:_MOST_IMAGES]
         strayed = run.array("int32", 1, zeroed=True)
@@ -113,17 +124,18 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
         lines = (
             '#include "arithmetic/user_window.h"',
             kernels.line_marker(path),
-            self.file.text,
+            self.file.program,
             "",
             f'#include "{_SCHEDULE}"',
             # A brace that was left open is only missed here.
             kernels.line_marker(path, len(self.file.text.splitlines())),
             "typedef int end_of_file;",
         )
-        return Source(path, "\n".join(lines), users=(path, _SCHEDULE))
+        headers = dict.fromkeys(re.findall(r'(?m)^#line 1 "(.*)"', self.file.program))
+        return Source(path, "\n".join(lines), users=(path, *headers, _SCHEDULE))
 
     def _defines(self, result: Spec, images: list[Spec], count: int) -> dict[str, Define]:
-        defines: dict[str, Define] = {"OUT": result.type, "IMAGES": count}
+        defines: dict[str, Define] = {"OUT": result.type, "IMAGES": count, "HAS_USER_CODE": 1}
         for suffix, image in zip(("", "2", "3", "4"), images, strict=True):
             defines |= {f"T{suffix}": image.type, f"CHANNELS{suffix}": image.channels}
         for side, size in self.border_size()._asdict().items():

@@ -28,7 +28,11 @@ class Select(Paired):
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
         self.pixel(image)
-        return super().infer(image)
+        # The mask gives no value of its own.
+        return super().infer(image, *further[1:])
+
+    def keeps_labels(self, *further: Spec) -> bool:
+        return not further
 
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
         defines: dict[str, Define] = {"INVERT": self.invert}

@@ -29,7 +29,7 @@ class AttachAlpha(PixelOp):
         return image._replace(channels=image.channels + 1, alpha=True)
 
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
-        was, now = float(further[0].white), float(result.white)
+        was, now = float(further[0].opaque), float(result.opaque)
         rescale = {"RESCALE": (was, further[0].type) != (now, result.type)}
         return PixelFunction("common/attach_alpha.cl", (was, now), rescale, whole_pixel=True)
 
@@ -41,7 +41,7 @@ class Premultiply(PixelOp):
         return image.retyped(F32)._replace(alpha=False)
 
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
-        return PixelFunction("common/premultiply.cl", (float(image.white),), whole_pixel=True)
+        return PixelFunction("common/premultiply.cl", (float(image.opaque),), whole_pixel=True)
 
 
 class Unpremultiply(PixelOp):
@@ -50,10 +50,13 @@ class Unpremultiply(PixelOp):
     truncate: Given[bool] = Given()
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        return image._replace(type=self.to.type, maximum=self.to.maximum, alpha=True)
+        to = self.to
+        return image._replace(
+            type=to.type, maximum=to.maximum, white_is_unknown=to.white_is_unknown, alpha=True
+        )
 
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
-        args = float(self.opaque), float(result.white)
+        args = float(self.opaque), float(result.opaque)
         defines = {"TRUNCATE": self.truncate}
         return PixelFunction("common/unpremultiply.cl", args, defines, whole_pixel=True)
 
@@ -64,8 +67,8 @@ def weighted_by_alpha(op: Op, image: Node, *further: Node) -> Node:
     changes: dict[str, object] = {"to": None}
     if "border_value" in op.given:
         *colour, alpha = spec.pixel(op.given["border_value"], "--border-value")
-        changes["border_value"] = (*(value * alpha / spec.white for value in colour), alpha)
+        changes["border_value"] = (*(value * alpha / spec.opaque for value in colour), alpha)
     filtered = image.then(Premultiply()).then(op.replace(**changes), *further)
-    to = spec.retyped(op.given["to"]) if op.given.get("to", spec.type) != spec.type else spec
+    to = spec.converted(op.given.get("to", spec.type))
     truncate = op.given.get("rounding") == "truncate"
-    return filtered.then(Unpremultiply(to=to, opaque=spec.white, truncate=truncate))
+    return filtered.then(Unpremultiply(to=to, opaque=spec.opaque, truncate=truncate))

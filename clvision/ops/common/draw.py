@@ -43,7 +43,7 @@ def rgb_canvas(run: Device, image: View) -> View:
     picture = spec.plane(U8)._replace(channels=3, kind=Kind.PICTURE, valid=None, profiled=profiled)
     canvas = run.image(picture)
     run.kernel(_SOURCE, "to_rgb").over_pixels(
-        spec.width, spec.height, canvas, image, *type, colours, black, scale, float(spec.white)
+        spec.width, spec.height, canvas, image, *type, colours, black, scale, float(spec.opaque)
     )
     return canvas
 

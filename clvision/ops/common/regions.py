@@ -24,6 +24,8 @@ class Paste(PixelOp):
     def infer(self, image: Spec, *further: Spec) -> Spec:
         other = further[0]
         kind = image.kind if image.kind is other.kind else Kind.PICTURE
+        if {image.kind, other.kind} == {Kind.LABELS, Kind.CLASSES}:
+            kind = Kind.CLASSES
         maximum = image.maximum if image.maximum == other.maximum else None
         return image._replace(kind=kind, maximum=maximum)
 

@@ -38,6 +38,9 @@ class Models(Param[tuple[Model, ...]]):
             listed = [listed]
         return tuple(_model(item, index) for index, item in enumerate(listed))
 
+    def canonical(self, value: Any) -> Any:
+        return [model.values for model in value]
+
     def show(self, value: Any) -> str:
         return f" {self.option} ".join(model.name for model in value)
 

@@ -37,8 +37,8 @@ def whole_sums(
     scale = whole_scale(dst.type, sum_range(src.type, width * height), divisor, truncate)
     if gpu_tile.suits(run, src, width, height):
         shape = {"WIDTH": width, "HEIGHT": height, **scale.defines}
-        args = border, *scale.args
-        gpu_tile.launch(run, "filters/box_tile.cl", "box", width // 2, dst, src, *args, **shape)
+        source = "filters/box_tile.cl"
+        gpu_tile.launch(run, source, "box", width // 2, dst, src, border, scale.argument, **shape)
         return
     total = U32 if scale.sum == S32 else U64
     defines = {"T": src.type, "TOTAL": total, "CHANNELS": src.channels, **scale.defines}
@@ -48,14 +48,14 @@ def whole_sums(
         bands = -(-dst.height // rows)
         spare = lines(run, src, scale, width, 2 * bands)
         kernel = run.kernel("filters/box_cpu.cl", "box", LANES=32, **defines)
-        kernel.launch((bands,), None, dst, src, border, width, height, *scale.args, spare, rows)
+        kernel.launch((bands,), None, dst, src, border, width, height, scale.argument, spare, rows)
         return
     defines |= {"GROUP": _GPU_GROUP, "LANES": 8 if src.channels == 1 else 4}
     totals = run.image(src.spec.retyped(total))
     kernel = run.kernel("filters/box_gpu.cl", "row_totals", **defines)
     kernel.launch((_GPU_GROUP, src.height), (_GPU_GROUP, 1), totals, src)
     rows = -(-2 * height // _GPU_BAND_ROWS) * _GPU_BAND_ROWS
-    args = dst, totals, border, width, height, *scale.args, rows
+    args = dst, totals, border, width, height, scale.argument, rows
     kernel = run.kernel("filters/box_gpu.cl", "box", **defines)
     kernel.launch((dst.samples, -(-dst.height // rows)), None, *args)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from clvision.core.border import Border
 from clvision.core.image import F32, S16, S32, S64, U16, Spec
-from clvision.core.launch import Run, Scalar
+from clvision.core.launch import Run, Scalar, Struct
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
@@ -58,7 +58,7 @@ def _in_tiles(
     (height, width), depth = matrix.shape, 4 // src.type.size
     stacks = height // depth + 1
     weights = on_device(run, _stacked, matrix.astype("int8").tobytes(), width, stacks, depth)
-    args = border, weights, height // 2, *scale.args
+    args = border, weights, height // 2, scale.argument
     defines = {"WIDTH": width, "STACKS": stacks, **scale.defines}
     gpu_tile.launch(
         run, "filters/matrix_tile.cl", "correlate", width // 2, dst, src, *args, **defines
@@ -81,7 +81,8 @@ def _stencil(run: Run, dst: View, src: View, matrix: NDArray, border: Border, sc
     most = abs(matrix).sum() * max(src.type.highest, -src.type.lowest) if matrix.any() else 0
     term = F32 if most <= 2**24 and not run.is_cpu else scale.sum
     defines = {"RADIUS_X": radius_x, "RADIUS_Y": radius_y, "TERM": term, **shape, **scale.defines}
-    args = dst, src, border, run.upload(matrix.astype(term.dtype)), *scale.args
+    weights = (Scalar(term, weight) for weight in matrix.ravel().tolist())
+    args = dst, src, border, Struct((scale.argument, *weights))
     kernel = run.kernel("filters/small_matrix.cl", "stencil", **defines)
     kernel.over_vectors(dst.samples, dst.height, *args)
 
@@ -97,7 +98,7 @@ def _taps(
     places = np.stack([(x - matrix.shape[1] // 2) * src.channels, y - above], 1).astype("int32")
     tables = run.upload(places), run.upload(matrix[y, x].astype(scale.sum.dtype))
     kernel = run.kernel("filters/taps_gpu.cl", "weigh_taps", T=src.type, **scale.defines)
-    kernel.over_vectors(dst.samples, dst.height, dst, src, border, *tables, len(y), *scale.args)
+    kernel.over_vectors(dst.samples, dst.height, dst, src, border, *tables, len(y), scale.argument)
 
 
 def _taps_on_cpu(
@@ -121,7 +122,7 @@ def _taps_on_cpu(
     defines = {"T": src.type, "PAIRED": paired, "STRIP": _STRIP, **scale.defines}
     kernel = run.kernel("filters/taps_cpu.cl", "weigh_taps", LANES=run.lanes(scale.sum), **defines)
     window = reach, above, height, Scalar(scale.sum, start)
-    kernel.launch((bands,), None, dst, src, border, *tables, *window, *scale.args, rings, rows)
+    kernel.launch((bands,), None, dst, src, border, *tables, *window, scale.argument, rings, rows)
 
 
 def _ring_samples(reach: int) -> int:

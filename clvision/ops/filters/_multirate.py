@@ -103,7 +103,7 @@ def blur(
         if name == "mean_across":
             kernel.over_pixels(result.width, result.height, *args)
         else:
-            kernel.over_vectors(result.samples, result.height, *args, *scale.args)
+            kernel.over_vectors(result.samples, result.height, *args, scale.argument)
         return result
 
     floats = src.spec.retyped(F32)

@@ -6,7 +6,7 @@ import enum
 from typing import NamedTuple
 
 from clvision.core.image import F32, S16, S32, S64, U16, PixelType
-from clvision.core.launch import Argument, Define, Scalar
+from clvision.core.launch import Define, Scalar, Struct
 
 # Below this, a float's product with a reciprocal is less than half a remainder's step off.
 _EXACT_PRODUCTS = 2**22
@@ -24,7 +24,13 @@ class Division(enum.IntEnum):
 class Scale(NamedTuple):
     sum: PixelType
     defines: dict[str, Define]
-    args: tuple[Argument, ...]
+    argument: Struct
+    """The kernel's `Scale`."""
+
+    def with_bias(self, bias: int) -> Scale:
+        divisor, _, _, reciprocal = self.argument.members
+        both = Scalar(self.sum, bias)
+        return self._replace(argument=Struct((divisor, both, both, reciprocal)))
 
     def unscaled(self) -> Scale:
         """For a first pass, which hands its sums on as they are."""
@@ -80,8 +86,8 @@ def whole_scale(
     fits = out.lowest * divisor <= low and high <= out.highest * divisor
     defines |= {"SUM": type, "OUT": out, "DIVISION": int(division), "FITS": fits}
     biases = (0, divisor - 1) if truncate else (divisor // 2,) * 2
-    bias, negative_bias = (Scalar(type, value) for value in biases)
-    return Scale(type, defines, (Scalar(type, operand), 1 / divisor, bias, negative_bias))
+    members = (Scalar(type, value) for value in (operand, *biases))
+    return Scale(type, defines, Struct((*members, Scalar(F32, 1 / divisor))))
 
 
 def float_scale(
@@ -91,4 +97,4 @@ def float_scale(
     defines: dict[str, Define] = {"SUM": F32, "OUT": out, "DIVISION": int(division)}
     defines["FITS"] = fits or out.is_float
     bias = 0.0 if truncate else 0.5
-    return Scale(F32, defines, (float(divisor), 0.0, bias, bias))
+    return Scale(F32, defines, Struct(tuple(Scalar(F32, n) for n in (divisor, bias, bias, 0))))

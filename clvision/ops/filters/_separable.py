@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from clvision.core.border import Border
 from clvision.core.image import S32, U8, U16, PixelType, Spec
-from clvision.core.launch import Argument, Define, Run, Scalar
+from clvision.core.launch import Argument, Define, Run
 from clvision.core.lazy import np
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
@@ -36,7 +36,7 @@ def stencil_shape(run: Run, dst: View, src: View, radius: int) -> dict[str, Defi
 
 
 def sum_types(is_cpu: bool, narrowest: PixelType) -> dict[str, Define]:
-    """For kernels/filters/weigh.h. A GPU has no 16-bit lanes, but two such sums share a word."""
+    """For filters/weighted_sum.h. A GPU has no 16-bit lanes, but two such sums share a word."""
     if is_cpu or narrowest.size > 2:
         return {"SUM": narrowest}
     return {"SUM": S32, "PAIRED_SUM": narrowest}
@@ -52,19 +52,19 @@ def small_blur(
     truncate: bool,
 ) -> None:
     """The mean under whole, symmetric weights, an odd number up to SMALL_SIDE each way."""
-    defines, args = _small_arithmetic(run.is_cpu, src.type, across, down, truncate)
+    defines, scale = _small_arithmetic(run.is_cpu, src.type, across, down, truncate)
     # Bytes are summed in pairs, which leaves room for whole vectors.
     radius = 1 if src.type == U8 else max(len(across), len(down)) // 2
     kernel = run.kernel(
         "filters/small_blur.cl", "stencil", **defines, **stencil_shape(run, dst, src, radius)
     )
-    kernel.over_vectors(dst.samples, dst.height, dst, src, border, *args)
+    kernel.over_vectors(dst.samples, dst.height, dst, src, border, scale)
 
 
 @lru_cache(maxsize=64)
 def _small_arithmetic(
     is_cpu: bool, type: PixelType, across: tuple[int, ...], down: tuple[int, ...], truncate: bool
-) -> tuple[dict[str, Define], tuple[Argument, ...]]:
+) -> tuple[dict[str, Define], Argument]:
     """Kept, as working it out takes longer than a GPU takes to blur."""
     total = sum(across) * sum(down)
     if type.is_float:
@@ -75,7 +75,7 @@ def _small_arithmetic(
     defines = scale.defines | sum_types(is_cpu, U16 if type == U8 else scale.sum)
     defines |= {"RADIUS_X": len(across) // 2, "ACROSS": ",".join(map(str, across))}
     defines |= {"RADIUS_Y": len(down) // 2, "DOWN": ",".join(map(str, down))}
-    return defines, scale.args
+    return defines, scale.argument
 
 
 def blur_bytes(
@@ -104,8 +104,7 @@ def _byte_scale(is_cpu: bool, products: int) -> Scale:
     unit = 2**_FRACTION_BITS
     scale = whole_scale(U8, sum_range(U8, unit), unit, False, narrow=is_cpu, built_in=True)
     # Each product is cut short by half a unit on average.
-    bias = Scalar(scale.sum, (unit + products) // 2)
-    return scale._replace(args=(*scale.args[:2], bias, bias))
+    return scale.with_bias((unit + products) // 2)
 
 
 def band_rows(run: Run, height: int, least: int) -> int:
@@ -149,11 +148,11 @@ def separable(
     has_room = fraction_bits or (src.type.size, scale.sum.size) == (2, 4)
     if has_room and gpu_tile.suits(run, src, len(across), len(down)):
         defines |= {"WIDTH": len(across), "HEIGHT": len(down)}
-        source, rest = "filters/separable_tile.cl", (border, weights, *scale.args)
+        source, rest = "filters/separable_tile.cl", (border, weights, scale.argument)
         gpu_tile.launch(run, source, "separable", radius_x, dst, src, *rest, **defines)
         return
     defines["T"] = src.type
-    args = dst, src, border, weights, radius_x, radius_y, *scale.args
+    args = dst, src, border, weights, radius_x, radius_y, scale.argument
     source = "filters/separable.cl"
     if run.is_cpu:
         kernel = run.kernel(source, "separable", LANES=run.lanes(scale.sum), ROWS=4, **defines)

@@ -48,6 +48,10 @@ class Bilateral(Blur):
             return self.size // 2
         return max(round(1.5 * self.sigma_space), 1) if self.radius is None else self.radius
 
+    @property
+    def uses_white(self) -> bool:
+        return self.sigma_color is None
+
     def _sigma_color(self, image: Spec) -> float:
         return self.sigma_color or image.white / 10
 

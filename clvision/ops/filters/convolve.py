@@ -63,8 +63,8 @@ class Convolve(Bordered, Rounded, WindowOp):
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
         self.kernel_border(image)
-        keeps_range = self.weights.is_mean and self.to in (None, image.type)
-        return image if keeps_range else image.retyped(self.to or image.type)
+        type = self.to or image.type
+        return image.converted(type) if self.weights.is_mean else image.retyped(type)
 
     def scratch(self, image: Spec) -> int:
         return _correlation.scratch(image, self.weights)

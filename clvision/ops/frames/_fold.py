@@ -28,6 +28,7 @@ class AcrossFrames(SequenceOp):
 
     def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
         latest: View | None = None
+        whites: set[float] = set()
 
         def colours() -> Iterator[View]:
             nonlocal latest
@@ -35,10 +36,13 @@ class AcrossFrames(SequenceOp):
                 if latest is not None:
                     self._check_match(latest.spec, frame.spec, number)
                 latest = frame
+                whites.add(frame.spec.white)
                 yield run.apply(DropAlpha(), frame) if frame.spec.alpha else frame
 
         for result in self.combine(run, colours()):
             assert latest is not None
+            if len(whites) > 1:
+                result = result._replace(spec=result.spec.retyped(result.type))
             if self.averages:
                 result = result._replace(spec=result.spec._replace(kind=Kind.PICTURE))
             yield run.apply(AttachAlpha(), result, latest) if latest.spec.alpha else result

@@ -47,7 +47,7 @@ class Accumulate(Rounded, AcrossFrames):
     def infer(self, image: Spec, *further: Spec) -> Spec:
         type = image.type
         if self.method == "weighted":
-            return image if self.to in (None, type) else image.retyped(self.to or type)
+            return image.converted(self.to or type)
         if type.is_float and self.to not in (None, F32):
             raise ImageError(f"accumulate sums f32 as f32; put `depth --to {self.to}` after it")
         signed = type.is_signed and self.method == "sum"

@@ -33,7 +33,7 @@ class Project(AcrossFrames):
         return self.method == "mean"
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        return image.retyped(F32) if self.method == "mean" else image
+        return image.converted(F32) if self.method == "mean" else image
 
     def combine(self, run: Run, colours: Iterator[View]) -> Iterator[View]:
         if self.method == "median":

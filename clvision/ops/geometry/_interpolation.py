@@ -11,7 +11,7 @@ def chosen(op: Op, image: Spec, default: str) -> str:
     """The step's `--interpolation`, else its default, which for classes is nearest."""
     name: str = op.given.get("interpolation", "nearest" if image.kind.is_classes else default)
     if name != "nearest" and image.kind.is_classes:
-        what = "labels" if image.kind is Kind.LABELS else "palette indices"
+        what = "palette indices" if image.kind is Kind.INDEXED else "labels"
         raise ImageError(
             f"{op.name} --interpolation {name} would invent classes between the {what}; "
             "leave the option out, or give nearest"

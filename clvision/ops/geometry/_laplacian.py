@@ -8,6 +8,7 @@ from clvision.core.launch import Run
 from clvision.core.op import Further
 from clvision.core.params import Given
 from clvision.core.view import View
+from clvision.ops.common.white import ClampToWhite
 from clvision.ops.geometry._resample import Resample
 from clvision.ops.geometry._weights import Axis
 
@@ -28,7 +29,8 @@ def with_detail(run: Run, smaller: View, detail: View) -> View:
     combine = _Combine(sign=1, to=was.type)
     level = run.apply(combine, _plain(detail), _doubled(run, smaller, detail))
     spec = level.spec._replace(alpha=was.alpha, maximum=was.maximum, profiled=was.profiled)
-    return level._replace(spec=spec)
+    level = level._replace(spec=spec)
+    return run.apply(ClampToWhite(), level) if was.maximum and was.type is not F32 else level
 
 
 def _plain(view: View) -> View:

@@ -45,6 +45,10 @@ class Resample(Bordered, Rounded, MappedOp):
     def alpha(self) -> Alpha:
         return Alpha.CHANNEL if self.across.filter == "nearest" else Alpha.WEIGHT
 
+    @property
+    def overshoots(self) -> bool:
+        return self.across.filter in ("bicubic", "lanczos")
+
     def compose(self, image: Node, *further: Node) -> Node | None:
         """The weights have `replicate` built in; any other border is laid out beforehand."""
         mode = self.border_mode()

@@ -86,6 +86,10 @@ class Sampler(Warping, MappedOp):
     def alpha(self) -> Alpha:
         return Alpha.CHANNEL if self.interpolation == "nearest" else Alpha.WEIGHT
 
+    @property
+    def overshoots(self) -> bool:
+        return self.interpolation == "bicubic"
+
     def launch(self, run: Run, dst: View, src: View, *places: Argument, **defines: Define) -> None:
         taps, type, border = _TAPS[str(self.interpolation)], src.type, self.kernel_border(src.spec)
         if taps == 1:

@@ -8,7 +8,7 @@ import struct
 from clvision.core.border import Border
 from clvision.core.image import S16, S32, U8, Kind, PixelType, Spec
 from clvision.core.kinds import WindowOp
-from clvision.core.launch import Run, Scalar
+from clvision.core.launch import Run, Scalar, Struct
 from clvision.core.params import Given
 from clvision.core.region import BorderSize
 from clvision.core.view import View
@@ -66,8 +66,8 @@ class Ridges(Bordered, WindowOp):
             ).over_vectors(dst.width, dst.height, gradients, each_channel)
         # Only an image that wraps round has gradients beyond its edge.
         beyond = border if border.mode == "wrap" else Border("constant")
-        thresholds = (self._packed(value, type, as_float) for value in self.thresholds)
+        thresholds = Struct(tuple(self._packed(value, type, as_float) for value in self.thresholds))
         shape = stencil_shape(run, dst, gradients, 1)
         run.kernel(
             "gradients/edge_ridges.cl", "stencil", OUT=U8, RADIUS_X=1, RADIUS_Y=1, **shape
-        ).over_vectors(dst.width, dst.height, dst, gradients, beyond, *thresholds)
+        ).over_vectors(dst.width, dst.height, dst, gradients, beyond, thresholds)

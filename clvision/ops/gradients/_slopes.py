@@ -39,7 +39,7 @@ class Operator(NamedTuple):
     def launch(
         self, run: Run, source: str, dst: View, src: View, border: Border, **defines: Define
     ) -> None:
-        """One of the stencils that include kernels/gradients/slopes.h."""
+        """One of the stencils that include kernels/gradients/derivatives.h."""
         sum_type = self.signed_type(src.type, terms=2)
         run.kernel(
             source,

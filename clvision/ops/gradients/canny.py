@@ -53,6 +53,10 @@ class Canny(Bordered):
         if self.low is not None and self.high is not None and self.low > self.high:
             raise UsageError(f"canny --low {self.low} is above --high {self.high}; swap them")
 
+    @property
+    def uses_white(self) -> bool:
+        return self.low is None and self.high is None
+
     def _thresholds(self, image: Spec) -> tuple[float, float]:
         if self.high is not None:
             return self.high / _HIGH_OVER_LOW if self.low is None else self.low, self.high

@@ -11,7 +11,7 @@ class Difference(Subtract):
     name = "subtract"
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        return super().infer(image, *further)._replace(maximum=image.maximum)
+        return image
 
 
 def difference(higher: Node, lower: Node) -> Node:

@@ -39,6 +39,11 @@ class Extreme(Morphology, WindowOp):
         window = self.window.mirrored() if self.largest else self.window
         return box(window.reach.scaled(self.iterations)) if self.iterations > 1 else window
 
+    @property
+    def overshoots(self) -> bool:
+        """An element may lie wholly outside the image, and the least of nothing is the highest."""
+        return self.element is not None and not self.largest
+
     def border_size(self) -> BorderSize:
         return self.footprint.reach
 

@@ -51,10 +51,11 @@ def survey(run: Run, labels: View) -> Survey:
 def is_mask(run: Run, image: View) -> bool:
     """Whether the values only say what is object. A file does not tell, so they are looked at."""
     spec = image.spec
-    if spec.kind is not Kind.PICTURE:
+    if spec.kind not in (Kind.PICTURE, Kind.CLASSES):
         return spec.kind is Kind.MASK
     lowest, highest, _ = survey(run, image)
-    return lowest == highest and (spec.type is U8 or highest in (255, spec.white))
+    is_truth = highest in (255, spec.white) or (highest == 1 and spec.kind is Kind.CLASSES)
+    return lowest == highest and (spec.type is U8 or is_truth)
 
 
 def labelled(run: Run, mask: View, connectivity: int = 8, invert: bool = False) -> View:

@@ -6,6 +6,7 @@ from clvision.core.launch import Run
 from clvision.core.op import Alpha
 from clvision.core.params import Integer
 from clvision.core.view import View
+from clvision.ops.arithmetic.select import Select
 from clvision.ops.regions import _tally
 from clvision.ops.regions._components import Components
 from clvision.ops.regions._objects import Connectivity, ObjectOp
@@ -25,7 +26,10 @@ class Despeckle(ObjectOp):
     alpha = Alpha.CHANNEL
 
     def compose(self, image: Node, *further: Node) -> Node | None:
-        if image.spec.kind is not Kind.LABELS or image.spec.type not in INTEGER_TYPES:
+        if (
+            image.spec.kind not in (Kind.LABELS, Kind.CLASSES)
+            or image.spec.type not in INTEGER_TYPES
+        ):
             return None
         if self.invert or "connectivity" in self.given:
             raise ImageError(
@@ -50,4 +54,9 @@ class _DespeckleLabels(KernelOp):
         return _tally.scratch(image)
 
     def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
-        _tally.Tally(run, src).erase_small(dst, self.min_area)
+        if _tally.is_mask(run, src):
+            large = run.image(src.spec.plane(U8))
+            Components(run, src).keep_large(large, self.min_area, invert=False)
+            run.copy(dst, run.apply(Select(), src, large))
+        else:
+            _tally.Tally(run, src).erase_small(dst, self.min_area)

@@ -82,6 +82,12 @@ class Measure(MeasureOp[Mapping[str, NDArray]]):
                 "measure takes each grey level as a label; for a picture, put `threshold` before "
                 "it, and for labels, --objects labels says so"
             )
+        is_computed = image.spec.kind is Kind.CLASSES and self.objects == "auto"
+        if is_computed and labels is image and len(columns["label"]) == 1:
+            run.notice(
+                f"measure takes all pixels of the value {columns['label'][0]} as one object; "
+                "--objects mask lists its connected parts"
+            )
         return columns
 
     def conclude(

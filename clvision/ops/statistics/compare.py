@@ -134,7 +134,7 @@ class Compare(MeasureOp[Differences]):
 
 def _made_alike(run: Run, first: View, second: View) -> list[View]:
     form = common_form(first.spec, second.spec)
-    opaque = (first if first.spec.alpha else second).spec.white
+    opaque = (first if first.spec.alpha else second).spec.opaque
     return [
         view
         if (view.type, view.channels) == (form.type, form.channels)

@@ -31,7 +31,8 @@ class Stretching(Op):
     to = Type(None, help="The result's type. Default: the image's.")
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        return image if self.to in (None, image.type) else image.retyped(self.to or image.type)
+        type = self.to or image.type
+        return image if type is image.type and not type.is_float else image.with_own_white(type)
 
     def stretch(self, ends: Ends, image: Spec) -> Op:
         result, type = self.infer(image), image.type

@@ -6,11 +6,19 @@ from clvision.core.launch import Define
 from clvision.core.op import Alpha
 from clvision.core.params import Choice
 from clvision.ops.common.options import Rounded
+from clvision.ops.common.white import WithWhite
 from clvision.ops.tone._ycbcr import BYTE_UNIT, Coding, in_byte_units
 from clvision.ops.tone.channel import Channel
 from clvision.ops.tone.gray import WEIGHTS
 
 _SPACES = ("yuv", "hsv", "lab")
+
+
+class _Remember(WithWhite):
+    """States another white, and leaves the values."""
+
+    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+        return PixelFunction("common/with_white.cl", (1.0, 1.0))
 
 
 class Color(Rounded, PixelOp):
@@ -65,7 +73,19 @@ class Color(Rounded, PixelOp):
             return image.then(self.replace(to=None)).then(self.replace(from_=None))
         if not self.converts and self.to == "rgb":
             return image.then(Channel(pick=(0, 0, 0) if spec.channels < 3 else (0, 1, 2)))
+        if spec.type is F32 and spec.maximum and "lab" in (self.to, self.from_):
+            return self._lab_of_floats(image, spec.maximum)
         return image if self.to == "rgba" and spec.alpha and spec.channels == 4 else None
+
+    def _lab_of_floats(self, image: Node, white: int) -> Node:
+        """L, a and b are as they are whatever the white, which waits for the way back."""
+        if self.to == "lab":
+            return image.then(WithWhite(white=1)).then(self).then(_Remember(white=white))
+        return image.then(_Remember(white=1)).then(self).then(WithWhite(white=white))
+
+    @property
+    def uses_white(self) -> bool:
+        return self.to == "lab"
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
         alpha = image.alpha or self.to == "rgba"
@@ -74,10 +94,10 @@ class Color(Rounded, PixelOp):
         return image._replace(channels=channels, alpha=alpha, profiled=profiled)
 
     def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
-        to_rgb, white = self.from_ in _SPACES, float(image.white)
+        to_rgb, white = self.from_ in _SPACES, float(image.opaque)
         space = self.from_ if to_rgb else self.to
         if space == "rgba":
-            opaque = PerChannel(image.type, (image.white,))
+            opaque = PerChannel(image.type, (image.opaque,))
             return PixelFunction("tone/color_rgba.cl", (opaque,), whole_pixel=True)
         args: tuple[float, ...] = ()
         defines: dict[str, Define] = {"TO_RGB": to_rgb, "WHITE": f"{white}f"}

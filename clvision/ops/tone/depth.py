@@ -4,10 +4,11 @@ import bisect
 import math
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from clvision.core.errors import ImageError
 from clvision.core.graph import Node
-from clvision.core.image import F32, U8, U16, PixelType, Spec
+from clvision.core.image import F32, U8, U16, Kind, PixelType, Spec
 from clvision.core.kinds import SurveyOp
 from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import np
@@ -15,7 +16,7 @@ from clvision.core.params import REQUIRED, Integer, Type
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.arithmetic._fractions import HALF, ONE, Ratio
-from clvision.ops.arithmetic._operands import Overflowing, factors, retyped
+from clvision.ops.arithmetic._operands import Overflowing, factors
 from clvision.ops.arithmetic._rescale import Rescale
 from clvision.ops.common.options import Rounded
 
@@ -23,7 +24,13 @@ _ROWS = 3
 _F32_INFINITY_BITS = 0x7F800000
 
 
-class Depth(Overflowing, Rounded, SurveyOp[int]):
+class Counts(NamedTuple):
+    clipped: int
+    is_dark: bool
+    """Whether floats that are about to be taken as they are all lie from 0 to 1."""
+
+
+class Depth(Overflowing, Rounded, SurveyOp[Counts]):
     """Convert to another sample type.
 
     Among u8 and u16, white stays white: values are multiplied by the new type's highest value over
@@ -32,7 +39,8 @@ class Depth(Overflowing, Rounded, SurveyOp[int]):
     into a larger type, and otherwise right, which rounds down.
 
     Whole numbers are exact until they are rounded. Values that the new type cannot hold saturate,
-    NaN becomes 0, and a notice says how many did. Alpha keeps its opacity.
+    NaN becomes 0, and a notice says how many did. f32 remembers the white of the u8 or u16 that it
+    was made of, so `gamma` and the like work on it as they would have. Alpha keeps its opacity.
     """
 
     example = "depth --to u8 frame16.png out.png"
@@ -66,7 +74,7 @@ class Depth(Overflowing, Rounded, SurveyOp[int]):
 
     def compose(self, image: Node, *further: Node) -> Node | None:
         spec, op = image.spec, self._rescale(image.spec)
-        if self.to is spec.type and op.scale == 1 and not spec.maximum:
+        if self.to is spec.type and op.scale == 1 and (self.to is F32 or not spec.maximum):
             return image
         if (
             self.to is F32
@@ -77,22 +85,34 @@ class Depth(Overflowing, Rounded, SurveyOp[int]):
         return None
 
     def infer(self, image: Spec, *further: Spec) -> Spec:
-        return retyped(image, self.to)
+        return self._rescale(image).infer(image)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> int:
-        counts = run.array("uint32", -(-image.height // _ROWS), zeroed=True)
-        limits = (Scalar(image.type, limit) for limit in self._kept(image.image))
-        kernel = run.kernel("tone/count_outside.cl", "count_outside", T=image.type, ROWS=_ROWS)
-        kernel.over_vectors(image.samples, image.height, counts, image, *limits)
-        return int(run.read(counts).sum(dtype="uint64"))
+    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Counts:
+        clipped = _count_outside(run, image, *self._kept(image.image))
+        may_be_dark = image.type.is_float and not self.scale and self.to in (U8, U16)
+        may_be_dark &= image.spec.kind is Kind.PICTURE and not image.spec.maximum
+        return Counts(clipped, may_be_dark and not clipped and not _count_outside(run, image, 0, 1))
 
-    def decide(self, run: Run, findings: list[int], image: Spec) -> Rescale:
-        if clipped := sum(findings):
+    def decide(self, run: Run, findings: list[Counts], image: Spec) -> Rescale:
+        if clipped := sum(counts.clipped for counts in findings):
             run.notice(
                 f"depth clipped {clipped} value{'s' * (clipped > 1)} that {self.to} cannot hold; "
                 "--scale, or `normalize` before it, keeps them apart"
             )
+        if findings and all(counts.is_dark for counts in findings):
+            run.notice(
+                f"depth got only values from 0 to 1, which are nearly black in {self.to}; "
+                f"--scale {self.to.highest} makes 1 white"
+            )
         return self._rescale(image)
+
+
+def _count_outside(run: Run, image: View, low: float, high: float) -> int:
+    counts = run.array("uint32", -(-image.height // _ROWS), zeroed=True)
+    limits = Scalar(image.type, low), Scalar(image.type, high)
+    kernel = run.kernel("tone/count_outside.cl", "count_outside", T=image.type, ROWS=_ROWS)
+    kernel.over_vectors(image.samples, image.height, counts, image, *limits)
+    return int(run.read(counts).sum(dtype="uint64"))
 
 
 @lru_cache(maxsize=64)

@@ -7,6 +7,7 @@ from clvision.core.image import FILTER_TYPES, PixelType, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.lazy import NDArray, np
 from clvision.ops.arithmetic._fractions import Ratio, exact
+from clvision.ops.common.white import with_white_at_one
 from clvision.ops.tone.lut import Lut
 
 
@@ -14,13 +15,14 @@ class Gamma(PixelOp):
     """Brighten or darken the middle tones.
 
     A value v becomes white × (v / white) ^ (1 / gamma), rounded to nearest, where white is the
-    type's highest value, the file's stated maximum, or 1 for f32. So a gamma above 1 brightens.
+    type's highest value, the image's stated maximum, or 1 for f32. So a gamma above 1 brightens.
     Negative values mirror the positive ones, and NaN stays NaN.
     """
 
     example = "gamma --gamma 2.2 scene.png out.png"
     types = FILTER_TYPES
     averages = True
+    uses_white = True
     gamma = Ratio(exact("2.2"), low=1e-3, high=1e3, help="Above 1 brightens; 1/2.2 undoes 2.2.")
 
     def compose(self, image: Node, *further: Node) -> Node | None:
@@ -28,7 +30,7 @@ class Gamma(PixelOp):
         if self.gamma == 1:
             return image
         if spec.type.is_float:
-            return None
+            return with_white_at_one(self, image)
         entries = _curve(spec.type, int(spec.white), float(1 / self.gamma))
         return image.then(Lut.with_values({"entries": entries}))
 

@@ -1,0 +1,57 @@
+"""What tells one content of a file from another."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Sequence
+from typing import IO, NamedTuple
+
+from zlib_ng import zlib_ng
+
+
+class Fingerprint(NamedTuple):
+    size: int
+    checksum: int
+    """CRC-32."""
+    modified: int
+    changed: int
+    """With `modified`, in nanoseconds; 0 if it is not known."""
+
+    @property
+    def content(self) -> tuple[int, int]:
+        return self.size, self.checksum
+
+
+def of_file(file: IO[bytes], known: Sequence[int] | None = None) -> Fingerprint:
+    """The checksum is taken from `known` if the size and the times are still those."""
+    status = os.fstat(file.fileno())
+    size, checksum, modified, changed = known or (-1, 0, 0, 0)
+    is_same = (size, modified) == (status.st_size, status.st_mtime_ns)
+    if not is_same or changed not in (0, status.st_ctime_ns):
+        file.seek(0)
+        checksum = 0
+        # Large blocks, as each one means waiting twice for the interpreter's lock.
+        while block := file.read(1 << 23):
+            checksum = zlib_ng.crc32(block, checksum)
+    return Fingerprint(status.st_size, checksum, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def of_new_file(file: IO[bytes]) -> Fingerprint:
+    """Of one that is about to be put in place, which will alter its time of change."""
+    return of_file(file)._replace(changed=0)
+
+
+def of_path(path: str, known: Sequence[int] | None = None) -> Fingerprint | None:
+    """None for a pipe or a missing file, which nothing matches."""
+    with contextlib.suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return of_file(file, known)
+    return None
+
+
+def matches(path: str, known: Sequence[int] | None) -> bool:
+    """By its times if they are as they were, else by its content: a copied folder still counts."""
+    found = of_path(path, known) if known else None
+    return bool(found and known and found.content == tuple(known[:2]))
