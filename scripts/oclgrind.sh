@@ -8,7 +8,7 @@ logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 export OCL_ICD_FILENAMES=/usr/lib/oclgrind/liboclgrind-rt-icd.so
 export OCLGRIND_NUM_THREADS=1 OCLGRIND_DATA_RACES=1 CLVISION_TEST_OCLGRIND_LOGS=$logs
-export CLVISION_TEST_SIMULATOR=oclgrind
+export CLVISION_TEST_OTHER_DEVICE=oclgrind
 status=0
 .venv/bin/python -m pytest -q \
     tests/contract/test_every_step.py::test_every_variant_equals_the_reference "$@" || status=$?

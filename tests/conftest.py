@@ -15,7 +15,7 @@ if logs := os.environ.get("CLVISION_TEST_OCLGRIND_LOGS"):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long-builds", action="store_true", help="see the fixture long_gpu_build")
+    parser.addoption("--long-builds", action="store_true", help="also the tests that build much")
 
 
 @pytest.fixture
@@ -43,6 +43,25 @@ def long_gpu_build(request):
     is_wanted = EXHAUSTIVE or request.config.getoption("--long-builds")
     if context.info.type == "cpu" and not context.is_cpu and not is_wanted:
         pytest.skip("run by .ci/run, by --long-builds, and on a GPU")
+
+
+@pytest.fixture
+def many_builds(request):
+    """For a test that builds kernels of its own for each step."""
+    from tests.support.devices import EXHAUSTIVE
+
+    if not (EXHAUSTIVE or request.config.getoption("--long-builds")):
+        pytest.skip("run by .ci/run and by --long-builds")
+
+
+@pytest.fixture
+def bands(monkeypatch):
+    """A list that gains an item for each band in which a call from Python works."""
+    from clvision.api.arrays import WARNER
+
+    seen = []
+    monkeypatch.setattr(WARNER, "advanced", lambda done, total: seen.append(done))
+    return seen
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.support.command import environment, files_under, load, process, save, started, wait_until
@@ -16,11 +17,12 @@ distributed = pytest.importorskip("distributed")
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, **settings):
         self.folder, self.processes = folder, []
         self.spawn(
             "scheduler --host 127.0.0.1 --port 0 --no-dashboard --dashboard-address 127.0.0.1:0 "
-            f"--scheduler-file {folder}/s.json"
+            f"--scheduler-file {folder}/s.json",
+            **settings,
         )
         wait_until(
             lambda: (folder / "s.json").exists() and (folder / "s.json").read_text().endswith("}")
@@ -50,8 +52,8 @@ class Cluster:
 
 
 @pytest.fixture
-def cluster(here, tmp_path_factory):
-    running = Cluster(tmp_path_factory.mktemp("cluster"))
+def cluster(here, tmp_path_factory, request):
+    running = Cluster(tmp_path_factory.mktemp("cluster"), **getattr(request, "param", {}))
     yield running
     running.client.close()
     for child in running.processes:
@@ -101,3 +103,50 @@ def test_a_scheduler_that_listens_and_never_answers(here, rng):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         assert "does not answer" in process(f"dilate in -o out --scheduler {address}", status=1).err
     assert not os.path.exists("out")
+
+
+def test_in_place_a_lost_workers_files_are_not_done_twice(cluster):
+    for number in range(256):
+        save(f"p/{number}.npy", np.zeros((8, 8), "uint8"))
+    first, _ = cluster.worker(), cluster.worker()
+    with started(f"add --value 7 p -o p --in-place --scheduler {cluster.address}") as child:
+        wait_until(lambda: len(list(Path("p/.clvision/claims").glob("*"))) >= 42)
+        first.kill()
+        assert b"256 done" in child.communicate(timeout=100)[1]
+    assert {load(path)[0, 0] for path in Path("p").glob("*.npy")} == {7}
+
+
+DEADLY = """
+import os
+from clvision.run.process import Processor
+
+def dask_setup(worker):
+    outcome = Processor.outcome
+    Processor.outcome = lambda self, t: os._exit(1) if "/7." in t.label else outcome(self, t)
+"""
+
+
+@pytest.mark.parametrize(
+    "cluster", [{"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": 0}], indirect=True
+)
+def test_a_file_that_kills_its_worker_fails_alone(cluster, here):
+    for number in range(200):
+        save(f"in/{number}.npy", np.zeros((8, 8), "uint8"))
+    (here / "deadly.py").write_text(DEADLY)
+    for _ in range(3):
+        cluster.worker(f"--preload {here}/deadly.py")
+    said = process(f"invert in -o out --scheduler {cluster.address}", status=1).err
+    assert "in/7.npy: it failed on the cluster" in said and "199 done, 1 failed" in said
+
+
+def test_no_code_is_sent_to_a_worker(cluster, cli, rng, monkeypatch):
+    """Another version of Python would crash on it."""
+    import cloudpickle
+
+    def refusing(pickler, value):
+        raise AssertionError(f"{value} would travel as code")
+
+    save("in/a.png", noise(rng, 5, 5))
+    cluster.worker()
+    monkeypatch.setattr(cloudpickle.Pickler, "_dynamic_function_reduce", refusing)
+    assert "1 done" in cli(f"dilate in -o out --scheduler {cluster.address}").err

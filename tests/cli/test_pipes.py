@@ -203,3 +203,15 @@ def test_a_reader_that_leaves_loses_no_file_or_status_in_silence(cli, rng, line,
     os.close(writer)
     assert [path for path in files_under(".") if not path.startswith("in/")] == made
     assert ("out.png was not finished" in ran.err) == line.endswith("png PIPE")
+
+
+def test_a_closed_standard_output(here):
+    save("in.png", np.zeros((2, 2), "uint8"))
+    closed = {"preexec_fn": lambda: os.close(1)}
+    process("invert in.png out.png", **closed)
+    for line in ("stats in.png", "invert in.png -", "info in.png", "--help"):
+        assert "standard output" in process(line, status=1, **closed).err
+
+
+def test_help_in_an_encoding_that_lacks_its_signs():
+    assert b"diamond" in process("dilate --help", env={"PYTHONIOENCODING": "cp1252"}).out

@@ -1,5 +1,6 @@
 import os
 import re
+import select
 import shutil
 import signal
 import socket
@@ -7,10 +8,12 @@ import stat
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import clvision
 from clvision.cli import client
+from clvision.device.choice import choose
 from tests.support.command import files_under, load, process, save, started, wait_until
 from tests.support.images import assert_same, noise
 
@@ -97,3 +100,39 @@ def test_it_ends_when_idle(env):
     start(env, idle=1)
     wait_until(lambda: not socket_of(env).exists())
     process("worker status", status=1, env=env)
+
+
+def children_of(pid):
+    return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+
+
+def test_a_suspended_worker_is_given_none_of_the_callers_files(env, monkeypatch):
+    supervisor = start(env)
+    monkeypatch.setenv("XDG_RUNTIME_DIR", env["XDG_RUNTIME_DIR"])
+    reading, writing = os.pipe()
+    own = os.dup(1)
+    os.kill(supervisor, signal.SIGSTOP)
+    try:
+        connection = client.connect()
+        connection.settimeout(0.1)
+        os.dup2(writing, 1)
+        assert client._call(connection, ["stats", "in.png"]) is None
+        os.dup2(own, 1)
+        os.close(writing)
+        assert select.select([reading], [], [], 5)[0], "the pipe is still open"
+    finally:
+        os.dup2(own, 1)
+        os.kill(supervisor, signal.SIGCONT)
+
+
+def test_a_large_jobs_memory_is_given_back(env):
+    if choose().info.type != "cpu":
+        pytest.skip("a GPU's driver holds more by itself")
+    save("in.npy", np.zeros((12000, 16000), "uint8"))
+    supervisor = start(env)
+    assert served("dilate then erode in.npy out.npy", env)
+
+    def resident(pid):
+        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+    wait_until(lambda: max(map(resident, children_of(supervisor))) < 300 << 20, 10)

@@ -1,79 +1,121 @@
 """What must hold for every step. A new step gets these tests by being there."""
 
 import os
-import re
+import platform
+import subprocess
+import tracemalloc
 
 import numpy as np
 import pytest
 
-import clvision
-from tests.support.cases import calls
+from clvision.core.kinds import MeasureOp, SequenceOp
+from clvision.device.choice import choose
+from clvision.device.queue import Queue
+from clvision.kernels import resolve
+from clvision.run.engine import release_idle_memory
+from tests.support.cases import assert_alike, calls
 from tests.support.devices import EXHAUSTIVE, schedules
 
 pytestmark = pytest.mark.parametrize("call", list(calls()), ids=str)
 
 TINY = ((1, 1), (2, 3), (5, 17), (9, 35))
-# scripts/oclgrind.sh names a simulator here; it is too slow for anything but tiny images.
-SIMULATOR = os.environ.get("CLVISION_TEST_SIMULATOR")
-
-
-def outcome(call, images, **more):
-    """The arrays, or the message if the step refuses these images."""
-    try:
-        return call(images, **more)
-    except clvision.ImageError as error:
-        return str(error)
-
-
-def assert_alike(actual, expected, context):
-    if isinstance(expected, str) or isinstance(actual, str):
-        assert isinstance(actual, str) and isinstance(expected, str), (actual, expected, context)
-        return
-    assert len(actual) == len(expected), context
-    for one, other in zip(actual, expected, strict=True):
-        for name in other.dtype.names or [...]:
-            np.testing.assert_array_equal(one[name], other[name], f"{name} {context}", strict=True)
+# More than a GPU's work-group takes at once, each way.
+SEVERAL_TILES = (70, 531)
+WHOLE_IMAGE_STEPS = {
+    *("label", "fill-holes", "despeckle", "distance", "watershed", "measure", "skeletonize"),
+    *("canny", "integral", "clahe", "hog", "detect", "hough", "track"),
+    *("project", "accumulate", "pyramid", "reconstruct"),
+}
+PYTHON_OBJECTS = 200 << 10
+# Part of the name of a device to hold to the CPU runtime's results.
+OTHER_DEVICE = os.environ.get("CLVISION_TEST_OTHER_DEVICE")
+CLANG = os.environ.get("CLVISION_TEST_CLANG")
 
 
 def test_result_depends_on_neither_padding_nor_strides(call, rng, monkeypatch):
     accepted = 0
     for size in (*TINY, (8, 32), (70, 131)):
         images = call.images(rng, *size)
-        guarded = outcome(call, images)
+        guarded = call.outcome(images)
         accepted += not isinstance(guarded, str)
         originals = [image.copy() for image in images]
         with monkeypatch.context() as patch:
             patch.setenv("CLVISION_GUARD", "0")
-            assert_alike(outcome(call, images), guarded, size)
+            assert_alike(call.outcome(images), guarded, size)
             strided = [np.repeat(image[::-1], 2, axis=1)[::-1, ::2] for image in images]
-            assert_alike(outcome(call, strided), guarded, size)
+            assert_alike(call.outcome(strided), guarded, size)
         assert_alike(images, originals, "the inputs changed")
     assert accepted, guarded
 
 
-def test_tiled_equals_whole(call, rng):
-    images = call.images(rng, 150, 45)
+def test_tiled_equals_whole(call, rng, bands):
+    # A histogram's table alone outweighs a small image.
+    images = call.images(rng, 9000 if call.step.name == "histogram" else 600, 45)
     whole = call(images)
-    budget = "1"
-    # Each pass over the image names its own least budget.
-    for _ in range(8):
-        tiled = outcome(call, images, max_memory=budget)
-        if not isinstance(tiled, str):
-            break
-        budget = re.search(r"--max-memory (\d\w+)", tiled)[1]
+    assert not bands
+    tiled, budget = call.with_least_memory(images)
     assert_alike(tiled, whole, budget)
+    # There is nothing to tile in a copy or in one row.
+    is_exempt = call.step.name == "copy" or (len(whole[0]) == 1 and not whole[0].dtype.names)
+    if not (call.step.name in WHOLE_IMAGE_STEPS or call.case.options.get("draw") or is_exempt):
+        assert len(bands) > 1, "it was not tiled"
+
+
+def test_peak_memory_is_within_the_budget(call, rng, monkeypatch):
+    monkeypatch.setenv("CLVISION_GUARD", "0")
+    if not choose().shares_memory:
+        pytest.skip("this device's buffers are not NumPy's, so tracemalloc does not see them")
+    if issubclass(call.step, MeasureOp):
+        pytest.skip("the budget does not cover tables")
+    images = call.images(rng, 700, 600)
+    budget = max(call.with_least_memory(images)[1], 1 << 20)
+    release_idle_memory()
+    tracemalloc.start()
+    try:
+        results = call(images, max_memory=budget)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    # The caller's own: the result, and for a step across frames, the Image that is made of arrays.
+    outside = sum(result.nbytes for result in results)
+    outside += images[0].nbytes * issubclass(call.step, SequenceOp)
+    assert peak - outside <= budget + PYTHON_OBJECTS
 
 
 @pytest.mark.skipif(
-    not (SIMULATOR or EXHAUSTIVE), reason="run by scripts/oclgrind.sh and scripts/test-all.sh"
+    not (OTHER_DEVICE or EXHAUSTIVE), reason="run by .ci/run and by scripts/test-all.sh"
 )
 def test_every_variant_equals_the_reference(call, rng, monkeypatch):
     """The reference is the CPU runtime; the variants are the schedules of the device under test."""
-    variants = ("cpu", "gpu") if SIMULATOR else schedules()
-    for size in TINY if SIMULATOR else (*TINY, (70, 131), (301, 523)):
+    if OTHER_DEVICE == "oclgrind":  # too slow for more
+        variants, sizes = ("cpu", "gpu"), TINY
+    elif OTHER_DEVICE:
+        variants, sizes = ("",), (*TINY, SEVERAL_TILES)
+    else:
+        variants, sizes = schedules(), (*TINY, SEVERAL_TILES, (301, 523))
+    for size in sizes:
         images = call.images(rng, *size)
         monkeypatch.setenv("CLVISION_SCHEDULE", "cpu")
-        reference = outcome(call, images, device="cpu")
+        reference = call.outcome(images, device="portable computing language")
         for schedule in variants:
             monkeypatch.setenv("CLVISION_SCHEDULE", schedule)
-            assert_alike(outcome(call, images, device=SIMULATOR), reference, (schedule, size))
+            assert_alike(call.outcome(images, device=OTHER_DEVICE), reference, (schedule, size))
+
+
+@pytest.mark.skipif(not CLANG, reason="run by .ci/run, with the newest Clang")
+def test_a_newer_compiler_accepts_the_programs(call, rng, monkeypatch):
+    """Its next version will be a driver's compiler."""
+    wanted, kernel = set(), Queue.kernel
+
+    def noting(self, source, name, **defines):
+        wanted.add(self.context.program_text(resolve(source), self.build_options(defines)))
+        return kernel(self, source, name, **defines)
+
+    monkeypatch.setattr(Queue, "kernel", noting)
+    call(call.images(rng, 70, 131), max_memory="1G")
+    options = "-x cl -cl-std=CL1.2 -fsyntax-only -Wno-everything -Werror=undef"
+    target = ["-march=haswell"] if platform.machine() == "x86_64" else []
+    for text in wanted:
+        command = [CLANG, *options.split(), *target, "-"]
+        checked = subprocess.run(command, input=text, capture_output=True, text=True)
+        assert checked.returncode == 0, checked.stderr[:2000]

@@ -1,6 +1,8 @@
 import json
 import os
 import platform
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,8 +11,12 @@ import clvision
 from clvision.core.image import U16, Spec
 from clvision.core.region import Rect
 from clvision.device import cache, choice, discovery
+from clvision.device.context import Context
 from clvision.device.queue import Queue
-from tests.support.command import load, process, save, started
+from clvision.io import machine
+from clvision.run.engine import limits_for
+from clvision.run.self_test import try_steps
+from tests.support.command import environment, load, process, save, started
 from tests.support.images import assert_same, noise
 
 has_embedded = pytest.mark.skipif(
@@ -123,3 +129,76 @@ def test_offsets_past_four_gigabytes():
     rows[:] = np.arange(200).reshape(5, 40)
     assert_same(clvision.erode(rows), clvision.erode(rows.copy()))
     assert clvision.invert(rows[::-1])[0, 0] == 255 - 160
+
+
+def test_damaged_files_in_pocls_own_cache_are_unpacked_again(here, image):
+    if choice.choose().info.platform != "Portable Computing Language":
+        pytest.skip("only PoCL keeps such files")
+    own = {"CLVISION_CACHE_DIR": here / "cache"}
+    process("invert in.png out.png", env=own)
+    for damage in (lambda data: data[: len(data) // 2], lambda data: bytes(len(data))):
+        unpacked = [*here.glob("cache/pocl/**/*.so"), *here.glob("cache/pocl/**/*.bc")]
+        assert unpacked
+        for path in unpacked:
+            path.write_bytes(damage(path.read_bytes()))
+        os.unlink("out.png")
+        process("invert in.png out.png", env=own)
+        assert_same(load("out.png"), ~image)
+
+
+def test_a_failed_build_falls_back_to_the_portable_form(here, monkeypatch):
+    """With every tuned build spoilt, the steps that `doctor` tries are still right."""
+    text_of = Context.program_text
+
+    def spoilt(self, source, defines, portable=False):
+        return text_of(self, source, defines, portable) + "\nno such built-in;" * (not portable)
+
+    monkeypatch.setattr(Context, "program_text", spoilt)
+    monkeypatch.setattr(cache, "folder", lambda: here)
+    [notice] = try_steps(Context(discovery.devices()[choice.choose().info.number]))
+    assert "the portable one runs" in notice
+
+
+FORKING = """
+import multiprocessing, numpy, clvision
+
+def negative(value):
+    return int(clvision.invert(numpy.full((3, 3), value, "uint8"))[0, 0])
+
+for when in ("before", "after"):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            print(when, pool.map_async(negative, [5]).get(60))
+        except clvision.DeviceError as error:
+            print(when, error)
+    negative(0)
+"""
+
+
+def test_a_forked_child_works_before_the_first_call_and_raises_after_it():
+    ran = subprocess.run(
+        [sys.executable, "-c", FORKING], env=environment(), capture_output=True, text=True
+    )
+    assert ran.stdout.startswith("before [250]\nafter this process was forked"), ran.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "limits"),
+    [
+        ("0::/slurm/job_7/step_0", {"slurm/job_7/memory.max": 900, "slurm/memory.max": "max"}),
+        ("4:cpu,memory:/job_7", {"memory/job_7/memory.limit_in_bytes": 900}),
+        ("0::/not/mounted/here", {"memory.max": 900}),
+    ],
+)
+def test_the_memory_limit_of_an_outer_control_group_counts(here, line, limits):
+    files = {f"sys/fs/cgroup/{name}": value for name, value in limits.items()}
+    for name, value in (files | {"proc/self/cgroup": f"3:pids:/other\n{line}"}).items():
+        (here / name).parent.mkdir(parents=True, exist_ok=True)
+        (here / name).write_text(f"{value}\n")
+    assert min(machine.cgroup_limits(here)) == 900
+
+
+def test_a_cpu_is_planned_for_within_the_limit_of_its_control_group(monkeypatch):
+    monkeypatch.setattr(machine, "memory", lambda: 400 << 20)
+    limits = limits_for(choice.choose("cpu"), None)
+    assert max(limits.total, limits.comfortable) <= 300 << 20

@@ -5,12 +5,14 @@ code path. A step that is not there is called once, with its defaults.
 """
 
 import importlib
+import re
 
 import numpy as np
 
 import clvision
 from clvision import ops
 from clvision.core.kinds import SequenceOp
+from clvision.core.sizes import parse_bytes
 from tests.support.devices import EXHAUSTIVE
 from tests.support.images import ROOT, noise
 
@@ -51,9 +53,37 @@ class Call:
         frames = (part.frames if isinstance(part, clvision.Image) else [part] for part in parts)
         return [np.asarray(frame) for part in frames for frame in part]
 
+    def outcome(self, images, **more):
+        """The arrays, or the message if the step refuses these images."""
+        try:
+            return self(images, **more)
+        except clvision.ImageError as error:
+            return str(error)
+
+    def with_least_memory(self, images, **more):
+        """The arrays under the least budget that works, and that budget."""
+        budget = "1"
+        # Each pass over the image names its own least budget.
+        while isinstance(result := self.outcome(images, max_memory=budget, **more), str):
+            needed = re.search(r"--max-memory (\d\w+)", result)
+            assert needed and parse_bytes(needed[1]) > parse_bytes(budget), result
+            budget = needed[1]
+        return result, parse_bytes(budget)
+
     def __str__(self):
         options = ",".join(f"{name}={value}"[:24] for name, value in self.case.options.items())
         return " ".join(f"{self.step.name}-{self.dtype}x{self.channels}-{options}".split())
+
+
+def assert_alike(actual, expected, context=""):
+    """Two outcomes: the same arrays, or both refusals."""
+    if isinstance(expected, str) or isinstance(actual, str):
+        assert isinstance(actual, str) and isinstance(expected, str), (actual, expected, context)
+        return
+    assert len(actual) == len(expected), context
+    for one, other in zip(actual, expected, strict=True):
+        for name in other.dtype.names or [...]:
+            np.testing.assert_array_equal(one[name], other[name], f"{name} {context}", strict=True)
 
 
 def _cases(step):

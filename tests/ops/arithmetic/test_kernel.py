@@ -56,3 +56,17 @@ def test_faults_are_the_users(tmp_path, capfd, text, message):
     with pytest.raises(clvision.UsageError, match=message):
         clvision.kernel(np.zeros((3, 3), "uint8"), path)
     assert capfd.readouterr().err == "" or choose().info.platform != "Portable Computing Language"
+
+
+def test_an_edited_header_is_not_served_from_the_cache(tmp_path):
+    (tmp_path / "k.cl").write_text(
+        '/* #include "gone.h" */\n#include "gain.h"\n#include "gain.h"\n'
+        "int count_bits(void) { return GAIN; }\nfloat sample(Here here) { return count_bits(); }\n"
+    )
+    image = np.zeros((2, 2), "uint8")
+    for gain in (10, 99):
+        (tmp_path / "gain.h").write_text(f"#pragma once\nenum {{ GAIN = {gain} }};\n")
+        assert clvision.kernel(image, tmp_path / "k.cl")[0, 0] == gain
+    (tmp_path / "gain.h").write_text("#pragma once\nint f(void) { return mistake; }\n")
+    with pytest.raises(clvision.UsageError, match=r"gain\.h:2"):
+        clvision.kernel(image, tmp_path / "k.cl")

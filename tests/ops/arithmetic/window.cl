@@ -1,4 +1,8 @@
 // Reads to the end of each side of an uneven border, from two images and another channel.
+//
+// Build options: T, CHANNELS, OUT, BORDER_BOTTOM, BORDER_LEFT, BORDER_RIGHT, BORDER_TOP, CHANNELS2,
+// CHANNELS3, CHANNELS4, HAS_USER_CODE, IMAGES, T2, T3, T4, TRUNCATE, USER_ARGUMENTS,
+// USER_PARAMETERS.
 
 #define BORDER_SIZE 1, 2, 3, 0
 

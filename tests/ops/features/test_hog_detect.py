@@ -3,6 +3,8 @@ import runpy
 import numpy as np
 import pytest
 from numpy.lib.recfunctions import structured_to_unstructured
+from scipy import ndimage
+from skimage import feature
 
 import clvision
 from tests.ops.features.pictures import greedy, texture
@@ -49,6 +51,42 @@ def test_descriptor_follows_the_definition(rng, dtype, options):
     for image in (noise(rng, 37, 53, dtype=dtype), steps):
         values = structured_to_unstructured(clvision.hog(image, **options))
         np.testing.assert_allclose(values, by_definition(image, **options), rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("slope", "signed", "votes"),
+    [
+        # Gradients are twice the slope. 53° is 3.15 bins and a half, and a cell has 64 pixels.
+        ((3, 4), False, {3: 640 * 0.85, 4: 640 * 0.15}),
+        ((5, 0), False, {0: 320, 1: 320}),
+        ((0, 2), False, {5: 256}),
+        ((-3, -4), False, {3: 640 * 0.85, 4: 640 * 0.15}),
+        # 157° is 8.35 bins and a half, so a share goes round to bin 0.
+        ((-12, 5), False, {8: 1664 * 0.65, 0: 1664 * 0.35}),
+        # Upwards is 192 of 256; 192 × 9 / 255 + 0.5 is 7 and 47/170.
+        ((0, -2), True, {7: 256 * 123 / 170, 8: 256 * 47 / 170}),
+    ],
+)
+def test_a_ramp_gives_the_votes_that_follow_from_the_manual(slope, signed, votes):
+    y, x = np.indices((24, 24)) - 12
+    ramp = (128 + slope[0] * x + slope[1] * y).clip(0, 255).astype("uint8")
+    expected = np.array([votes.get(number, 0) for number in range(9)])
+    table = clvision.hog(ramp, block=8, norm="l2", signed=signed)
+    middle = structured_to_unstructured(table)[4, 2:]
+    np.testing.assert_allclose(middle, expected / (np.linalg.norm(expected) + 0.9), atol=1e-5)
+
+
+def test_each_cells_mean_direction_is_scikit_images(rng):
+    smooth = ndimage.gaussian_filter(rng.normal(size=(96, 96)), 5)
+    image = ((smooth - smooth.min()) / np.ptp(smooth) * 255).astype("uint8")
+    ours = structured_to_unstructured(clvision.hog(image, block=8, bins=18, norm="l2"))[:, 2:]
+    theirs = feature.hog(image, 180, (8, 8), (1, 1), "L2", feature_vector=False)[:, :, 0, 0]
+    # Directions are doubled, so that 0° and 180° are one. Our bin n lies at n - 0.5.
+    our_mean = ours.reshape(12, 12, 18) @ np.exp(2j * np.pi * (np.arange(18) - 0.5) / 18)
+    their_mean = theirs @ np.exp(2j * np.pi * np.arange(180) / 180)
+    is_clear = (abs(their_mean) > theirs.sum(axis=2) / 2)[1:-1, 1:-1]
+    apart = np.degrees(np.angle(our_mean / their_mean))[1:-1, 1:-1] / 2
+    assert is_clear.sum() > 60 and abs(apart[is_clear]).max() < 2
 
 
 def test_flat_images_give_zeros_and_small_ones_no_rows():

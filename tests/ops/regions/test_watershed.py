@@ -16,8 +16,11 @@ def blobs(rng, height, width):
     return ndimage.gaussian_filter(rng.normal(size=(height, width)), 3) > -0.02
 
 
-def split_one_pass_at_a_time(mask, depth):
-    """The definition, with the passes taken in turn. Gives each pixel its part's first pixel."""
+def split_one_pass_at_a_time(mask, depth, rng):
+    """The definition, with the passes taken in turn, and equal ones in a random order.
+
+    Gives the coordinates of the peak of each object pixel's part.
+    """
     heights = ndimage.distance_transform_edt(mask).astype("float32")
     height = {pixel: heights[pixel] for pixel in zip(*np.nonzero(mask), strict=True)}
     parents, passes = {}, []
@@ -26,7 +29,7 @@ def split_one_pass_at_a_time(mask, depth):
         for dy, dx in AROUND:
             if (other := (y + dy, x + dx)) in height:
                 ways.append(((here - height[other]) * np.float32(np.hypot(dx, dy) ** -1), other))
-                passes.append((min(here, height[other]), (y, x), other))
+                passes.append((min(here, height[other]), rng.random(), (y, x), other))
         parents[y, x] = min(ways)[1]
 
     def peak(pixel):
@@ -34,23 +37,26 @@ def split_one_pass_at_a_time(mask, depth):
             pixel = parents[pixel]
         return pixel
 
-    for level, *ends in sorted(passes, reverse=True):
+    for level, _, *ends in sorted(passes, reverse=True):
         low, high = sorted(map(peak, ends), key=height.get)
         if height[low] - level <= depth:
             parents[low] = high
-    labels, numbers = np.zeros(mask.shape, "uint32"), {}
-    for pixel in height:
-        labels[pixel] = numbers.setdefault(peak(pixel), len(numbers) + 1)
-    return labels
+    return tuple(np.transpose([peak(pixel) for pixel in height]))
 
 
 @pytest.mark.parametrize("depth", [0, 1, 2.5])
 def test_equals_taking_the_passes_in_turn(rng, either_schedule, long_gpu_build, depth):
     mask = blobs(rng, 70, 131)
-    ours, expected = clvision.watershed(mask, depth=depth), split_one_pass_at_a_time(mask, depth)
-    assert ours.max() == expected.max() > ndimage.label(mask)[1]
-    # A shallow part between two equally high passes may go either way.
-    assert np.mean(ours == expected) > 0.97
+    ours = clvision.watershed(mask, depth=depth)
+    assert ours.max() > ndimage.label(mask)[1] and not ours[~mask].any()
+    # Between equally high passes a part may go either way, but no third.
+    explained = np.zeros(mask.sum(), bool)
+    for _ in range(12):
+        peaks = split_one_pass_at_a_time(mask, depth, rng)
+        labels = [ours[peak] for peak in set(zip(*peaks, strict=True))]
+        assert sorted(labels) == list(range(1, ours.max() + 1))
+        explained |= ours[mask] == ours[peaks]
+    assert explained.all()
     firsts = np.unique(ours, return_index=True)[1][1:]
     assert (np.diff(firsts) > 0).all()
 
