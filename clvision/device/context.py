@@ -148,8 +148,10 @@ class Context:
 
     def _build_error(self, source: Source, log: str) -> Exception:
         faults = [line.strip() for line in log.splitlines() if re.search(r"\berror\b", line)]
-        places = "|".join(re.escape(kernels.printable(name)) for name in source.users)
-        theirs = [line for line in faults if places and re.search(rf"({places})[:(]\d+", line)]
+        places = [re.escape(kernels.printable(name)) for name in source.users]
+        theirs = [
+            line for place in places for line in faults if re.search(rf"{place}[:(]\d+", line)
+        ]
         if theirs:
             return UsageError("\n  ".join(line.removeprefix("error: ") for line in theirs[:2]))
         cause = "; ".join(faults[:3]) or " ".join(log.split())[:300]
