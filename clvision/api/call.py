@@ -159,8 +159,8 @@ def _collect(
             images.append(this.held(node, result.metadata))
             continue
         spec = node.spec
-        whole = spec.height, spec.width, spec.channels
-        fits = isinstance(out, np.ndarray) and out.shape in (whole, whole[: 2 + (whole[2] > 1)])
+        shape = spec.height, spec.width, spec.channels
+        fits = isinstance(out, np.ndarray) and out.shape in (shape, shape[: 2 + (shape[2] > 1)])
         if fits and not images and axes < 4 and out is not None:
             check_out(out, out.shape, spec.type.dtype)
             images.append(this.pixels(node, out))

@@ -30,7 +30,7 @@ def make_step(
 
     roi, draw, on = options.pop("roi", None), options.pop("draw", False), options.pop("on", None)
     words = list(words)
-    if step.further and (named := options.pop(step.further.option, None)) is not None:
+    if step.operands and (named := options.pop(step.operands.option, None)) is not None:
         words.append(named)
     for name, param in step.params.items():
         if param.positional and words and name not in options:
@@ -60,9 +60,9 @@ def _is_plain(step: type[Op], name: str, value: Any) -> bool:
 
 
 @lru_cache(maxsize=256, typed=True)
-def _plain_chain(step: type[Op], further: int, /, **options: Any) -> Chain:
+def _plain_chain(step: type[Op], operands: int, /, **options: Any) -> Chain:
     """Checking the options again would be a good part of a call on a small array."""
-    return Chain([make_step(step, [None] * further, options)])
+    return Chain([make_step(step, [None] * operands, options)])
 
 
 def function(step: type[Op]) -> Callable[..., Any]:
@@ -76,7 +76,7 @@ def function(step: type[Op]) -> Callable[..., Any]:
 
     def run(
         image: Any,
-        *further: Any,
+        *operands: Any,
         out: Any = None,
         device: str | int | None = None,
         max_memory: str | int | None = None,
@@ -84,15 +84,15 @@ def function(step: type[Op]) -> Callable[..., Any]:
     ) -> Any:
         named = as_named(options.pop("images")) if "images" in options else {}
         plain = not named and all(_is_plain(step, *item) for item in options.items())
-        images = image, *further
+        images = image, *operands
         if plain and keeps_plans and out is max_memory is None and all(map(is_small, images)):
-            op = _plain_chain(step, len(further), **options).last.op  # type: ignore[arg-type]
+            op = _plain_chain(step, len(operands), **options).last.op  # type: ignore[arg-type]
             if (result := call_small(op, images, device)) is not None:
                 return result
-        if plain and not further:
+        if plain and not operands:
             chain = _plain_chain(step, 0, **options)  # type: ignore[arg-type]
         else:
-            chain = Chain([make_step(step, further, options)], tuple(named))
+            chain = Chain([make_step(step, operands, options)], tuple(named))
         return call(chain, image, named, out, device, max_memory)
 
     run.__name__ = run.__qualname__ = python_name(step.name)
@@ -136,12 +136,12 @@ def parameters(step: type[Op], in_pipeline: bool = False) -> list[inspect.Parame
             keywords.append(inspect.Parameter(name, by_keyword, annotation=param.annotation))
         else:
             keywords.append(optional(name, param.annotation))
-    if step.further:
+    if step.operands:
         listed.append(
             inspect.Parameter("further", inspect.Parameter.VAR_POSITIONAL, annotation=image)
         )
-        if step.further.option != "with":
-            keywords.append(optional(step.further.option, image))
+        if step.operands.option != "with":
+            keywords.append(optional(step.operands.option, image))
     if takes_roi(step):
         keywords.append(optional("roi", _REGION.annotation))
     measures = issubclass(step, MeasureOp)

@@ -13,7 +13,7 @@ from clvision.core.errors import UsageError
 from clvision.core.frame import Frame, Metadata
 from clvision.core.image import BY_NAME, Kind, Spec
 from clvision.core.lazy import NDArray, np
-from clvision.core.params import whole
+from clvision.core.params import integer
 from clvision.core.view import View
 
 if TYPE_CHECKING:
@@ -176,7 +176,7 @@ def read(
     options = io.ReadOptions(orient=orient, indexed=indexed, notice=WARNER.notice)
     if max_pixels is not None:
         try:
-            options = options._replace(max_pixels=whole(max_pixels, 1, 2**63))
+            options = options._replace(max_pixels=integer(max_pixels, 1, 2**63))
         except (ValueError, TypeError, OverflowError) as error:
             raise UsageError(f"max_pixels: {error}") from None
     with io.open_image(as_path(path), options) as file:

@@ -17,7 +17,7 @@ class Pipeline:
     """Steps that run as one: the image goes to the device once, and per-pixel steps are fused.
 
     Every step is a method that gives a longer pipeline: `Pipeline().gaussian(sigma=2).canny()`.
-    A further image may be an array, an Image, a path, or a name given by `as_` or `images=`.
+    An extra image may be an array, an Image, a path, or a name given by `as_` or `images=`.
     """
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ import click
 from clvision import ops
 from clvision.core.kinds import MeasureOp
 from clvision.core.op import Op
-from clvision.core.params import REQUIRED, Flag, Param, Region, whole
+from clvision.core.params import REQUIRED, Flag, Param, Region, integer
 from clvision.core.sizes import parse_bytes
 from clvision.run.steps import takes_roi
 
@@ -82,10 +82,10 @@ def _parameter(param: Param[Any]) -> click.Parameter:
 class StepCommand(click.Command):
     def __init__(self, step: type[Op]) -> None:
         params = [_parameter(param) for param in own_first(step)]
-        if step.further:
-            help = f"{step.further.help} A name, a file, or a folder to pair with."
+        if step.operands:
+            help = f"{step.operands.help} A name, a file, or a folder to pair with."
             params.append(
-                valued(f"--{step.further.option}", "X", help, name="further", multiple=True)
+                valued(f"--{step.operands.option}", "X", help, name="operands", multiple=True)
             )
         if takes_roi(step):
             help = "Look only at this rectangle." if issubclass(step, MeasureOp) else ROI.help
@@ -120,7 +120,7 @@ def _shard(text: str) -> tuple[int, int]:
     index, slash, count = text.partition("/")
     if not slash:
         raise ValueError(f"{text!r} is not a part and a count such as 0/4")
-    return whole(index, 0, whole(count, 1) - 1), whole(count)
+    return integer(index, 0, integer(count, 1) - 1), integer(count)
 
 
 def _raw(text: str) -> Any:
@@ -143,7 +143,7 @@ def _suffix(text: str) -> str:
 
 
 def _within(low: int, high: int = 2**63) -> Callable[[str], int]:
-    return lambda text: whole(text, low, high)
+    return lambda text: integer(text, low, high)
 
 
 _EXTENSIONS = (

@@ -48,7 +48,7 @@ def candidates(root: click.Group, words: list[str], start: str) -> list[Completi
         option = line.wants_value[0]
         if choices := getattr(option.type, "choices", ()):
             return matching(dict.fromkeys(choices))
-        return (names if start and option.name in ("further", "on") else []) or files
+        return (names if start and option.name in ("operands", "on") else []) or files
     if start.startswith("-") and not line.options_ended:
         options = (options_of(piece.command) if piece and piece.command else {}) | options_of(RUN)
         return matching({word: option.help for word, option in options.items()} | {"--help": None})

@@ -215,7 +215,7 @@ def links_of(
                 links.append(From(reference(word)) if name == "from" else Save(located(word)))
             continue
         values = parsed(command, [*options, "--", *arguments])
-        further, roi = values.pop("further", ()), values.pop("roi", None)
+        operands, roi = values.pop("operands", ()), values.pop("roi", None)
         draw, on = values.pop("draw", False), values.pop("on", None)
         if on is not None and not draw:
             raise UsageError(f"{name} --on has no use without --draw")
@@ -227,6 +227,6 @@ def links_of(
                 values[key] = located(value)
         canvas = reference(on or INPUT) if draw else None
         links.append(
-            Step(make_op(command.step, values), tuple(map(reference, further)), roi, canvas)
+            Step(make_op(command.step, values), tuple(map(reference, operands)), roi, canvas)
         )
     return links

@@ -37,7 +37,7 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     near_miss.check_bare_value(words)
     words.check_missing_then()
     links = links_of_file(options.recipe) if options.recipe else links_of(words.pieces)
-    links, paths = _with_further_paths(links, listing.expanded(words.paths), options)
+    links, paths = _with_operand_paths(links, listing.expanded(words.paths), options)
     chain = Chain(links)
     reading = ReadOptions(not options.no_orient, options.indexed, raw=options.raw)
     job = Job(
@@ -87,27 +87,27 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     return Line(job, tasks[index::count], True, options)
 
 
-def _with_further_paths(
+def _with_operand_paths(
     links: list[Link], paths: list[str], options: SimpleNamespace
 ) -> tuple[list[Link], list[str]]:
-    """A lone step may take its further images as paths after the first: `absdiff A B OUT`."""
+    """A lone step may take its extra images as paths after the first: `absdiff A B OUT`."""
     step = links[0]
-    if len(links) > 1 or not isinstance(step, Step) or step.further or options.sequence:
+    if len(links) > 1 or not isinstance(step, Step) or step.operands or options.sequence:
         return links, paths
     gives_image = step.canvas is not None or not hasattr(step.op, "conclude")
     count = len(paths) - 1 - (gives_image and options.output is None)
-    least, most = step.op.further_range()
-    if not (step.op.further and step.op.further.as_paths):
+    least, most = step.op.operand_range()
+    if not (step.op.operands and step.op.operands.as_paths):
         return links, paths
     if least == 1 and count == 0 and len(paths) == 2:
         raise UsageError(
-            f"{step.op.name} needs a further image: give A B OUT, or --with X"
-            + ", or --value V" * ("value" in step.op.params)
+            f"{step.op.name} needs an extra image: give A B OUT, or --with X"
+            + (", or --value V" if "value" in step.op.params else "")
         )
     if not max(least, 1) <= count <= most:
         return links, paths
-    further = tuple(map(Outside, paths[1 : 1 + count]))
-    return [step._replace(further=further)], [paths[0], *paths[1 + count :]]
+    operands = tuple(map(Outside, paths[1 : 1 + count]))
+    return [step._replace(operands=operands)], [paths[0], *paths[1 + count :]]
 
 
 def _destinations(
@@ -123,7 +123,7 @@ def _destinations(
         raise UsageError("a path is empty")
     if not chain.gives_image:
         if target is not None:
-            drawing = ", or add --draw" * bool(chain.measures and chain.measures.draws)
+            drawing = ", or add --draw" if chain.measures and chain.measures.draws else ""
             raise UsageError(
                 f"{chain.last.op.name} gives a table, so -o has no use; try --table FILE{drawing}"
             )

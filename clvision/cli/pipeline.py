@@ -55,7 +55,7 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
             table = TableWriter(options.table, options.json, carry_on)
         stack.callback(console.stop_progress)
         for outcome in stack.enter_context(contextlib.closing(_outcomes(line, console, table))):
-            fates.update([outcome.status] + ["differs"] * outcome.differs)
+            fates.update([outcome.status, "differs"] if outcome.differs else [outcome.status])
             for notice in outcome.notices:
                 console.notice(notice)
             if outcome.error:
@@ -103,7 +103,7 @@ def _explain(line: Line) -> None:
     from clvision.run.explain import explain
 
     if line.is_batch:
-        print(f"{len(line.tasks)} files." + " For the first:" * bool(line.tasks))
+        print(f"{len(line.tasks)} files." + (" For the first:" if line.tasks else ""))
     for task in line.tasks[:1]:
         if task.problem:
             raise task.problem

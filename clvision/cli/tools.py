@@ -109,7 +109,7 @@ def cache(action: str) -> None:
     programs, size = cache.usage()
     if action == "clear":
         cache.clear()
-    verb = "cleared " * (action == "clear")
+    verb = "cleared " if action == "clear" else ""
     print(f"{printable(str(cache.folder()))}: {verb}{programs} programs, {show_bytes(size)}")
 
 

@@ -11,7 +11,7 @@ from clvision.core.view import View
 
 
 class Builder(Protocol):
-    def add(self, op: Op, image: Node, *further: Node) -> Node: ...
+    def add(self, op: Op, image: Node, *operands: Node) -> Node: ...
 
 
 class Node:
@@ -39,9 +39,9 @@ class Node:
         self.frame = frame
         self.view = view
 
-    def then(self, op: Op, *further: Node) -> Node:
+    def then(self, op: Op, *operands: Node) -> Node:
         """The result of `op` on this image."""
-        return self.builder.add(op, self, *further)
+        return self.builder.add(op, self, *operands)
 
     def computed(self, view: View) -> None:
         self.view = view

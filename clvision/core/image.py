@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from clvision.core.errors import ImageError
 from clvision.core.region import Rect
+from clvision.core.text import counted
 
 
 class PixelType(NamedTuple):
@@ -167,8 +168,8 @@ class Spec(NamedTuple):
         """An option's one value, or one a channel, as one a channel."""
         if len(values) not in (1, self.channels):
             raise ImageError(
-                f"{option} has {len(values)} numbers but the image has {self.channels} "
-                f"channel{'s' * (self.channels > 1)}; give one number, or one a channel"
+                f"{option} has {len(values)} numbers but the image has "
+                f"{counted(self.channels, 'channel')}; give one number, or one a channel"
             )
         return values * (self.channels // len(values))
 
@@ -178,7 +179,7 @@ class Spec(NamedTuple):
             if not self.type.holds(value):
                 raise ImageError(
                     f"{option} {value:g} is not a {self.type} value; "
-                    f"give a whole number from {self.type.lowest} to {self.type.highest}"
+                    f"give an integer from {self.type.lowest} to {self.type.highest}"
                     if not self.type.is_float
                     else f"{option} {value:g} is too large for f32"
                 )

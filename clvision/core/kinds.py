@@ -34,7 +34,7 @@ class PixelFunction(NamedTuple):
 
         INLINE VEC(OUT) STAGE(VEC(T) a, VEC(T2) b, args...)
 
-    A `whole_pixel` function gets a vector for each channel:
+    An `all_channels` function gets a vector for each channel:
 
         INLINE void STAGE(VEC(OUT) *out, const VEC(T) *a, const VEC(T2) *b, args...)
 
@@ -45,21 +45,21 @@ class PixelFunction(NamedTuple):
     source: str | Source
     args: tuple[PerChannel | Scalar | NDArray | int | float, ...] = ()
     defines: Mapping[str, Define] = MappingProxyType({})
-    whole_pixel: bool = False
+    all_channels: bool = False
     position: bool = False
 
 
 class PixelOp(Op):
     """Reads one pixel: fused with its neighbours, and tiled."""
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         raise NotImplementedError
 
 
 class KernelOp(Op):
     """Launches kernels of its own. Deriving from this directly, it needs the whole image."""
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         """Write every sample of `dst`, and nothing of the inputs."""
         raise NotImplementedError
 
@@ -87,7 +87,7 @@ class MappedOp(KernelOp):
     def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
         """The rows of `image` that rows top..bottom of the result read, border rule included.
 
-        Further images of the result's size are cut as the result is; others come whole.
+        Extra images of the result's size are cut as the result is; others come whole.
         """
         return 0, image.height
 
@@ -110,7 +110,7 @@ class Reduction(Op, Generic[Finding]):
         """How far `gather` reads beyond the rows that it owns."""
         return BorderSize()
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Finding:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Finding:
         """What rows `owned` (in the whole image's coordinates) hold.
 
         The views hold those rows and, as far as the area goes, `border_size` more; their `left`
@@ -150,12 +150,12 @@ class MeasureOp(Reduction[Finding]):
         return self
 
     def conclude(
-        self, run: Run, findings: list[Finding], image: Spec, *further: Spec
+        self, run: Run, findings: list[Finding], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray | Sequence[Any]]:
         """One frame's rows, by column."""
         raise NotImplementedError
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         """A new image that shows the findings on `canvas`. `image` is what was measured."""
         raise NotImplementedError
 

@@ -113,7 +113,7 @@ class Device(Protocol):
 class Run(Device, Protocol):
     """The device, and the run that an op is part of."""
 
-    def apply(self, op: Op, image: View, *further: View) -> View:
+    def apply(self, op: Op, image: View, *operands: View) -> View:
         """The result of another op."""
 
     def check_room(self, subject: str, size: int) -> None:

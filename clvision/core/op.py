@@ -22,7 +22,7 @@ class Alpha(enum.Enum):
     WEIGHT = "The op sees f32 colour times alpha, and alpha; the result is divided again."
 
 
-class Further(NamedTuple):
+class Operands(NamedTuple):
     """The images that an op takes through `--with`."""
 
     help: str
@@ -48,7 +48,7 @@ class Op:
     example: ClassVar[str] = ""
     """The words after `clvision`, runnable in sample_images/."""
     types: ClassVar[tuple[PixelType, ...]] = ALL_TYPES
-    further: ClassVar[Further | None] = None
+    operands: ClassVar[Operands | None] = None
     one_channel: ClassVar[bool] = False
     """Whether colour input is first reduced to its luma."""
 
@@ -126,19 +126,19 @@ class Op:
         """What the result's values mean, if not what the input's do."""
         return None
 
-    def further_range(self) -> tuple[int, int]:
+    def operand_range(self) -> tuple[int, int]:
         """The least and most `--with` images, given the options."""
-        return (self.further.least, self.further.most) if self.further else (0, 0)
+        return (self.operands.least, self.operands.most) if self.operands else (0, 0)
 
     def named_images(self) -> tuple[str, ...]:
         """Images that the options call by name; they follow the `--with` images."""
         return ()
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         """The result in terms of other ops (`image.then(...)`), or None to run this one."""
         return None
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         """The result's description. Raise ImageError for an input that will not do."""
         return image
 

@@ -91,18 +91,18 @@ def reals(value: Any) -> tuple[float, ...]:
     return tuple(map(real, value)) if isinstance(value, Iterable) else (real(value),)
 
 
-def whole(value: Any, low: float = -math.inf, high: float = math.inf) -> int:
+def integer(value: Any, low: float = -math.inf, high: float = math.inf) -> int:
     result = real(value)
     if not math.isfinite(result) or result != int(result):
-        raise ValueError(f"{value} is not a whole number")
+        raise ValueError(f"{value} is not an integer")
     return int(within(int(result), low, high))
 
 
 def within(value: float, low: float, high: float) -> float:
     if value < low:
-        raise ValueError(f"{value} is below the least, {low}")
+        raise ValueError(f"{value} must be at least {low}")
     if value > high:
-        raise ValueError(f"{value} is above the most, {high}")
+        raise ValueError(f"{value} must be at most {high}")
     return value
 
 
@@ -129,7 +129,7 @@ class Integer(Param[int | Default]):
         self.low, self.high, self.odd = low, high, odd
 
     def convert(self, value: Any) -> int:
-        result = whole(value, self.low, self.high)
+        result = integer(value, self.low, self.high)
         if self.odd and result % 2 == 0:
             raise ValueError(f"{result} is not odd")
         return result
@@ -154,7 +154,7 @@ class Bounded(Param[T]):
         if not math.isfinite(result):
             raise ValueError(f"{given} is not a finite number")
         if self.positive and result <= 0:
-            raise ValueError(f"{given} is not above 0")
+            raise ValueError(f"{given} must be above 0")
         return within(result, self.low, self.high)
 
 
@@ -236,7 +236,7 @@ class Size(Param[tuple[int, int] | Default]):
         sides = re.split("[xX×]", value) if isinstance(value, str) else reals(value)
         if len(sides) not in (1, 2) or "" in sides:
             raise ValueError(f"{value!r} is not a size such as 5 or 40x3")
-        width, height = whole(sides[0], 1, self.high), whole(sides[-1], 1, self.high)
+        width, height = integer(sides[0], 1, self.high), integer(sides[-1], 1, self.high)
         if self.odd and not width % 2 == height % 2 == 1:
             raise ValueError(f"{value} is not odd")
         return width, height
@@ -262,7 +262,7 @@ class Region(Param[Rect | Default]):
             value = match[3], match[4], match[1], match[2]
         if len(sides := reals(value)) != 4:
             raise ValueError(f"{value!r} is not (left, top, width, height)")
-        return Rect(*(whole(side, n // 2, MAX_SIDE) for n, side in enumerate(sides)))
+        return Rect(*(integer(side, n // 2, MAX_SIDE) for n, side in enumerate(sides)))
 
 
 class Sides(Param[BorderSize | Default]):
@@ -274,7 +274,7 @@ class Sides(Param[BorderSize | Default]):
         self.high = high
 
     def convert(self, value: Any) -> BorderSize:
-        return BorderSize.of(*(whole(side, 0, self.high) for side in reals(value)))
+        return BorderSize.of(*(integer(side, 0, self.high) for side in reals(value)))
 
     def show(self, value: Any) -> str:
         return str(value.top) if value.uniform else ",".join(map(str, value))

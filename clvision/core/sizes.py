@@ -1,4 +1,4 @@
-"""Amounts of memory, as users type and read them."""
+"""Amounts of memory, as users type and read them, and rounding sizes up."""
 
 import math
 import re
@@ -20,3 +20,11 @@ def show_bytes(size: int) -> str:
     while size > 9999 * 1024**power and power < len(_UNITS) - 1:
         power += 1
     return f"{math.ceil(size / 1024**power)}{_UNITS[power]}"
+
+
+def ceil_div(dividend: int, divisor: int) -> int:
+    return (dividend + divisor - 1) // divisor
+
+
+def round_up(size: int, multiple: int) -> int:
+    return ceil_div(size, multiple) * multiple

@@ -11,3 +11,7 @@ def printable(text: str, keep: str = "") -> str:
     return re.sub(
         _UNSAFE, lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text
     )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

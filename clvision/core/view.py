@@ -31,7 +31,7 @@ class View(NamedTuple):
     left: int = 0
     top: int = 0
     """With `left`, where this part lies in the whole image."""
-    whole: Spec | None = None
+    full_image: Spec | None = None
     """The whole image's description, if this is only a part of it."""
 
     @property
@@ -58,7 +58,7 @@ class View(NamedTuple):
     @property
     def image(self) -> Spec:
         """The whole image that this view is, or is a part of."""
-        return self.whole or self.spec
+        return self.full_image or self.spec
 
     @property
     def packed(self) -> bool:
@@ -70,7 +70,7 @@ class View(NamedTuple):
 
     def alone(self) -> View:
         """This view as an image in its own right."""
-        return self if self.whole is None else self.crop(self.spec.rect)
+        return self if self.full_image is None else self.crop(self.spec.rect)
 
     def crop(self, rect: Rect) -> View:
         """`rect` of this view, as an image in its own right."""
@@ -81,7 +81,7 @@ class View(NamedTuple):
     def part(self, rect: Rect) -> View:
         """`rect` of the whole image, which must lie in this view; it remembers where."""
         cropped = self.crop(rect.moved(-self.left, -self.top))
-        return cropped._replace(left=rect.left, top=rect.top, whole=self.image)
+        return cropped._replace(left=rect.left, top=rect.top, full_image=self.image)
 
     def channel(self, first: int, count: int = 1) -> View:
         return self._replace(

@@ -131,7 +131,7 @@ class Context:
         os.makedirs(os.environ["POCL_CACHE_DIR"], exist_ok=True)
         declared = builtins.declarations_for(text) if self.info.embedded and not is_users else ""
         program = cl.Program(self.cl, declared + text)
-        options = [builtins.SKIP_ALL] * bool(declared)
+        options = [builtins.SKIP_ALL] if declared else []
         if self.info.platform == _POCL:
             # Processes that build the same thing would share a folder, and now and then one fails.
             options.append(f"-DBUILD_{os.urandom(8).hex()}")

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from clvision.core.errors import DeviceError
 from clvision.core.launch import Argument
+from clvision.core.sizes import ceil_div, round_up
 from clvision.device.arguments import encode
 from clvision.device.context import Context
 from clvision.device.loader import cl
@@ -45,11 +46,11 @@ class Kernel:
         self._group_size = 1 if self._is_cpu else min(_GPU_GROUP, 1 << most.bit_length() - 1)
 
     def over_vectors(self, samples: int, height: int, *args: Argument) -> None:
-        self.over_pixels(-(-samples // self.lanes), height, *args)
+        self.over_pixels(ceil_div(samples, self.lanes), height, *args)
 
     def over_pixels(self, width: int, height: int, *args: Argument) -> None:
         across = min(width, 1) if self._is_cpu else width
-        self.launch((across, -(-height // self._rows)), None, *args)
+        self.launch((across, ceil_div(height, self._rows)), None, *args)
 
     def launch(self, items: Sequence[int], group: Sequence[int] | None, *args: Argument) -> None:
         if min(items) <= 0:
@@ -72,4 +73,4 @@ def _shape(items: Sizes, group: Sizes, room: int) -> tuple[Sizes, Sizes]:
     """The work-items in whole groups, and the group: unless given, one of at most `room`."""
     for count in items[len(group) :]:
         group += (min(room // math.prod(group), 1 << (count - 1).bit_length()),)
-    return tuple(-(-count // size) * size for count, size in zip(items, group, strict=True)), group
+    return tuple(round_up(count, size) for count, size in zip(items, group, strict=True)), group

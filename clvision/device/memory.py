@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from clvision.core.lazy import NDArray
+from clvision.core.sizes import round_up
 from clvision.device.loader import cl
 
 
@@ -52,7 +53,7 @@ class Pool:
         self._collect()
         # Sixteen sizes to the octave let images of nearly one size share blocks.
         grain = 1 << max(size.bit_length() - 5, 8)
-        size = -(-size // grain) * grain
+        size = round_up(size, grain)
         for index in range(len(self._idle) - 1, -1, -1):
             if size <= self._idle[index].size <= size + size // 4:
                 return Memory(self._idle.pop(index), self._returned)

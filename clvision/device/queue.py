@@ -11,6 +11,7 @@ from clvision.core.errors import DeviceError
 from clvision.core.image import U8, U16, U32, U64, PixelType, Spec
 from clvision.core.launch import Define, Source
 from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import round_up
 from clvision.core.view import Array, Strides, View
 from clvision.device.context import Context, Defines
 from clvision.device.forking import check_not_forked
@@ -105,7 +106,7 @@ class Queue:
     def image(self, spec: Spec, frames: int = 1) -> View:
         size, pitch = spec.type.size, spec.row_bytes
         if not self.is_cpu:
-            pitch = -(-pitch // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
+            pitch = round_up(pitch, _ROW_ALIGNMENT)
         elif self.context.guard:
             pitch += 3 * size
         strides = Strides(size * spec.channels, pitch, size, pitch * spec.height)
@@ -259,7 +260,7 @@ class Queue:
             return view
         packed = self.image(view.spec, view.frames)
         self.copy(packed, view)
-        return packed._replace(left=view.left, top=view.top, whole=view.whole)
+        return packed._replace(left=view.left, top=view.top, full_image=view.full_image)
 
     def copy(self, dst: View, src: View) -> None:
         if dst.frames == 1 and self.fits_vectors(dst) and self.fits_vectors(src):

@@ -10,7 +10,7 @@ from clvision.core.frame import Frame, Metadata
 from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
-from clvision.io.source import decoded_whole
+from clvision.io.source import decoded_once
 
 
 class Layer(NamedTuple):
@@ -23,11 +23,11 @@ class Layer(NamedTuple):
     then_restores: bool
 
 
-def leaves_gaps(layers: Sequence[Layer], whole: Rect) -> bool:
+def leaves_gaps(layers: Sequence[Layer], canvas: Rect) -> bool:
     """Whether the empty canvas can be seen even if every layer is opaque."""
     bare = True
     for layer in layers:
-        if bare and not layer.area.contains(whole):
+        if bare and not layer.area.contains(canvas):
             return True
         bare = layer.then_clears or (bare and layer.then_restores)
     return False
@@ -42,7 +42,7 @@ class Animation:
     def frames(self, metadata: Metadata) -> Iterator[Frame]:
         for index, layer in enumerate(self.layers):
             timed = metadata._replace(duration=layer.duration)
-            yield decoded_whole(self.spec, timed, partial(self._shown, index))
+            yield decoded_once(self.spec, timed, partial(self._shown, index))
 
     def _shown(self, index: int) -> NDArray:
         spec = self.spec

@@ -10,7 +10,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.io import colours
 from clvision.io.options import ReadOptions
 from clvision.io.resolution import from_per_metre
-from clvision.io.source import CUT_SHORT, check_pixels, decoded_whole
+from clvision.io.source import CUT_SHORT, check_pixels, decoded_once
 
 _MASKS, _MASKS_WITH_ALPHA = 3, 6
 _FIELDS = struct.Struct("<10xIIiiHHI4xii8x4I")
@@ -44,4 +44,4 @@ def with_masks(data: bytes, options: ReadOptions) -> Frame | None:
         )
         return np.stack(list(channels), axis=2)
 
-    return decoded_whole(spec, Metadata(dpi=from_per_metre(*rest[:2])), decode)
+    return decoded_once(spec, Metadata(dpi=from_per_metre(*rest[:2])), decode)

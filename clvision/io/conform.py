@@ -41,8 +41,8 @@ def _with_palette(frame: Frame, format: Format, options: WriteOptions) -> Frame:
     indexed = (spec.kind, spec.type, spec.channels) == (Kind.INDEXED, U8, 1)
     if indexed and format.palette:
         # Arithmetic may have made indices that the palette lacks.
-        whole = frame.band_height >= spec.height
-        entries = int(frame.pixels().max()) + 1 if whole else 256
+        is_complete = frame.band_height >= spec.height
+        entries = int(frame.pixels().max()) + 1 if is_complete else 256
         palette += b"\0\0\0\xff" * (entries - len(palette) // 4)
     else:
         palette = None
@@ -71,8 +71,7 @@ def _with_type(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         raise ValueError(
             f"{format.name} cannot hold {spec.type} values; use .tif or .npy, or end the steps "
             f"with `depth --to {format.types[0]}`"
-            + " or `normalize --to u8`"
-            * (U8 in format.types)
+            + (" or `normalize --to u8`" if U8 in format.types else "")
         )
     return frame
 

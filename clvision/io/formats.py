@@ -47,10 +47,8 @@ class Format(NamedTuple):
 
 
 def _pnm(name: str, magic: bytes, channels: tuple[int, ...], *types: PixelType) -> Format:
-    extension = (name.lower(),)
-    return Format(
-        name, extension, magic, "pnm", "pnm", types or (U8, U16), channels, True, True, True
-    )
+    holds: dict[str, Any] = {"frames": True, "mixed": True, "counts": True, "channels": channels}
+    return Format(name, (name.lower(),), magic, "pnm", "pnm", types=types or (U8, U16), **holds)
 
 
 PNG = Format(

@@ -21,7 +21,7 @@ from clvision.io.source import (
     check_canvas,
     check_memory,
     check_pixels,
-    decoded_whole,
+    decoded_once,
 )
 
 _PICTURE, _EXTENSION, _END, _CONTROL = 0x2C, 0x21, 0x3B, 0xF9
@@ -121,7 +121,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         entries = max(len(first.palette) // 3, (first.clear_index or 0) + 1)
         metadata = Metadata(palette=first.entries()[:entries].tobytes())
         yield Stored(
-            decoded_whole(spec._replace(channels=1, kind=Kind.INDEXED), metadata, first.indices)
+            decoded_once(spec._replace(channels=1, kind=Kind.INDEXED), metadata, first.indices)
         )
         return
     layers = [

@@ -12,9 +12,10 @@ import simplejpeg
 from clvision.core.frame import Frame, Metadata
 from clvision.core.image import U8, U16, Spec
 from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import ceil_div
 from clvision.io import colours, exif
 from clvision.io.options import ReadOptions
-from clvision.io.source import CUT_SHORT, Source, Stored, check_pixels, decoded_whole
+from clvision.io.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
 from clvision.io.writer import FormatWriter, check_room_for
 
 _APP0, _APP1, _APP2, _APP14, _START_OF_SCAN = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA
@@ -174,7 +175,7 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
         adobe = bool(segments.starting(_APP14, b"Adobe"))
         return colours.from_cmyk(pixels, inverted=adobe) if components == 4 else pixels
 
-    return Stored(decoded_whole(spec, metadata, decode), turn, lossy=True)
+    return Stored(decoded_once(spec, metadata, decode), turn, lossy=True)
 
 
 def _drafted(spec: Spec, options: ReadOptions, sideways: bool) -> Spec:
@@ -182,7 +183,7 @@ def _drafted(spec: Spec, options: ReadOptions, sideways: bool) -> Spec:
     assert options.least_size
     least = options.least_size(spec.sized(spec.height, spec.width) if sideways else spec)
     for shrink in (8, 4, 2) if least else ():
-        width, height = -(-spec.width // shrink), -(-spec.height // shrink)
+        width, height = ceil_div(spec.width, shrink), ceil_div(spec.height, shrink)
         if least and width >= least[sideways] and height >= least[not sideways]:
             zoom = width / spec.width, height / spec.height
             return spec.sized(width, height).zoomed(*(zoom[::-1] if sideways else zoom))

@@ -25,7 +25,7 @@ from clvision.io.source import (
     check_canvas,
     check_memory,
     check_pixels,
-    decoded_whole,
+    decoded_once,
 )
 
 _PLUGINS = {"BMP": "Bmp", "WebP": "WebP", "AVIF": "Avif"}
@@ -113,7 +113,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         metadata = metadata._replace(palette=_palette(image))
     decode = partial(_decode, image, spec, threading.Lock())
     for index, duration in enumerate(outline.durations):
-        frame = decoded_whole(spec, metadata._replace(duration=duration), partial(decode, index))
+        frame = decoded_once(spec, metadata._replace(duration=duration), partial(decode, index))
         yield Stored(frame, exif.orientation(metadata.exif), outline.lossy)
 
 

@@ -50,14 +50,14 @@ def read_chunks(source: Source) -> Iterator[tuple[bytes, memoryview]]:
         size = length + _FRAME
         previous, alike = start, alike if start == previous else 0
         if alike and kind == b"IDAT" and size <= _SMALL and source.size is not None:
-            whole = _run_of(source, size, min(8 * alike, _LONGEST_RUN // size))
+            framed = _run_of(source, size, min(8 * alike, _LONGEST_RUN // size))
         else:
-            whole = source.array(size).data if size > _SMALL else memoryview(source.read(size))
-        alike += len(whole) // size
+            framed = source.array(size).data if size > _SMALL else memoryview(source.read(size))
+        alike += len(framed) // size
         if kind == b"IEND":
-            data_of(whole)
+            data_of(framed)
             return
-        yield kind, whole
+        yield kind, framed
 
 
 def _run_of(source: Source, size: int, most: int) -> memoryview:
@@ -71,9 +71,9 @@ def _run_of(source: Source, size: int, most: int) -> memoryview:
     return run.data
 
 
-def data_of(whole: memoryview) -> memoryview:
-    kind, data = bytes(whole[4:_HEAD]), whole[_HEAD:-4]
-    if checksum(kind, data) != int.from_bytes(whole[-4:]):
+def data_of(framed: memoryview) -> memoryview:
+    kind, data = bytes(framed[4:_HEAD]), framed[_HEAD:-4]
+    if checksum(kind, data) != int.from_bytes(framed[-4:]):
         raise ValueError(f"its {kind.decode()} chunk has a bad checksum")
     return data
 

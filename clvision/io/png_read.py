@@ -29,7 +29,7 @@ from clvision.io.png_chunks import (
     read_chunks,
 )
 from clvision.io.resolution import from_per_metre
-from clvision.io.source import CUT_SHORT, Source, Stored, check_canvas, check_pixels, decoded_whole
+from clvision.io.source import CUT_SHORT, Source, Stored, check_canvas, check_pixels, decoded_once
 
 GREY, PALETTE = 0, 3
 # Each colour type's samples a pixel, and bit depths.
@@ -78,8 +78,8 @@ def _inflated(data: bytes) -> bytes:
 class Png:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         chunks = read_chunks(source)
-        kind, whole = next(chunks, (b"", memoryview(b"")))
-        if kind != b"IHDR" or len(data := data_of(whole)) != 13:
+        kind, framed = next(chunks, (b"", memoryview(b"")))
+        if kind != b"IHDR" or len(data := data_of(framed)) != 13:
             raise ValueError("it has no header")
         self.header = header = Header(*struct.unpack(">IIBBBBB", data))
         if header.depth not in _COLOUR_TYPES.get(header.colour_type, (0, ()))[1]:
@@ -88,16 +88,17 @@ class Png:
         self.indexed = options.indexed and header.colour_type == PALETTE
         self.other: dict[bytes, bytes] = {}
         self.parts = [Part(None, [])]
-        for kind, whole in chunks:
+        for kind, framed in chunks:
             if kind == b"IDAT":
-                self.parts[-1].data.append(whole)  # checked when it is decoded
+                self.parts[-1].data.append(framed)  # checked when it is decoded
                 continue
-            data = data_of(whole)
+            data = data_of(framed)
             if kind == b"fdAT":
                 if b"acTL" in self.other:
                     self.parts[-1].data.append(memoryview(b"".join(chunk(b"IDAT", data[4:]))))
             elif kind == b"fcTL":
-                self.parts += [Part(bytes(data), [])] * (b"acTL" in self.other)
+                if b"acTL" in self.other:
+                    self.parts.append(Part(bytes(data), []))
             elif kind[:1].isupper() and kind != b"PLTE":
                 raise ValueError(
                     f"it has an unknown {kind.decode()} chunk that it cannot do without"
@@ -110,9 +111,7 @@ class Png:
         turn = exif.orientation(metadata.exif)
         if len(self.parts) == 1:
             data = self.checked(self.parts[0].data, spec.width, spec.height)
-            frame = decoded_whole(
-                spec, metadata, lambda: self.decode(data, spec.width, spec.height)
-            )
+            frame = decoded_once(spec, metadata, lambda: self.decode(data, spec.width, spec.height))
             yield Stored(frame, turn)
             return
         count, loops = struct.unpack(">II", self.other[b"acTL"])

@@ -10,7 +10,7 @@ from clvision.core.image import F32, U8, U16, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.io import colours
 from clvision.io.options import ReadOptions
-from clvision.io.source import CUT_SHORT, Source, Stored, check_pixels, decoded_whole
+from clvision.io.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
 from clvision.io.writer import FormatWriter
 
 _TUPLE_TYPES = ("GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA")
@@ -41,7 +41,7 @@ def _words(source: Source) -> Iterator[bytes]:
     raise ValueError("its header has no end")
 
 
-def _whole(word: bytes) -> int:
+def _integer(word: bytes) -> int:
     if not word.isdigit() or len(word) > 18:
         raise ValueError("its header is damaged")
     return int(word)
@@ -55,7 +55,7 @@ def _header(source: Source) -> Header:
         while (key := next(words)) != b"ENDHDR":
             fields[key] = next(words)
         numbers = (
-            _whole(fields.get(key, b"")) for key in (b"WIDTH", b"HEIGHT", b"DEPTH", b"MAXVAL")
+            _integer(fields.get(key, b"")) for key in (b"WIDTH", b"HEIGHT", b"DEPTH", b"MAXVAL")
         )
         width, height, channels, maximum = numbers
         meaning = fields.get(b"TUPLTYPE", b"")
@@ -66,8 +66,8 @@ def _header(source: Source) -> Header:
         )
     if len(kind) != 1 or kind not in b"123456Ff":
         raise ValueError("its header is damaged")
-    width, height = _whole(next(words)), _whole(next(words))
-    last = 1 if kind in b"14" else float(next(words)) if kind in b"Ff" else _whole(next(words))
+    width, height = _integer(next(words)), _integer(next(words))
+    last = 1 if kind in b"14" else float(next(words)) if kind in b"Ff" else _integer(next(words))
     return Header(kind, width, height, 3 if kind in b"36F" else 1, last)
 
 
@@ -110,7 +110,7 @@ def _counts(source: Source, header: Header) -> Frame:
 
     if kind in b"123":
         samples = _text_samples(source, kind, width * height * channels)
-        return decoded_whole(spec, metadata, lambda: finished(samples))
+        return decoded_once(spec, metadata, lambda: finished(samples))
     stored = source.rows(height, (width + 7) // 8 if kind == b"4" else spec.row_bytes)
 
     def rows(top: int, bottom: int) -> NDArray:
@@ -131,7 +131,7 @@ def _text_samples(source: Source, kind: bytes, count: int) -> NDArray:
         raise ValueError(CUT_SHORT)
     if len(words) > count and words[count].startswith(b"P"):
         raise ValueError("several plain-text images in one file are not supported")
-    return np.array([_whole(word) for word in words[:count]], "int64")
+    return np.array([_integer(word) for word in words[:count]], "int64")
 
 
 class Writer(FormatWriter):
@@ -148,8 +148,10 @@ class Writer(FormatWriter):
         elif name == "PAM":
             known = spec.alpha == (spec.channels in (2, 4))
             header = f"P7\nWIDTH {spec.width}\nHEIGHT {spec.height}\nDEPTH {spec.channels}\n"
-            header += f"MAXVAL {white}\n{f'TUPLTYPE {_TUPLE_TYPES[spec.channels - 1]}' * known}"
-            header += "\n" * known + "ENDHDR\n"
+            header += f"MAXVAL {white}\n"
+            if known:
+                header += f"TUPLTYPE {_TUPLE_TYPES[spec.channels - 1]}\n"
+            header += "ENDHDR\n"
         else:
             header = f"P{5 if spec.channels == 1 else 6}\n{size}\n{white}\n"
         self.file.write(header.encode())

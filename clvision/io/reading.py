@@ -18,7 +18,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.io import exif, formats
 from clvision.io.formats import Format
 from clvision.io.options import STANDARD_STREAM, ReadOptions
-from clvision.io.source import Source, Stored, check_pixels, decoded_whole
+from clvision.io.source import Source, Stored, check_pixels, decoded_once
 
 _DEFAULTS = ReadOptions()
 
@@ -166,7 +166,7 @@ def _upright(frame: Frame, orientation: int) -> Frame:
         items = items[:, ::-1] if orientation in (2, 3, 6, 7) else items
         return items.copy().view(pixels.dtype)
 
-    return decoded_whole(spec, metadata, turned)
+    return decoded_once(spec, metadata, turned)
 
 
 def read_one(path: str) -> Frame:

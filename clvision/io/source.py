@@ -186,7 +186,7 @@ def check_canvas(width: int, height: int, drawn: int) -> None:
         raise ValueError(f"it claims to be {width}x{height}, but has only {drawn} pixels to show")
 
 
-def decoded_whole(spec: Spec, metadata: Metadata, decode: Callable[[], NDArray]) -> Frame:
+def decoded_once(spec: Spec, metadata: Metadata, decode: Callable[[], NDArray]) -> Frame:
     """A frame that is decoded once, when any of it is first asked for."""
     lock = threading.Lock()
     pixels: list[NDArray] = []

@@ -15,6 +15,7 @@ from clvision.core.frame import Frame
 from clvision.core.image import MAX_CHANNELS, U8, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.samples import loaded_type, supported
+from clvision.core.sizes import ceil_div
 from clvision.io import colours, ifd, machine, tiff_tags
 from clvision.io.formats import CAMERA_RAW
 from clvision.io.options import ReadOptions
@@ -199,14 +200,14 @@ class Page:
     def _decoded(self, top: int, bottom: int) -> NDArray:
         tags, width = self.tags, self.spec.width
         tall = tags.tilelength or min(tags.rowsperstrip or self.spec.height, self.spec.height)
-        across = -(-width // tags.tilewidth) if tags.is_tiled else 1
-        down = -(-self.spec.height // tall)
+        across = ceil_div(width, tags.tilewidth) if tags.is_tiled else 1
+        down = ceil_div(self.spec.height, tall)
         shape = bottom - top, width, tags.samplesperpixel
         check_memory(max(math.prod(shape), tall * tags.tilewidth) * self.stored.itemsize)
         result = np.empty(shape, tags.dtype)
         wanted = [
             (plane * down + row) * across + column
-            for row in range(top // tall, -(-bottom // tall))
+            for row in range(top // tall, ceil_div(bottom, tall))
             for plane in range(self.planes)
             for column in range(across)
         ]

@@ -103,7 +103,7 @@ def describing(spec: Spec, metadata: Metadata) -> Directory:
     tags = {
         tag: field for tag, field in exif.parsed(metadata.exif).items() if tag in exif.DESCRIPTIVE
     }
-    meaning = f" ({spec.kind.value})" * (spec.kind in _MARKED_KINDS)
+    meaning = f" ({spec.kind.value})" if spec.kind in _MARKED_KINDS else ""
     tags[SOFTWARE] = Field.text(_SOFTWARE + meaning)
     if spec.maximum:
         tags[MAXIMUM] = Field.of(ifd.SHORT, *[spec.maximum] * spec.channels)

@@ -129,7 +129,7 @@ class Output:
                 raise ValueError(
                     f"{format.name} holds one frame, and there are more; use .tif, or --split"
                 )
-            if not format.mixed and (spec[:2], spec.type) != (first[:2], first.type):
+            if not format.mixed and (spec.rect, spec.type) != (first.rect, first.type):
                 raise ValueError(
                     f"{format.name} needs frames of one size and type, and got {first} and {spec}; "
                     "use .tif, or --split"

@@ -30,7 +30,7 @@ ALIASES = {"blur": "gaussian", "convert": "copy"}
 
 def python_name(name: str) -> str:
     name = name.replace("-", "_")
-    return name + "_" * keyword.iskeyword(name)
+    return f"{name}_" if keyword.iskeyword(name) else name
 
 
 def _class_name(name: str) -> str:

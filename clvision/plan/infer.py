@@ -12,6 +12,7 @@ from clvision.core.image import MAX_SIDE, Kind, Spec
 from clvision.core.kinds import SurveyOp, WindowOp
 from clvision.core.op import Alpha, Op
 from clvision.core.region import BorderSize, Rect
+from clvision.core.text import counted
 from clvision.core.view import View
 from clvision.ops.common.alpha import AttachAlpha, DropAlpha, weighted_by_alpha
 from clvision.ops.common.regions import Invalidate, Paste
@@ -36,13 +37,13 @@ class Graph:
             return Node(self, image.spec, view=image)
         return Node(self, image.spec, frame=image)
 
-    def add(self, op: Op, image: Node, *further: Node) -> Node:
+    def add(self, op: Op, image: Node, *operands: Node) -> Node:
         if op.uses_white and image.spec.white_is_unknown:
             self._notice(
                 f"{op.name} takes 1 as white, as arithmetic has left these f32 values with none; "
                 "if they run further, put `depth --to u8` or `normalize` before it"
             )
-        result = self._add_with_alpha(op, image, *further)
+        result = self._add_with_alpha(op, image, *operands)
         return self._within_white(op, result) if result.spec.maximum else result
 
     def _within_white(self, op: Op, result: Node) -> Node:
@@ -54,8 +55,8 @@ class Graph:
             self._notice(f"--border-value is above white, so the result is clamped to {white}")
         return result.then(ClampToWhite()) if op.overshoots or is_border_brighter else result
 
-    def _add_with_alpha(self, op: Op, image: Node, *further: Node) -> Node:
-        inputs = self.prepare(op, image, *further)
+    def _add_with_alpha(self, op: Op, image: Node, *operands: Node) -> Node:
+        inputs = self.prepare(op, image, *operands)
         if not image.spec.alpha:
             return self._add_prepared(op, inputs)
         if op.alpha is Alpha.WEIGHT:
@@ -64,12 +65,12 @@ class Graph:
         keeps_alpha = op.alpha is Alpha.PASS and op.gives in (None, Kind.PICTURE)
         return result.then(AttachAlpha(), image) if keeps_alpha else result
 
-    def add_in_region(self, op: Op, region: Rect, image: Node, *further: Node) -> Node:
+    def add_in_region(self, op: Op, region: Rect, image: Node, *operands: Node) -> Node:
         """`op` on `region` alone; the rest of the image stays as it is."""
         check_region(region, image.spec)
         self._region = region
         try:
-            result = self.add(op, image, *further)
+            result = self.add(op, image, *operands)
         finally:
             self._region = None
         was, now = image.spec, result.spec
@@ -83,23 +84,23 @@ class Graph:
         pasted.spec = pasted.spec.valid_in(_valid_around(region, was.valid_rect, now.valid_rect))
         return pasted
 
-    def prepare(self, op: Op, image: Node, *further: Node) -> tuple[Node, ...]:
+    def prepare(self, op: Op, image: Node, *operands: Node) -> tuple[Node, ...]:
         """The inputs as `op` is to see them. Raises ImageError if they will not do."""
-        inputs = (image, *further)
+        inputs = (image, *operands)
         if op.alpha is Alpha.PASS or op.one_channel:
             inputs = tuple(n.then(DropAlpha()) if n.spec.alpha else n for n in inputs)
         if op.one_channel:
             inputs = tuple(n.then(Gray()) if n.spec.channels > 1 else n for n in inputs)
         _check_image(op, inputs[0].spec)
         for other in inputs[1:]:
-            _check_further(op, inputs[0].spec, other.spec)
+            _check_operand(op, inputs[0].spec, other.spec)
         return inputs
 
     def _add_prepared(self, op: Op, inputs: tuple[Node, ...]) -> Node:
         result = op.compose(*inputs)
         if result is None and isinstance(op, SurveyOp) and self._surveyor:
             decided = self._surveyor(op, inputs, self._region)
-            result = self.add(decided, *inputs[: 1 + decided.further_range()[1]])
+            result = self.add(decided, *inputs[: 1 + decided.operand_range()[1]])
         undefined = op.given.get("border") == "undefined"
         if result is None:
             result = Node(self, _infer(op, [node.spec for node in inputs]), op, inputs)
@@ -139,16 +140,16 @@ def _check_image(op: Op, image: Spec) -> None:
         )
 
 
-def _check_further(op: Op, image: Spec, other: Spec) -> None:
-    if not (op.further and op.further.any_size) and other.rect != image.rect:
+def _check_operand(op: Op, image: Spec, other: Spec) -> None:
+    if not (op.operands and op.operands.any_size) and other.rect != image.rect:
         raise ImageError(
             f"{op.name} needs images of one size, but got {image.width}x{image.height} and "
             f"{other.width}x{other.height}; `crop`, `pad` or `resize` one of them"
         )
-    if not (op.further and op.further.any_channels) and other.channels not in (1, image.channels):
+    if not (op.operands and op.operands.any_channels) and other.channels not in (1, image.channels):
         raise ImageError(
-            f"{op.name} cannot pair {image.channels} channel{'s' * (image.channels > 1)} with "
-            f"{other.channels}; the further image needs as many, or one (`gray` makes it so)"
+            f"{op.name} cannot pair {counted(image.channels, 'channel')} with "
+            f"{other.channels}; the extra image needs as many, or one (`gray` makes it so)"
         )
 
 

@@ -21,7 +21,7 @@ class Limits(NamedTuple):
     total: int
     buffer: int
     """The largest single buffer."""
-    comfortable: int
+    tiling_threshold: int
     """Above this, bands are used wherever they can be: they are no slower, and leave room."""
     source: str
     """Where `total` comes from, for messages."""
@@ -96,11 +96,11 @@ def band_height(work: Work, limits: Limits) -> int | None:
     if limits.total >= 1 << 30 and work.is_tiny():
         return None
     whole = work.need((0, image.height))
-    if whole.fits(limits) and whole.total <= limits.comfortable:
+    if whole.fits(limits) and whole.total <= limits.tiling_threshold:
         return None
     blocker = work.blocker()
     if not blocker:
-        for total in (min(limits.comfortable // 8, limits.total), limits.total):
+        for total in (min(limits.tiling_threshold // 8, limits.total), limits.total):
             if height := _tallest(work, limits._replace(total=total)):
                 return height
     if whole.fits(limits):

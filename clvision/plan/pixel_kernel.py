@@ -38,7 +38,7 @@ class Call(NamedTuple):
 
     source: str | Source
     defines: tuple[tuple[str, Define], ...]
-    whole_pixel: bool
+    all_channels: bool
     position: bool
     operands: tuple[int, ...]
     """Indices among the stage's values: its inputs, then each call's result."""
@@ -72,7 +72,7 @@ def _for_steps(
     for result, (op, operands) in zip(specs[-len(steps) :], steps, strict=True):
         assert isinstance(op, PixelOp)
         function = op.function(result, *(specs[index] for index in operands))
-        how = tuple(function.defines.items()), function.whole_pixel, function.position
+        how = tuple(function.defines.items()), function.all_channels, function.position
         calls.append(Call(function.source, *how, operands, tuple(_parameters(function, args))))
     values = tuple(Value(spec.type, spec.channels) for spec in specs)
     return PixelKernel(*_write(values, tuple(calls)), tuple(args))
@@ -101,7 +101,7 @@ def _parameters(
 @lru_cache(maxsize=512)
 def _write(values: tuple[Value, ...], calls: tuple[Call, ...]) -> tuple[Source, PixelType, bool]:
     flat = len({value.channels for value in values}) == 1 and not any(
-        call.whole_pixel or call.position or any(p.copies > 1 for p in call.parameters)
+        call.all_channels or call.position or any(p.copies > 1 for p in call.parameters)
         for call in calls
     )
     if flat:
@@ -169,7 +169,8 @@ def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> l
         "{",
         "    __local Staged staging[STAGING_LENGTH];",
         "    const View dst = VIEW(result);",
-        f"    const int width = dst.width{' * dst.channels' * flat}, last = width - LANES;",
+        f"    const int width = dst.width{' * dst.channels' if flat else ''};",
+        "    const int last = width - LANES;",
         "    FOR_EACH_ROW(y, dst.height) FOR_EACH_VECTOR(start, width) {",
         # On a CPU, doing a few samples twice is far cheaper than a vector that hangs over the end.
         "        const int x = ON_CPU && start > last && last >= 0 ? last : start;",
@@ -182,13 +183,13 @@ def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> l
 
 def _calls(index: int, call: Call, values: tuple[Value, ...]) -> list[str]:
     def extras(channel: int) -> list[str]:
-        words = ["x + LANE_NUMBERS", "top + y"] * call.position
+        words = ["x + LANE_NUMBERS", "top + y"] if call.position else []
         for n, parameter in enumerate(call.parameters):
             name = f"arg{index}_{n}_{channel % parameter.copies}"
             words.append(f"SPLAT({parameter.type}, {name})" if parameter.form == "vector" else name)
         return words
 
-    if call.whole_pixel:
+    if call.all_channels:
         words = [f"value{n}" for n in (index, *call.operands)] + extras(0)
         return [f"stage{index}({', '.join(words)});"]
     lines = []

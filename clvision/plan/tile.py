@@ -32,10 +32,10 @@ def input_rows(stage: Stage, rows: Rows) -> list[Rows]:
     if not can_tile(stage) or (rows == all_rows(stage.result) and bottom > 1):
         return [all_rows(node) for node in stage.inputs]
     if isinstance(op, MappedOp):
-        image, *further = stage.inputs
-        cut_alike = (n.spec.rect == stage.result.spec.rect for n in further)
+        image, *operands = stage.inputs
+        cut_alike = (n.spec.rect == stage.result.spec.rect for n in operands)
         others = [
-            rows if alike else all_rows(n) for n, alike in zip(further, cut_alike, strict=True)
+            rows if alike else all_rows(n) for n, alike in zip(operands, cut_alike, strict=True)
         ]
         first, last = op.source_rows(top, bottom, image.spec)
         first = min(max(first, 0), image.spec.height - 1)

@@ -24,7 +24,7 @@ from clvision.plan.memory import Limits, Work
 from clvision.run.observer import Observer
 from clvision.run.stages import StageRunner
 
-_COMFORTABLE = 1 << 30
+_CPU_TILING_THRESHOLD = 1 << 30
 _IDLE = 512 << 20
 _threads = threading.local()
 
@@ -51,11 +51,11 @@ def limits_for(context: Context, budget: int | None) -> Limits:
     # A CPU's memory is also everybody else's; a GPU gains nothing from bands until it is full.
     on_cpu = info.type == "cpu"
     available = (min(info.memory, machine.memory()) if on_cpu else info.memory) * 3 // 4
-    comfortable = min(_COMFORTABLE, available) if on_cpu else available
+    tiling_threshold = min(_CPU_TILING_THRESHOLD, available) if on_cpu else available
     if budget is not None and budget <= available:
-        return Limits(budget, info.largest_buffer, comfortable, "--max-memory allows")
+        return Limits(budget, info.largest_buffer, tiling_threshold, "--max-memory allows")
     source = f"the {show_bytes(available)} that {info.name} has"
-    return Limits(budget or available, info.largest_buffer, comfortable, source)
+    return Limits(budget or available, info.largest_buffer, tiling_threshold, source)
 
 
 class Engine(Queue):
@@ -88,14 +88,14 @@ class Engine(Queue):
     def graph(self) -> Graph:
         return Graph(self._survey, self.notice)
 
-    def apply(self, op: Op, image: View, *further: View) -> View:
+    def apply(self, op: Op, image: View, *operands: View) -> View:
         # The op that asks has counted this in its scratch, and its own time covers it.
         graph, outer = self.graph(), self.limits
         self.limits = Limits(1 << 62, 1 << 62, 1 << 62, "")
         try:
-            result = graph.add(op, *(graph.source(view.alone()) for view in (image, *further)))
+            result = graph.add(op, *(graph.source(view.alone()) for view in (image, *operands)))
             runner = StageRunner(self, Observer())
-            runner.whole(fuse.stages([result], self.fuses))
+            runner.untiled(fuse.stages([result], self.fuses))
             return self.pack(runner.view(result))
         finally:
             self.limits = outer
@@ -168,7 +168,7 @@ class Engine(Queue):
 
     def _whole(self, work: Work, into: View | None = None) -> list[View]:
         runner = StageRunner(self, self.observer)
-        runner.whole(work.stages, into)
+        runner.untiled(work.stages, into)
         return [runner.view(node) for node in work.sinks]
 
     def _download(self, view: View) -> NDArray:

@@ -13,25 +13,25 @@ from clvision.io import open_image, raw
 from clvision.plan import fuse, memory, tile
 from clvision.plan.fuse import Stage
 from clvision.plan.infer import Graph
-from clvision.run.further import FurtherFiles
 from clvision.run.job import Job, Task
+from clvision.run.operands import OperandFiles
 from clvision.run.steps import Outside, Reference, Save
 from clvision.run.walk import Picture, Walk
 
 
 class Headers:
-    """The chain's `Surroundings`, with no pixels."""
+    """The chain's `Environment`, with no pixels."""
 
     def __init__(self, job: Job, task: Task) -> None:
         self.max_pixels = job.reading.max_pixels
-        self.further = FurtherFiles(job, job.reading)
-        self.partners = self.further.for_task(task)
+        self.operands = OperandFiles(job, job.reading)
+        self.partners = self.operands.for_task(task)
         self.names: dict[Frame, str] = {}
 
     def pictures(self, reference: Reference) -> Sequence[Picture]:
         assert isinstance(reference, Outside)
         path = self.partners[reference.source]
-        with open_image(path, self.further.reading) as file:
+        with open_image(path, self.operands.reading) as file:
             frame = next(file.frames)
         self.names[frame] = path
         return [(frame, frame.metadata)]

@@ -27,9 +27,9 @@ from clvision.io.tables import Table
 from clvision.run import signature, state
 from clvision.run.claims import Original
 from clvision.run.fingerprint import Fingerprint
-from clvision.run.further import FurtherFiles
 from clvision.run.job import Job, Outcome, Task
 from clvision.run.observer import About, Observer
+from clvision.run.operands import OperandFiles
 from clvision.run.outputs import Outputs
 from clvision.run.steps import INPUT, Chain, Outside, Reference, Step
 
@@ -49,7 +49,7 @@ class Processor:
         self.job, self.observer = job, observer
         self.reading = job.reading._replace(notice=observer.notice)
         self.writing = job.writing._replace(notice=observer.notice)
-        self.further = FurtherFiles(job, self.reading)
+        self.operands = OperandFiles(job, self.reading)
         self.steps_signature = signature.signature(job, with_saves=False) if job.run else ""
         self.journal = state.Journal(job) if job.state_folder else None
 
@@ -80,7 +80,7 @@ class Processor:
 
 
 class Attempt:
-    """One task in hand. It is the chain's `Surroundings`."""
+    """One task in hand. It is the chain's `Environment`."""
 
     engine: Engine
 
@@ -104,10 +104,10 @@ class Attempt:
         self._pictures: dict[str, Sequence[Picture]] = {}
 
     def run(self) -> Outcome:
-        task, further = self.task, self.processor.further
+        task, operands = self.task, self.processor.operands
         if task.problem:
             raise task.problem
-        self.partners = further.for_task(task)
+        self.partners = operands.for_task(task)
         if task.replaces_input:
             return self._run_in_place()
         sources = [*self.inputs, *self.partners.values()]
@@ -115,12 +115,12 @@ class Attempt:
             return state.recalled(task, task.previous)
         if self.job.no_clobber and any(map(os.path.isfile, self.job.first_files(task))):
             return Outcome(task.label, task.output, "skipped")
-        known = [further.fingerprint(path) for path in sources] if self.processor.journal else []
+        known = [operands.fingerprint(path) for path in sources] if self.processor.journal else []
         with contextlib.closing(self.outputs), self.files:
             return self._commit(self._write_outputs(), known)
 
     def _run_in_place(self) -> Outcome:
-        operands = [self.processor.further.fingerprint(path) for path in self.partners.values()]
+        operands = [self.processor.operands.fingerprint(path) for path in self.partners.values()]
         with contextlib.closing(self.outputs), self.files:
             original = self._open_original(operands)
             if earlier := original.earlier_outcome(self.observer):
@@ -235,7 +235,7 @@ class Attempt:
         assert isinstance(reference, Outside)
         path = self.partners[self.job.locate(reference.source)]
         if path not in self._pictures:
-            self._pictures[path] = self.processor.further.pictures(path, self.engine, self.files)
+            self._pictures[path] = self.processor.operands.pictures(path, self.engine, self.files)
         return self._pictures[path]
 
     def save(self, path: str, frame: Frame) -> None:

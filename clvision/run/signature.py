@@ -47,7 +47,7 @@ def _described(
     link: Link, options: Callable[[Op], Any], reference: Callable[[Reference | None], Any]
 ) -> Any:
     if isinstance(link, Step):
-        operands = list(map(reference, link.further))
+        operands = list(map(reference, link.operands))
         return [link.op.name, options(link.op), operands, link.roi, reference(link.canvas)]
     if isinstance(link, From):
         return ["from", reference(link.reference)]

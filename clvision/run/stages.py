@@ -29,7 +29,7 @@ class StageRunner:
         self.run = run
         self.observer = observer
 
-    def whole(self, stages: list[Stage], into: View | None = None) -> None:
+    def untiled(self, stages: list[Stage], into: View | None = None) -> None:
         """Compute every stage's node, the last `into` that view if it can.
 
         `stages` is emptied, so that each image is freed after its last use.
@@ -81,7 +81,7 @@ class StageRunner:
         if top >= 0 and bottom <= height:
             return _cut(at_hand, rows)
         band = self.run.image(node.spec._replace(height=bottom - top))
-        band = band._replace(top=top, whole=node.spec)
+        band = band._replace(top=top, full_image=node.spec)
         inside = max(top, 0), min(bottom, height)
         self.run.copy(_cut(band, inside), _cut(at_hand, inside))
         outside, shift = ((top, 0), height) if top < 0 else ((height, bottom), -height)
@@ -99,7 +99,7 @@ class StageRunner:
             if rows == tile.all_rows(node):
                 return self.run.upload_image(pixels, node.spec)
             view = self.run.upload_image(pixels, node.spec._replace(height=len(pixels)))
-            return view._replace(top=rows[0], whole=node.spec)
+            return view._replace(top=rows[0], full_image=node.spec)
 
     def _launch(
         self, stage: Stage, inputs: list[View], rows: Rows, dst: View | None = None
@@ -107,9 +107,9 @@ class StageRunner:
         run, op, spec = self.run, stage.result.op, stage.result.spec
         if isinstance(op, ViewOp):
             view = op.view(inputs[0], *rows)
-            whole = None if rows == (0, spec.height) else spec
+            full_image = None if rows == (0, spec.height) else spec
             band = spec._replace(height=rows[1] - rows[0])
-            return view._replace(spec=band, left=0, top=rows[0], whole=whole)
+            return view._replace(spec=band, left=0, top=rows[0], full_image=full_image)
         if not self.observer.profiling:
             return _cut(self._compute(stage, inputs, rows, dst), rows)
         with self.observer.timing(stage.label()):
@@ -124,7 +124,7 @@ class StageRunner:
         if isinstance(op, WindowOp):
             top, bottom = inputs[0].top, inputs[0].top + inputs[0].height
         if (top, bottom) != (0, spec.height):
-            dst = run.image(spec._replace(height=bottom - top))._replace(top=top, whole=spec)
+            dst = run.image(spec._replace(height=bottom - top))._replace(top=top, full_image=spec)
         elif dst is None:
             dst = run.image(spec)
         if isinstance(op, PixelOp):

@@ -34,15 +34,15 @@ Reference = str | Outside
 
 class Step(NamedTuple):
     op: Op
-    further: tuple[Reference, ...] = ()
+    operands: tuple[Reference, ...] = ()
     roi: Rect | None = None
     canvas: Reference | None = None
     """What a measuring step draws on, if it draws."""
 
     def __str__(self) -> str:
-        further = "".join(f" --with {reference}" for reference in self.further)
+        operands = "".join(f" --with {reference}" for reference in self.operands)
         drawing = f" --draw --on {self.canvas}" if self.canvas is not None else ""
-        return f"{self.op}{further}{f' --roi {self.roi}' if self.roi else ''}{drawing}"
+        return f"{self.op}{operands}{f' --roi {self.roi}' if self.roi else ''}{drawing}"
 
 
 class Name(NamedTuple):
@@ -91,7 +91,7 @@ def references(link: Link) -> Iterator[Reference]:
     if isinstance(link, From):
         yield link.reference
     elif isinstance(link, Step):
-        yield from (*link.further, *link.op.named_images())
+        yield from (*link.operands, *link.op.named_images())
         if link.canvas is not None:
             yield link.canvas
 
@@ -127,12 +127,15 @@ class Chain:
             for reference in references(link):
                 if isinstance(reference, str):
                     if reference not in known:
-                        may_be_path = not isinstance(link, Step) or reference in link.further
+                        may_be_path = not isinstance(link, Step) or reference in link.operands
                         raise UsageError(
                             f"no image is named {reference!r} here (there is {', '.join(known)}); "
                             f"name one earlier with `as {reference}`"
-                            + ", or give the path of a file or folder that exists"
-                            * may_be_path
+                            + (
+                                ", or give the path of a file or folder that exists"
+                                if may_be_path
+                                else ""
+                            )
                         )
                     self.used_names.add(reference)
             if isinstance(link, Name):
@@ -171,7 +174,7 @@ def _kind_after(step: Step, kind: Kind) -> Kind:
     op = step.op
     # What `despeckle` gives depends on what it gets, so it can only be asked.
     undeclared = op.gives is None and op.one_channel and not isinstance(op, MeasureOp)
-    if undeclared and kind is Kind.PICTURE and not step.further:
+    if undeclared and kind is Kind.PICTURE and not step.operands:
         return op.infer(Spec(1, 1, 1, U8)).kind
     return op.gives or kind
 
@@ -192,11 +195,11 @@ def _check_step(step: Step, is_last: bool) -> None:
         raise UsageError(f"{op.name} gives a table, so it must be the last step")
     if step.roi and (op.moves_pixels or isinstance(op, SequenceOp)):
         raise UsageError(f"{op.name} cannot be limited to a region; use `crop` instead of --roi")
-    least, most = op.further_range()
-    if len(step.further) < least:
-        wanted = "a further image" if least == 1 else f"{least} further images"
-        alternative = ", or --value V" * ("value" in op.params)
+    least, most = op.operand_range()
+    if len(step.operands) < least:
+        wanted = "an extra image" if least == 1 else f"{least} extra images"
+        alternative = ", or --value V" if "value" in op.params else ""
         raise UsageError(f"{op.name} needs {wanted}: --with X{alternative}")
-    if len(step.further) > most:
+    if len(step.operands) > most:
         allowed = f"at most {most} --with" if most else "no --with image with these options"
         raise UsageError(f"{op.name} takes {allowed}")

@@ -24,7 +24,7 @@ Picture = tuple[Frame | View, Metadata]
 """A frame on the host or on the device."""
 
 
-class Surroundings(Protocol):
+class Environment(Protocol):
     """The files, or Python objects, that a chain refers to."""
 
     max_pixels: int
@@ -62,9 +62,9 @@ class Result(NamedTuple):
 
 class Walk:
     def __init__(
-        self, chain: Chain, engine: Engine, surroundings: Surroundings, graph: Graph | None = None
+        self, chain: Chain, engine: Engine, environment: Environment, graph: Graph | None = None
     ) -> None:
-        self.chain, self.engine, self.surroundings = chain, engine, surroundings
+        self.chain, self.engine, self.environment = chain, engine, environment
         self.graph = graph or engine.graph()
         self._frames_used: dict[int, tuple[Reference, int, int]] = {}
         self._branches: dict[Chain, list[Picture]] = {}
@@ -105,13 +105,13 @@ class Walk:
     def advance(self, link: Link | Branch, state: State) -> State:
         node, metadata, constant = state.current
         if isinstance(link, Step):
-            images = self._further(link, state)
-            further = [image.node for image in images]
+            images = self._operands(link, state)
+            operands = [image.node for image in images]
             if link.roi:
-                node = self.graph.add_in_region(link.op, link.roi, node, *further)
+                node = self.graph.add_in_region(link.op, link.roi, node, *operands)
             else:
-                node = self.graph.add(link.op, node, *further)
-            self._check_size(link, node, [state.current.node, *further])
+                node = self.graph.add(link.op, node, *operands)
+            self._check_size(link, node, [state.current.node, *operands])
             constant = constant and all(image.constant for image in images)
             return State(state.number, Current(node, metadata, constant), state.names)
         if isinstance(link, Branch):
@@ -119,25 +119,25 @@ class Walk:
         if isinstance(link, From):
             return state._replace(current=self._find(link.reference, state))
         if isinstance(link, Save):
-            self.surroundings.save(link.path, self.engine.frame(node, metadata))
+            self.environment.save(link.path, self.engine.frame(node, metadata))
         elif isinstance(link, Name) and link.name in self.chain.used_names:
             state.names[link.name] = state.current
         return state
 
     def _check_size(self, step: Step, result: Node, inputs: Sequence[Node]) -> None:
-        spec, most = result.spec, self.surroundings.max_pixels
+        spec, most = result.spec, self.environment.max_pixels
         if spec.rect.pixels > max(most, *(node.spec.rect.pixels for node in inputs)):
             raise ImageError(
                 f"{step.op.name} would give a {spec.width}x{spec.height} image, which is over the "
                 f"limit of {most} pixels; raise --max-pixels if that is no mistake"
             )
 
-    def _further(self, step: Step, state: State) -> list[Current]:
-        return [self._find(r, state) for r in (*step.further, *step.op.named_images())]
+    def _operands(self, step: Step, state: State) -> list[Current]:
+        return [self._find(r, state) for r in (*step.operands, *step.op.named_images())]
 
     def _find(self, reference: Reference, state: State, any_frame: bool = False) -> Current:
         if not (isinstance(reference, str) and reference in state.names):
-            return self._paired(reference, self.surroundings.pictures(reference), state)
+            return self._paired(reference, self.environment.pictures(reference), state)
         if isinstance(state.names[reference], Last) and not any_frame:
             raise ImageError(
                 f"`{reference}` has several frames, and a step has since made one of them; "
@@ -157,16 +157,16 @@ class Walk:
 
     def _unpaired(self, reference: Reference, count: int, others: str) -> ImageError:
         source = reference.source if isinstance(reference, Outside) else reference
-        name = source if isinstance(source, str) else "the further image"
+        name = source if isinstance(source, str) else "the extra image"
         fault = f"{name} has {count} frames but the image it is paired with has {others}"
-        if self.chain.gives_verdict and any(r is reference for r in self.chain.last.further):
+        if self.chain.gives_verdict and any(r is reference for r in self.chain.last.operands):
             return DifferenceError(f"the images differ in length: {fault}")
         return ImageError(f"{fault}; it needs as many, or one (`project` makes one of many)")
 
     def _branch(self, branch: Branch) -> list[Picture]:
         if branch.chain not in self._branches:
-            walk = Walk(branch.chain, self.engine, self.surroundings)
-            results = walk.results(self.surroundings.pictures(branch.source))
+            walk = Walk(branch.chain, self.engine, self.environment)
+            results = walk.results(self.environment.pictures(branch.source))
             self._branches[branch.chain] = [
                 (self.engine.view(r.image), r.metadata) for r in results if r.image
             ]
@@ -198,9 +198,9 @@ class Walk:
         step = self.chain.last
         if step.roi:
             check_region(step.roi, state.current.node.spec)
-        others = (image.node for image in self._further(step, state))
-        image, *further = self.graph.prepare(op, state.current.node, *others)
-        inputs = [op.compose(image, *further) or image, *further]
+        others = (image.node for image in self._operands(step, state))
+        image, *operands = self.graph.prepare(op, state.current.node, *others)
+        inputs = [op.compose(image, *operands) or image, *operands]
         op.infer(*(node.spec for node in inputs))
         return inputs
 

@@ -23,7 +23,7 @@ class Lacks(Exception):
 class Peer:
     """A peer's best honest form of a row.
 
-    `call(image, *further, out)` gets its images already on the peer's device, and an `out` like
+    `call(image, *operands, out)` gets its images already on the peer's device, and an `out` like
     clvision's result (None for a table). It returns its result, or None if that is `out`.
     """
 

@@ -37,9 +37,9 @@ def op_of(call):
 
 @for_each(lambda call: issubclass(call.step, PixelOp), every_case=True)
 def test_fused_equals_unfused(call, rng, monkeypatch):
-    first, *further = call.images(rng, *SIZE)
+    first, *operands = call.images(rng, *SIZE)
     step = getattr(clvision.Pipeline().invert(), ops.python_name(call.step.name))
-    steps = step(*call.case.words, *further, **call.case.options).invert()
+    steps = step(*call.case.words, *operands, **call.case.options).invert()
     launches, launch = [], Engine.kernel
     monkeypatch.setattr(Engine, "kernel", lambda *a, **k: launches.append(a) or launch(*a, **k))
     fused, count = steps(first), len(launches)
@@ -89,14 +89,14 @@ def test_an_undefined_border_blanks_all_that_the_border_could_change(call, rng):
 
 @for_each(lambda call: call.channels in (1, 3) and call.step.name not in ("channel", "merge"))
 def test_alpha_follows_the_steps_rule(call, rng):
-    colour, *further = call.images(rng, *SIZE)
+    colour, *operands = call.images(rng, *SIZE)
     opaque = 1 if colour.dtype.kind == "f" else np.iinfo(colour.dtype).max
     alpha = np.where(rng.random(SIZE) < 0.3, 0, opaque).astype(colour.dtype)
 
     def with_alpha(colour):
-        return [clvision.Image(np.dstack([colour, alpha]), alpha=True), *further]
+        return [clvision.Image(np.dstack([colour, alpha]), alpha=True), *operands]
 
-    [result], [plain] = call(with_alpha(colour)), call([colour, *further])
+    [result], [plain] = call(with_alpha(colour)), call([colour, *operands])
     rule = op_of(call).alpha
     if rule is Alpha.PASS or result.ndim == 2:
         result, plain = np.atleast_3d(result), np.atleast_3d(plain)
@@ -116,13 +116,13 @@ def test_no_value_passes_the_maximum_that_the_result_states(call, rng, here):
     call = Call(call.step, call.case, "uint16", 1)
     counts = rng.integers(0, 2, SIZE).astype(">u2") * 4095
     (here / "in.pgm").write_bytes(b"P5 70 90 4095\n" + counts.astype(">u2").tobytes())
-    further = call.images(rng, *SIZE)[1:]
+    operands = call.images(rng, *SIZE)[1:]
     function = getattr(clvision, ops.python_name(call.step.name))
     sharpest = getattr(call.step.params.get("interpolation"), "choices", ())[-1:]
     for more in ({}, *({"interpolation": name} for name in sharpest), {"border_value": 60000}):
         options = call.case.options | more
         try:
-            result = function(clvision.read("in.pgm"), *call.case.words, *further, **options)
+            result = function(clvision.read("in.pgm"), *call.case.words, *operands, **options)
         except (clvision.UsageError, clvision.ImageError):
             continue
         clvision.write("out.tif", result)

@@ -201,4 +201,4 @@ def test_the_memory_limit_of_an_outer_control_group_counts(here, line, limits):
 def test_a_cpu_is_planned_for_within_the_limit_of_its_control_group(monkeypatch):
     monkeypatch.setattr(machine, "memory", lambda: 400 << 20)
     limits = limits_for(choice.choose("cpu"), None)
-    assert max(limits.total, limits.comfortable) <= 300 << 20
+    assert max(limits.total, limits.tiling_threshold) <= 300 << 20

@@ -39,16 +39,16 @@ class Call:
         count = self.case.frames
         if self.case.make:
             return list(self.case.make(rng, image()))
-        further = 0 if "value" in self.case.options else getattr(self.step.further, "least", 0)
-        return [image() for _ in range(1 + further)]
+        operands = 0 if "value" in self.case.options else getattr(self.step.operands, "least", 0)
+        return [image() for _ in range(1 + operands)]
 
     def __call__(self, images, **more):
         """The call's arrays: its frames, its table, or both."""
         function = getattr(clvision, ops.python_name(self.step.name))
-        first, *further = images
+        first, *operands = images
         if issubclass(self.step, SequenceOp) and not isinstance(first, clvision.Image):
             first = clvision.Image(first)  # its frames may differ in size, which no array holds
-        result = function(first, *self.case.words, *further, **self.case.options, **more)
+        result = function(first, *self.case.words, *operands, **self.case.options, **more)
         parts = result if isinstance(result, clvision.Drawn) else [result]
         frames = (part.frames if isinstance(part, clvision.Image) else [part] for part in parts)
         return [np.asarray(frame) for part in frames for frame in part]

@@ -9,7 +9,7 @@
 
 typedef struct {
     Scale scale;
-    TERM weights[2 * RADIUS_Y + 1][2 * RADIUS_X + 1];
+    TERM weights[(2 * RADIUS_Y + 1) * (2 * RADIUS_X + 1)];
 } Matrix;
 #define STENCIL_PARAMETERS Matrix
 
@@ -28,12 +28,13 @@ INLINE RowResult across(const VEC(T) *taps)
 INLINE VEC(OUT) down(const RowResult *rows, Matrix matrix)
 {
     VEC(TERM) sum = SPLAT(TERM, 0);
+    int n = 0;
     UNROLL for (int y = 0; y <= 2 * RADIUS_Y; y++)
         UNROLL for (int x = 0; x <= 2 * RADIUS_X; x++)
 #if IS_FLOAT(TERM) && !IS_FLOAT(SUM)
-            sum = fma(rows[y].taps[x], SPLAT(TERM, matrix.weights[y][x]), sum);
+            sum = fma(rows[y].taps[x], SPLAT(TERM, matrix.weights[n++]), sum);
 #else
-            sum += rows[y].taps[x] * matrix.weights[y][x];
+            sum += rows[y].taps[x] * matrix.weights[n++];
 #endif
     return scaled(CONVERT(SUM, sum), matrix.scale);
 }

@@ -3,22 +3,22 @@
 from clvision.core.errors import ImageError
 from clvision.core.image import INTEGER_TYPES, Spec
 from clvision.core.kinds import PixelFunction
-from clvision.ops.arithmetic._operands import Paired, plain_function
+from clvision.ops.common.operands import Paired, plain_function
 
 
 class Bitwise(Paired):
     types = INTEGER_TYPES
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
-        if not further:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        if not operands:
             self.pixel(image)
-        elif further[0].type is not image.type:
+        elif operands[0].type is not image.type:
             raise ImageError(
                 f"{self.name} needs images of one type, but got {image.type} and "
-                f"{further[0].type}; convert one with `depth`, or apply a mask with `select`"
+                f"{operands[0].type}; convert one with `depth`, or apply a mask with `select`"
             )
-        return super().infer(image, *further)
+        return super().infer(image, *operands)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
-        constant = () if further else (self.pixel(image),)
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
+        constant = () if operands else (self.pixel(image),)
         return plain_function(self.name, *constant)

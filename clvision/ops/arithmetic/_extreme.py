@@ -6,15 +6,15 @@ from typing import ClassVar
 from clvision.core.image import F32, Spec
 from clvision.core.kinds import PerChannel, PixelFunction
 from clvision.core.launch import Define
-from clvision.ops.arithmetic._operands import Paired, Retyping, nearest_value
+from clvision.ops.common.operands import Paired, Retyping, nearest_value
 
 
 class Extreme(Paired, Retyping):
     largest: ClassVar[bool]
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         defines: dict[str, Define] = {"EXTREME": "MAX" if self.largest else "MIN"}
-        if further:
+        if operands:
             return PixelFunction("arithmetic/extreme.cl", (), defines)
         values = self.constants(image)
         type = F32 if any(map(math.isnan, values)) else result.type

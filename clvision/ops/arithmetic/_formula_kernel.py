@@ -62,7 +62,8 @@ def formula_function(
     parameters = [] if by_sample else ["VEC(OUT) *out"]
     parameters += [f"const VEC({type}) {pointer}image{n}" for n, type in enumerate(types)]
     position = bool({"x", "y"} & {*formula.variables})
-    parameters += ["VEC(s32) x, int y"] * position
+    if position:
+        parameters.append("VEC(s32) x, int y")
     numbers = tuple(writer.numbers.values())
     names = [f"number{n}" for n in range(len(numbers))]
     in_array = len(numbers) > _MOST_SCALARS
@@ -81,7 +82,7 @@ def formula_function(
         ]
     )
     args = (np.array(numbers, "float32"),) if in_array else numbers
-    return PixelFunction(Source("expr", text), args, whole_pixel=not by_sample, position=position)
+    return PixelFunction(Source("expr", text), args, all_channels=not by_sample, position=position)
 
 
 class _Writer:

@@ -1,8 +1,8 @@
 from fractions import Fraction
 
-from clvision.ops.arithmetic._exact import Linear, Term
-from clvision.ops.arithmetic._fractions import HALF, Ratio
-from clvision.ops.arithmetic._operands import Arithmetic
+from clvision.ops.common.exact import Linear, Term
+from clvision.ops.common.fractions import HALF, Ratio
+from clvision.ops.common.operands import Arithmetic
 
 
 class Blend(Arithmetic):

@@ -1,14 +1,14 @@
 from fractions import Fraction
 
-from clvision.ops.arithmetic._exact import Linear, Term
-from clvision.ops.arithmetic._operands import Scaled
+from clvision.ops.common.exact import Linear, Term
+from clvision.ops.common.operands import Scaled
 
 
 class Divide(Scaled):
     """Divide by a second image or a constant.
 
     The result is a × scale / b, computed and rounded as by `add`, so a large scale loses nothing.
-    Division by zero gives 0 in a whole-number type, and an infinity in f32, or NaN for 0 / 0.
+    Division by zero gives 0 in an integer type, and an infinity in f32, or NaN for 0 / 0.
     """
 
     example = (

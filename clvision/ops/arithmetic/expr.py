@@ -7,12 +7,12 @@ from clvision.core.errors import ImageError, UsageError
 from clvision.core.graph import Node
 from clvision.core.image import Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
-from clvision.core.op import Alpha, Further
+from clvision.core.op import Alpha, Operands
 from clvision.core.params import REQUIRED, Param
 from clvision.ops.arithmetic._formula import ALPHA, Formula, parse, possible_values
 from clvision.ops.arithmetic._formula_kernel import formula_function
-from clvision.ops.arithmetic._operands import Retyping
 from clvision.ops.common.alpha import AttachAlpha
+from clvision.ops.common.operands import Retyping
 from clvision.ops.common.options import Rounded
 
 _OWN_NAMES = ("v", "v2", "v3", "v4", "v5")
@@ -47,13 +47,13 @@ class Expr(Rounded, Retyping, PixelOp):
 
     The operators are `+ - * / % ^`, comparisons, `and`, `or`, `not` and `?:`. The functions are
     abs, floor, ceil, round, trunc, sqrt, isnan, exp, log, log2, log10, sin, cos, pow, atan2,
-    hypot, min, max and clamp. All arithmetic is in f32, so 1 / 0 is infinite. For a whole-number
+    hypot, min, max and clamp. All arithmetic is in f32, so 1 / 0 is infinite. For an integer
     type the result is then rounded and saturated, and NaN becomes 0.
     """
 
     example = "expr 'v * (1 - (hypot(x - width/2, y - height/2) / 420)^2)' scene.png out.png"
     alpha = Alpha.CHANNEL
-    further = Further("The images that the formula calls v2 to v5.", 0, 4, any_channels=True)
+    operands = Operands("The images that the formula calls v2 to v5.", 0, 4, any_channels=True)
     formula = FormulaText(REQUIRED, help="The formula, in quotes.")
 
     def check(self) -> None:
@@ -61,7 +61,7 @@ class Expr(Rounded, Retyping, PixelOp):
         if len(self._names()) > len(_OWN_NAMES):
             raise UsageError(f"expr reads at most {len(_OWN_NAMES)} images; split the formula up")
 
-    def further_range(self) -> tuple[int, int]:
+    def operand_range(self) -> tuple[int, int]:
         used = {sample.image for sample in self.formula.samples}
         count = max(n for n, name in enumerate(_OWN_NAMES) if name in used or not n)
         return count, count
@@ -72,18 +72,18 @@ class Expr(Rounded, Retyping, PixelOp):
 
     def _names(self) -> tuple[str, ...]:
         """Of the op's inputs, in order."""
-        return *_OWN_NAMES[: 1 + self.further_range()[0]], *self.named_images()
+        return *_OWN_NAMES[: 1 + self.operand_range()[0]], *self.named_images()
 
     def _sets_alpha(self, image: Spec) -> bool:
         return image.alpha and len(self.formula.trees) in (image.channels, 4)
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         if not image.spec.alpha or self._sets_alpha(image.spec):
             return None
-        return image.then(_Colour.like(self), *further).then(AttachAlpha(), image)
+        return image.then(_Colour.like(self), *operands).then(AttachAlpha(), image)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
-        images = dict(zip(self._names(), (image, *further), strict=True))
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        images = dict(zip(self._names(), (image, *operands), strict=True))
         channels, alpha = self._channels(images), self._sets_alpha(image)
         for name, channel in self.formula.samples:
             spec = images[name]
@@ -97,7 +97,7 @@ class Expr(Rounded, Retyping, PixelOp):
                     f"expr gives {channels} channels but {name} has {spec.channels}; "
                     f"say which to read, as in {name}[0]"
                 )
-        result = super().infer(image, *further)._replace(channels=channels, alpha=alpha)
+        result = super().infer(image, *operands)._replace(channels=channels, alpha=alpha)
         if result.kind in (Kind.MASK, Kind.CLASSES):
             result = result._replace(kind=self._kind(result.kind))
         if channels - alpha == _colours(image):
@@ -116,16 +116,16 @@ class Expr(Rounded, Retyping, PixelOp):
         formula = self.formula
         if len(formula.trees) > 1:
             return len(formula.trees)
-        whole = [name for name, channel in formula.samples if channel is None]
+        read_entirely = [name for name, channel in formula.samples if channel is None]
         if "c" in formula.variables or not formula.samples:
-            whole.append("v")
-        channels = max((_colours(images[name]) for name in whole), default=1)
+            read_entirely.append("v")
+        channels = max((_colours(images[name]) for name in read_entirely), default=1)
         if channels == 4 and images["v"].alpha:
             raise ImageError("expr cannot add alpha to 4 channels; give a formula for each")
         return channels
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
-        images = dict(zip(self._names(), (image, *further), strict=True))
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
+        images = dict(zip(self._names(), (image, *operands), strict=True))
         return formula_function(self.formula, images, result, self.truncates)
 
 
@@ -134,7 +134,7 @@ class _Colour(Expr):
 
     name = "expr"
 
-    def compose(self, image: Node, *further: Node) -> None:
+    def compose(self, image: Node, *operands: Node) -> None:
         return None
 
 

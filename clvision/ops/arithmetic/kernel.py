@@ -11,12 +11,12 @@ from clvision.core.image import Kind, Spec
 from clvision.core.kinds import WindowOp
 from clvision.core.launch import Define, Run, Source
 from clvision.core.numbers import read_text
-from clvision.core.op import Further
+from clvision.core.op import Operands
 from clvision.core.params import REQUIRED, Param, Sides, Values, reals
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.arithmetic._includes import with_headers
-from clvision.ops.arithmetic._operands import Retyping
+from clvision.ops.common.operands import Retyping
 from clvision.ops.common.options import Bordered, Rounded
 
 # As in kernels/arithmetic/user_window.h.
@@ -82,13 +82,13 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
     The file defines `float sample(Here here)`, which reads its neighbours with `at(here, dx, dy)`,
     and says how far with `#define BORDER_SIZE 1`. Reading further is an error. `here` also has
     `x`, `y`, `channel`, `width`, `height`, `channels`, `white` and `args`. The result is rounded
-    and saturated, and NaN becomes 0 in a whole-number type. docs/own-operations.md has the rest.
+    and saturated, and NaN becomes 0 in an integer type. docs/own-operations.md has the rest.
 
     The file is a program that runs with your rights: use only files that you trust.
     """
 
     example = "kernel ../examples/emboss.cl --args 128 scene.png out.png"
-    further = Further("Images that the code reads with `image_at`.", 0, _MOST_IMAGES - 1, False)
+    operands = Operands("Images that the code reads with `image_at`.", 0, _MOST_IMAGES - 1, False)
     file = CodeFile(REQUIRED, help="The file of OpenCL C.")
     args = Arguments((), help="Numbers for `here.args`; those not given are 0.")
     reach = _SIDES
@@ -96,18 +96,18 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
     def border_size(self) -> BorderSize:
         return self.file.border_size if self.reach is None else self.reach
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
-        result = super().infer(image, *further)
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        result = super().infer(image, *operands)
         return result._replace(kind=Kind.PICTURE) if result.kind is Kind.MASK else result
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
-        images = [src, *further, *[src] * _MOST_IMAGES][:_MOST_IMAGES]
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
+        images = [src, *operands, *[src] * _MOST_IMAGES][:_MOST_IMAGES]
         strayed = run.array("int32", 1, zeroed=True)
-        defines = self._defines(dst.spec, [image.spec for image in images], 1 + len(further))
+        defines = self._defines(dst.spec, [image.spec for image in images], 1 + len(operands))
         kernel = run.kernel(self._source(), "user_kernel", ROWS=4, **defines)
-        whole = src.image
-        place = src.top, whole.height, float(whole.white)
-        border = self.kernel_border(whole)
+        full_image = src.image
+        place = src.top, full_image.height, float(full_image.white)
+        border = self.kernel_border(full_image)
         kernel.over_pixels(
             dst.samples, dst.height, dst, *images, border, *place, strayed, *self.args
         )

@@ -5,7 +5,7 @@ class Max(Extreme):
     """Take the larger of the image and a second image or a constant.
 
     NaN is passed over. A value that the result's type lacks is rounded to nearest, halves up, and
-    saturated; two NaNs give NaN, or 0 in a whole-number type.
+    saturated; two NaNs give NaN, or 0 in an integer type.
     """
 
     example = "max --value 120 scene.png out.png"

@@ -1,6 +1,6 @@
 from clvision.core.image import INTEGER_TYPES, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
-from clvision.ops.arithmetic._operands import plain_function
+from clvision.ops.common.operands import plain_function
 
 
 class Not(PixelOp):
@@ -12,9 +12,9 @@ class Not(PixelOp):
     example = "not cells.png out.png"
     types = INTEGER_TYPES
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.retyped(image.type)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         every_bit = -1 if image.type.is_signed else image.type.highest
         return plain_function("xor", PerChannel(image.type, (every_bit,)))

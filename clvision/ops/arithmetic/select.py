@@ -1,10 +1,10 @@
 from clvision.core.image import Spec
 from clvision.core.kinds import PerChannel, PixelFunction
 from clvision.core.launch import Define
-from clvision.core.op import Further
+from clvision.core.op import Operands
 from clvision.core.params import Flag
-from clvision.ops.arithmetic._fractions import Constants
-from clvision.ops.arithmetic._operands import Paired
+from clvision.ops.common.fractions import Constants
+from clvision.ops.common.operands import Paired
 
 
 class Select(Paired):
@@ -19,24 +19,24 @@ class Select(Paired):
         "gray then subtract --value 120 then as bright then from input "
         "then select --with bright scene.png out.png"
     )
-    further = Further("The mask, and then the image for where it is 0.", least=1, most=2)
+    operands = Operands("The mask, and then the image for where it is 0.", least=1, most=2)
     value = Constants(help="The value where the mask is 0: one number, or one a channel.")
     invert = Flag(help="Keep the image where the mask is 0.")
 
-    def further_range(self) -> tuple[int, int]:
+    def operand_range(self) -> tuple[int, int]:
         return 1, 2 if self.value is None else 1
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.pixel(image)
         # The mask gives no value of its own.
-        return super().infer(image, *further[1:])
+        return super().infer(image, *operands[1:])
 
-    def keeps_labels(self, *further: Spec) -> bool:
-        return not further
+    def keeps_labels(self, *operands: Spec) -> bool:
+        return not operands
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         defines: dict[str, Define] = {"INVERT": self.invert}
-        if len(further) == 2:
+        if len(operands) == 2:
             return PixelFunction("arithmetic/select.cl", (), defines)
         constant = self.pixel(image) if self.value else PerChannel(image.type, (0,))
         return PixelFunction("arithmetic/select.cl", (constant,), defines | {"T3": image.type})

@@ -4,7 +4,7 @@ from clvision.ops.arithmetic._bitwise import Bitwise
 class Xor(Bitwise):
     """Flip the bits that a second image or a constant has.
 
-    Both have one whole-number type, and a constant may be hexadecimal, such as 0xF0. Of two masks,
+    Both have one integer type, and a constant may be hexadecimal, such as 0xF0. Of two masks,
     this gives where they differ.
     """
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from clvision.core.image import S64, U8, U32, Spec
 from clvision.core.launch import Device, Scalar
 from clvision.core.lazy import NDArray
+from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, Strides, View
 
 _SOURCE = "common/compact.cl"
@@ -40,11 +41,11 @@ def marking_lanes(run: Device) -> int:
 
 
 def new_marks(run: Device, plane: View) -> View:
-    return run.image(Spec(-(-plane.width // 32), plane.height, 1, U32))
+    return run.image(Spec(ceil_div(plane.width, 32), plane.height, 1, U32))
 
 
 def blank_marks(run: Device, plane: View) -> View:
-    words = -(-plane.width // 32)
+    words = ceil_div(plane.width, 32)
     memory = run.array("uint32", words * plane.height, zeroed=True).memory
     return View(memory, 0, Strides(4, 4 * words, 4), Spec(words, plane.height, 1, U32))
 
@@ -52,7 +53,7 @@ def blank_marks(run: Device, plane: View) -> View:
 def list_on_device(run: Device, marks: View, plane: View, limit: int | None = None) -> Listed:
     scanners, team, rows = (1, 1, 32) if run.is_cpu else (256, 32, 1)
     defines = {"ROWS": rows, "SCANNERS": scanners, "TEAM": team}
-    shape = (team, -(-plane.height // rows)), (team, 1)
+    shape = (team, ceil_div(plane.height, rows)), (team, 1)
     starts, count = run.array("int64", plane.height), run.array("int64", 1)
     run.kernel(_SOURCE, "count_marks", **defines).launch(*shape, starts, marks, plane.width)
     run.kernel(_SOURCE, "scan_counts", **defines).launch(
@@ -60,7 +61,7 @@ def list_on_device(run: Device, marks: View, plane: View, limit: int | None = No
     )
     total = int(run.read(count)[0])
     length = total if limit is None else min(total, limit)
-    array = run.array("int32", 2 * length + -(-length * plane.type.size // 4))
+    array = run.array("int32", 2 * length + ceil_div(length * plane.type.size, 4))
     if length:
         place = plane.type.size, plane.left, plane.top
         run.kernel(_SOURCE, "list_marks", **defines).launch(

@@ -1,6 +1,6 @@
 """What `--draw` draws with.
 
-    def draw(self, run, table, canvas, image, *further):
+    def draw(self, run, table, canvas, image, *operands):
         drawing = Drawing(run, canvas, image)
         drawing.markers(table["x"], table["y"])
         return drawing.view

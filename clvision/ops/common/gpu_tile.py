@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from clvision.core.launch import Argument, Define, Run
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 
 GROUP = 128
@@ -37,5 +38,5 @@ def launch(
     built = run.kernel(
         source, name, T=src.type, CHANNELS=src.channels, HALO=margin, ROWS=_ROWS, **defines
     )
-    across = -(-dst.samples // ((_VECTORS - 2 * margin) * built.lanes))
-    built.launch((across * GROUP, -(-dst.height // _ROWS)), (GROUP, 1), dst, src, *args)
+    across = ceil_div(dst.samples, (_VECTORS - 2 * margin) * built.lanes)
+    built.launch((across * GROUP, ceil_div(dst.height, _ROWS)), (GROUP, 1), dst, src, *args)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from clvision.core.image import Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
-from clvision.core.op import Alpha, Further
+from clvision.core.op import Alpha, Operands
 from clvision.core.params import Given
 from clvision.core.region import BorderSize, Rect
 
@@ -15,21 +15,21 @@ def _inside(rect: Rect, has_other: bool) -> PixelFunction:
 
 
 class Paste(PixelOp):
-    """The further image inside `region`, and this one elsewhere."""
+    """The extra image inside `region`, and this one elsewhere."""
 
     alpha = Alpha.CHANNEL
-    further = Further("The image to take the region from.")
+    operands = Operands("The image to take the region from.")
     region: Given[Rect] = Given()
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
-        other = further[0]
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        other = operands[0]
         kind = image.kind if image.kind is other.kind else Kind.PICTURE
         if {image.kind, other.kind} == {Kind.LABELS, Kind.CLASSES}:
             kind = Kind.CLASSES
         maximum = image.maximum if image.maximum == other.maximum else None
         return image._replace(kind=kind, maximum=maximum)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return _inside(self.region, has_other=True)
 
 
@@ -39,8 +39,8 @@ class Invalidate(PixelOp):
     alpha = Alpha.CHANNEL
     by: Given[BorderSize] = Given(BorderSize())
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.valid_in(image.valid_rect.shrunk(self.by))
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return _inside(result.valid_rect, has_other=False)

@@ -14,7 +14,7 @@ class ClampToWhite(PixelOp):
 
     alpha = Alpha.CHANNEL
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         white = PerChannel(image.type, (image.white,))
         return PixelFunction(
             "arithmetic/extreme.cl", (white,), {"EXTREME": "MIN", "T2": image.type}
@@ -26,10 +26,10 @@ class WithWhite(PixelOp):
 
     white: Given[int] = Given()
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image._replace(maximum=None if self.white == 1 else self.white)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return PixelFunction("common/with_white.cl", (float(image.white), float(self.white)))
 
 

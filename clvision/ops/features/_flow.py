@@ -7,6 +7,7 @@ from typing import NamedTuple
 from clvision.core.image import F32, Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.geometry._half import Halve
 
@@ -47,7 +48,7 @@ def pyramid(run: Run, image: View, levels: int, window: int) -> list[Level]:
 def follow(run: Run, old: list[Level], new: list[Level], points: NDArray, search: Search) -> Flow:
     """Where f32 `points`, which lie in the old image, are in the new one."""
     size, count, spec = search.size, len(points), old[0].view.spec
-    floats = (3 * size + 2) * (-(-size // _LANES) + 1) * _LANES
+    floats = (3 * size + 2) * (ceil_div(size, _LANES) + 1) * _LANES
     workers = 8 * run.cores if run.is_cpu else _GPU_SCRATCH // (4 * floats)
     scratch = run.image(Spec(floats, max(min(workers, count), 1), 1, F32))
     states, starts = run.array("float32", 4 * count, zeroed=True), run.upload(points)

@@ -10,6 +10,7 @@ from clvision.core.image import S64, Spec
 from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 
 _LONGEST = 1024
@@ -36,10 +37,10 @@ class _Axis(NamedTuple):
 def _axes(image: int, template: int) -> Iterator[_Axis]:
     """The ways to cover one side, with pieces of up to a half or three quarters of a tile."""
     for tile in (_LONGEST >> n for n in range(7)):
-        for pieces in {-(-4 * template // (quarters * tile)) for quarters in (2, 3)}:
-            piece = -(-template // pieces)
+        for pieces in {ceil_div(4 * template, quarters * tile) for quarters in (2, 3)}:
+            piece = ceil_div(template, pieces)
             step = tile - piece + 1
-            yield _Axis(piece, pieces, tile, step, -(-(image - template + 1) // step))
+            yield _Axis(piece, pieces, tile, step, ceil_div(image - template + 1, step))
 
 
 class Tiling(NamedTuple):
@@ -48,7 +49,7 @@ class Tiling(NamedTuple):
 
     @property
     def groups(self) -> int:
-        return -(-self.x.tiles * self.y.tiles // _TILES)
+        return ceil_div(self.x.tiles * self.y.tiles, _TILES)
 
     @property
     def places(self) -> int:
@@ -120,7 +121,7 @@ def match(
         if top or left:
             run.finish()  # or every piece's spectrum would wait in memory
 
-    rows = max(-(-dst.height // (2 * run.cores)), 16)
-    bands = -(-dst.height // rows)
+    rows = max(ceil_div(dst.height, 2 * run.cores), 16)
+    bands = ceil_div(dst.height, rows)
     lines = run.image(totals.spec.sized(dst.width, 2 * bands))
     score_totals.launch((bands,), None, dst, totals, src, lines, rows, width, height, *sums)

@@ -57,7 +57,8 @@ class Described(MeasureOp[Finding]):
         self.check_multiple("--block-stride", self.block_step, "--cell", self.cell)
         if self.block_length > _MOST_VALUES:
             raise UsageError(
-                f"{self.name} would have {self.block_length} values in a block, and the most is "
+                f"{self.name} would have {self.block_length} values in a block, "
+                "and may have at most "
                 f"{_MOST_VALUES}; use a smaller --block, a larger --cell or fewer --bins"
             )
 
@@ -84,7 +85,7 @@ class Described(MeasureOp[Finding]):
     def blocks_in(self, size: Pair) -> Pair:
         return places(size, self.block_size, self.block_step)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         if image.width // self.cell[0] * self.block_length > MAX_SIDE:
             raise ImageError(f"{image.width} pixels are too wide for {self.name}; `crop` the image")
         return image

@@ -9,6 +9,7 @@ from clvision.core.kinds import Columns, MeasureOp
 from clvision.core.launch import Kernel, Run, Scalar
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import Integer
+from clvision.core.text import counted
 from clvision.core.view import View
 from clvision.ops.common.compact import Found, marking_lanes, new_marks
 from clvision.ops.common.draw import Drawing
@@ -59,7 +60,7 @@ def joined(bands: list[Found]) -> Found:
 
 def ranked(strengths: NDArray) -> NDArray:
     """Indices from the strongest f32 to the weakest; equals keep their order."""
-    # Sorting whole numbers that carry their own index is several times faster than a stable sort.
+    # Sorting integers that carry their own index is several times faster than a stable sort.
     bits = (strengths.astype(F32.dtype) + np.float32(0)).view("int32")
     falling = ~(bits ^ (bits >> 31 & 0x7FFFFFFF))
     keys = falling.astype("int64") << 32 | np.arange(len(bits))
@@ -80,14 +81,14 @@ class Corners(MeasureOp[Found]):
     def report_total(self, run: Run, total: int) -> None:
         if self.max is not None:
             kept = f"the {self.max} strongest" if total > self.max else "all"
-            run.notice(f"{self.name} found {total} corner{'s' * (total != 1)} and kept {kept}")
+            run.notice(f"{self.name} found {counted(total, 'corner')} and kept {kept}")
 
     def rows(self, x: NDArray, y: NDArray, strength: NDArray) -> Mapping[str, NDArray]:
         zero, one = np.zeros((), "float32"), np.ones((), "int32")
         rest = {"scale": zero, "orientation": zero, "tracking_status": one, "error": zero}
         return {"x": x, "y": y, "strength": strength, **rest}
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         drawing = Drawing(run, canvas, image)
         drawing.markers(table["x"], table["y"])
         return drawing.view

@@ -8,6 +8,7 @@ from clvision.core.errors import ImageError
 from clvision.core.image import S32, U32, Spec
 from clvision.core.launch import Argument, Run
 from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import Strides, View
 from clvision.ops.common.compact import compact, list_on_device, mark_equal
 from clvision.ops.features._keypoints import keep_peaks, mark_above
@@ -20,7 +21,7 @@ _MOST = 2**31 - 1
 
 def bin_count(image: Spec, rho: float) -> int:
     """For distances from the centre, with an empty margin; a multiple of a GPU's row alignment."""
-    return -(-(math.ceil(math.hypot(image.width, image.height) / rho) + 6) // 32) * 32
+    return round_up(math.ceil(math.hypot(image.width, image.height) / rho) + 6, 32)
 
 
 class Edges:
@@ -44,7 +45,7 @@ class Edges:
         centre = self.spec.width // 2 * cos + self.spec.height // 2 * sin
         normals = np.column_stack([cos / rho, sin / rho, bins // 2 + 0.5 - centre / rho])
         counts = run.array("uint32", (angles + 2) * bins, zeroed=True)
-        voters = 1 if run.is_cpu else min(-(-self.count // _GPU_PIXELS_PER_VOTER), 65535)
+        voters = 1 if run.is_cpu else min(ceil_div(self.count, _GPU_PIXELS_PER_VOTER), 65535)
         run.kernel(_SOURCE, "vote").launch(
             (angles, voters),
             None if run.is_cpu else (32, 1),

@@ -48,11 +48,11 @@ def _read(path: str) -> list[tuple[float, ...]]:
     has_header = "x" in header and "y" in header
     # File names in a table may hold `#` and separators, so a table is read as CSV.
     separator = next((mark for mark in ",;\t" if has_header and mark in lines[0][1]), " ")
-    whole_lines, points = text.splitlines(), []
+    raw_lines, points = text.splitlines(), []
     for line_number, line in lines[has_header:]:
         try:
             if has_header:
-                row = [whole_lines[line_number - 1].strip()]
+                row = [raw_lines[line_number - 1].strip()]
                 cells = next(csv.reader(row, delimiter=separator, skipinitialspace=True))
                 if len(cells) < len(header):
                     raise ValueError(f"it has {len(cells)} columns, but the header {len(header)}")

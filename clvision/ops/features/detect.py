@@ -73,7 +73,7 @@ class Detect(Described[NDArray]):
         box = ((name, "int32") for name in ("left", "top", "width", "height"))
         return (*box, ("score", "float32"), ("model", "int32"))
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         blocks, tables = self.descriptor(run, image), [np.empty(0, list(self.columns()))]
         for index, (model, window) in enumerate(self.models()):
             across, down = places((image.width, image.height), window, self.window_step)
@@ -104,12 +104,12 @@ class Detect(Described[NDArray]):
         )
 
     def conclude(
-        self, run: Run, findings: list[NDArray], image: Spec, *further: Spec
+        self, run: Run, findings: list[NDArray], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         rows = findings[0] if findings else np.empty(0, list(self.columns()))
         return {name: rows[name] for name, _ in self.columns()}
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         drawing = Drawing(run, canvas, image)
         for index in range(len(self.model)):
             rows = table[table["model"] == index]

@@ -41,10 +41,10 @@ class Fast(Corners):
     def scratch(self, image: Spec) -> int:
         return image.bytes + image.width * image.height // 4
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Found:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Found:
         bits = U8 if image.type is U8 else U16
         scores = run.image(image.spec.plane(bits))
-        scores = scores._replace(left=image.left, top=image.top, whole=image.image)
+        scores = scores._replace(left=image.left, top=image.top, full_image=image.image)
         marks, threshold = new_marks(run, image), min(self.threshold, bits.highest)
         limits, source, rows = [Scalar(bits, threshold)], "features/fast_gpu.cl", 2
         if run.is_cpu:
@@ -58,7 +58,7 @@ class Fast(Corners):
         return compact(run, own_marks, scores.part(owned))
 
     def conclude(
-        self, run: Run, findings: list[Found], image: Spec, *further: Spec
+        self, run: Run, findings: list[Found], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         x, y, scores, total = joined(findings)
         self.report_total(run, total)

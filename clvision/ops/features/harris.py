@@ -8,6 +8,7 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray
 from clvision.core.params import Integer, Number
 from clvision.core.region import BorderSize, Rect
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.common.compact import Found, blank_marks, compact
 from clvision.ops.features._keypoints import Corners, joined, keypoint_columns
@@ -47,14 +48,14 @@ class Harris(Corners):
     def scratch(self, image: Spec) -> int:
         return image.plane(F32).bytes + image.width * image.height // 8
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Found:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Found:
         """The candidates. The margin is the halo, so all of them lie in the owned rows."""
         marks = blank_marks(run, image)
         response = run.image(image.spec.plane(F32))._replace(left=image.left, top=image.top)
         wide, high, rows = _CPU_TILE if run.is_cpu else _GPU_TILE
         group = (1, 1) if run.is_cpu else (wide, high // rows)
         inner, overlap = image.spec.rect.shrunk(self.border_size()), self.block_size + 1
-        tiles = -(-inner.width // (wide - overlap)), -(-inner.height // (high - overlap))
+        tiles = ceil_div(inner.width, wide - overlap), ceil_div(inner.height, high - overlap)
         scale = (2 ** (self.gradient_size - 1) * self.block_size * float(image.spec.white)) ** -4
         run.kernel(
             "features/harris.cl",
@@ -74,7 +75,7 @@ class Harris(Corners):
         return compact(run, marks, response)
 
     def conclude(
-        self, run: Run, findings: list[Found], image: Spec, *further: Spec
+        self, run: Run, findings: list[Found], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         x, y, strengths, _ = joined(findings)
         kept = spaced(run, x, y, strengths, self.min_distance)

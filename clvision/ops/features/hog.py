@@ -33,7 +33,7 @@ class Hog(Described[Mapping[str, NDArray]]):
         values = ((f"v{n}", "float32") for n in range(self.block_length))
         return (("left", "int32"), ("top", "int32"), *values)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Mapping[str, NDArray]:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Mapping[str, NDArray]:
         blocks = self.descriptor(run, image)
         if blocks is None:
             return {}
@@ -43,11 +43,11 @@ class Hog(Described[Mapping[str, NDArray]]):
         return dict(zip(dict(self.columns()), (left, top, *values.T), strict=True))
 
     def conclude(
-        self, run: Run, findings: list[Mapping[str, NDArray]], image: Spec, *further: Spec
+        self, run: Run, findings: list[Mapping[str, NDArray]], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         return (findings and findings[0]) or {name: np.empty(0) for name, _ in self.columns()}
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         """In each cell, a stroke along the edges of each direction, as long as its value."""
         drawing = Drawing(run, canvas, image)
         (width, height), across = self.cell, self.block_size[0] // self.cell[0]

@@ -8,6 +8,7 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import Integer, Number
 from clvision.core.region import Rect
+from clvision.core.text import counted
 from clvision.core.view import View
 from clvision.ops.common.draw import RED, Drawing
 from clvision.ops.features._lines import Edges, bin_count
@@ -47,7 +48,7 @@ class Hough(MeasureOp[NDArray]):
         votes = 5 * (self.angles + 2) * bin_count(image, self.rho)
         return 3 * image.plane(S32).bytes + 2 * image.bytes + votes
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         edges = Edges(run, image)
         lines = edges.lines(self.rho, self.angles, self.votes, self.min_length)
         segments = edges.segments(lines, self.votes, self.max_gap).astype("int64")
@@ -55,7 +56,7 @@ class Hough(MeasureOp[NDArray]):
         return placed
 
     def conclude(
-        self, run: Run, findings: list[NDArray], image: Spec, *further: Spec
+        self, run: Run, findings: list[NDArray], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         segments = findings[0] if findings else np.empty((0, 5), "int64")
         x0, y0, x1, y1, votes = segments.T
@@ -64,14 +65,14 @@ class Hough(MeasureOp[NDArray]):
         order = order[((votes >= self.votes) & (length >= self.min_length))[order]]
         if self.max is not None:
             kept = f"the {self.max} with the most votes" if len(order) > self.max else "all"
-            run.notice(f"hough found {len(order)} segment{'s' * (len(order) != 1)} and kept {kept}")
+            run.notice(f"hough found {counted(len(order), 'segment')} and kept {kept}")
         angle = np.degrees(np.arctan2(y1 - y0, x1 - x0))
         angle -= 180 * (angle > 90)
         values = x0, y0, x1, y1, length, angle, votes
         named = zip(self.columns(), values, strict=True)
         return {name: column[order[: self.max]] for (name, _), column in named}
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         drawing = Drawing(run, canvas, image)
         drawing.lines(table["x0"], table["y0"], table["x1"], table["y1"], RED)
         return drawing.view

@@ -15,7 +15,7 @@ class Lbp(Bordered, WindowOp):
     so a flat image gives 255; at size 5 the diagonal neighbours are 1 away and the others 2.
     `uniform` is the same code if its bits change at most twice round the ring, and otherwise 9.
     In `modified` all eight are size // 2 away, and a bit is set if the neighbour is above their
-    mean, which for whole numbers is floor((sum + 1) / 8). A comparison with NaN sets no bit.
+    mean, which for integers is floor((sum + 1) / 8). A comparison with NaN sets no bit.
     """
 
     example = "lbp cells.png out.png"
@@ -32,11 +32,11 @@ class Lbp(Bordered, WindowOp):
     def border_size(self) -> BorderSize:
         return BorderSize.of(self.radius)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         return image.plane(U8)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         run.kernel(
             "features/lbp.cl",
             "stencil",

@@ -6,7 +6,7 @@ from clvision.core.image import F32, FILTER_TYPES, S16, S32, S64, U8, Kind, Spec
 from clvision.core.kinds import KernelOp, MappedOp
 from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import np
-from clvision.core.op import Alpha, Further
+from clvision.core.op import Alpha, Operands
 from clvision.core.params import Choice, Given
 from clvision.core.view import View
 from clvision.ops.features import _fourier
@@ -41,18 +41,18 @@ class Match(KernelOp):
     alpha = Alpha.CHANNEL
     moves_pixels = True
     gives = Kind.PICTURE
-    further = Further("The template.", any_size=True)
+    operands = Operands("The template.", any_size=True)
     method = Choice("ccoeff-norm", METHODS, help="How a fit is scored.")
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
-        template = further[0].spec
+    def compose(self, image: Node, *operands: Node) -> Node | None:
+        template = operands[0].spec
         # The planner would cut a template of the result's size into bands along with the result.
         if self.infer(image.spec, template).rect == template.rect:
             return None
-        return image.then(_Banded.like(self, size=(template.width, template.height)), *further)
+        return image.then(_Banded.like(self, size=(template.width, template.height)), *operands)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
-        template = further[0]
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        template = operands[0]
         if not image.rect.contains(template.rect):
             raise ImageError(
                 f"match cannot fit a {template.width}x{template.height} template into a "
@@ -62,7 +62,7 @@ class Match(KernelOp):
             raise ImageError("match needs a wholly valid template; put `crop --valid` after it")
         if self.method == "hamming" and (image.type.is_float or template.type != image.type):
             raise ImageError(
-                "match --method hamming compares bits, so it needs two images of one whole-number "
+                "match --method hamming compares bits, so it needs two images of one integer "
                 f"type, not {image.type} and {template.type}; use --method l1"
             )
         size = image.width - template.width + 1, image.height - template.height + 1
@@ -76,11 +76,11 @@ class Match(KernelOp):
             return _fourier.scratch(image, self._template_size(image))
         return 0
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
-        template = run.read_image(further[0])[..., 0]
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
+        template = run.read_image(operands[0])[..., 0]
         height, width = template.shape
         small = width <= _TERMS_IN_32_BITS and template.size <= _EXACT_AREA
-        exact = small and src.type is U8 and further[0].type is U8
+        exact = small and src.type is U8 and operands[0].type is U8
         weights, total = (S16, S64) if exact else (F32, F32)
         values = template.astype("int64" if exact else "float64")
         with np.errstate(all="ignore"):
@@ -111,7 +111,7 @@ class _Banded(Match, MappedOp):
     name = "match"
     size: Given[tuple[int, int]] = Given()
 
-    def compose(self, image: Node, *further: Node) -> None:
+    def compose(self, image: Node, *operands: Node) -> None:
         return None
 
     def _template_size(self, image: Spec) -> tuple[int, int]:

@@ -8,12 +8,12 @@ from clvision.core.image import FILTER_TYPES, Spec
 from clvision.core.kinds import Columns, MeasureOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
-from clvision.core.op import Further
+from clvision.core.op import Operands
 from clvision.core.params import Integer, Number
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.arithmetic._rescale import Rescale
 from clvision.ops.common.draw import RED, YELLOW, Drawing
+from clvision.ops.common.rescale import Rescale
 from clvision.ops.features._flow import Level, Search, follow, pyramid
 from clvision.ops.features._keypoints import keypoint_columns
 from clvision.ops.features._points import Points
@@ -24,7 +24,7 @@ from clvision.ops.features.harris import Harris
 class Track(MeasureOp[NDArray]):
     """Follow points from one image to the next, by pyramidal Lucas-Kanade.
 
-    With a further image, there is a row for each point of the first: `x` and `y` are where it is
+    With an extra image, there is a row for each point of the first: `x` and `y` are where it is
     in the second, to a fraction of a pixel, and `from_x` and `from_y` where it was. Without one,
     points are followed along the frames, and each frame has a row for every point that was alive
     in the frame before. Rows are in the order of `id`, which a point keeps and no other reuses.
@@ -44,7 +44,7 @@ class Track(MeasureOp[NDArray]):
     one_channel = True
     banded = False
     draws = True
-    further = Further("The later image; without it, the next frame.", least=0)
+    operands = Operands("The later image; without it, the next frame.", least=0)
     points = Points(help="The points to follow: `x y` lines, or a table such as `fast` prints.")
     max = Integer(200, low=1, help="How many corners to follow at a time.")
     threshold = Number(1e-6, low=0, help="The Harris response that a corner must exceed.")
@@ -75,15 +75,17 @@ class Track(MeasureOp[NDArray]):
     def scratch(self, image: Spec) -> int:
         return 2 * image.bytes + Harris().scratch(image)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
-        if further:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
+        if operands:
             self._next_id = 0
-            views = image, _in_range_of(run, further[0], image)
+            views = image, _in_range_of(run, operands[0], image)
             old, new = (pyramid(run, view, self.levels, self.size) for view in views)
             return self._moved(run, old, new, self._first_points(run, image))
 
         # The frame's own memory may be the reader's, and be gone by the next frame.
-        copy = run.image(image.spec)._replace(left=image.left, top=image.top, whole=image.whole)
+        copy = run.image(image.spec)._replace(
+            left=image.left, top=image.top, full_image=image.full_image
+        )
         run.copy(copy, image)
         new = pyramid(run, copy, self.levels, self.size)
         if self._last is None or self._alive is None:
@@ -97,7 +99,7 @@ class Track(MeasureOp[NDArray]):
         return rows
 
     def conclude(
-        self, run: Run, findings: list[NDArray], image: Spec, *further: Spec
+        self, run: Run, findings: list[NDArray], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         rows = findings[0] if findings else np.zeros(0, list(self.columns()))
         return {name: rows[name] for name, _ in self.columns()}
@@ -157,13 +159,13 @@ class Track(MeasureOp[NDArray]):
         rows["tracking_status"][kept], rows["error"][kept] = 1, error[found]
         return rows
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         drawing = Drawing(run, canvas, image)
         lost, alive = (table[table["tracking_status"] == status] for status in (0, 1))
         drawing.lines(alive["from_x"], alive["from_y"], alive["x"], alive["y"], YELLOW)
         drawing.markers(lost["x"], lost["y"], RED)
         # The canvas shows the first of two images, but the later of two frames.
-        drawing.markers(*(alive[name] for name in (("from_x", "from_y") if further else "xy")))
+        drawing.markers(*(alive[name] for name in (("from_x", "from_y") if operands else "xy")))
         return drawing.view
 
 

@@ -17,6 +17,6 @@ class Blur(Bordered, Rounded, WindowOp):
     def alpha(self) -> Alpha:
         return Alpha.WEIGHT
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         return image

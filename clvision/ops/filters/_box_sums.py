@@ -5,9 +5,10 @@ from __future__ import annotations
 from clvision.core.border import Border
 from clvision.core.image import F32, S32, U32, U64, Spec
 from clvision.core.launch import Run
+from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import View
 from clvision.ops.common import gpu_tile
-from clvision.ops.filters._scale import sum_range, sum_type, whole_scale
+from clvision.ops.filters._scale import integer_scale, sum_range, sum_type
 from clvision.ops.filters._separable import band_rows, line_bytes, lines
 from clvision.ops.geometry.transpose import Transpose
 
@@ -23,7 +24,7 @@ def scratch(image: Spec, size: tuple[int, int]) -> int:
     return max(totals.bytes, line_bytes(image, size[0]) // 2)
 
 
-def whole_sums(
+def integer_sums(
     run: Run,
     dst: View,
     src: View,
@@ -34,7 +35,7 @@ def whole_sums(
 ) -> None:
     """The exact sum under a box anchored at size // 2, over `divisor`; `dst` may have any type."""
     width, height = size
-    scale = whole_scale(dst.type, sum_range(src.type, width * height), divisor, truncate)
+    scale = integer_scale(dst.type, sum_range(src.type, width * height), divisor, truncate)
     if gpu_tile.suits(run, src, width, height):
         shape = {"WIDTH": width, "HEIGHT": height, **scale.defines}
         source = "filters/box_tile.cl"
@@ -44,8 +45,8 @@ def whole_sums(
     defines = {"T": src.type, "TOTAL": total, "CHANNELS": src.channels, **scale.defines}
     if run.is_cpu:
         # A band starts by adding up a whole window of rows, so under a tall one there are fewer.
-        rows = max(band_rows(run, dst.height, 32), min(2 * height, -(-dst.height // run.cores)))
-        bands = -(-dst.height // rows)
+        rows = max(band_rows(run, dst.height, 32), min(2 * height, ceil_div(dst.height, run.cores)))
+        bands = ceil_div(dst.height, rows)
         spare = lines(run, src, scale, width, 2 * bands)
         kernel = run.kernel("filters/box_cpu.cl", "box", LANES=32, **defines)
         kernel.launch((bands,), None, dst, src, border, width, height, scale.argument, spare, rows)
@@ -54,10 +55,10 @@ def whole_sums(
     totals = run.image(src.spec.retyped(total))
     kernel = run.kernel("filters/box_gpu.cl", "row_totals", **defines)
     kernel.launch((_GPU_GROUP, src.height), (_GPU_GROUP, 1), totals, src)
-    rows = -(-2 * height // _GPU_BAND_ROWS) * _GPU_BAND_ROWS
+    rows = round_up(2 * height, _GPU_BAND_ROWS)
     args = dst, totals, border, width, height, scale.argument, rows
     kernel = run.kernel("filters/box_gpu.cl", "box", **defines)
-    kernel.launch((dst.samples, -(-dst.height // rows)), None, *args)
+    kernel.launch((dst.samples, ceil_div(dst.height, rows)), None, *args)
 
 
 def float_means(run: Run, dst: View, src: View, size: tuple[int, int], border: Border) -> None:
@@ -67,12 +68,15 @@ def float_means(run: Run, dst: View, src: View, size: tuple[int, int], border: B
 
     def means_down(result: View, image: View, top: int, length: int) -> None:
         origin = -(top % length)
-        items = -(-image.samples // (strip * kernel.lanes)), -(-(image.height - origin) // length)
+        items = (
+            ceil_div(image.samples, strip * kernel.lanes),
+            ceil_div(image.height - origin, length),
+        )
         kernel.launch(items, None, result, image, border, origin, length)
 
     length, lanes = size[0], kernel.lanes
     # A CPU turns a few rows at a time into lines, if the room of a second image holds any.
-    blocks = -(-src.width // length) + 1
+    blocks = ceil_div(src.width, length) + 1
     pitch = -(-blocks * length * src.channels // lanes) * lanes
     workers = min(src.samples * src.height // (pitch * lanes), 4 * run.cores)
     if run.is_cpu and workers:

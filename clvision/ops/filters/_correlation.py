@@ -6,12 +6,13 @@ from clvision.core.border import Border
 from clvision.core.image import F32, S16, S32, S64, U16, Spec
 from clvision.core.launch import Run, Scalar, Struct
 from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
 from clvision.ops.common.tables import on_device
 from clvision.ops.filters import _separable
 from clvision.ops.filters._matrix import Weights
-from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_scale
+from clvision.ops.filters._scale import Scale, float_scale, integer_scale, sum_range
 
 _STENCIL_SIDE, _CPU_STENCIL_SIDE = 7, 3
 # A row of the matrix is unrolled, so a wider one would take long to build.
@@ -31,9 +32,9 @@ def correlate(
     run: Run, dst: View, src: View, weights: Weights, border: Border, truncate: bool
 ) -> None:
     matrix, side = weights.matrix, max(weights.matrix.shape)
-    if weights.is_whole and not src.type.is_float:
+    if weights.is_integer and not src.type.is_float:
         sums = sum_range(src.type, *weights.totals)
-        scale = whole_scale(dst.type, sums, int(weights.divisor), truncate, narrow=run.is_cpu)
+        scale = integer_scale(dst.type, sums, int(weights.divisor), truncate, narrow=run.is_cpu)
     else:
         scale = float_scale(dst.type, weights.divisor, truncate)
     # Only the list of taps leaves out weights of 0, which would otherwise pass a NaN on.
@@ -117,7 +118,7 @@ def _taps_on_cpu(
     tables = run.upload(places), run.upload(matrix[y, x].astype(scale.sum.dtype)), len(y)
     reach, height = matrix.shape[1] // 2 * src.channels, int(y.max(initial=0)) + 1
     rows = _separable.band_rows(run, dst.height, max(32, height))
-    bands = -(-dst.height // rows)
+    bands = ceil_div(dst.height, rows)
     rings = run.image(Spec(_ring_samples(reach), bands * height, 1, scale.sum))
     defines = {"T": src.type, "PAIRED": paired, "STRIP": _STRIP, **scale.defines}
     kernel = run.kernel("filters/taps_cpu.cl", "weigh_taps", LANES=run.lanes(scale.sum), **defines)

@@ -1,4 +1,4 @@
-"""A convolution's matrix and divisor: as whole numbers, or a row times a column, if possible."""
+"""A convolution's matrix and divisor: as integers, or a row times a column, if possible."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Weights:
     def of(cls, rows: Rows, divisor: float | None) -> Weights:
         matrix = np.array(rows, "float64")
         matrix = np.pad(matrix, [(0, 1 - side % 2) for side in matrix.shape])
-        weights = _as_whole(matrix, divisor)
+        weights = _as_integers(matrix, divisor)
         if weights is None:
             total = math.fsum(matrix.flat)
             cancels = abs(total) <= _CANCELLED * abs(matrix).sum()
@@ -34,12 +34,12 @@ class Weights:
         return weights if weights.divisor > 0 else cls(-weights.matrix, -weights.divisor)
 
     @property
-    def is_whole(self) -> bool:
+    def is_integer(self) -> bool:
         return self.matrix.dtype.kind == "i"
 
     @cached_property
     def fits_bytes(self) -> bool:
-        return self.is_whole and self.matrix.min() >= -128 and bool(self.matrix.max() <= 127)
+        return self.is_integer and self.matrix.min() >= -128 and bool(self.matrix.max() <= 127)
 
     @cached_property
     def totals(self) -> tuple[float, float]:
@@ -58,7 +58,7 @@ class Weights:
         y, x = np.unravel_index(abs(matrix).argmax(), matrix.shape)
         if not matrix[y, x]:
             return None
-        if self.is_whole:
+        if self.is_integer:
             across = matrix[y] // (np.gcd.reduce(matrix[y]) * np.sign(matrix[y, x]))
             down = matrix[:, x] // across[x]
             return (across, down) if np.array_equal(np.outer(down, across), matrix) else None
@@ -67,20 +67,22 @@ class Weights:
         return (across, down) if is_product else None
 
 
-def _as_whole(matrix: NDArray, divisor: float | None) -> Weights | None:
-    """Short decimals, such as 0.25 or 0.1111, are whole numbers over a power of ten."""
+def _as_integers(matrix: NDArray, divisor: float | None) -> Weights | None:
+    """Short decimals, such as 0.25 or 0.1111, are integers over a power of ten."""
     for decimals in range(_MOST_DECIMALS + 1):
         unit = 10**decimals
         if abs(matrix).max() >= 2**31 / unit:
             break
-        whole = np.rint(matrix * unit).astype("int64")
-        if np.array_equal(whole / unit, matrix):
-            ratio = Fraction(str(divisor)) * unit if divisor else Fraction(int(whole.sum()) or unit)
+        integers = np.rint(matrix * unit).astype("int64")
+        if np.array_equal(integers / unit, matrix):
+            ratio = (
+                Fraction(str(divisor)) * unit if divisor else Fraction(int(integers.sum()) or unit)
+            )
             if abs(ratio.numerator) >= 2**53 or ratio.denominator > 10**_MOST_DECIMALS:
                 break
-            whole *= ratio.denominator
-            if abs(whole).sum(dtype="float64") >= 2**44:
+            integers *= ratio.denominator
+            if abs(integers).sum(dtype="float64") >= 2**44:
                 break
-            common = math.gcd(int(np.gcd.reduce(whole, axis=None)), ratio.numerator)
-            return Weights(whole // common, ratio.numerator // common)
+            common = math.gcd(int(np.gcd.reduce(integers, axis=None)), ratio.numerator)
+            return Weights(integers // common, ratio.numerator // common)
     return None

@@ -14,7 +14,7 @@ from clvision.core.image import F32, Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
-from clvision.ops.filters._bell import Bell
+from clvision.ops.filters._gaussian_kernel import GaussianKernel1D
 from clvision.ops.filters._scale import float_scale
 from clvision.ops.filters._separable import MAX_RADIUS
 
@@ -40,24 +40,24 @@ class _Coarse(NamedTuple):
     cut: float
 
     @classmethod
-    def of(cls, bell: Bell) -> _Coarse:
-        step = int(bell.sigma / _SAMPLES_A_SIGMA)
-        sigma = math.sqrt((bell.sigma / step) ** 2 - 2 / 3)
-        return cls(step, sigma, (bell.radius + 0.5) / bell.sigma * sigma)
+    def of(cls, kernel: GaussianKernel1D) -> _Coarse:
+        step = int(kernel.sigma / _SAMPLES_A_SIGMA)
+        sigma = math.sqrt((kernel.sigma / step) ** 2 - 2 / 3)
+        return cls(step, sigma, (kernel.radius + 0.5) / kernel.sigma * sigma)
 
     @property
     def radius(self) -> int:
         return math.ceil(self.cut - 0.5)
 
 
-def reach(bell: Bell) -> int:
-    if bell.radius <= MAX_RADIUS:
-        return bell.radius
-    coarse = _Coarse.of(bell)
+def reach(kernel: GaussianKernel1D) -> int:
+    if kernel.radius <= MAX_RADIUS:
+        return kernel.radius
+    coarse = _Coarse.of(kernel)
     return (coarse.radius + 4) * coarse.step
 
 
-def scratch(image: Spec, across: Bell, down: Bell) -> int:
+def scratch(image: Spec, across: GaussianKernel1D, down: GaussianKernel1D) -> int:
     """Two float images at a time: as wide as this one or the coarse grid, and shrunk in height."""
     step = 1 if down.radius <= MAX_RADIUS else _Coarse.of(down).step
     return 2 * image.retyped(F32).sized(image.width + 48, image.height // step + 48).bytes
@@ -68,12 +68,12 @@ def _spline(x: NDArray) -> NDArray:
     return np.asarray((outer - 4 * inner) / 6)
 
 
-def _stages(bell: Bell, start: int, length: int) -> list[Stage]:
+def _stages(kernel: GaussianKernel1D, start: int, length: int) -> list[Stage]:
     """For pixels from `start`. The coarse grid is the whole image's, so tiling changes nothing."""
-    if bell.radius <= MAX_RADIUS:
-        blur = Stage(length, np.array([bell.weights()]), origin=-bell.radius)
+    if kernel.radius <= MAX_RADIUS:
+        blur = Stage(length, np.array([kernel.weights()]), origin=-kernel.radius)
         return [blur, Stage(length, np.ones((1, 1)))]
-    coarse = _Coarse.of(bell)
+    coarse = _Coarse.of(kernel)
     step, radius = coarse.step, coarse.radius
     first = start // step - 1
     count = (start + length - 1) // step + 3 - first
@@ -90,20 +90,26 @@ def _stages(bell: Bell, start: int, length: int) -> list[Stage]:
 
 
 def blur(
-    run: Run, dst: View, src: View, across: Bell, down: Bell, border: Border, truncate: bool
+    run: Run,
+    dst: View,
+    src: View,
+    across: GaussianKernel1D,
+    down: GaussianKernel1D,
+    border: Border,
+    truncate: bool,
 ) -> None:
     def launch(name: str, stage: Stage, image: View, result: View) -> View:
         scale = float_scale(result.type, truncate=truncate)
         lanes = 32 if run.is_cpu else 4
-        kernel = run.kernel(
+        launcher = run.kernel(
             "filters/multirate.cl", name, T=image.type, LANES=lanes, **scale.defines
         )
         weights = run.upload(stage.weights.astype("float32")), stage.weights.shape[1]
         args = result, image, border._replace(type=image.type), *weights, *stage[2:]
         if name == "mean_across":
-            kernel.over_pixels(result.width, result.height, *args)
+            launcher.over_pixels(result.width, result.height, *args)
         else:
-            kernel.over_vectors(result.samples, result.height, *args, scale.argument)
+            launcher.over_vectors(result.samples, result.height, *args, scale.argument)
         return result
 
     floats = src.spec.retyped(F32)

@@ -56,7 +56,7 @@ def sum_type(low: float, high: float, divisor: int = 1, *, narrow: bool) -> Pixe
     return S32 if most < 2**30 else S64
 
 
-def whole_scale(
+def integer_scale(
     out: PixelType,
     sums: tuple[float, float],
     divisor: int,

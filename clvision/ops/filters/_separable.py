@@ -9,10 +9,11 @@ from clvision.core.border import Border
 from clvision.core.image import S32, U8, U16, PixelType, Spec
 from clvision.core.launch import Argument, Define, Run
 from clvision.core.lazy import np
+from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
 from clvision.ops.common.tables import on_device
-from clvision.ops.filters._scale import Scale, float_scale, sum_range, whole_scale
+from clvision.ops.filters._scale import Scale, float_scale, integer_scale, sum_range
 
 SMALL_SIDE = 5
 MAX_RADIUS = 96
@@ -71,7 +72,7 @@ def _small_arithmetic(
         scale = float_scale(type, total)
     else:
         sums = sum_range(type, total)
-        scale = whole_scale(type, sums, total, truncate, narrow=is_cpu, built_in=True)
+        scale = integer_scale(type, sums, total, truncate, narrow=is_cpu, built_in=True)
     defines = scale.defines | sum_types(is_cpu, U16 if type == U8 else scale.sum)
     defines |= {"RADIUS_X": len(across) // 2, "ACROSS": ",".join(map(str, across))}
     defines |= {"RADIUS_Y": len(down) // 2, "DOWN": ",".join(map(str, down))}
@@ -102,7 +103,7 @@ def _byte_weights(weights: tuple[float, ...]) -> tuple[int, ...]:
 @lru_cache(maxsize=64)
 def _byte_scale(is_cpu: bool, products: int) -> Scale:
     unit = 2**_FRACTION_BITS
-    scale = whole_scale(U8, sum_range(U8, unit), unit, False, narrow=is_cpu, built_in=True)
+    scale = integer_scale(U8, sum_range(U8, unit), unit, False, narrow=is_cpu, built_in=True)
     # Each product is cut short by half a unit on average.
     return scale.with_bias((unit + products) // 2)
 
@@ -110,7 +111,7 @@ def _byte_scale(is_cpu: bool, products: int) -> Scale:
 def band_rows(run: Run, height: int, least: int) -> int:
     """Rows for each work-item on a CPU: a multiple of `least`."""
     bands = min(_BANDS_A_CORE * run.cores, _MOST_BANDS)
-    return -(-height // (bands * least)) * least
+    return ceil_div(height, bands * least) * least
 
 
 def lines(run: Run, src: View, scale: Scale, margin: int, count: int) -> View:
@@ -157,17 +158,17 @@ def separable(
     if run.is_cpu:
         kernel = run.kernel(source, "separable", LANES=run.lanes(scale.sum), ROWS=4, **defines)
         rows = band_rows(run, dst.height, 32)
-        bands = -(-dst.height // rows)
+        bands = ceil_div(dst.height, rows)
         kernel.launch((bands,), None, *args, lines(run, src, scale, len(across), 4 * bands), rows)
         return
     rows = 16 // scale.sum.size
     # Narrow margins are taken out of the group's vectors, so that no work-item has two columns.
-    margins = -(-radius_x * src.channels // 16) * 8
+    margins = ceil_div(radius_x * src.channels, 16) * 8
     made = _GPU_GROUP - margins if margins <= _GPU_GROUP // 4 else _GPU_GROUP
     defines |= {"RADIUS_X": radius_x, "CHANNELS": src.channels, "GROUP": _GPU_GROUP, "MADE": made}
     kernel = run.kernel(source, "separable", LANES=4, ROWS=rows, **defines)
-    groups = -(-dst.samples // (4 * made))
-    kernel.launch((groups * _GPU_GROUP, -(-dst.height // rows)), (_GPU_GROUP, 1), *args)
+    groups = ceil_div(dst.samples, 4 * made)
+    kernel.launch((groups * _GPU_GROUP, ceil_div(dst.height, rows)), (_GPU_GROUP, 1), *args)
 
 
 def _weights(run: Run, weights: tuple[float, ...], type: PixelType) -> Array:

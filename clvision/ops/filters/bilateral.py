@@ -7,6 +7,7 @@ from clvision.core.lazy import np
 from clvision.core.op import Alpha
 from clvision.core.params import Integer, Number
 from clvision.core.region import BorderSize
+from clvision.core.sizes import round_up
 from clvision.core.view import View
 from clvision.ops.common.alpha import weighted_by_alpha
 from clvision.ops.filters._blur import Blur
@@ -55,7 +56,7 @@ class Bilateral(Blur):
     def _sigma_color(self, image: Spec) -> float:
         return self.sigma_color or image.white / 10
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         if not image.spec.alpha:
             return None
         # The default must be settled before the samples become floats, whose white is another.
@@ -66,14 +67,14 @@ class Bilateral(Blur):
 
     def _planes(self, image: Spec) -> tuple[Spec, int]:
         """The padded planes, and the margin before each row."""
-        margin, width = (-(-n // _MOST_LANES) * _MOST_LANES for n in (self.reach, image.width))
+        margin, width = (round_up(n, _MOST_LANES) for n in (self.reach, image.width))
         height = (image.height + 2 * self.reach) * image.channels
         return Spec(width + 2 * margin, height, 1, image.type), margin
 
     def scratch(self, image: Spec) -> int:
         return self._planes(image)[0].bytes
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         radius, (spec, margin) = self.reach, self._planes(src.spec)
         source, lanes = (
             "filters/bilateral.cl",

@@ -16,7 +16,7 @@ class Box(Blur, Sized):
     """Blur with the plain mean of a window.
 
     The window is anchored at size // 2. It may be larger than the image, and a large one takes no
-    longer than a small one. Whole numbers are added exactly and rounded once; an image with alpha
+    longer than a small one. Integers are added exactly and rounded once; an image with alpha
     is averaged in floats. A flat image stays flat. NaN and infinity spread to the windows that
     hold them, and no further.
     """
@@ -36,13 +36,13 @@ class Box(Blur, Sized):
     def _is_odd_within(self, most: int) -> bool:
         return all(side % 2 and side <= most for side in self.window_size)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         size = width, height = self.window_size
         border = self.kernel_border(src.spec)
         if self._is_odd_within(SMALL_SIDE):
             small_blur(run, dst, src, (1,) * width, (1,) * height, border, self.truncates)
         elif not src.type.is_float:
-            _box_sums.whole_sums(run, dst, src, size, border, width * height, self.truncates)
+            _box_sums.integer_sums(run, dst, src, size, border, width * height, self.truncates)
         elif self._is_odd_within(_DIRECT_FLOAT_SIDE):
             across, down = ((1 / side,) * side for side in size)
             separable(run, dst, src, across, down, border, float_scale(dst.type), anchored=True)

@@ -18,7 +18,7 @@ class Convolve(Bordered, Rounded, WindowOp):
 
     The matrix is laid over the image as it is written, anchored at size // 2, as in OpenCV's
     `filter2D`. The weighted sum is divided, rounded and clamped to the result's type; `--to s16` or
-    `--to f32` keeps negative values. For an image of whole numbers this is exact if weights and
+    `--to f32` keeps negative values. For an image of integers this is exact if weights and
     divisor have up to six decimals; other sums are floats. A weight of 0 hides a NaN.
 
     The matrix may be any rectangle. One that is a row times a column is found, and costs only its
@@ -61,7 +61,7 @@ class Convolve(Bordered, Rounded, WindowOp):
         )
         return BorderSize(bottom, left, top, right) if self.flip else reach
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         type = self.to or image.type
         return image.converted(type) if self.weights.is_mean else image.retyped(type)
@@ -69,6 +69,6 @@ class Convolve(Bordered, Rounded, WindowOp):
     def scratch(self, image: Spec) -> int:
         return _correlation.scratch(image, self.weights)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         border = self.kernel_border(src.spec)
         _correlation.correlate(run, dst, src, self.weights, border, self.truncates)

@@ -5,9 +5,9 @@ from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.window import MAX_RADIUS, Sized
 from clvision.ops.filters import _multirate, _separable
-from clvision.ops.filters._bell import Bell
 from clvision.ops.filters._blur import Blur
-from clvision.ops.filters._scale import float_scale, sum_range, whole_scale
+from clvision.ops.filters._gaussian_kernel import GaussianKernel1D
+from clvision.ops.filters._scale import float_scale, integer_scale, sum_range
 
 MAX_SIGMA = 10000
 
@@ -16,7 +16,7 @@ class Gaussian(Blur, Sized):
     """Blur with a Gaussian.
 
     Give its window or its standard deviation. Sizes 3 and 5 have the binomial weights 1 2 1 and
-    1 4 6 4 1, and 7 and 9 have OpenCV's; with these, whole numbers are added exactly and rounded
+    1 4 6 4 1, and 7 and 9 have OpenCV's; with these, integers are added exactly and rounded
     once. A larger size N means σ = 0.15 N + 0.35, as in OpenCV. `--sigma` has a radius of ceil(3σ).
     Such a blur is the same on every device, and within 0.15 of the exact value until rounded.
 
@@ -34,34 +34,34 @@ class Gaussian(Blur, Sized):
         self.exclusive("size", "radius", "sigma")
 
     @property
-    def bells(self) -> tuple[Bell, Bell]:
+    def kernels(self) -> tuple[GaussianKernel1D, GaussianKernel1D]:
         """Across and down."""
         if self.sigma is not None:
-            return Bell.of_sigma(self.sigma), Bell.of_sigma(self.sigma)
+            return GaussianKernel1D.of_sigma(self.sigma), GaussianKernel1D.of_sigma(self.sigma)
         width, height = self.window_size
-        return Bell.of_size(width), Bell.of_size(height)
+        return GaussianKernel1D.of_size(width), GaussianKernel1D.of_size(height)
 
     def border_size(self) -> BorderSize:
-        return BorderSize.of(*map(_multirate.reach, self.bells[::-1]))
+        return BorderSize.of(*map(_multirate.reach, self.kernels[::-1]))
 
     def scratch(self, image: Spec) -> int:
-        across, down = self.bells
+        across, down = self.kernels
         if max(across.radius, down.radius) > _separable.MAX_RADIUS:
             return _multirate.scratch(image, across, down)
         return _separable.line_bytes(image, 2 * across.radius + 1)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
-        across, down = self.bells
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
+        across, down = self.kernels
         border, truncate = self.kernel_border(src.spec), self.truncates
-        radius, whole = max(across.radius, down.radius), across.whole and down.whole
+        radius, integers = max(across.radius, down.radius), across.integers and down.integers
         if radius > _separable.MAX_RADIUS:
             _multirate.blur(run, dst, src, across, down, border, truncate)
-        elif whole and 2 * radius < _separable.SMALL_SIDE:
-            _separable.small_blur(run, dst, src, across.whole, down.whole, border, truncate)
-        elif whole and not src.type.is_float:
-            total = sum(across.whole) * sum(down.whole)
-            scale = whole_scale(dst.type, sum_range(src.type, total), total, truncate)
-            _separable.separable(run, dst, src, across.whole, down.whole, border, scale)
+        elif integers and 2 * radius < _separable.SMALL_SIDE:
+            _separable.small_blur(run, dst, src, across.integers, down.integers, border, truncate)
+        elif integers and not src.type.is_float:
+            total = sum(across.integers) * sum(down.integers)
+            scale = integer_scale(dst.type, sum_range(src.type, total), total, truncate)
+            _separable.separable(run, dst, src, across.integers, down.integers, border, scale)
         elif src.type == U8 and radius <= _separable.BYTES_RADIUS and not truncate:
             _separable.blur_bytes(
                 run, dst, src, across.short_weights(), down.short_weights(), border
@@ -69,7 +69,7 @@ class Gaussian(Blur, Sized):
         else:
             # Bytes need no anchor to stay flat, as their products with short weights are exact.
             anchored = src.type != U8
-            weights = Bell.weights if anchored else Bell.short_weights
+            weights = GaussianKernel1D.weights if anchored else GaussianKernel1D.short_weights
             scale = float_scale(dst.type, truncate=truncate, fits=True)
             _separable.separable(
                 run, dst, src, weights(across), weights(down), border, scale, anchored=anchored

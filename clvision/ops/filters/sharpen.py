@@ -1,7 +1,7 @@
 from clvision.core.graph import Node
 from clvision.core.image import FILTER_TYPES, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
-from clvision.core.op import Alpha, Further
+from clvision.core.op import Alpha, Operands
 from clvision.core.params import Given, Number
 from clvision.ops.common.options import Bordered
 from clvision.ops.filters.gaussian import MAX_SIGMA, Gaussian
@@ -9,12 +9,12 @@ from clvision.ops.filters.gaussian import MAX_SIGMA, Gaussian
 
 class _Unsharp(PixelOp):
     name = "unsharp"
-    further = Further("The blurred image.")
+    operands = Operands("The blurred image.")
     averages = True
     amount: Given[float] = Given()
     threshold: Given[float] = Given()
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         args = float(self.amount), float(self.threshold), float(image.white)
         return PixelFunction("filters/unsharp.cl", args)
 
@@ -35,6 +35,6 @@ class Sharpen(Bordered):
     amount = Number(1.0, low=0, high=1000, help="How much of the detail to add.")
     threshold = Number(0, low=0, help="The least difference that is sharpened; it spares noise.")
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         blurred = image.then(Gaussian.like(self, sigma=self.sigma))
         return image.then(_Unsharp(amount=self.amount, threshold=self.threshold), blurred)

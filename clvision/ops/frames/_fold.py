@@ -48,7 +48,9 @@ class AcrossFrames(SequenceOp):
             yield run.apply(AttachAlpha(), result, latest) if latest.spec.alpha else result
 
     def _check_match(self, earlier: Spec, frame: Spec, number: int) -> None:
-        before, now = (f"{spec}{' with alpha' * spec.alpha}" for spec in (earlier, frame))
+        before, now = (
+            f"{spec} with alpha" if spec.alpha else f"{spec}" for spec in (earlier, frame)
+        )
         if before != now:
             raise ImageError(
                 f"{self.name} needs frames of one size and type, but frame {number} is {now} and "

@@ -13,11 +13,11 @@ class Accumulate(Rounded, AcrossFrames):
     """Keep a running sum or a running average, and give it after each frame.
 
     `sum` adds the frames, and `squared` adds their squares, each shifted right by `--shift`.
-    Sums of whole numbers are exact, and one that the result's type cannot hold is refused.
+    Sums of integers are exact, and one that the result's type cannot hold is refused.
 
     `weighted` is a running background. It begins as the first frame, and moves towards each later
     one by `--weight` of the difference. It is kept in f32 and only the result is rounded; with
-    `--rounding truncate` the average itself is cut to a whole number after each frame.
+    `--rounding truncate` the average itself is cut to an integer after each frame.
 
     NaN stays in a sample's sum or average from then on. Alpha is that of the latest frame.
     """
@@ -44,7 +44,7 @@ class Accumulate(Rounded, AcrossFrames):
         if self.method != "squared":
             self.refuse("shift", reason=reason)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         type = image.type
         if self.method == "weighted":
             return image.converted(self.to or type)

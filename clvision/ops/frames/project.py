@@ -6,8 +6,8 @@ from clvision.core.launch import Run
 from clvision.core.params import Choice
 from clvision.core.region import Rect
 from clvision.core.view import View
+from clvision.ops.common.bits import bits_of
 from clvision.ops.frames._fold import AcrossFrames, Fold
-from clvision.ops.geometry._bits import bits_of
 
 # The frames are brought together in one buffer of about this size, a band of rows at a time.
 _STACK_BYTES = 1 << 26
@@ -17,7 +17,7 @@ class Project(AcrossFrames):
     """Combine all the frames into one.
 
     Each sample becomes the mean, the least, the greatest or the median of those at its place. The
-    mean is f32, from an exact sum if the frames hold whole numbers; the others keep the type. Of
+    mean is f32, from an exact sum if the frames hold integers; the others keep the type. Of
     an even number of frames the median is the greater of the middle two.
 
     NaN makes the mean NaN, and the others pass over it. Alpha is that of the last frame. The
@@ -32,7 +32,7 @@ class Project(AcrossFrames):
     def averages(self) -> bool:
         return self.method == "mean"
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.converted(F32) if self.method == "mean" else image
 
     def combine(self, run: Run, colours: Iterator[View]) -> Iterator[View]:

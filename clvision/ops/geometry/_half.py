@@ -25,7 +25,7 @@ class Halve(Bordered, Rounded):
     averages = True
     size: Given[tuple[int, int] | None] = Given(None)
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         was = image.spec
         width, height = self.size or halved(was.width, was.height)
         across, down = Axis(was.width, width, "binomial"), Axis(was.height, height, "binomial")
@@ -37,7 +37,7 @@ class Halve(Bordered, Rounded):
 class _ExactHalf(Resample):
     name = "pyramid"
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         if not (run.is_cpu and src.type == U8 and src.channels == 1):
             super().apply(run, dst, src)
             return

@@ -28,6 +28,6 @@ def rounding_bias(image: Spec, truncates: bool) -> float:
     """What kernels add before they drop the fraction.
 
     For u8 it has a little more than the weights' rounding can lose, so that an exact half, or under
-    `truncate` an exact whole number, does not fall short.
+    `truncate` an exact integer, does not fall short.
     """
     return (0.0 if truncates else 0.5) + (2.0**-12 if image.type.size == 1 else 0.0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from clvision.core.image import F32, S16, S32, U8, PixelType, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.launch import Run
-from clvision.core.op import Further
+from clvision.core.op import Operands
 from clvision.core.params import Given
 from clvision.core.view import View
 from clvision.ops.common.white import ClampToWhite
@@ -45,13 +45,13 @@ def _doubled(run: Run, smaller: View, like: View) -> View:
 
 
 class _Combine(PixelOp):
-    further = Further("The next level, enlarged.")
+    operands = Operands("The next level, enlarged.")
     averages = True
     sign: Given[int] = Given()
     to: Given[PixelType] = Given()
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.retyped(self.to)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return PixelFunction("geometry/detail.cl", defines={"SIGN": self.sign})

@@ -12,11 +12,12 @@ from clvision.core.lazy import np
 from clvision.core.op import Alpha
 from clvision.core.params import Given
 from clvision.core.region import BorderSize
+from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
+from clvision.ops.common.bits import bits_of
 from clvision.ops.common.options import Bordered, Rounded
 from clvision.ops.common.regions import Invalidate
 from clvision.ops.common.tables import on_device
-from clvision.ops.geometry._bits import bits_of
 from clvision.ops.geometry._interpolation import rounding_bias
 from clvision.ops.geometry._weights import Axis, taps
 from clvision.ops.geometry.pad import Pad
@@ -49,7 +50,7 @@ class Resample(Bordered, Rounded, MappedOp):
     def overshoots(self) -> bool:
         return self.across.filter in ("bicubic", "lanczos")
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         """The weights have `replicate` built in; any other border is laid out beforehand."""
         mode = self.border_mode()
         if mode == "replicate":
@@ -62,7 +63,7 @@ class Resample(Bordered, Rounded, MappedOp):
         padded = image.then(Pad.like(self, by=BorderSize.of(down.margin, across.margin)))
         return padded.then(plain.replace(across=across, down=down))
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         x, y = self.across, self.down
         return image.sized(x.result, y.result).zoomed(x.result / x.source, y.result / y.source)
 
@@ -85,7 +86,7 @@ class Resample(Bordered, Rounded, MappedOp):
         pixels = max(room, 0) * x.result // x.source
         return min(pixels - pixels % (32 if pixels >= 32 else _LANES), 2048) * channels
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         rows = on_device(run, _row_table, self.down)
         columns = on_device(run, _column_table, self.across, src.channels)
         if self.across.filter == "nearest":
@@ -109,8 +110,8 @@ class Resample(Bordered, Rounded, MappedOp):
                 KEEP_FLAT=careful,
                 TAPS=rows.length if rows.length == columns.length and built_in else 0,
             )
-            bands = -(-dst.height // _LANES)
-            tiles, group = (1, 1) if run.is_cpu else (-(-dst.samples // tile), _GPU_GROUP)
+            bands = ceil_div(dst.height, _LANES)
+            tiles, group = (1, 1) if run.is_cpu else (ceil_div(dst.samples, tile), _GPU_GROUP)
             kernel.launch((tiles * group, bands), (group, 1), dst, src, tile, *down, *across)
             return
         between = run.image(src.spec.retyped(F32).sized(src.width, dst.height))

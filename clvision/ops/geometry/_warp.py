@@ -13,11 +13,12 @@ from clvision.core.launch import Argument, Define, Run
 from clvision.core.lazy import np
 from clvision.core.op import Alpha
 from clvision.core.params import Choice, Flag, Given, Matrix, Rows, Size
+from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
+from clvision.ops.common.bits import bits_of, border_as_bits
 from clvision.ops.common.options import Bordered, Rounded, border_option
 from clvision.ops.common.tables import on_device
 from clvision.ops.geometry._bands import rows_read
-from clvision.ops.geometry._bits import bits_of, border_as_bits
 from clvision.ops.geometry._interpolation import chosen, rounding_bias
 from clvision.ops.geometry._matrices import inverted
 
@@ -107,8 +108,8 @@ class Sampler(Warping, MappedOp):
             ROWS=rows,
             **defines,
         )
-        across, group = (-(-dst.width // _TILE), None) if run.is_cpu else (dst.width, (32, 4))
-        items = across, -(-(dst.top % rows + dst.height) // rows)
+        across, group = (ceil_div(dst.width, _TILE), None) if run.is_cpu else (dst.width, (32, 4))
+        items = across, ceil_div(dst.top % rows + dst.height, rows)
         bands, bias = (dst.top, src.top, src.image.height), rounding_bias(src.spec, self.truncates)
         kernel.launch(items, group, dst, src, border, *bands, bias, *places)
 
@@ -119,9 +120,9 @@ class MatrixWarp(Sampler):
     size: Given[tuple[int, int]] = Given()
     keeps_scale: Given[bool] = Given()
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
-        if math.prod(-(-side // _TILE) for side in self.size) > _MOST_SQUARES:
+        if math.prod(ceil_div(side, _TILE) for side in self.size) > _MOST_SQUARES:
             raise ImageError(
                 f"the warp would give a {self.size[0]}x{self.size[1]} image, which is too large; "
                 "check its numbers, or give a smaller --size"
@@ -145,7 +146,7 @@ class MatrixWarp(Sampler):
         first, last = math.floor(min(rows) - reach), math.ceil(max(rows) + reach)
         return rows_read(first, last, image.height, self.border_mode())
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         source = src.image.width, src.image.height
         squares = on_device(run, _squares, self.to_source, self.size, source)
         self.launch(run, dst, src, squares, int(self.to_source[2][:2] != (0, 0)))

@@ -1,6 +1,6 @@
 """Which input pixels each pixel of a resized row or column is made of, and with what weights.
 
-Positions are whole numbers of 1 / (2 × result size) of a pixel, so that they are exact at any size.
+Positions are integers of 1 / (2 × result size) of a pixel, so that they are exact at any size.
 """
 
 from __future__ import annotations

@@ -33,5 +33,5 @@ class Affine(ByMatrix):
             )
         return self.source_matrix((*numbers[:6], 0, 0, 1))
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         return self.by_matrix(image, self.to_source())

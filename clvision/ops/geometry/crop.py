@@ -34,7 +34,7 @@ class Crop(ViewOp):
     def kept(self, image: Spec) -> Rect:
         return self.region or image.valid_rect
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         kept = self.kept(image)
         if kept.empty:
             raise ImageError(

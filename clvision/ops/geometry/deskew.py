@@ -43,7 +43,7 @@ class Deskew(SurveyOp[Band]):
     max_angle = Number(15, positive=True, high=45, help="The largest skew to look for, in degrees.")
     border_value = Values(None, help="The colour of the new corners; by default the page's.")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         if self.border_value:
             image.pixel(self.border_value, "--border-value")
         return image
@@ -51,7 +51,7 @@ class Deskew(SurveyOp[Band]):
     def scratch(self, image: Spec) -> int:
         return _skew.scratch(image)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Band:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Band:
         return Band(_skew.strip_sums(run, image), _on_grid(run, image))
 
     def decide(self, run: Run, findings: list[Band], image: Spec) -> Op:

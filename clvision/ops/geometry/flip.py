@@ -6,7 +6,7 @@ from clvision.core.launch import Run
 from clvision.core.op import Alpha
 from clvision.core.params import Choice
 from clvision.core.view import View
-from clvision.ops.geometry._bits import bits_of
+from clvision.ops.common.bits import bits_of
 
 
 class Flip(MappedOp):
@@ -23,7 +23,7 @@ class Flip(MappedOp):
     def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
         return (top, bottom) if self.axis == "x" else (image.height - bottom, image.height - top)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         shape = {"CHANNELS": src.channels, "ROWS": 4 if run.is_cpu else 2}
         kernel = run.kernel("geometry/flip.cl", "flip", T=bits_of(src.type), **shape)
         source = src if self.axis == "x" else upside_down(src)

@@ -8,9 +8,9 @@ from clvision.core.op import Alpha
 from clvision.core.params import REQUIRED, Sides
 from clvision.core.region import BorderSize
 from clvision.core.view import View
+from clvision.ops.common.bits import bits_of, border_as_bits
 from clvision.ops.common.options import Bordered, border_option
 from clvision.ops.geometry._bands import rows_read
-from clvision.ops.geometry._bits import bits_of, border_as_bits
 
 
 class Pad(Bordered, MappedOp):
@@ -26,7 +26,7 @@ class Pad(Bordered, MappedOp):
     by: Sides[BorderSize] = Sides(REQUIRED, help="Pixels to add on each side.")
     border = border_option("constant", KERNEL_MODES)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         top, right, bottom, left = self.by
         return image.sized(left + image.width + right, top + image.height + bottom)
@@ -34,7 +34,7 @@ class Pad(Bordered, MappedOp):
     def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
         return rows_read(top - self.by.top, bottom - self.by.top, image.height, self.border_mode())
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         border = border_as_bits(self.kernel_border(src.spec))
         corner = -self.by.left, dst.top - self.by.top
         run.kernel("geometry/pad.cl", "pad", T=bits_of(src.type), ROWS=4).over_vectors(

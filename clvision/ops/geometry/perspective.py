@@ -45,7 +45,7 @@ class Perspective(ByMatrix):
             )
         return self.source_matrix(sum(self.matrix, ()))
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         if not self.corners:
             return self.by_matrix(image, self.to_source())
         left, top, right, bottom = (

@@ -41,7 +41,7 @@ class Pyramid(Bordered, Rounded, SequenceOp):
     levels = Integer(4, low=1, high=128, help="How many, the first included.")
     border = border_option("replicate", KERNEL_MODES)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         if self.kind == "laplacian" and self.sizes(image):
             return image.retyped(_laplacian.detail_type(image.type))._replace(alpha=False)

@@ -17,7 +17,7 @@ class Reconstruct(SequenceOp):
 
     The frames are the levels that `pyramid --kind laplacian` gives, largest first. From the
     smallest up, the image so far is enlarged, the next level is added, and the sum is saturated to
-    the type of the smallest, which is the original's. Whole numbers come back exactly; f32 within
+    the type of the smallest, which is the original's. Integers come back exactly; f32 within
     its rounding, and with NaN where a level holds NaN or infinity. Several pyramids in a row give a
     frame each.
     """

@@ -4,13 +4,13 @@ from clvision.core.errors import ImageError
 from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.launch import Run
-from clvision.core.op import Further
+from clvision.core.op import Operands
 from clvision.core.params import Flag
 from clvision.core.view import View
 from clvision.ops.geometry._interpolation import chosen
 from clvision.ops.geometry._warp import Sampler, Warping
 
-_MAPS = Further(
+_MAPS = Operands(
     "The x map and then the y map, or one map with both as channels.",
     most=2,
     any_size=True,
@@ -30,11 +30,11 @@ class Remap(Warping):
         "gray then depth --to f32 --scale 0.08 then gaussian --sigma 6 then as shift "
         "then from input then remap --relative --with shift --with shift scene.png out.png"
     )
-    further = _MAPS
+    operands = _MAPS
     relative = Flag(help="The maps hold displacements, not coordinates.")
 
-    def compose(self, image: Node, *further: Node) -> Node:
-        maps = [node.spec for node in further]
+    def compose(self, image: Node, *operands: Node) -> Node:
+        maps = [node.spec for node in operands]
         if sum(map.channels for map in maps) != 2:
             raise ImageError(
                 f"remap needs two maps of one channel, x and then y, or one of two, but got "
@@ -45,18 +45,18 @@ class Remap(Warping):
                 f"remap needs maps of one size and type, but got {maps[0]} and {maps[-1]}"
             )
         interpolation = chosen(self, image.spec, "bilinear")
-        return image.then(MapWarp.like(self, interpolation=interpolation), *further)
+        return image.then(MapWarp.like(self, interpolation=interpolation), *operands)
 
 
 class MapWarp(Sampler):
     name = "remap"
-    further = _MAPS
+    operands = _MAPS
     relative = Remap.relative
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
-        return image.sized(further[0].width, further[0].height)._replace(zoom=None)
+        return image.sized(operands[0].width, operands[0].height)._replace(zoom=None)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
-        map_x, map_y = further[0].channel(0), further[-1].channel(further[-1].channels - 1)
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
+        map_x, map_y = operands[0].channel(0), operands[-1].channel(operands[-1].channels - 1)
         self.launch(run, dst, src, map_x, map_y, int(self.relative), MAP=map_x.type)

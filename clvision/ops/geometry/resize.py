@@ -8,7 +8,7 @@ from clvision.core.errors import ImageError, UsageError
 from clvision.core.graph import Node
 from clvision.core.image import MAX_SIDE, Spec
 from clvision.core.op import Alpha, Op
-from clvision.core.params import Choice, Flag, Param, Size, real, whole
+from clvision.core.params import Choice, Flag, Param, Size, integer, real
 from clvision.ops.common.options import Bordered, Rounded
 from clvision.ops.geometry._interpolation import chosen
 from clvision.ops.geometry._resample import Resample
@@ -28,7 +28,9 @@ class OpenSize(Param[tuple[int | None, int | None] | None]):
         sides = re.split("[xX×]", value) if isinstance(value, str) else value
         if not hasattr(sides, "__len__") or len(sides) != 2 or all(s in ("", None) for s in sides):
             raise ValueError(f"{value!r} is not a size such as 640x480, 640x or x480")
-        width, height = (None if side in ("", None) else whole(side, 1, MAX_SIDE) for side in sides)
+        width, height = (
+            None if side in ("", None) else integer(side, 1, MAX_SIDE) for side in sides
+        )
         return width, height
 
     def show(self, value: Any) -> str:
@@ -106,7 +108,7 @@ class Resize(Bordered, Rounded):
         )
         return width, height
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         width, height = self.result_size(image)
         if width > max(image.width, _LONGEST) or height > max(image.height, _LONGEST):
             raise ImageError(
@@ -119,7 +121,7 @@ class Resize(Bordered, Rounded):
             return None
         return self.replace(size=self.result_size(image), scale=None, fit=None, draft=None)
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         was, now = image.spec, self.infer(image.spec)
         across, down = (
             Axis(

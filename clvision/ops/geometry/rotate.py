@@ -21,7 +21,7 @@ class Rotate(Warping):
     angle: Number[float] = Number(REQUIRED, help="Degrees, clockwise.")
     keep_size = Flag(help="Keep the canvas as it is, and cut off what leaves it.")
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         angle, width, height = self.angle % 360, image.spec.width, image.spec.height
         if angle == 0:
             return image

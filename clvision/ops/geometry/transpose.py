@@ -5,8 +5,9 @@ from clvision.core.kinds import MappedOp
 from clvision.core.launch import Run
 from clvision.core.op import Alpha
 from clvision.core.params import Given
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
-from clvision.ops.geometry._bits import bits_of
+from clvision.ops.common.bits import bits_of
 from clvision.ops.geometry.flip import upside_down
 
 _GPU_GROUP = 256
@@ -22,10 +23,10 @@ class Transpose(MappedOp):
     alpha = Alpha.CHANNEL
     moves_pixels = True
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.transposed()
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         _transpose(run, dst, src, dst.top)
 
 
@@ -35,7 +36,7 @@ class QuarterTurn(Transpose):
     name = "rotate"
     clockwise: Given[bool] = Given()
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         if self.clockwise:
             _transpose(run, dst, upside_down(src), dst.top)
         else:
@@ -56,7 +57,7 @@ def _transpose(run: Run, dst: View, src: View, left: int) -> None:
         GROUP=_GPU_GROUP,
     )
     # Tiles begin at whole vectors of the source, so the first may begin before `left`.
-    across, down = -(-(left % kernel.lanes + dst.height) // tile), -(-src.height // tile)
+    across, down = ceil_div(left % kernel.lanes + dst.height, tile), ceil_div(src.height, tile)
     if run.is_cpu:
         kernel.launch((across,), None, dst, src, left)
     else:

@@ -9,6 +9,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.op import Alpha, Op
 from clvision.core.params import Given, Number
 from clvision.core.region import Rect
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.geometry.crop import Crop
 
@@ -32,7 +33,7 @@ class Trim(SurveyOp[NDArray]):
     sized_by_pixels = True
     tolerance = Number(0, low=0, help="How far a margin's values may be from the corner's.")
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         return np.array(run.read_image(image.crop(Rect(0, 0, 1, 1)))[0, 0])
 
     def decide(self, run: Run, findings: list[NDArray], image: Spec) -> Op:
@@ -56,7 +57,7 @@ class TrimMargins(SurveyOp[Rect]):
     low: Given[NDArray] = Given()
     high: Given[NDArray] = Given()
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Rect:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Rect:
         reaches = run.array("int32", 2 * image.height, zeroed=True)
         bounds = (run.upload(np.tile(ends, image.width)) for ends in (self.low, self.high))
         searchers, group = (1, None) if run.is_cpu else (_GPU_SEARCHERS, (_GPU_SEARCHERS, 4))
@@ -67,7 +68,7 @@ class TrimMargins(SurveyOp[Rect]):
         if not len(rows):
             return Rect(0, 0, 0, 0)
         left = (image.samples - int(from_right.max())) // image.channels
-        right = -(-int(from_left.max()) // image.channels)
+        right = ceil_div(int(from_left.max()), image.channels)
         return Rect.between(left, int(rows[0]), right, int(rows[-1]) + 1)
 
     def decide(self, run: Run, findings: list[Rect], image: Spec) -> Op:

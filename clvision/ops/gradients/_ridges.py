@@ -14,7 +14,7 @@ from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.options import Bordered
 from clvision.ops.filters._separable import stencil_shape
-from clvision.ops.gradients._slopes import SOBEL
+from clvision.ops.gradients._derivatives import SOBEL
 
 STRONG = 2
 # kernels/gradients/edge.h keeps a direction in this many bits below each strength.
@@ -32,7 +32,7 @@ class Ridges(Bordered, WindowOp):
     def border_size(self) -> BorderSize:
         return BorderSize.of(self.size // 2 + 1)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         return image.plane(U8)
 
@@ -52,7 +52,7 @@ class Ridges(Bordered, WindowOp):
         type = self._packing(image.type)[0]
         return image.retyped(type).bytes + image.plane(type).bytes * (image.channels > 1)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         type, as_float = self._packing(src.type)
         border, gradients = self.kernel_border(src.spec), run.image(src.spec.retyped(type))
         source = "gradients/edge_gradient.cl"

@@ -5,11 +5,11 @@ from clvision.core.kinds import KernelOp
 from clvision.core.launch import Run
 from clvision.core.params import Choice, Number
 from clvision.core.view import View
+from clvision.ops.common import components
 from clvision.ops.common.options import Bordered
 from clvision.ops.common.regions import Invalidate
+from clvision.ops.gradients._derivatives import SOBEL, sobel_size
 from clvision.ops.gradients._ridges import STRONG, Ridges
-from clvision.ops.gradients._slopes import SOBEL, sobel_size
-from clvision.ops.regions import _components
 
 _DEFAULT_LOW = 50
 _HIGH_OVER_LOW = 3
@@ -19,10 +19,10 @@ class _Hysteresis(KernelOp):
     name = "canny"
 
     def scratch(self, image: Spec) -> int:
-        return _components.scratch(image)
+        return components.scratch(image)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
-        _components.Components(run, src).keep_seeded(dst, src, level=STRONG)
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
+        components.Components(run, src).keep_seeded(dst, src, level=STRONG)
 
 
 class Canny(Bordered):
@@ -64,7 +64,7 @@ class Canny(Bordered):
         low = default if self.low is None else self.low
         return low, low * _HIGH_OVER_LOW
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         thresholds, squared = self._thresholds(image.spec), self.norm == "l2"
         ridges = image.then(
             Ridges.like(self, size=self.size, squared=squared, thresholds=thresholds)

@@ -1,4 +1,4 @@
-from clvision.ops.gradients._slopes import FirstDerivative, Operator
+from clvision.ops.gradients._derivatives import FirstDerivative, Operator
 
 
 class Derivative(FirstDerivative):

@@ -1,5 +1,5 @@
 from clvision.core.params import Integer
-from clvision.ops.gradients._slopes import SOBEL, DerivativeFilter, Operator
+from clvision.ops.gradients._derivatives import SOBEL, DerivativeFilter, Operator
 
 _OPERATORS = {
     1: Operator((1, -2, 1), (0, 1, 0)),

@@ -1,4 +1,4 @@
-from clvision.ops.gradients._slopes import SOBEL, FirstDerivative, Operator, sobel_size
+from clvision.ops.gradients._derivatives import SOBEL, FirstDerivative, Operator, sobel_size
 
 
 class Sobel(FirstDerivative):

@@ -10,7 +10,7 @@ class Difference(Subtract):
 
     name = "subtract"
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image
 
 

@@ -47,7 +47,7 @@ class Extreme(Morphology, WindowOp):
     def border_size(self) -> BorderSize:
         return self.footprint.reach
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         # Repeating a box is one larger box, as long as the border rule brings nothing new in.
         if self.iterations == 1 or (
             self.window.is_box
@@ -60,7 +60,7 @@ class Extreme(Morphology, WindowOp):
             image = image.then(once)
         return image
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         return image
 
@@ -77,7 +77,7 @@ class Extreme(Morphology, WindowOp):
             return 0
         return _large.scratch(window, image)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         window, border = self.footprint, self.kernel_border(src.spec)
         if max(window.reach) > _STENCIL_RADIUS:
             _large.LargeWindow(run, src.spec, border, self.largest).apply(dst, src, window)

@@ -16,6 +16,7 @@ from clvision.core.image import Spec
 from clvision.core.launch import Define, Kernel, Run
 from clvision.core.lazy import np
 from clvision.core.region import BorderSize
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.common import gpu_tile
 from clvision.ops.common.window import Window
@@ -98,10 +99,10 @@ class LargeWindow:
             REACHES=",".join(str(chord.length // 2) for chord in window.chords),
         )
         # Each band starts a window's height early, so there are no more than keep the GPU busy.
-        groups = -(-dst.spec.row_bytes // (4 * gpu_tile.GROUP))
+        groups = ceil_div(dst.spec.row_bytes, 4 * gpu_tile.GROUP)
         bands = max(_GPU_GROUPS_A_CORE * self.run.cores // groups, 1)
-        rows = max(-(-dst.height // bands), window.height)
-        items = groups * gpu_tile.GROUP, -(-dst.height // rows)
+        rows = max(ceil_div(dst.height, bands), window.height)
+        items = groups * gpu_tile.GROUP, ceil_div(dst.height, rows)
         kernel.launch(items, (gpu_tile.GROUP, 1), dst, src, self.border, rows)
 
     def _taps(
@@ -171,5 +172,5 @@ class LargeWindow:
             return
         strip = _STRIP_VECTORS if self.run.is_cpu else 1
         kernel = self._kernel("extreme_columns", "runs_down", STRIP=strip)
-        items = -(-dst.samples // (strip * kernel.lanes)), -(-dst.height // length)
+        items = ceil_div(dst.samples, strip * kernel.lanes), ceil_div(dst.height, length)
         kernel.launch(items, None, dst, src, self.border, before, length)

@@ -9,6 +9,7 @@ from clvision.core.image import U8, U16, U32, Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.common.window import Window
 
@@ -54,7 +55,7 @@ def _words(window: Window) -> tuple[int, int]:
 
 def _planes(window: Window, image: Spec) -> Spec:
     across, down = _words(window)
-    blocks, pairs = -(-image.width // 16) + across, -(-image.height // 2) + down - 1
+    blocks, pairs = ceil_div(image.width, 16) + across, ceil_div(image.height, 2) + down - 1
     return Spec(blocks * 8 * image.type.size, pairs * image.channels, 1, U32)
 
 
@@ -84,14 +85,14 @@ def _by_bits(run: Run, dst: View, src: View, window: Window, border: Border) -> 
     corner = window.reach.left, window.reach.top
     cut.over_pixels(planes.width // bits, planes.height, planes, src, border, *corner)
     args = planes, run.upload(_masks(window)), (window.area - 1) // 2
-    quads = 1 if run.is_cpu else -(-dst.width // 2)
+    quads = 1 if run.is_cpu else ceil_div(dst.width, 2)
     if in_registers:
-        kernel.launch((quads, -(-dst.height // 2), dst.channels), None, dst, *args)
+        kernel.launch((quads, ceil_div(dst.height, 2), dst.channels), None, dst, *args)
         return
     pairs = max(_LAUNCH_WORDS // (dst.samples * bits * across * down), 16)
     for top in range(0, dst.height, 2 * pairs):
         band = dst.crop(Rect(0, top, dst.width, min(2 * pairs, dst.height - top)))
-        items = quads, -(-band.height // 2), dst.channels
+        items = quads, ceil_div(band.height, 2), dst.channels
         kernel.launch(items, None, band, *args, across, down, top)
 
 
@@ -116,7 +117,9 @@ def _column_histograms(window: Window, image: Spec) -> Spec:
 
 def _by_histograms(run: Run, dst: View, src: View, window: Window, border: Border) -> None:
     each, strip = _column_histograms(window, src.spec), _strip(window, src.spec)
-    workers, tables = _workers(run, window, src.spec, each, -(-src.width // strip) * src.channels)
+    workers, tables = _workers(
+        run, window, src.spec, each, ceil_div(src.width, strip) * src.channels
+    )
     geometry = window.width, window.height, window.reach.left, window.reach.top, strip
     kernel = run.kernel("morphology/median_histogram.cl", "median_histogram", T=each.type, LANES=16)
     kernel.launch((workers,), None, dst, src, border, tables, *geometry)
@@ -141,7 +144,7 @@ def _run_ends(inside: NDArray) -> tuple[NDArray, NDArray]:
 def _by_ranks(run: Run, dst: View, src: View, window: Window, border: Border) -> None:
     width, height = _tile(window, src.spec)
     pitch, inside = width + window.width - 1, _inside(window)
-    jobs = -(-src.width // width) * -(-src.height // height) * src.channels
+    jobs = ceil_div(src.width, width) * ceil_div(src.height, height) * src.channels
     workers, tables = _workers(run, window, src.spec, _rank_tables(window, src.spec), jobs)
     y, x = _run_ends(inside)
     rightward = run.upload(y * pitch + x), len(x) // 2

@@ -12,5 +12,5 @@ class Blackhat(Morphology):
 
     example = "blackhat --size 15 page.png out.png"
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         return difference(image.then(Close.like(self)), image)

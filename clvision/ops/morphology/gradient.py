@@ -13,5 +13,5 @@ class Gradient(Morphology):
 
     example = "gradient cells.png out.png"
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         return difference(image.then(Dilate.like(self)), image.then(Erode.like(self)))

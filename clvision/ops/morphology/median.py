@@ -41,7 +41,7 @@ class Median(Bordered, Shaped, WindowOp):
     def border_size(self) -> BorderSize:
         return self.window.reach
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         return image
 
@@ -49,7 +49,7 @@ class Median(Bordered, Shaped, WindowOp):
         small = max(self.window.reach) <= _GPU_NETWORK_REACH
         return 0 if small else _large_median.scratch(self.window, image)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         window, border = self.window, self.kernel_border(src.spec)
         reach = max(window.reach)
         if reach > (_CPU_NETWORK_REACH if run.is_cpu else _GPU_NETWORK_REACH):

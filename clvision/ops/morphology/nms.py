@@ -9,7 +9,7 @@ from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp, WindowOp
 from clvision.core.launch import Run
-from clvision.core.op import Further
+from clvision.core.op import Operands
 from clvision.core.params import Given
 from clvision.core.region import BorderSize
 from clvision.core.view import View
@@ -25,7 +25,7 @@ class Nms(Bordered, Sized, WindowOp):
 
     A sample stays if it is at least as high as those before it in the window, in raster order, and
     higher than those after it; so of two equal neighbours the later stays. Others become 0, or the
-    lowest value of a signed whole-number type. NaN stays, and suppresses nothing. Where the mask is
+    lowest value of a signed integer type. NaN stays, and suppresses nothing. Where the mask is
     not zero, samples likewise stay and suppress nothing.
 
     The default border repeats the last row and column after themselves, so they hold no maximum;
@@ -33,7 +33,7 @@ class Nms(Bordered, Sized, WindowOp):
     """
 
     example = "gaussian --sigma 4 then nms --size 21 then dilate --radius 2 cells.png out.png"
-    further = Further("The pixels to leave alone.", least=0, as_paths=False, option="mask")
+    operands = Operands("The pixels to leave alone.", least=0, as_paths=False, option="mask")
     border = border_option("replicate", (*BORDER_MODES, "ignore"))
 
     def check(self) -> None:
@@ -47,29 +47,29 @@ class Nms(Bordered, Sized, WindowOp):
     def border_size(self) -> BorderSize:
         return BorderSize.of_window(*self.window_size)
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         reach = self.border_size()
         if reach.empty:
             return image
-        if max(reach) <= _STENCIL_RADIUS and not further:
+        if max(reach) <= _STENCIL_RADIUS and not operands:
             return None
-        rivals = image.then(WithoutMasked(), *further) if further else image
+        rivals = image.then(WithoutMasked(), *operands) if operands else image
         rule = {"border": self.border, "border_value": self.given.get("border_value")}
         before = _before(reach)
         highest = (
             rivals.then(HighestOf.with_values({**rule, "part": part}))
             for part in (before, before.mirrored())
         )
-        return image.then(Suppress(), *highest, *further)
+        return image.then(Suppress(), *highest, *operands)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         return image
 
     def kernel_border(self, image: Spec) -> Border:
         return _losing(image) if self.border == "ignore" else super().kernel_border(image)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         reach = self.border_size()
         run.kernel(
             "morphology/nms_stencil.cl",
@@ -94,7 +94,9 @@ def _losing(image: Spec) -> Border:
 
 def _before(reach: BorderSize) -> Window:
     *above, own_row = box(reach).chords[: reach.top + 1]
-    return Window(reach, (*above, *[own_row._replace(length=reach.left)] * (reach.left > 0)))
+    return Window(
+        reach, (*above, own_row._replace(length=reach.left)) if reach.left else tuple(above)
+    )
 
 
 class HighestOf(Dilate):
@@ -111,14 +113,14 @@ class HighestOf(Dilate):
 
 
 class WithoutMasked(PixelOp):
-    further = Further("The mask.")
+    operands = Operands("The mask.")
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return PixelFunction("morphology/nms_mask.cl", (PerChannel(image.type, (_loser(image),)),))
 
 
 class Suppress(PixelOp):
-    further = Further("The highest before, the highest after, and any mask.", least=2, most=3)
+    operands = Operands("The highest before, the highest after, and any mask.", least=2, most=3)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
-        return PixelFunction("morphology/nms_suppress.cl", defines={"MASKED": len(further) > 2})
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
+        return PixelFunction("morphology/nms_suppress.cl", defines={"MASKED": len(operands) > 2})

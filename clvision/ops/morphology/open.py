@@ -15,5 +15,5 @@ class Open(Morphology):
     example = "open --radius 5 --shape disk scene.png out.png"
     alpha = Alpha.CHANNEL
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         return image.then(Erode.like(self)).then(Dilate.like(self))

@@ -1,15 +1,16 @@
 from clvision.core.image import U8, Kind, Spec
 from clvision.core.launch import Kernel, Run
+from clvision.core.sizes import round_up
 from clvision.core.view import View
-from clvision.ops.regions._components import word_lanes, words_in
-from clvision.ops.regions._objects import ObjectOp
+from clvision.ops.common.components import word_lanes, words_in
+from clvision.ops.common.objects import ObjectOp
 
 _PASSES_BETWEEN_LOOKS = 16
 
 
 def _pitch(width: int) -> int:
     """Words in a row of bits: whole vectors of 8, and a margin."""
-    return -(-words_in(width) // 8) * 8 + 2
+    return round_up(words_in(width), 8) + 2
 
 
 class Skeletonize(ObjectOp):
@@ -24,13 +25,13 @@ class Skeletonize(ObjectOp):
     example = "threshold --adaptive sauvola then skeletonize --invert page.png out.png"
     gives = Kind.MASK
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U8)
 
     def scratch(self, image: Spec) -> int:
         return (8 * _pitch(image.width) + 4) * (image.height + 2)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         def kernel(name: str) -> Kernel:
             lanes, rows = word_lanes(run, src.type), 32 if run.is_cpu else 1
             return run.kernel("morphology/thin.cl", name, T=src.type, LANES=lanes, ROWS=rows)

@@ -12,5 +12,5 @@ class Tophat(Morphology):
 
     example = "tophat --radius 25 --shape disk cells.png out.png"
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         return difference(image, image.then(Open.like(self)))

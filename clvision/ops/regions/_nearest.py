@@ -6,8 +6,9 @@ import math
 
 from clvision.core.image import S32, S64, Spec
 from clvision.core.launch import Define, Run, Scalar
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
-from clvision.ops.regions._components import WORD, team_size, word_lanes, words_in
+from clvision.ops.common.components import WORD, team_size, word_lanes, words_in
 
 _BAND = 24
 _TEAMS_PER_CORE = 16
@@ -19,7 +20,7 @@ def _padded(width: int) -> int:
 
 
 def scratch(image: Spec) -> int:
-    bands, teams = -(-image.height // _BAND), -(-image.height // _LEAST_ROWS)
+    bands, teams = ceil_div(image.height, _BAND), ceil_div(image.height, _LEAST_ROWS)
     return _padded(image.width) * (12 * bands + 5 * teams)
 
 
@@ -36,7 +37,7 @@ def find_nearest(
     Sites at a squared distance above `limit` are out of reach.
     """
     width, height = src.width, src.height
-    padded, bands, lanes = _padded(width), -(-height // _BAND), word_lanes(run, S32)
+    padded, bands, lanes = _padded(width), ceil_div(height, _BAND), word_lanes(run, S32)
     far = math.isqrt(limit) + 1
     cost = S32 if (padded + WORD) ** 2 + far**2 <= S32.highest else S64
     team = team_size(run)
@@ -49,8 +50,8 @@ def find_nearest(
     pack.over_vectors(padded, height, sites, src, int(nonzero))
     carry.launch((padded // lanes,), (32,), above, below, sites, width, bands)
 
-    rows = max(-(-height // (_TEAMS_PER_CORE * run.cores)), _LEAST_ROWS)
-    teams = -(-height // rows)
+    rows = max(ceil_div(height, _TEAMS_PER_CORE * run.cores), _LEAST_ROWS)
+    teams = ceil_div(height, rows)
     gaps, anchors = (run.array("int32", teams * size) for size in (padded, words_in(width) + 2))
     args = dst, src, sites, above, below, gaps, anchors, rows, far, Scalar(S64, limit)
     search.launch((teams * team,), (team,), *args)

@@ -8,8 +8,8 @@ from clvision.core.image import U8, U32, Kind, PixelType, Spec
 from clvision.core.launch import Argument, Define, Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import Array, View
-from clvision.ops.regions import _components
-from clvision.ops.regions._components import Components, check_pixel_count, word_lanes, words_in
+from clvision.ops.common import components
+from clvision.ops.common.components import Components, check_pixel_count, word_lanes, words_in
 
 _SHAPES = "regions/tally_shapes.cl"
 _SLOT_WORDS = 10
@@ -24,7 +24,7 @@ _VALUE = [("sum", "u8"), ("squares_low", "u8"), ("squares_high", "u8")] + [
 
 def scratch(image: Spec) -> int:
     """Labelling, its result, and a table for as many objects as a mask can have."""
-    return _components.scratch(image) + (4 + _SLOT_WORDS) * image.width * image.height
+    return components.scratch(image) + (4 + _SLOT_WORDS) * image.width * image.height
 
 
 class Survey(NamedTuple):

@@ -7,9 +7,9 @@ from clvision.core.op import Alpha
 from clvision.core.params import Integer
 from clvision.core.view import View
 from clvision.ops.arithmetic.select import Select
+from clvision.ops.common.components import Components
+from clvision.ops.common.objects import Connectivity, ObjectOp
 from clvision.ops.regions import _tally
-from clvision.ops.regions._components import Components
-from clvision.ops.regions._objects import Connectivity, ObjectOp
 
 
 class Despeckle(ObjectOp):
@@ -25,7 +25,7 @@ class Despeckle(ObjectOp):
     connectivity = Connectivity()
     alpha = Alpha.CHANNEL
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         if (
             image.spec.kind not in (Kind.LABELS, Kind.CLASSES)
             or image.spec.type not in INTEGER_TYPES
@@ -38,10 +38,10 @@ class Despeckle(ObjectOp):
             )
         return image.then(_DespeckleLabels.like(self))
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U8)._replace(kind=Kind.MASK)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         objects = Components(run, src, self.connectivity, self.invert)
         objects.keep_large(dst, self.min_area, self.invert)
 
@@ -53,7 +53,7 @@ class _DespeckleLabels(KernelOp):
     def scratch(self, image: Spec) -> int:
         return _tally.scratch(image)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         if _tally.is_mask(run, src):
             large = run.image(src.spec.plane(U8))
             Components(run, src).keep_large(large, self.min_area, invert=False)

@@ -2,8 +2,8 @@ from clvision.core.image import F32, U32, Kind, Spec
 from clvision.core.launch import Run
 from clvision.core.params import Flag
 from clvision.core.view import View
+from clvision.ops.common.objects import ObjectOp
 from clvision.ops.regions import _nearest
-from clvision.ops.regions._objects import ObjectOp
 
 
 class Distance(ObjectOp):
@@ -19,13 +19,13 @@ class Distance(ObjectOp):
     gives = Kind.PICTURE
     squared = Flag(help="Give the squares, as u32; any that do not fit become 4294967295.")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U32 if self.squared else F32)
 
     def scratch(self, image: Spec) -> int:
         return _nearest.scratch(image)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         limit = _nearest.farthest(src)
         _nearest.find_nearest(
             run, "regions/distance.cl", dst, src, self.invert, limit, OUT=dst.type

@@ -31,7 +31,7 @@ class ExpandLabels(WindowOp):
     def scratch(self, image: Spec) -> int:
         return _nearest.scratch(image)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         # Comparing roots lets a distance typed as the root of 13 reach what lies that far.
         limit = round(self.distance**2)
         limit = min(limit - (math.sqrt(limit) > self.distance), _nearest.farthest(src))

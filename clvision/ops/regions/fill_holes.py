@@ -1,8 +1,8 @@
 from clvision.core.image import U8, Kind, Spec
 from clvision.core.launch import Run
 from clvision.core.view import View
-from clvision.ops.regions._components import Components
-from clvision.ops.regions._objects import Connectivity, ObjectOp
+from clvision.ops.common.components import Components
+from clvision.ops.common.objects import Connectivity, ObjectOp
 
 
 class FillHoles(ObjectOp):
@@ -17,9 +17,9 @@ class FillHoles(ObjectOp):
     gives = Kind.MASK
     connectivity = Connectivity(4, help="Of the background: with 8, it escapes between corners.")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U8)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         background = Components(run, src, self.connectivity, not self.invert)
         background.keep_touching_edge(dst, invert=not self.invert)

@@ -1,8 +1,8 @@
 from clvision.core.image import U32, Kind, Spec
 from clvision.core.launch import Run
 from clvision.core.view import View
-from clvision.ops.regions._components import Components
-from clvision.ops.regions._objects import Connectivity, ObjectOp
+from clvision.ops.common.components import Components
+from clvision.ops.common.objects import Connectivity, ObjectOp
 
 
 class Label(ObjectOp):
@@ -17,8 +17,8 @@ class Label(ObjectOp):
     gives = Kind.LABELS
     connectivity = Connectivity()
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U32)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         Components(run, src, self.connectivity, self.invert).label(dst)

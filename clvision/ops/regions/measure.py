@@ -7,13 +7,13 @@ from clvision.core.image import INTEGER_TYPES, U8, Kind, Spec
 from clvision.core.kinds import Columns, MeasureOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
-from clvision.core.op import Further
+from clvision.core.op import Operands
 from clvision.core.params import Choice, Flag
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.draw import GREEN, YELLOW, Drawing
+from clvision.ops.common.objects import Connectivity
 from clvision.ops.regions import _tally
-from clvision.ops.regions._objects import Connectivity
 
 _SHAPE: Columns = (
     ("label", "int64"),
@@ -40,7 +40,7 @@ class Measure(MeasureOp[Mapping[str, NDArray]]):
 
     example = "threshold --otsu then watershed then measure --draw cells.png out.png"
     types = INTEGER_TYPES
-    further = Further("The image whose intensities are measured.", least=0, as_paths=False)
+    operands = Operands("The image whose intensities are measured.", least=0, as_paths=False)
     one_channel = True
     banded = False
     draws = True
@@ -71,10 +71,10 @@ class Measure(MeasureOp[Mapping[str, NDArray]]):
             )
         return image
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Mapping[str, NDArray]:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Mapping[str, NDArray]:
         labels = self._labels(run, image)
         columns = _tally.Tally(run, labels).columns(
-            image.left, image.top, next(iter(further), None)
+            image.left, image.top, next(iter(operands), None)
         )
         guessed = labels is image and self.objects == "auto" and image.spec.kind is Kind.PICTURE
         if guessed and image.type is U8 and len(columns["label"]):
@@ -91,12 +91,12 @@ class Measure(MeasureOp[Mapping[str, NDArray]]):
         return columns
 
     def conclude(
-        self, run: Run, findings: list[Mapping[str, NDArray]], image: Spec, *further: Spec
+        self, run: Run, findings: list[Mapping[str, NDArray]], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
-        columns = self.columns() if further else _SHAPE
+        columns = self.columns() if operands else _SHAPE
         return findings[0] if findings else {name: np.empty(0) for name, _ in columns}
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         drawing = Drawing(run, canvas, image)
         if len(table):
             left, top, width, height = (table[name] for name in ("left", "top", "width", "height"))

@@ -6,12 +6,12 @@ from clvision.core.errors import ImageError
 from clvision.core.image import F32, U32, Kind, Spec
 from clvision.core.launch import Argument, Kernel, Run
 from clvision.core.lazy import np
-from clvision.core.op import Further
+from clvision.core.op import Operands
 from clvision.core.params import Number
 from clvision.core.view import View
+from clvision.ops.common.components import WORD, check_pixel_count, word_lanes, words_in
+from clvision.ops.common.objects import ObjectOp
 from clvision.ops.regions import _tally
-from clvision.ops.regions._components import WORD, check_pixel_count, word_lanes, words_in
-from clvision.ops.regions._objects import ObjectOp
 from clvision.ops.regions.distance import Distance
 
 
@@ -31,7 +31,7 @@ class Watershed(ObjectOp):
 
     example = "threshold --otsu then watershed cells.png out.png"
     gives = Kind.LABELS
-    further = Further("Markers: a label inside each object to be.", least=0, as_paths=False)
+    operands = Operands("Markers: a label inside each object to be.", least=0, as_paths=False)
     depth = Number(
         1,
         low=0,
@@ -39,25 +39,23 @@ class Watershed(ObjectOp):
         help="How much less than the objects' radius a neck's must be; a larger one splits less.",
     )
 
-    def further_range(self) -> tuple[int, int]:
+    def operand_range(self) -> tuple[int, int]:
         return (0, 0) if "depth" in self.given else (0, 1)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         # A pixel's index has 31 bits, and counts each row's padding.
         padded = words_in(image.width) * WORD
         check_pixel_count(self.name, image, (2**31 // padded - 2) * image.width)
-        if further and further[0].type.is_float:
-            raise ImageError(
-                "watershed needs whole numbers as markers; use `depth --to s32` on them"
-            )
+        if operands and operands[0].type.is_float:
+            raise ImageError("watershed needs integers as markers; use `depth --to s32` on them")
         return image.plane(U32)
 
     def scratch(self, image: Spec) -> int:
         # Heights and links, the markers' labels, and a basin for every fourth pixel.
         return 20 * (image.width + WORD) * (image.height + 2)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
-        markers = further[0] if further else None
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
+        markers = operands[0] if operands else None
         if markers and _tally.is_mask(run, markers):
             markers = _tally.labelled(run, markers)
         basins = _Basins(run, run.apply(Distance(invert=self.invert), src), markers)

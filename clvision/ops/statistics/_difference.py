@@ -7,7 +7,7 @@ import math
 from clvision.core.errors import ImageError
 from clvision.core.image import ALL_TYPES, F32, S16, S32, U8, U16, U32, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
-from clvision.core.op import Alpha, Further
+from clvision.core.op import Alpha, Operands
 from clvision.core.params import Given
 
 
@@ -35,24 +35,24 @@ class Alike(PixelOp):
     form: Given[Spec] = Given()
     opaque: Given[float] = Given()
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         form = self.form
         return image._replace(type=form.type, channels=form.channels, alpha=form.alpha)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         defines = {"COLOURS": result.channels - result.alpha, "HAS_ALPHA": image.alpha}
         opaque = PerChannel(result.type, (self.opaque,))
-        return PixelFunction("statistics/alike.cl", (opaque,), defines, whole_pixel=True)
+        return PixelFunction("statistics/alike.cl", (opaque,), defines, all_channels=True)
 
 
 class Distance(PixelOp):
     alpha = Alpha.CHANNEL
-    further = Further("An image of the same type and channels.")
+    operands = Operands("An image of the same type and channels.")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.retyped({S16: U16, S32: U32}.get(image.type, image.type))
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return PixelFunction("statistics/distance.cl")
 
 
@@ -60,18 +60,18 @@ class Exceeds(PixelOp):
     alpha = Alpha.CHANNEL
     limit: Given[float] = Given()
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U8)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         type = image.type
         limit = self.limit if type.is_float else min(math.floor(self.limit), type.highest)
         args = (PerChannel(type, (limit,)),)
-        return PixelFunction("statistics/exceeds.cl", args, whole_pixel=True)
+        return PixelFunction("statistics/exceeds.cl", args, all_channels=True)
 
 
 class Highlight(PixelOp):
-    further = Further("Not 0 where the RGB picture is to be marked.")
+    operands = Operands("Not 0 where the RGB picture is to be marked.")
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
-        return PixelFunction("statistics/highlight.cl", whole_pixel=True)
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
+        return PixelFunction("statistics/highlight.cl", all_channels=True)

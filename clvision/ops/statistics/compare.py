@@ -7,14 +7,14 @@ from clvision.core.image import F32, Spec
 from clvision.core.kinds import Columns, MeasureOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
-from clvision.core.op import Alpha, Further
+from clvision.core.op import Alpha, Operands
 from clvision.core.params import Number
 from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
 from clvision.ops.common.draw import Drawing
 from clvision.ops.common.regions import Invalidate
+from clvision.ops.common.summary import Summary, joined, summarize, summary_scratch
 from clvision.ops.statistics._difference import Alike, Distance, Exceeds, Highlight, common_form
-from clvision.ops.statistics._summary import Summary, joined, summarize, summary_scratch
 
 _SSIM_REACH = 3
 
@@ -42,7 +42,7 @@ class Compare(MeasureOp[Differences]):
 
     example = "median then compare --with input --tolerance 20 --draw scene.png out.png"
     alpha = Alpha.CHANNEL
-    further = Further("The image to compare with.", any_size=True, any_channels=True)
+    operands = Operands("The image to compare with.", any_size=True, any_channels=True)
     draws = True
     tolerance = Number(0, low=0, help="The largest difference that is not a change.")
     range = Number(
@@ -65,8 +65,8 @@ class Compare(MeasureOp[Differences]):
             ("ssim", "float64"),
         )
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
-        [other] = further
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        [other] = operands
         if other.rect != image.rect:
             raise DifferenceError(
                 f"the images differ in size: {image.width}x{image.height} and "
@@ -86,9 +86,9 @@ class Compare(MeasureOp[Differences]):
         spans = (s.white - (0 if s.type.is_float else s.type.lowest) for s in (first, second))
         return self.range or max(spans)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Differences:
-        span = self._span(image.spec, further[0].spec)
-        first, second = _made_alike(run, image, further[0])
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Differences:
+        span = self._span(image.spec, operands[0].spec)
+        first, second = _made_alike(run, image, operands[0])
         similarities = _similarities(run, first, second, span)
         own = owned.moved(-image.left, -image.top)
         distances = run.apply(Distance(), first.crop(own), second.crop(own))
@@ -98,7 +98,7 @@ class Compare(MeasureOp[Differences]):
         )
 
     def conclude(
-        self, run: Run, findings: list[Differences], image: Spec, *further: Spec
+        self, run: Run, findings: list[Differences], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray | Sequence[Any]]:
         self._area = Rect(0, 0, 0, 0)
         if findings:
@@ -108,8 +108,8 @@ class Compare(MeasureOp[Differences]):
             psnr = -math.inf if distances.plus_infinite else math.inf
         else:
             mean_square = distances.finite_squares / distances.finite
-            psnr = 10 * math.log10(self._span(image, further[0]) ** 2 / mean_square)
-        own = "float64" if common_form(image, further[0]).type.is_float else "int64"
+            psnr = 10 * math.log10(self._span(image, operands[0]) ** 2 / mean_square)
+        own = "float64" if common_form(image, operands[0]).type.is_float else "int64"
         return {
             "changed": [sum(finding.changed for finding in findings)],
             "max_difference": np.array([distances.greatest if findings else 0], own),
@@ -120,9 +120,9 @@ class Compare(MeasureOp[Differences]):
     def differs(self, table: NDArray) -> bool:
         return bool(table["changed"].any())
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         picture = Drawing(run, canvas, image).view
-        distances = run.apply(Distance(), *_made_alike(run, image, further[0]))
+        distances = run.apply(Distance(), *_made_alike(run, image, operands[0]))
         changed = run.apply(Exceeds(limit=self.tolerance), distances)
         if self._area != image.spec.rect:
             measured = changed._replace(spec=changed.spec._replace(valid=self._area))

@@ -9,8 +9,8 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.params import Integer, Number
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.statistics._histogram import MOST_BINS, Counting, counts_between
-from clvision.ops.statistics._keys import keys_of
+from clvision.ops.common.histogram import MOST_BINS, Counting, counts_between
+from clvision.ops.common.keys import keys_of
 
 _PLOT = Spec(512, 256, 3, U8, profiled=False)
 _LARGEST_F32 = 3.4028234e38
@@ -39,35 +39,35 @@ class Histogram(Counting, MeasureOp[NDArray]):
     def columns(self) -> Columns:
         return ("channel", "int32"), ("bin", "int32"), ("value", ""), ("count", "int64")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self._edges(image)
         return image
 
     def _edges(self, image: Spec) -> NDArray:
         return _edges(self.offset, self.range, self.bins, image.type, image.white)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         edges = self._edges(image.spec)
         if image.type.is_float:
             nearest = edges.astype("float32")
             too_low = np.append(nearest[:-1] < edges[:-1], nearest[-1] <= edges[-1])
             edges = keys_of(nearest, F32) + too_low
         counts = counts_between(run, image, edges)
-        whole_type = not image.type.is_float and image.spec.maximum is None
+        covers_type = not image.type.is_float and image.spec.maximum is None
         by_default = self.offset is None and self.range is None
-        if by_default and not whole_type and counts.sum() < image.samples * image.height:
+        if by_default and not covers_type and counts.sum() < image.samples * image.height:
             run.notice("histogram left out values beyond 0 to white; see --offset and --range")
         return counts
 
     def conclude(
-        self, run: Run, findings: list[NDArray], image: Spec, *further: Spec
+        self, run: Run, findings: list[NDArray], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         edges = self._edges(image)
         channel, bin = _numbering(image.channels, len(edges) - 1)
         counts = self.merged(findings)[0].ravel() if findings else np.zeros_like(bin)
         return {"channel": channel, "bin": bin, "value": edges[bin], "count": counts}
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         counts = table["count"].reshape(image.channels, -1)
         # A column shows the tallest of its bins, so that no peak is lost.
         firsts = np.arange(_PLOT.width) * counts.shape[1] // _PLOT.width
@@ -92,9 +92,7 @@ def _edges(
             f"histogram --offset {offset:g} is not below white, {white:g}; add --range"
         )
     if not type.is_float and not all(n == int(n) and abs(n) <= 2**40 for n in (offset, span)):
-        raise ImageError(
-            f"histogram of {type} needs whole numbers up to 2^40 for --offset and --range"
-        )
+        raise ImageError(f"histogram of {type} needs integers up to 2^40 for --offset and --range")
     if not F32.holds(offset + span):
         raise ImageError("histogram --range reaches beyond f32; give a smaller one")
     if type.is_float:

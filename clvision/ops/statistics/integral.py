@@ -3,6 +3,7 @@ from clvision.core.image import F32, INTEGER_TYPES, S32, S64, U32, Kind, PixelTy
 from clvision.core.kinds import KernelOp
 from clvision.core.launch import Run
 from clvision.core.params import Type
+from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import View
 
 _SOURCE = "statistics/integral.cl"
@@ -27,7 +28,7 @@ class Integral(KernelOp):
     gives = Kind.PICTURE
     to = Type(None, (U32, S32, F32), help="The result's type. Default: u32, or s32 if signed.")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         if image.width * image.height * image.type.highest > S64.highest:
             raise ImageError(f"integral cannot sum a {image} image in 64 bits; `crop` it")
         to = self.to or (S32 if image.type.is_signed else U32)
@@ -36,15 +37,15 @@ class Integral(KernelOp):
     def scratch(self, image: Spec) -> int:
         return (image.width + 32) * image.channels * (image.height + 32) * 2
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         # Sums of unsigned samples only grow, so the last one tells whether all fit.
         grows = src.type.size < 4 and not src.type.is_signed and dst.type is U32
         sum = U32 if grows else S64
         step_rows = 8 if run.is_cpu else (16 if src.channels == 1 else 8) * 4 // sum.size
         band_height = step_rows
         if run.is_cpu:
-            band_height = min(max(-(-src.height // (2 * run.cores)), 16), _TALLEST_BAND)
-        count, lanes = -(-src.height // band_height), 8 if run.is_cpu else 4
+            band_height = min(max(ceil_div(src.height, 2 * run.cores), 16), _TALLEST_BAND)
+        count, lanes = ceil_div(src.height, band_height), 8 if run.is_cpu else 4
         band_sums, sums_above, integrate = (
             run.kernel(
                 _SOURCE,
@@ -58,7 +59,7 @@ class Integral(KernelOp):
             )
             for name in ("band_sums", "sums_above", "integrate")
         )
-        bands = run.image(Spec(-(-src.samples // lanes) * lanes, count, 1, sum))
+        bands = run.image(Spec(round_up(src.samples, lanes), count, 1, sum))
         totals = run.array("int64", src.samples)
         overflow = totals if grows else run.array("int32", 1, zeroed=True)
         band_sums.over_vectors(src.samples, count, bands, src, band_height)

@@ -9,8 +9,8 @@ from clvision.core.params import Integer
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.draw import CYAN, RED, Drawing
-from clvision.ops.statistics._keys import value_of
-from clvision.ops.statistics._pieces import Pieces
+from clvision.ops.common.keys import value_of
+from clvision.ops.common.pieces import Pieces
 
 _SOURCE = "statistics/locate.cl"
 _FIELDS = 4
@@ -45,7 +45,7 @@ class Minmax(MeasureOp[list[Extreme]]):
         listed = 2 * image.channels * min(self.locations, image.width * image.height)
         return 2 * Pieces(image, single_rows=True).bytes(_FIELDS) + 8 * listed
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> list[Extreme]:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> list[Extreme]:
         # One work-item searches a piece, which on a GPU must therefore be short.
         pieces = Pieces(image.spec, single_rows=not run.is_cpu)
         kernel = run.kernel(_SOURCE, "find_extremes", T=image.type)
@@ -66,7 +66,7 @@ class Minmax(MeasureOp[list[Extreme]]):
         return [Extreme(value, count, places[part]) for value, count, part in ends]
 
     def conclude(
-        self, run: Run, findings: list[list[Extreme]], image: Spec, *further: Spec
+        self, run: Run, findings: list[list[Extreme]], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         rows, lists = [], [np.empty((0, 2), "int64")]
         for which in range(2 * image.channels):
@@ -82,7 +82,7 @@ class Minmax(MeasureOp[list[Extreme]]):
         x, y = np.concatenate(lists).T
         return {**{name: found[name] for name, _ in layout}, "x": x, "y": y}
 
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *further: View) -> View:
+    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         drawing = Drawing(run, canvas, image)
         for extreme, colour in (("min", CYAN), ("max", RED)):
             rows = table[table["extreme"] == extreme]

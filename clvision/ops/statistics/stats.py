@@ -8,14 +8,14 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.op import Alpha
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.statistics._summary import Summary, by_channel, summarize, summary_scratch
+from clvision.ops.common.summary import Summary, by_channel, summarize, summary_scratch
 
 
 class Stats(MeasureOp[list[Summary]]):
     """Measure each channel's least, greatest and mean value, its spread and its sum.
 
     There is a row for each channel, alpha included. `stddev` is the population's (divided by N).
-    Sums of whole numbers are exact. Those of f32 keep 48 bits below each row's largest sample, and
+    Sums of integers are exact. Those of f32 keep 48 bits below each row's largest sample, and
     are the same on every device.
 
     NaN is passed over. An infinity makes `sum` and `mean` infinite (NaN if both signs occur) and
@@ -32,11 +32,11 @@ class Stats(MeasureOp[list[Summary]]):
     def scratch(self, image: Spec) -> int:
         return summary_scratch(image)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> list[Summary]:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> list[Summary]:
         return summarize(run, image)
 
     def conclude(
-        self, run: Run, findings: list[list[Summary]], image: Spec, *further: Spec
+        self, run: Run, findings: list[list[Summary]], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         channels = by_channel(findings, image.channels)
         if not image.type.is_float and not all(S64.holds(channel.sum) for channel in channels):

@@ -8,9 +8,10 @@ from clvision.core.errors import ImageError
 from clvision.core.image import F32, FILTER_TYPES, S32, U8, U16, U32, U64, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp, WindowOp
 from clvision.core.launch import Run
-from clvision.core.op import Further
+from clvision.core.op import Operands
 from clvision.core.params import REQUIRED, Given, Size
 from clvision.core.region import BorderSize
+from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import View
 from clvision.ops.common.options import Bordered
 from clvision.ops.threshold._fixed import Masking
@@ -23,12 +24,14 @@ _LARGEST_OFFSET = 1 << 17
 class AboveLocal(Masking, PixelOp):
     name = "threshold"
     types = FILTER_TYPES
-    further = Further("The local mean.")
+    operands = Operands("The local mean.")
     offset: Given[float] = Given()
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
-        whole = max(-_LARGEST_OFFSET, min(math.ceil(self.offset), _LARGEST_OFFSET))
-        offset = PerChannel(F32, (self.offset,)) if image.type is F32 else PerChannel(S32, (whole,))
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
+        rounded = max(-_LARGEST_OFFSET, min(math.ceil(self.offset), _LARGEST_OFFSET))
+        offset = (
+            PerChannel(F32, (self.offset,)) if image.type is F32 else PerChannel(S32, (rounded,))
+        )
         return PixelFunction("threshold/above_local.cl", (offset, *self.outcomes()))
 
 
@@ -40,7 +43,7 @@ class Sauvola(Masking, Bordered, WindowOp):
     def border_size(self) -> BorderSize:
         return BorderSize.of_window(*self.size)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         if image.type not in (U8, U16):
             raise ImageError(
                 f"{self.name} takes u8 or u16, not {image.type}; put `normalize --to u16` before it"
@@ -51,13 +54,13 @@ class Sauvola(Masking, Bordered, WindowOp):
     def scratch(self, image: Spec) -> int:
         return 16 * (image.width + 32) * image.height
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         width, height = self.size
         # The squares are summed about the mean, which is at most half the range from them.
         fits = width * height * (src.type.highest / 2 + 1) ** 2 < 1 << 31
         sum, lanes = U32 if fits and src.type is U8 else U64, 8 if run.is_cpu else 4
-        band_height = max(-(-src.height // (2 * run.cores)) if run.is_cpu else 32, height)
-        bands = -(-src.height // band_height)
+        band_height = max(ceil_div(src.height, 2 * run.cores) if run.is_cpu else 32, height)
+        bands = ceil_div(src.height, band_height)
         columns = Spec(src.width, bands if run.is_cpu else src.height, 1, sum)
         passed, failed = (int(outcome.values[0]) for outcome in self.outcomes())
         args = (
@@ -68,6 +71,6 @@ class Sauvola(Masking, Bordered, WindowOp):
         kernel = run.kernel(_SOURCE, "down_columns", T=src.type, SUM=sum, LANES=lanes)
         kernel.over_vectors(src.width, bands, *args)
         if not run.is_cpu:
-            length = -(-max(width, 16) // lanes) * lanes
+            length = round_up(max(width, 16), lanes)
             kernel = run.kernel(_SOURCE, "along_rows", T=src.type, SUM=sum, LANES=lanes)
-            kernel.over_pixels(-(-src.width // length), src.height, *args, length)
+            kernel.over_pixels(ceil_div(src.width, length), src.height, *args, length)

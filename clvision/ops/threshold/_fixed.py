@@ -20,7 +20,7 @@ class Masking(Op):
     false_value = Integer(0, high=255, help="The result elsewhere.")
     invert = Flag(help="Swap the two results.")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U8)
 
     def outcomes(self) -> tuple[PerChannel, PerChannel]:
@@ -37,7 +37,7 @@ class Levels(Masking):
 class Fixed(Levels, PixelOp):
     name = "threshold"
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         ends = (PerChannel(image.type, (end,)) for end in self._passing(image.type))
         return PixelFunction("threshold/within.cl", (*ends, *self.outcomes()))
 

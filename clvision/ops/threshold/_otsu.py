@@ -12,14 +12,14 @@ from clvision.core.op import Op
 from clvision.core.params import Given
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.statistics._histogram import (
+from clvision.ops.common.histogram import (
     MOST_BINS,
     Counting,
     counts_between,
     value_counts,
 )
-from clvision.ops.statistics._keys import keys_of
-from clvision.ops.statistics._summary import Summary, joined, summarize, summary_scratch
+from clvision.ops.common.keys import keys_of
+from clvision.ops.common.summary import Summary, joined, summarize, summary_scratch
 from clvision.ops.threshold._fixed import Fixed, Masking
 
 _FLOAT_BINS = 256
@@ -46,7 +46,7 @@ class Otsu(Masking, Counting, SurveyOp[NDArray]):
     edges: Given[NDArray | None] = Given(None)
     levels: Given[NDArray | None] = Given(None)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         if self.edges is None:
             return value_counts(run, image)
         return counts_between(run, image, self.edges)
@@ -69,7 +69,7 @@ class WideOtsu(Masking, SurveyOp[Summary]):
     def scratch(self, image: Spec) -> int:
         return summary_scratch(image)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Summary:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Summary:
         return summarize(run, image, sums=False)[0]
 
     def decide(self, run: Run, findings: list[Summary], image: Spec) -> Op:

@@ -56,7 +56,7 @@ class Threshold(Bordered, Sized, Levels):
         if self.adaptive == "gaussian" and not all(side % 2 for side in self.window_size):
             raise UsageError("threshold --adaptive gaussian needs an odd --size")
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         if self.otsu:
             return image.then((WideOtsu if image.spec.type.size == 4 else Otsu).like(self))
         if self.adaptive is None:

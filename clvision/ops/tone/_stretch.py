@@ -13,13 +13,13 @@ from clvision.core.op import Op
 from clvision.core.params import Flag, Given, Type
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.statistics._histogram import (
+from clvision.ops.common.histogram import (
     MOST_BINS,
     Counting,
     counts_between,
     value_counts,
 )
-from clvision.ops.statistics._keys import INFINITE_KEY, value_of
+from clvision.ops.common.keys import INFINITE_KEY, value_of
 from clvision.ops.tone.lut import Lut
 
 Ends = list[tuple[float, float]]
@@ -30,7 +30,7 @@ class Stretching(Op):
     per_channel = Flag(help="Stretch each channel alone, which also removes a colour cast.")
     to = Type(None, help="The result's type. Default: the image's.")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         type = self.to or image.type
         return image if type is image.type and not type.is_float else image.with_own_white(type)
 
@@ -53,7 +53,7 @@ class Stretch(Stretching, PixelOp):
     name = "normalize"
     ends: Given[Ends] = Given()
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         lows, highs = (PerChannel(image.type, end) for end in zip(*self.ends, strict=True))
         unit = 0.5 if any(high - low > 1e38 for low, high in self.ends) else 1.0
         return PixelFunction("tone/stretch.cl", (lows, highs, unit, float(result.white)))
@@ -74,7 +74,7 @@ class Percentiles(Stretching, Counting, SurveyOp[NDArray]):
             return np.maximum(edges, 1 - INFINITE_KEY)
         return np.arange(int(type.lowest), int(type.highest) + 2, MOST_BINS)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         if image.type.size < 4:
             return value_counts(run, image)
         return counts_between(run, image, self._edges(image.spec), by_value=False)
@@ -100,7 +100,7 @@ class WithinBins(Stretching, Counting, SurveyOp[NDArray]):
     places: Given[list[tuple[int, int]]] = Given()
     """For each end, the first key of its bin and its rank there, from 1."""
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         found = []
         for index, (first, _) in enumerate(self.places):
             counts = counts_between(run, image, first + np.arange(MOST_BINS + 1), by_value=False)

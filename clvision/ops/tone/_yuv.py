@@ -14,6 +14,7 @@ from clvision.core.kinds import KernelOp
 from clvision.core.launch import Define, Kernel, Run
 from clvision.core.op import Alpha
 from clvision.core.params import REQUIRED, Choice, Flag, Integer
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.tone._ycbcr import Coding, in_byte_units
 from clvision.ops.tone.gray import WEIGHTS
@@ -53,8 +54,8 @@ class Places(NamedTuple):
 
 def _places(name: str, width: int, height: int) -> Places:
     across, down, luma_step, chroma_step, swapped = LAYOUTS[name]
-    pitch = -(-width // across) * chroma_step
-    luma, chroma = width * height, pitch * -(-height // down)
+    pitch = ceil_div(width, across) * chroma_step
+    luma, chroma = width * height, pitch * ceil_div(height, down)
     if luma_step > 1:
         return Places(int(swapped), 1 - swapped, 3 - swapped, pitch, pitch, chroma)
     if chroma_step > 1:
@@ -94,7 +95,7 @@ class FromYuv(_Frames):
     width = Integer(REQUIRED, low=1, help="The frame's width.")
     height = Integer(REQUIRED, low=1, help="The frame's height.")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         length = frame_bytes(self.layout, self.width, self.height)
         if (image.width, image.height, image.channels) != (length, 1, 1):
             raise ImageError(
@@ -103,7 +104,7 @@ class FromYuv(_Frames):
             )
         return Spec(self.width, self.height, 3, U8)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         places = _places(self.layout, dst.width, dst.height)
         kernel = self.kernel(run, "from_yuv", 3, decoding=True)
         kernel.over_vectors(dst.width, dst.height, dst, src, *places[:5])
@@ -115,7 +116,7 @@ class ToYuv(_Frames):
     alpha = Alpha.CHANNEL
     gives = Kind.PICTURE
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         if image.channels - image.alpha not in (1, 3):
             raise ImageError(
                 f"{self.layout} needs grey or RGB, not {image.channels} channels; "
@@ -123,7 +124,7 @@ class ToYuv(_Frames):
             )
         return Spec(frame_bytes(self.layout, image.width, image.height), 1, 1, U8, profiled=False)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         places = _places(self.layout, src.width, src.height)
         kernel = self.kernel(run, "to_yuv", src.channels, decoding=False)
         kernel.over_vectors(src.width, src.height, dst, src, *places[:5])

@@ -6,7 +6,7 @@ from clvision.core.graph import Node
 from clvision.core.image import MAX_CHANNELS, Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.op import Alpha
-from clvision.core.params import REQUIRED, Param, whole
+from clvision.core.params import REQUIRED, Param, integer
 
 _LETTERS = "rgba"
 
@@ -31,7 +31,7 @@ class Picks(Param[tuple[int | str, ...]]):
         if value in tuple(_LETTERS):
             return str(value)
         try:
-            return whole(value, 0, MAX_CHANNELS - 1)
+            return integer(value, 0, MAX_CHANNELS - 1)
         except ValueError:
             raise ValueError(f"{value!r} is not a channel; give 0 to 3, or r, g, b or a") from None
 
@@ -66,10 +66,10 @@ class Channel(PixelOp):
                 raise ImageError(f"the image has no channel {pick}; {way_out}")
         return indices
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         return image if self.indices(image.spec) == tuple(range(image.spec.channels)) else None
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         indices = self.indices(image)
         if image.kind is Kind.INDEXED:
             raise ImageError("channel needs the colours themselves; leave out --indexed")
@@ -79,6 +79,6 @@ class Channel(PixelOp):
         profiled = image.profiled and same_colours
         return image._replace(channels=len(indices), alpha=alpha, profiled=profiled)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         picks = {"PICKS": ",".join(map(str, self.indices(image)))}
-        return PixelFunction("tone/channel.cl", defines=picks, whole_pixel=True)
+        return PixelFunction("tone/channel.cl", defines=picks, all_channels=True)

@@ -27,7 +27,7 @@ class Clahe(KernelOp):
         2, low=0, help="A bin's limit, as a multiple of the tile's mean count; 0 for none."
     )
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         width, height = self._tile_size(image.valid_rect.width, image.valid_rect.height)
         if width * height >= 1 << 31:
             raise ImageError(f"clahe cannot count a tile of {width}x{height}; give a finer --grid")
@@ -42,7 +42,7 @@ class Clahe(KernelOp):
         entries = self.grid[0] * self.grid[1] * image.channels * (int(image.white) + 1)
         return entries * (4 + image.type.size) + 2 * image.bytes * (image.valid is not None)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         valid = src.spec.valid
         if valid is None:
             self._equalize(run, dst, src)

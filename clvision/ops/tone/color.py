@@ -17,7 +17,7 @@ _SPACES = ("yuv", "hsv", "lab")
 class _Remember(WithWhite):
     """States another white, and leaves the values."""
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return PixelFunction("common/with_white.cl", (1.0, 1.0))
 
 
@@ -26,7 +26,7 @@ class Color(Rounded, PixelOp):
 
     Grey counts as RGB with three equal channels, and a second or fourth channel passes through.
     Alone, `--to rgb` gives three channels and so drops alpha; `--to rgba` gives four, opaque if
-    there was no alpha. With both `--from` and `--to`, the way leads through RGB. Whole-number
+    there was no alpha. With both `--from` and `--to`, the way leads through RGB. Integer
     results are clamped to 0..white; f32 has white at 1 and is not clamped.
 
     YUV is Y'CbCr with neutral chroma at half the range (128 for u8). In limited range, luma is
@@ -62,7 +62,7 @@ class Color(Rounded, PixelOp):
         if "yuv" not in (self.to, self.from_):
             self.refuse("matrix", "range", "rounding", reason="without yuv")
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         spec = image.spec
         if self.from_ in _SPACES and spec.channels < 3:
             raise ImageError(
@@ -87,18 +87,18 @@ class Color(Rounded, PixelOp):
     def uses_white(self) -> bool:
         return self.to == "lab"
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         alpha = image.alpha or self.to == "rgba"
         profiled = image.profiled and image.channels > 2 and not self.converts
         channels = 4 if alpha or image.channels % 2 == 0 else 3
         return image._replace(channels=channels, alpha=alpha, profiled=profiled)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         to_rgb, white = self.from_ in _SPACES, float(image.opaque)
         space = self.from_ if to_rgb else self.to
         if space == "rgba":
             opaque = PerChannel(image.type, (image.opaque,))
-            return PixelFunction("tone/color_rgba.cl", (opaque,), whole_pixel=True)
+            return PixelFunction("tone/color_rgba.cl", (opaque,), all_channels=True)
         args: tuple[float, ...] = ()
         defines: dict[str, Define] = {"TO_RGB": to_rgb, "WHITE": f"{white}f"}
         if space == "yuv":
@@ -108,4 +108,4 @@ class Color(Rounded, PixelOp):
             weights = in_byte_units(weights) if unit > 1 else weights
             args = tuple(map(float, (coding.black, coding.neutral, *weights)))
             defines |= {"UNIT": unit, "CUT": self.truncates}
-        return PixelFunction(f"tone/color_{space}.cl", args, defines, whole_pixel=True)
+        return PixelFunction(f"tone/color_{space}.cl", args, defines, all_channels=True)

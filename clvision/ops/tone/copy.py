@@ -11,5 +11,5 @@ class Copy(Op):
     example = "copy scene.png out.jpg"
     alpha = Alpha.CHANNEL
 
-    def compose(self, image: Node, *further: Node) -> Node:
+    def compose(self, image: Node, *operands: Node) -> Node:
         return image

@@ -14,11 +14,13 @@ from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import np
 from clvision.core.params import REQUIRED, Integer, Type
 from clvision.core.region import Rect
+from clvision.core.sizes import ceil_div
+from clvision.core.text import counted
 from clvision.core.view import View
-from clvision.ops.arithmetic._fractions import HALF, ONE, Ratio
-from clvision.ops.arithmetic._operands import Overflowing, factors
-from clvision.ops.arithmetic._rescale import Rescale
+from clvision.ops.common.fractions import HALF, ONE, Ratio
+from clvision.ops.common.operands import Overflowing, factors
 from clvision.ops.common.options import Rounded
+from clvision.ops.common.rescale import Rescale
 
 _ROWS = 3
 _F32_INFINITY_BITS = 0x7F800000
@@ -38,7 +40,7 @@ class Depth(Overflowing, Rounded, SurveyOp[Counts]):
     `--scale` or `--shift`, the values themselves are converted. `--shift` moves their bits left
     into a larger type, and otherwise right, which rounds down.
 
-    Whole numbers are exact until they are rounded. Values that the new type cannot hold saturate,
+    Integers are exact until they are rounded. Values that the new type cannot hold saturate,
     NaN becomes 0, and a notice says how many did. f32 remembers the white of the u8 or u16 that it
     was made of, so `gamma` and the like work on it as they would have. Alpha keeps its opacity.
     """
@@ -46,7 +48,7 @@ class Depth(Overflowing, Rounded, SurveyOp[Counts]):
     example = "depth --to u8 frame16.png out.png"
     to: Type[PixelType] = Type(REQUIRED, help="The new type.")
     scale = Ratio(None, positive=True, help="A factor for the values, such as 255 or 1/255.")
-    shift = Integer(None, high=31, help="How many bits to shift whole numbers by.")
+    shift = Integer(None, high=31, help="How many bits to shift integers by.")
 
     def check(self) -> None:
         super().check()
@@ -72,7 +74,7 @@ class Depth(Overflowing, Rounded, SurveyOp[Counts]):
         op = self._rescale(image)
         return _unclipped(image.type, self.to, op.scale, op.offset, op.truncates)
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         spec, op = image.spec, self._rescale(image.spec)
         if self.to is spec.type and op.scale == 1 and (self.to is F32 or not spec.maximum):
             return image
@@ -84,10 +86,10 @@ class Depth(Overflowing, Rounded, SurveyOp[Counts]):
             return image.then(op)
         return None
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return self._rescale(image).infer(image)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> Counts:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Counts:
         clipped = _count_outside(run, image, *self._kept(image.image))
         may_be_dark = image.type.is_float and not self.scale and self.to in (U8, U16)
         may_be_dark &= image.spec.kind is Kind.PICTURE and not image.spec.maximum
@@ -96,7 +98,7 @@ class Depth(Overflowing, Rounded, SurveyOp[Counts]):
     def decide(self, run: Run, findings: list[Counts], image: Spec) -> Rescale:
         if clipped := sum(counts.clipped for counts in findings):
             run.notice(
-                f"depth clipped {clipped} value{'s' * (clipped > 1)} that {self.to} cannot hold; "
+                f"depth clipped {counted(clipped, 'value')} that {self.to} cannot hold; "
                 "--scale, or `normalize` before it, keeps them apart"
             )
         if findings and all(counts.is_dark for counts in findings):
@@ -108,7 +110,7 @@ class Depth(Overflowing, Rounded, SurveyOp[Counts]):
 
 
 def _count_outside(run: Run, image: View, low: float, high: float) -> int:
-    counts = run.array("uint32", -(-image.height // _ROWS), zeroed=True)
+    counts = run.array("uint32", ceil_div(image.height, _ROWS), zeroed=True)
     limits = Scalar(image.type, low), Scalar(image.type, high)
     kernel = run.kernel("tone/count_outside.cl", "count_outside", T=image.type, ROWS=_ROWS)
     kernel.over_vectors(image.samples, image.height, counts, image, *limits)

@@ -5,7 +5,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.op import Op
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.statistics._histogram import Counting, value_counts
+from clvision.ops.common.histogram import Counting, value_counts
 from clvision.ops.tone.copy import Copy
 from clvision.ops.tone.lut import Lut
 
@@ -22,7 +22,7 @@ class Equalize(Counting, SurveyOp[NDArray]):
     types = (U8, U16)
     averages = True
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> NDArray:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         return value_counts(run, image)
 
     def decide(self, run: Run, findings: list[NDArray], image: Spec) -> Op:

@@ -6,7 +6,7 @@ from clvision.core.graph import Node
 from clvision.core.image import FILTER_TYPES, PixelType, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.lazy import NDArray, np
-from clvision.ops.arithmetic._fractions import Ratio, exact
+from clvision.ops.common.fractions import Ratio, exact
 from clvision.ops.common.white import with_white_at_one
 from clvision.ops.tone.lut import Lut
 
@@ -25,7 +25,7 @@ class Gamma(PixelOp):
     uses_white = True
     gamma = Ratio(exact("2.2"), low=1e-3, high=1e3, help="Above 1 brightens; 1/2.2 undoes 2.2.")
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         spec = image.spec
         if self.gamma == 1:
             return image
@@ -34,7 +34,7 @@ class Gamma(PixelOp):
         entries = _curve(spec.type, int(spec.white), float(1 / self.gamma))
         return image.then(Lut.with_values({"entries": entries}))
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return PixelFunction("tone/gamma.cl", (float(1 / self.gamma),))
 
 

@@ -12,20 +12,20 @@ class Gray(Rounded, PixelOp):
     """Reduce colour to its luma.
 
     BT.709 is 0.2126 R + 0.7152 G + 0.0722 B, and BT.601 is 0.299 R + 0.587 G + 0.114 B; for
-    whole-number types the sum is exact before it is rounded. A grey image stays as it is, and of
+    integer types the sum is exact before it is rounded. A grey image stays as it is, and of
     two channels the first is taken.
     """
 
     example = "gray scene.png out.png"
     matrix = Choice("bt709", tuple(WEIGHTS), help="The weights of red, green and blue.")
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         return image if image.spec.channels == 1 else None
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image._replace(channels=1, profiled=False)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         red, green, blue = WEIGHTS[self.matrix]
         defines = {"RED": red, "GREEN": green, "BLUE": blue, "TRUNCATE": self.truncates}
-        return PixelFunction("tone/gray.cl", defines=defines, whole_pixel=True)
+        return PixelFunction("tone/gray.cl", defines=defines, all_channels=True)

@@ -12,6 +12,6 @@ class Invert(PixelOp):
     example = "invert page.png out.png"
     uses_white = True
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         mirror = -1 if image.type.is_signed and not image.type.is_float else image.white
         return PixelFunction("tone/invert.cl", (PerChannel(image.type, (mirror,)),))

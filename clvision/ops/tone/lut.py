@@ -12,7 +12,8 @@ from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.launch import Scalar
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import REQUIRED, Integer, Matrix, Param
-from clvision.ops.arithmetic._operands import Retyping
+from clvision.core.text import counted
+from clvision.ops.common.operands import Retyping
 
 _TEXT = Matrix(None, help="")
 
@@ -63,12 +64,12 @@ class Lut(Retyping, PixelOp):
         help="The entry for the value 0. By default the first, or for signed types the middle one.",
     )
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         result, columns = super().infer(image), self.entries.shape[1]
         if columns not in (1, image.channels) and (image.channels, columns) != (1, 3):
             raise ImageError(
-                f"lut --entries has {columns} columns but the image has {image.channels} "
-                f"channel{'s' * (image.channels > 1)}; give one column, or one a channel"
+                f"lut --entries has {columns} columns but the image has "
+                f"{counted(image.channels, 'channel')}; give one column, or one a channel"
             )
         highest = self._typed(result.type).max()
         if result.type is image.type and highest <= (image.maximum or -1):
@@ -92,7 +93,7 @@ class Lut(Retyping, PixelOp):
         with np.errstate(over="ignore"):
             return table.astype(type.dtype)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         table, type = self._typed(result.type), image.type
         first = -(len(table) // 2 * type.is_signed if self.offset is None else self.offset)
         if type.size <= 2:
@@ -102,7 +103,7 @@ class Lut(Retyping, PixelOp):
             "tone/lut.cl",
             (table.T, Scalar(S64, first), len(table)),
             {"COLUMNS": columns, "COMPLETE": type.size <= 2},
-            whole_pixel=columns > 1,
+            all_channels=columns > 1,
         )
 
 

@@ -1,7 +1,7 @@
 from clvision.core.errors import ImageError
 from clvision.core.image import MAX_CHANNELS, Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
-from clvision.core.op import Alpha, Further
+from clvision.core.op import Alpha, Operands
 from clvision.core.params import Choice
 
 
@@ -19,11 +19,11 @@ class Merge(PixelOp):
     )
     alpha = Alpha.CHANNEL
     gives = Kind.PICTURE
-    further = Further("The images with the next channels.", most=3, any_channels=True)
+    operands = Operands("The images with the next channels.", most=3, any_channels=True)
     last = Choice(None, ("alpha", "data"), help="What the last of two or four channels is.")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
-        images = (image, *further)
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        images = (image, *operands)
         channels = sum(one.channels for one in images)
         if channels > MAX_CHANNELS:
             counts = " + ".join(str(one.channels) for one in images)
@@ -31,7 +31,7 @@ class Merge(PixelOp):
                 f"merge would give {counts} channels, but an image has at most {MAX_CHANNELS}; "
                 "take some out with `gray` or `channel`"
             )
-        for other in further:
+        for other in operands:
             if other.type != image.type:
                 raise ImageError(
                     f"merge needs images of one type, but got {image.type} and {other.type}; "
@@ -43,11 +43,13 @@ class Merge(PixelOp):
         return image._replace(
             channels=channels,
             alpha=alpha,
-            maximum=image.maximum if all(one.maximum == image.maximum for one in further) else None,
+            maximum=image.maximum
+            if all(one.maximum == image.maximum for one in operands)
+            else None,
             profiled=image.profiled and not image.alpha and channels - alpha == image.channels,
         )
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return PixelFunction(
-            "tone/merge.cl", defines={"IMAGES": 1 + len(further)}, whole_pixel=True
+            "tone/merge.cl", defines={"IMAGES": 1 + len(operands)}, all_channels=True
         )

@@ -7,7 +7,7 @@ from clvision.core.op import Op
 from clvision.core.params import Values
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.statistics._summary import Summary, by_channel, joined, summarize, summary_scratch
+from clvision.ops.common.summary import Summary, by_channel, joined, summarize, summary_scratch
 from clvision.ops.tone._stretch import Percentiles, Stretching
 
 
@@ -20,7 +20,7 @@ class Normalize(Stretching, SurveyOp[list[Summary]]):
     samples do not exceed, which stray pixels cannot spoil.
 
     If they are equal, as in a flat image, 0 and the image's own white are taken, and its
-    brightness stays as it is. NaN stays NaN, or becomes 0 in a whole-number type. Samples of
+    brightness stays as it is. NaN stays NaN, or becomes 0 in an integer type. Samples of
     32 bits are stretched in f32 arithmetic, and narrower ones exactly.
     """
 
@@ -42,7 +42,7 @@ class Normalize(Stretching, SurveyOp[list[Summary]]):
                 "or one number below 50"
             )
 
-    def compose(self, image: Node, *further: Node) -> Node | None:
+    def compose(self, image: Node, *operands: Node) -> Node | None:
         if self.percents == (0, 100):
             return None
         return image.then(Percentiles.like(self, percents=self.percents))
@@ -50,7 +50,7 @@ class Normalize(Stretching, SurveyOp[list[Summary]]):
     def scratch(self, image: Spec) -> int:
         return summary_scratch(image)
 
-    def gather(self, run: Run, owned: Rect, image: View, *further: View) -> list[Summary]:
+    def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> list[Summary]:
         return summarize(run, image, sums=False)
 
     def decide(self, run: Run, findings: list[list[Summary]], image: Spec) -> Op:

@@ -28,9 +28,9 @@ NPP_MASK_5X5 = 201
 def _on_gpu(name: str) -> Any:
     import cupy
 
-    bell = cv2.getGaussianKernel(25, 4).astype("float32")
+    kernel = cv2.getGaussianKernel(25, 4).astype("float32")
     tables = {
-        "bell": bell,
+        "bell": kernel,
         "binomial": np.array([1, 4, 6, 4, 1], "float32") / 16,
         "matrix": (MATRIX / MATRIX.sum()).astype("float32"),
         "flipped": MATRIX[::-1, ::-1].astype("int32"),

@@ -164,7 +164,7 @@ def test_alpha_passes_through_and_one_channel_serves_all(rng):
         ("add", {"value": "1e39"}, "too large"),
         ("add", {"value": 1, "to": "f32", "overflow": "wrap"}, "no use with --to f32"),
         ("multiply", {"value": 1e30}, "too large or too fine"),
-        ("blend", {"value": 1, "weight": 1.5}, "above the most"),
+        ("blend", {"value": 1, "weight": 1.5}, "must be at most"),
     ],
 )
 def test_refusals(step, options, message):

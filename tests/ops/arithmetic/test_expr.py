@@ -95,7 +95,7 @@ def test_neither_names_nor_numbers_reach_the_source():
         ("v.a", "has no alpha"),
         ("v, v", "say which to read"),
         ("v + dark", "no image is named 'dark'"),
-        ("v + v2", "needs a further image"),
+        ("v + v2", "needs an extra image"),
         ("v5 + dark", "at most 5 images"),
         pytest.param("(" * 999 + "v" + ")" * 999, "nested more than", id="deep"),
         pytest.param("-" * 999 + "v", "nested more than", id="signs"),

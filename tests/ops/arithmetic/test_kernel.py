@@ -47,7 +47,7 @@ def test_floats_are_rounded_and_saturated(tmp_path):
         ("void sample(Here here) {}", "must define `float sample"),
         ("float sample(Here here) { return at(here, here.x, 0); }", "beyond its border size of 0"),
         ("// float sample(Here here)", "must define `float sample"),
-        ("#define BORDER_SIZE -1\nfloat sample(Here here);", "BORDER_SIZE: -1 is below"),
+        ("#define BORDER_SIZE -1\nfloat sample(Here here);", "BORDER_SIZE: .*must be at least"),
     ],
 )
 def test_faults_are_the_users(tmp_path, capfd, text, message):

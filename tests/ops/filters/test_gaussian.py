@@ -90,7 +90,7 @@ def test_infinity_stays_within_the_window():
     [
         ({"size": 5, "sigma": 2}, "--size or --sigma, not both"),
         ({"size": 4}, "not odd"),
-        ({"sigma": 0}, "not above 0"),
+        ({"sigma": 0}, "must be above 0"),
     ],
 )
 def test_wrong_options(options, message):

@@ -204,7 +204,7 @@ def test_labels_gain_no_class(rng):
         ({}, "needs --size"),
         ({"size": "640"}, "such as 640x480"),
         ({"size": "x"}, "such as 640x480"),
-        ({"size": "0x5"}, "below the least"),
+        ({"size": "0x5"}, "must be at least"),
         ({"scale": "-5%"}, "not a factor"),
         ({"scale": "nan"}, "not a factor"),
         ({"scale": 2, "fit": 5}, "not both"),

@@ -5,7 +5,7 @@ from scipy import ndimage
 import clvision
 from clvision.core.samples import described
 from clvision.device.choice import choose
-from clvision.ops.regions._components import Components
+from clvision.ops.common.components import Components
 from clvision.run.engine import engine_for
 from clvision.run.observer import Observer
 from tests.ops.regions.shapes import as_bytes, masks, painted, spiral

@@ -55,7 +55,7 @@ def test_values_beyond_the_default_range_get_a_notice():
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({"offset": 300}, "add --range"), ({"range": 2.5}, "whole numbers")]
+    ("options", "message"), [({"offset": 300}, "add --range"), ({"range": 2.5}, "integers")]
 )
 def test_ranges_that_make_no_sense(options, message):
     with pytest.raises(clvision.ImageError, match=message):

@@ -67,7 +67,7 @@ def test_a_scale_of_one_over_n_divides_and_alpha_keeps_its_opacity(rng):
     [
         ({}, "needs --to"),
         ({"to": "u8", "scale": 2, "shift": 1}, "not both"),
-        ({"to": "u8", "scale": 0}, "not above 0"),
+        ({"to": "u8", "scale": 0}, "must be above 0"),
         ({"to": "u8", "shift": 1}, "cannot shift f32"),
     ],
 )

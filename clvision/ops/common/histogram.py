@@ -10,9 +10,10 @@ from clvision.core.kinds import Reduction
 from clvision.core.launch import Device
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
+from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
-from clvision.ops.statistics._keys import value_of
-from clvision.ops.statistics._pieces import GPU_WORKERS
+from clvision.ops.common.keys import value_of
+from clvision.ops.common.pieces import GPU_WORKERS
 
 MOST_BINS = 65536
 # As in kernels/statistics/histogram.cl.
@@ -99,7 +100,7 @@ def _count(device: Device, view: View, binning: _Binning) -> NDArray:
         tables = device.read(counts).reshape(-1, channels, pitch)[..., :bins]
         return np.asarray(tables.sum(axis=0, dtype="int64"))
     length = channels * bins
-    slices = -(-length // _LOCAL_COUNTERS)
+    slices = ceil_div(length, _LOCAL_COUNTERS)
     spread = min(max(_LOCAL_COUNTERS // length, 1).bit_length() - 1, 5)
     bands = max(min(6 * device.cores // slices, samples // _LOCAL_COUNTERS), 1)
     counts, group = device.array("uint32", length, zeroed=True), GPU_WORKERS

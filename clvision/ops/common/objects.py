@@ -6,8 +6,8 @@ from typing import Any
 
 from clvision.core.image import Spec
 from clvision.core.kinds import KernelOp
-from clvision.core.params import Flag, Param, whole
-from clvision.ops.regions import _components
+from clvision.core.params import Flag, Param, integer
+from clvision.ops.common import components
 
 
 class Connectivity(Param[int]):
@@ -21,7 +21,7 @@ class Connectivity(Param[int]):
         super().__init__(default, help=help)
 
     def convert(self, value: Any) -> int:
-        if (number := whole(value)) not in (4, 8):
+        if (number := integer(value)) not in (4, 8):
             raise ValueError(f"{value} is neither 4 nor 8")
         return number
 
@@ -33,4 +33,4 @@ class ObjectOp(KernelOp):
     invert = Flag(help="Zero is object, as for ink on paper.")
 
     def scratch(self, image: Spec) -> int:
-        return _components.scratch(image)
+        return components.scratch(image)

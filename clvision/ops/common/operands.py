@@ -10,11 +10,11 @@ from clvision.core.errors import ImageError
 from clvision.core.image import F32, Kind, PixelType, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
 from clvision.core.launch import Define
-from clvision.core.op import Further, Op
+from clvision.core.op import Op, Operands
 from clvision.core.params import Choice, Type
-from clvision.ops.arithmetic._exact import Formula, Linear, Term, exact_function
-from clvision.ops.arithmetic._fractions import HALF, ONE, ZERO, Constants, Exact, Ratio, shown
-from clvision.ops.arithmetic._meaning import combined_kind, rescaled
+from clvision.ops.common.exact import Formula, Linear, Term, exact_function
+from clvision.ops.common.fractions import HALF, ONE, ZERO, Constants, Exact, Ratio, shown
+from clvision.ops.common.meaning import combined_kind, rescaled
 from clvision.ops.common.options import Rounded
 
 
@@ -47,16 +47,16 @@ class Retyping(Op):
         if self.to is F32:
             self.refuse("rounding", "overflow", reason="with --to f32")
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         result = retyped(image, self.to)
-        return result._replace(kind=combined_kind(result, *further))
+        return result._replace(kind=combined_kind(result, *operands))
 
 
 class Overflowing(Op):
     overflow = Choice(
         "saturate",
         ("saturate", "wrap"),
-        help="What becomes of a whole-number result that its type cannot hold.",
+        help="What becomes of an integer result that its type cannot hold.",
     )
 
     @property
@@ -67,20 +67,20 @@ class Overflowing(Op):
 class Paired(PixelOp):
     """An op on the image and either a second one or a constant."""
 
-    further = Further("The second image.")
+    operands = Operands("The second image.")
     value = Constants(help="A constant instead of a second image: one number, or one a channel.")
 
-    def further_range(self) -> tuple[int, int]:
+    def operand_range(self) -> tuple[int, int]:
         return (1, 1) if self.value is None else (0, 0)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.constants(image)
         result = retyped(image, self.given.get("to"))
-        kind = combined_kind(result, *further, masks_only=self.keeps_labels(*further))
+        kind = combined_kind(result, *operands, masks_only=self.keeps_labels(*operands))
         return rescaled(result._replace(kind=kind), image, self.gain(image))
 
-    def keeps_labels(self, *further: Spec) -> bool:
-        """Whether different labels stay different, or become 0, if any further image is a mask."""
+    def keeps_labels(self, *operands: Spec) -> bool:
+        """Whether different labels stay different, or become 0, if any extra image is a mask."""
         return False
 
     def gain(self, image: Spec) -> Fraction:
@@ -99,7 +99,7 @@ class Paired(PixelOp):
             if not holds(image.type, value):
                 raise ImageError(
                     f"{self.name} --value {shown(value)} is not a {image.type} value; give a "
-                    f"whole number from {image.type.lowest} to {image.type.highest}"
+                    f"integer from {image.type.lowest} to {image.type.highest}"
                 )
         return PerChannel(image.type, tuple(map(float, values)))
 
@@ -114,7 +114,7 @@ def plain_function(operation: str, *constant: PerChannel) -> PixelFunction:
 
 
 class Arithmetic(Rounded, Paired, Retyping):
-    """Exact for whole numbers, and in f32 once a type or a constant is not whole."""
+    """Exact for integers, and in f32 once a type or a constant is not whole."""
 
     term: ClassVar[Term]
     absolute: ClassVar[bool] = False
@@ -133,17 +133,17 @@ class Arithmetic(Rounded, Paired, Retyping):
         """The result in terms of `term`; or, with a constant, of the first sample."""
         raise NotImplementedError
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
-        result = super().infer(image, *further)
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        result = super().infer(image, *operands)
         # Two masks that are weighted, or added in a larger type, give more than two values.
-        is_graded = further and (self.gain(image) not in (0, 1) or result.type is not image.type)
+        is_graded = operands and (self.gain(image) not in (0, 1) or result.type is not image.type)
         return (
             result._replace(kind=Kind.PICTURE) if is_graded and result.kind is Kind.MASK else result
         )
 
-    def keeps_labels(self, *further: Spec) -> bool:
+    def keeps_labels(self, *operands: Spec) -> bool:
         shifts = self.term in (Term.SUM, Term.DIFFERENCE) and not self.absolute
-        return shifts and not further and self.factor == 1
+        return shifts and not operands and self.factor == 1
 
     def gain(self, image: Spec) -> Fraction:
         if self.term not in (Term.PRODUCT, Term.QUOTIENT):
@@ -151,9 +151,9 @@ class Arithmetic(Rounded, Paired, Retyping):
         [value, *others] = set(self.constants(image)) or [None]
         return self.linear(value).weight if isinstance(value, Fraction) and not others else ZERO
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         values = self.constants(image)
-        first, second = image.type, further[0].type if further else image.type
+        first, second = image.type, operands[0].type if operands else image.type
         finite = [value for value in values if isinstance(value, Fraction)]
         if F32 in (first, second, result.type) or len(finite) < len(values):
             return self._float_function(values, result.type)

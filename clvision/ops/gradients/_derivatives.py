@@ -84,13 +84,13 @@ class DerivativeFilter(Bordered, WindowOp):
     def border_size(self) -> BorderSize:
         return BorderSize.of(self.operator.radius)
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         signed = self.operator.signed_type(image.type, 2 if self.result == "sum" else 1)
         type = self.to or (image.type if self.result == "length" else signed)
         return image.retyped(type)._replace(profiled=False)
 
-    def apply(self, run: Run, dst: View, src: View, *further: View) -> None:
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         border, result = self.kernel_border(src.spec), f"RESULT_{self.result}"
         self.operator.launch(run, "gradients/gradient.cl", dst, src, border, RESULT=result)
 

@@ -11,8 +11,8 @@ from clvision.core.image import PixelType, Spec
 from clvision.core.launch import Device
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
-from clvision.ops.statistics._keys import value_of
-from clvision.ops.statistics._pieces import Pieces
+from clvision.ops.common.keys import value_of
+from clvision.ops.common.pieces import Pieces
 
 
 class Summary(NamedTuple):
@@ -91,7 +91,7 @@ def summarize(device: Device, view: View, *, sums: bool = True) -> list[Summary]
             total, squares = (
                 _float_sums(fields[extremes:], fields[:2])
                 if type.is_float
-                else _whole_sums(fields[extremes:], type, summary.finite)
+                else _integer_sums(fields[extremes:], type, summary.finite)
             )
             summary = summary._replace(finite_sum=total, finite_squares=squares)
         summaries.append(summary)
@@ -115,7 +115,7 @@ def _sums(fields: NDArray, bits: int) -> tuple[int, int]:
     return (high << bits) + low, (high_squared << 2 * bits) + (product << bits + 1) + low_squared
 
 
-def _whole_sums(fields: NDArray, type: PixelType, count: int) -> tuple[int, int]:
+def _integer_sums(fields: NDArray, type: PixelType, count: int) -> tuple[int, int]:
     total, squares = _sums(fields, 4 * type.size)
     origin = int(type.lowest) if type.size < 4 else 0
     return total + count * origin, squares + 2 * origin * total + count * origin**2

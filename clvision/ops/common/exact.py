@@ -1,4 +1,4 @@
-"""Picks the cheapest kernel that gives a whole-number formula's exact result.
+"""Picks the cheapest kernel that gives an integer formula's exact result.
 
 A formula is (term × weight + b × other_weight + offset) / divisor, rounded down, where the term is
 made of the samples a and b. The range of the numerator decides how wide the lanes have to be.
@@ -17,7 +17,8 @@ from clvision.core.errors import ImageError
 from clvision.core.image import F32, S16, S32, S64, U8, U16, U32, U64, PixelType
 from clvision.core.kinds import PerChannel, PixelFunction
 from clvision.core.launch import Define, Scalar
-from clvision.ops.arithmetic._fractions import HALF
+from clvision.core.sizes import ceil_div
+from clvision.ops.common.fractions import HALF
 
 _UNSIGNED = {1: U8, 2: U16, 4: U32, 8: U64}
 _WORK_TYPES = (U16, S16, U32, S32, U64, S64)
@@ -62,7 +63,7 @@ class Formula(NamedTuple):
     """Whether the result's sign is dropped. Only for whole weights."""
 
 
-class _Whole(NamedTuple):
+class _Integers(NamedTuple):
     """A `Linear` over one divisor, with the rounding in its offset."""
 
     weight: int
@@ -78,9 +79,9 @@ def exact_function(formula: Formula) -> PixelFunction:
     function = None
     if formula.term is not Term.QUOTIENT:
         divisor = math.lcm(*map(_divisor, formula.channels))
-        function = _narrow(formula, [_whole(formula, one, divisor) for one in formula.channels])
+        function = _narrow(formula, [_integers(formula, one, divisor) for one in formula.channels])
     return function or _general(
-        formula, [_whole(formula, one, _divisor(one)) for one in formula.channels]
+        formula, [_integers(formula, one, _divisor(one)) for one in formula.channels]
     )
 
 
@@ -88,7 +89,7 @@ def _divisor(linear: Linear) -> int:
     return math.lcm(linear.weight.denominator, linear.other_weight.denominator)
 
 
-def _whole(formula: Formula, linear: Linear, divisor: int) -> _Whole:
+def _integers(formula: Formula, linear: Linear, divisor: int) -> _Integers:
     half = 0 if formula.truncates or formula.term is Term.QUOTIENT else HALF
     offset = math.floor((linear.offset + half) * divisor)
     if formula.absolute:
@@ -96,7 +97,7 @@ def _whole(formula: Formula, linear: Linear, divisor: int) -> _Whole:
     else:
         extra = math.ceil(linear.offset * divisor) - offset + divisor - 1
     weights = int(linear.weight * divisor), int(linear.other_weight * divisor)
-    return _Whole(*weights, offset, extra, divisor)
+    return _Integers(*weights, offset, extra, divisor)
 
 
 def _term_range(formula: Formula) -> tuple[int, int]:
@@ -108,7 +109,7 @@ def _term_range(formula: Formula) -> tuple[int, int]:
     return int(min(ends)), int(max(ends))
 
 
-def _numerator_range(formula: Formula, channels: Sequence[_Whole]) -> tuple[int, int]:
+def _numerator_range(formula: Formula, channels: Sequence[_Integers]) -> tuple[int, int]:
     ends = [
         term * one.weight + int(b) * one.other_weight + one.offset
         for one in channels
@@ -120,7 +121,7 @@ def _numerator_range(formula: Formula, channels: Sequence[_Whole]) -> tuple[int,
     return min(ends), max(ends)
 
 
-def _narrow(formula: Formula, channels: list[_Whole]) -> PixelFunction | None:
+def _narrow(formula: Formula, channels: list[_Integers]) -> PixelFunction | None:
     """The kernel that needs no estimate, if some lane type has room for the numerator."""
     divisor = channels[0].divisor
     low, high = _numerator_range(formula, channels)
@@ -128,7 +129,9 @@ def _narrow(formula: Formula, channels: list[_Whole]) -> PixelFunction | None:
     keeps_negatives = formula.result.is_signed or formula.wraps
     toward_zero = formula.truncates and low < 0 and keeps_negatives and not formula.absolute
 
-    def function(work: PixelType, weights: list[_Whole], shift: int, by: int = 0) -> PixelFunction:
+    def function(
+        work: PixelType, weights: list[_Integers], shift: int, by: int = 0
+    ) -> PixelFunction:
         ring = _UNSIGNED[work.size]
         defines = _defines(formula)
         defines |= {
@@ -155,7 +158,7 @@ def _narrow(formula: Formula, channels: list[_Whole]) -> PixelFunction | None:
             return None
         shift = divisor.bit_length() - 1
         unit = 1 << 8 * work.size + shift
-        reciprocal = -(-unit // divisor)
+        reciprocal = ceil_div(unit, divisor)
         exact = max(high, -low) * (reciprocal * divisor - unit) < unit
         if exact and _has_room(work, low, high, divisor):
             return function(work, channels, shift, reciprocal)
@@ -168,7 +171,7 @@ def _has_room(work: PixelType, *numbers: int) -> bool:
     return work.lowest <= min(numbers) and max(numbers) <= work.highest
 
 
-def _fixed_point(formula: Formula, channels: list[_Whole]) -> tuple[list[_Whole], int] | None:
+def _fixed_point(formula: Formula, channels: list[_Integers]) -> tuple[list[_Integers], int] | None:
     """Weights over a power of two that give the same quotients in u32, and that power."""
     divisor = channels[0].divisor
     low, high = _numerator_range(formula, channels)
@@ -177,10 +180,10 @@ def _fixed_point(formula: Formula, channels: list[_Whole]) -> tuple[list[_Whole]
         return None
     scaled, errors = [], []
     for one in channels:
-        weights = [-(-(weight << shift) // divisor) for weight in one[:3]]
+        weights = [ceil_div(weight << shift, divisor) for weight in one[:3]]
         excess = [new * divisor - (old << shift) for new, old in zip(weights, one, strict=False)]
-        scaled.append(_Whole(weights[0], weights[1], weights[2], 0, 1 << shift))
-        errors.append(_Whole(excess[0], excess[1], excess[2], 0, 1))
+        scaled.append(_Integers(weights[0], weights[1], weights[2], 0, 1 << shift))
+        errors.append(_Integers(excess[0], excess[1], excess[2], 0, 1))
     exact = _numerator_range(formula, errors)[1] < 1 << shift
     if not exact and formula.term is Term.FIRST and formula.first is U8:
         # That bound allows for the worst remainder, which so few samples seldom reach.
@@ -192,11 +195,11 @@ def _fixed_point(formula: Formula, channels: list[_Whole]) -> tuple[list[_Whole]
     return (scaled, shift) if exact else None
 
 
-def _general(formula: Formula, channels: list[_Whole]) -> PixelFunction:
+def _general(formula: Formula, channels: list[_Integers]) -> PixelFunction:
     """The kernels for any divisor: an f32 estimate, or else 128-bit long division."""
     if any(abs(number) >= _LARGEST_WEIGHT for one in channels for number in one):
         raise ImageError(
-            "the scale or value is too large or too fine for exact whole-number arithmetic; "
+            "the scale or value is too large or too fine for exact integer arithmetic; "
             "give fewer digits, or use --to f32"
         )
     defines = _defines(formula) | {"TOWARD_ZERO": formula.truncates}
@@ -216,7 +219,7 @@ def _general(formula: Formula, channels: list[_Whole]) -> PixelFunction:
     return PixelFunction("arithmetic/estimated.cl", (*_columns(ring, channels), *reals), defines)
 
 
-def _estimate(formula: Formula, one: _Whole, certain: bool) -> tuple[float, float, float]:
+def _estimate(formula: Formula, one: _Integers, certain: bool) -> tuple[float, float, float]:
     """The weights and the offset as floats. If `certain`, no estimate lies near a half."""
     if formula.term is Term.QUOTIENT:
         offset = 0.25 / one.divisor if certain else 0 if formula.truncates else 0.5
@@ -225,7 +228,7 @@ def _estimate(formula: Formula, one: _Whole, certain: bool) -> tuple[float, floa
     return one.weight / one.divisor, one.other_weight / one.divisor, offset
 
 
-def _magnitude(formula: Formula, term: int, one: Linear | _Whole) -> float:
+def _magnitude(formula: Formula, term: int, one: Linear | _Integers) -> float:
     second = max(formula.second.highest, -formula.second.lowest)
     weight, other_weight, offset = (abs(float(number)) for number in one[:3])
     return term * weight + second * other_weight + offset
@@ -240,7 +243,7 @@ def _estimable(formula: Formula) -> bool:
     return all(_magnitude(formula, term, one) < _ESTIMABLE for one in formula.channels)
 
 
-def _certain(formula: Formula, channels: list[_Whole]) -> bool:
+def _certain(formula: Formula, channels: list[_Integers]) -> bool:
     """Whether an f32 estimate needs no check of the remainder."""
     quotient = formula.term is Term.QUOTIENT
     if formula.truncates or (quotient and formula.second.is_signed) or not _estimable(formula):
@@ -253,7 +256,7 @@ def _defines(formula: Formula) -> dict[str, Define]:
     return {"TERM": int(formula.term), "WRAPS": formula.wraps}
 
 
-def _columns(ring: PixelType, channels: list[_Whole]) -> tuple[PerChannel, ...]:
+def _columns(ring: PixelType, channels: list[_Integers]) -> tuple[PerChannel, ...]:
     modulus = 1 << 8 * ring.size
     columns = zip(*channels, strict=True)
     return tuple(PerChannel(ring, tuple(n % modulus for n in column)) for column in columns)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MOST_KEPT = 256 << 20
 
 
-class FurtherFiles:
+class OperandFiles:
     """Shared by a job's threads."""
 
     def __init__(self, job: Job, reading: ReadOptions) -> None:

@@ -7,24 +7,24 @@ from fractions import Fraction
 from clvision.core.image import PixelType, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.params import Given
-from clvision.ops.arithmetic._exact import Formula, Linear, Term, exact_function
-from clvision.ops.arithmetic._fractions import ONE
-from clvision.ops.arithmetic._meaning import rescaled
-from clvision.ops.arithmetic._operands import Overflowing, factors, float_defines, retyped
+from clvision.ops.common.exact import Formula, Linear, Term, exact_function
+from clvision.ops.common.fractions import ONE
+from clvision.ops.common.meaning import rescaled
+from clvision.ops.common.operands import Overflowing, factors, float_defines, retyped
 from clvision.ops.common.options import Rounded
 
 
 class Rescale(Overflowing, Rounded, PixelOp):
-    """v × scale + offset, as the type `to`. The offset is for whole-number types alone."""
+    """v × scale + offset, as the type `to`. The offset is for integer types alone."""
 
     to: Given[PixelType] = Given()
     scale: Given[Fraction] = Given(ONE)
     offset: Given[Fraction] = Given(Fraction(0))
 
-    def infer(self, image: Spec, *further: Spec) -> Spec:
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
         return rescaled(retyped(image, self.to), image, self.scale)
 
-    def function(self, result: Spec, image: Spec, *further: Spec) -> PixelFunction:
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         if image.type.is_float or self.to.is_float:
             up, down = factors(self.scale)
             defines = float_defines(Term.FIRST, down, self.truncates, self.wraps)

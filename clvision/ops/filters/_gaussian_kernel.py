@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 # Binomial up to 5, and OpenCV's beyond.
-_WHOLE_WEIGHTS = {
+_INTEGER_WEIGHTS = {
     1: (1,),
     3: (1, 2, 1),
     5: (1, 4, 6, 4, 1),
@@ -17,19 +17,19 @@ _WHOLE_WEIGHTS = {
 }
 
 
-class Bell(NamedTuple):
+class GaussianKernel1D(NamedTuple):
     sigma: float
     radius: int
-    whole: tuple[int, ...] = ()
-    """The weights, where they are whole numbers and not samples of the curve."""
+    integers: tuple[int, ...] = ()
+    """The weights, where they are integers and not samples of the curve."""
 
     @classmethod
-    def of_sigma(cls, sigma: float) -> Bell:
+    def of_sigma(cls, sigma: float) -> GaussianKernel1D:
         return cls(sigma, math.ceil(3 * sigma))
 
     @classmethod
-    def of_size(cls, size: int) -> Bell:
-        return cls(0.15 * size + 0.35, size // 2, _WHOLE_WEIGHTS.get(size, ()))
+    def of_size(cls, size: int) -> GaussianKernel1D:
+        return cls(0.15 * size + 0.35, size // 2, _INTEGER_WEIGHTS.get(size, ()))
 
     def weights(self) -> tuple[float, ...]:
         """From one end to the other, adding up to 1."""
@@ -41,16 +41,18 @@ class Bell(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def _weights(bell: Bell) -> tuple[float, ...]:
-    places = (x / bell.sigma for x in range(-bell.radius, bell.radius + 1))
-    heights = bell.whole or [math.exp(-0.5 * x * x) for x in places]
+def _weights(kernel: GaussianKernel1D) -> tuple[float, ...]:
+    places = (x / kernel.sigma for x in range(-kernel.radius, kernel.radius + 1))
+    heights = kernel.integers or [math.exp(-0.5 * x * x) for x in places]
     total = math.fsum(heights)
     return tuple(height / total for height in heights)
 
 
 @lru_cache(maxsize=64)
-def _short_weights(bell: Bell) -> tuple[float, ...]:
+def _short_weights(kernel: GaussianKernel1D) -> tuple[float, ...]:
     # Rounding the running total, and not each weight, keeps the errors from adding up.
-    totals = (round(t * 2**16) / 2**16 for t in itertools.accumulate(bell.weights()[: bell.radius]))
+    totals = (
+        round(t * 2**16) / 2**16 for t in itertools.accumulate(kernel.weights()[: kernel.radius])
+    )
     side = [after - before for before, after in itertools.pairwise((0.0, *totals))]
     return *side, 1 - 2 * sum(side), *side[::-1]

@@ -7,12 +7,12 @@ from fractions import Fraction
 from clvision.core.image import Kind, Spec
 
 
-def combined_kind(image: Spec, *further: Spec, masks_only: bool = False) -> Kind:
+def combined_kind(image: Spec, *operands: Spec, masks_only: bool = False) -> Kind:
     """Of values computed from these images.
 
-    With `masks_only`, a further mask can do no more than blank some of the first image's values.
+    With `masks_only`, a extra mask can do no more than blank some of the first image's values.
     """
-    others = {other.kind for other in further}
+    others = {other.kind for other in operands}
     if image.kind is Kind.LABELS:
         return Kind.LABELS if masks_only and others <= {Kind.MASK} else Kind.CLASSES
     if image.kind is not Kind.MASK or others <= {Kind.MASK}:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from clvision.core.errors import ImageError
 from clvision.core.image import U8, U32, PixelType, Spec
 from clvision.core.launch import Argument, Kernel, Run
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 
 WORD = 32
@@ -34,7 +35,7 @@ _KEEP = _Program("regions/keep_components.cl", U8, 1)
 
 
 def words_in(width: int) -> int:
-    return -(-width // WORD)
+    return ceil_div(width, WORD)
 
 
 def word_lanes(run: Run, type: PixelType) -> int:
@@ -97,8 +98,8 @@ class Components:
         join = self._kernel(program, "join_runs")
         args = parents, self._words, width, height, self._diagonal
         if run.is_cpu:
-            band = max(-(-height // (4 * run.cores)), 4)
-            join.launch((1, -(-height // band)), None, *args, 1, band, band - 1, 1)
+            band = max(ceil_div(height, 4 * run.cores), 4)
+            join.launch((1, ceil_div(height, band)), None, *args, 1, band, band - 1, 1)
             join.launch((1, 1), None, *args, band, 0, height, band)
         else:
             join.launch((words_in(width), height - 1), None, *args, 1, 1, 1, 1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from clvision.core.image import Spec
 from clvision.core.launch import Argument, Device, Kernel
 from clvision.core.lazy import NDArray
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 
 PIECE_WIDTH = 32768
@@ -20,10 +21,10 @@ class Pieces:
 
     def __init__(self, image: Spec, single_rows: bool) -> None:
         self.image = image
-        self.across = -(-image.width // PIECE_WIDTH)
-        worthwhile = min(-(-_PIECE_BYTES // image.row_bytes), _MOST_VECTORS // 4)
+        self.across = ceil_div(image.width, PIECE_WIDTH)
+        worthwhile = min(ceil_div(_PIECE_BYTES, image.row_bytes), _MOST_VECTORS // 4)
         self.rows = 1 if single_rows or self.across > 1 else worthwhile
-        self.down = -(-image.height // self.rows)
+        self.down = ceil_div(image.height, self.rows)
 
     def corner(self, piece: int) -> tuple[int, int]:
         down, across = divmod(piece, self.across)

@@ -1,4 +1,4 @@
-"""Whole numbers in the order of the samples they stand for; see kernels/statistics/keys.h."""
+"""Integers in the order of the samples they stand for; see kernels/statistics/keys.h."""
 
 from __future__ import annotations
 
