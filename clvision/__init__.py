@@ -12,7 +12,7 @@ _HOMES = {
     "FileError": "core.errors",
     "Image": "api.image",
     "ImageError": "core.errors",
-    "Metadata": "core.frame",
+    "Metadata": "core.metadata",
     "NoDeviceError": "core.errors",
     "Pipeline": "api.pipeline",
     "UsageError": "core.errors",

@@ -15,7 +15,7 @@ from clvision.core.errors import Error
 from clvision.core.errors import FileError
 from clvision.api.image import Image
 from clvision.core.errors import ImageError
-from clvision.core.frame import Metadata
+from clvision.core.metadata import Metadata
 from clvision.core.errors import NoDeviceError
 from clvision.core.errors import UsageError
 from clvision.core.version import __version__

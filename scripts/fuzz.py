@@ -24,8 +24,11 @@ with atheris.instrument_imports(include=["clvision"]):
     import clvision
     from clvision import ops
     from clvision.cli import recipe
-    from clvision.core.frame import Metadata
-    from clvision.io import exif, formats, png_read
+    from clvision.core.description import Tags
+    from clvision.core.metadata import Metadata
+    from clvision.io import formats
+    from clvision.io.formats import png_read
+    from clvision.io.metadata import exif
 
     for known in formats.FORMATS:
         known.module(known.reader)
@@ -74,7 +77,7 @@ def target_for(name: str, folder: Path) -> tuple[Callable[[bytes], object], byte
     if name == "exif":
 
         def through_writers(data: bytes) -> None:
-            metadata = exif.upright(Metadata(exif=data, dpi=exif.dpi(data)))
+            metadata = Metadata(exif=exif.upright(Tags(exif=data)).exif, dpi=exif.dpi(data))
             for extension in ("jpg", "tif"):
                 clvision.write(
                     folder / f"out.{extension}", clvision.Image(pixels, metadata=metadata)

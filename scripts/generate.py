@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import inspect
 import os
 import shlex
@@ -21,12 +22,13 @@ from PIL import Image
 import clvision
 from clvision import ops
 from clvision.api.functions import IMAGE, parameters
-from clvision.cli.commands import StepCommand
-from clvision.cli.grammar import Splitter
 from clvision.core.kinds import MeasureOp
 from clvision.core.op import Op
+from clvision.syntax.commands import StepCommand
+from clvision.syntax.grammar import Splitter
 
 ROOT = Path(__file__).resolve().parents[1]
+INDEX = ROOT / "clvision" / "ops" / "index.tsv"
 PICTURES = ROOT / "docs" / "pictures"
 TILE = (240, 180)
 
@@ -144,8 +146,18 @@ def reference() -> dict[Path, str]:
     return {ROOT / "docs/steps.md": f"{index}\nOther names: {aliases}.\n", **pages}
 
 
+def index() -> str:
+    """Each step's name, family and summary, from the modules that there are."""
+    lines = []
+    for family in ops.FAMILIES:
+        for path in sorted((INDEX.parent / family).glob("[!_]*.py")):
+            step = ops.load(family, path.stem.rstrip("_").replace("_", "-"))
+            lines.append(f"{step.name}\t{family}\t{(step.__doc__ or '').splitlines()[0]}\n")
+    return "".join(lines)
+
+
 def texts() -> dict[Path, str]:
-    return {ROOT / "clvision/__init__.pyi": stub(), **reference()}
+    return {INDEX: index(), ROOT / "clvision/__init__.pyi": stub(), **reference()}
 
 
 def shown(path: Path, size: tuple[int, int]) -> Image.Image:
@@ -207,6 +219,8 @@ def main() -> None:
     )
     parser.add_argument("--all", action="store_true", help="draw every picture again")
     arguments = parser.parse_args()
+    INDEX.write_text(index(), encoding="utf-8")
+    importlib.reload(ops)  # the rest is made from the new index
     for path, text in texts().items():
         path.write_text(text, encoding="utf-8")
     missing = [

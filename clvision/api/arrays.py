@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.frame import Frame, Metadata
-from clvision.core.image import Kind
+from clvision.core.frame import Frame
+from clvision.core.image import Kind, Spec
 from clvision.core.lazy import NDArray, np
-from clvision.core.samples import as_frames, described, supported
+from clvision.core.metadata import Metadata, with_metadata
+from clvision.core.samples import described, frames_shape, supported
 from clvision.run.observer import Observer
 
 _LONGEST_PATH = 4096
@@ -47,6 +49,8 @@ def as_named(images: Any) -> Mapping[str, Any]:
 
 
 def as_array(image: Any) -> NDArray:
+    if type(image) is np.ndarray:
+        return image
     if isinstance(image, str | os.PathLike):
         raise ImageError(f"{image} is a path, not an image; pass clvision.read(path)")
     if isinstance(image, int | float):
@@ -58,21 +62,32 @@ def as_array(image: Any) -> NDArray:
 
 
 def frames_of(
-    array: Any, metadata: Metadata, alpha: bool = False, kind: Kind = Kind.PICTURE
+    array: Any, metadata: Metadata | None = None, alpha: bool = False, kind: Kind = Kind.PICTURE
 ) -> list[Frame]:
+    pixels = as_array(array)
     try:
-        pixels = supported(as_frames(as_array(array)), WARNER.notice)
-        spec = described(pixels[0], alpha)
+        shape, spec = _layout(pixels.shape, pixels.dtype, alpha, kind)
+        pixels = supported(pixels, WARNER.notice).reshape(shape)
     except ValueError as error:
         raise ImageError(f"the array {error}") from None
-    if kind is not Kind.PICTURE:
-        spec = spec._replace(kind=kind)
-    return [Frame.of(frame, spec, metadata) for frame in pixels]
+    if metadata:
+        spec = with_metadata(spec, metadata)
+    return [Frame.of(pixels[number], spec) for number in range(shape[0])]
+
+
+@lru_cache(maxsize=256)
+def _layout(
+    shape: tuple[int, ...], dtype: np.dtype[Any], alpha: bool, kind: Kind
+) -> tuple[tuple[int, ...], Spec]:
+    """Kept, since this would be a tenth of a call on a small array."""
+    shape = frames_shape(shape)
+    frame = np.broadcast_to(np.empty((), dtype), shape[1:])
+    return shape, described(frame, alpha)._replace(kind=kind)
 
 
 def joined(frames: Sequence[NDArray], axes: int = 2) -> NDArray:
     """One array of (H, W, C) frames, with at least `axes` axes, and no more than it needs."""
-    if len({(frame.shape, frame.dtype) for frame in frames}) > 1:
+    if len(frames) > 1 and len({(frame.shape, frame.dtype) for frame in frames}) > 1:
         raise ImageError("the frames differ in size or type; take each from Image.frames")
     if len(frames) > 1:
         return np.stack(frames)

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from clvision.api.arrays import WARNER, as_array, check_out, frames_of, joined
 from clvision.api.image import Held, Image, read
+from clvision.core.chain import Chain, Reference
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.frame import Frame, Metadata
-from clvision.core.graph import Node
-from clvision.core.image import MAX_PIXELS, Spec
+from clvision.core.frame import Frame
+from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import parse_bytes, show_bytes
 from clvision.core.view import View
 from clvision.device.choice import choose
 from clvision.io import machine
-from clvision.run.engine import Engine, engine_for
-from clvision.run.steps import Chain, Reference
-from clvision.run.walk import Picture, Result, Walk
+from clvision.run.engine import Engine, Picture, engine_for
+from clvision.run.walk import State, Walk
 
-_NO_METADATA = Metadata()
+
+class Argument(NamedTuple):
+    """In a chain that is kept from call to call: the place of one of the call's extra images."""
+
+    position: int
 
 
 class Drawn(NamedTuple):
@@ -33,14 +35,11 @@ class Drawn(NamedTuple):
 
 
 class Call:
-    """One call's images, and the files that it saves."""
+    """One call's images, and the files that it saves. It is the chain's `Environment`."""
 
-    max_pixels = MAX_PIXELS
-
-    def __init__(self, engine: Engine, named: Mapping[str, Any]) -> None:
-        self.engine, self.named = engine, named
+    def __init__(self, engine: Engine, named: Mapping[Any, Any], out: NDArray | None) -> None:
+        self.engine, self.named, self.out = engine, named, out
         self.arrays: list[NDArray] = []
-        self.files = contextlib.ExitStack()
         self._pictures: dict[int, Sequence[Picture]] = {}
         self._image_memory: list[object] = []
         self._outputs: dict[str, Any] = {}
@@ -48,59 +47,68 @@ class Call:
     def pictures_of(self, image: Any) -> Sequence[Picture]:
         if isinstance(image, Image):
             pictures = [held.picture(self.engine) for held in image._held]
-            self._image_memory += [view.memory for view, _ in pictures if isinstance(view, View)]
+            self._image_memory += [view.memory for view in pictures if isinstance(view, View)]
             return pictures
         self.arrays.append(as_array(image))
-        return [(frame, _NO_METADATA) for frame in frames_of(self.arrays[-1], _NO_METADATA)]
+        return frames_of(self.arrays[-1])
 
     def pictures(self, reference: Reference) -> Sequence[Picture]:
         source = self.named[reference] if isinstance(reference, str) else reference.source
+        source = self.named[source] if isinstance(source, Argument) else source
         if id(source) not in self._pictures:
             image = read(source) if isinstance(source, str | os.PathLike) else source
             self._pictures[id(source)] = self.pictures_of(image)
         return self._pictures[id(source)]
 
-    def save(self, path: str, frame: Frame) -> None:
+    def save(self, path: str, image: Picture) -> None:
         from clvision import io
 
         if path not in self._outputs:
-            output = io.Output(path, io.WriteOptions(notice=WARNER.notice))
-            self._outputs[path] = self.files.enter_context(output)
-        self._outputs[path].add(frame)
+            self._outputs[path] = io.Output(path, io.WriteOptions(notice=WARNER.notice))
+        self._outputs[path].add(self.engine.frame(image))
 
-    def pixels(self, node: Node, out: NDArray | None) -> NDArray:
-        """The node's pixels, in memory that is the caller's alone: `out`, if possible."""
-        engine, spec, into = self.engine, node.spec, None
-        if out is None:
-            _check_room(spec)
-        overlaps = out is not None and any(np.may_share_memory(out, a) for a in self.arrays)
-        if out is not None and not overlaps and out.flags.aligned and engine.context.shares_memory:
-            into = engine.borrow(out.reshape(spec.height, spec.width, spec.channels), spec)
-        frame = engine.frame(node, _NO_METADATA, into if into and into.packed else None)
-        pixels = frame.pixels()
-        if out is not None or frame.band_height < spec.height:
-            return pixels
-        # A copy, a crop or a flip is only a view of its input.
-        fresh = node.view is not None and self.is_ours(node.view)
-        own = engine.context.shares_memory and fresh and pixels.flags.c_contiguous
-        return pixels if own else pixels.copy()
+    def commit(self) -> None:
+        for output in self._outputs.values():
+            output.commit()
 
-    def is_ours(self, view: View) -> bool:
-        """Whether `view` is of memory made in this call, and not of an input's."""
-        return not view.memory.borrowed and view.memory not in self._image_memory
+    def close(self) -> None:
+        for output in self._outputs.values():
+            output.discard()
+        self.engine.finish()
 
-    def held(self, node: Node, metadata: Metadata) -> Held:
-        """The node's pixels for an Image: on the device, unless they have to be made in bands."""
+    def destination(self, result: Spec) -> View | None:
+        """`out`, for the first result, if kernels can write to it as it is."""
+        out, self.out = self.out, None
+        shape = result.height, result.width, result.channels
+        if not isinstance(out, np.ndarray) or out.shape not in (shape, shape[: 2 + (shape[2] > 1)]):
+            return None
+        check_out(out, out.shape, result.type.dtype)
+        if not out.flags.aligned or any(np.may_share_memory(out, a) for a in self.arrays):
+            return None
+        view = self.engine.borrow(out.reshape(shape), result)
+        return view if view.packed else None
+
+    def pixels(self, image: Picture, is_copied: bool) -> NDArray:
+        """In memory that is the caller's alone, unless it `is_copied` afterwards anyway."""
+        if isinstance(image, Frame):
+            _check_room(image.spec)
+            pixels, is_own = image.pixels(), image.band_height < image.spec.height
+        else:
+            pixels = self.engine.read_image(image)
+            # A crop is only a view of its input, and a GPU's pixels come in pinned memory.
+            is_own = self.engine.context.shares_memory and pixels.flags.c_contiguous
+            is_own = is_own and not image.memory.borrowed and image.memory not in self._image_memory
+        return pixels if is_own or is_copied else pixels.copy()
+
+    def held(self, image: Picture) -> Held:
+        """For an Image: on the device, unless it had to be made in bands."""
         engine = self.engine
-        if not engine.fits_whole(node):
-            _check_room(node.spec)
-            pixels = engine.frame(node, metadata).pixels()
-            return Held(Frame.of(pixels, node.spec, metadata), metadata)
-        view = engine.view(node)
-        if view.memory.borrowed and self.arrays:  # it may be the caller's, who may change it
-            source, view = view, engine.image(view.spec)
-            engine.copy(view, source)
-        return Held(view, metadata, engine.context)
+        if isinstance(image, Frame):
+            return Held(Frame.of(self.pixels(image, is_copied=False), image.spec))
+        if image.memory.borrowed and self.arrays:  # it may be the caller's, who may change it
+            source, image = image, engine.image(image.spec)
+            engine.copy(image, source)
+        return Held(image, engine.context)
 
 
 def _check_room(result: Spec) -> None:
@@ -114,7 +122,7 @@ def _check_room(result: Spec) -> None:
 def call(
     chain: Chain,
     image: Any,
-    named: Mapping[str, Any],
+    named: Mapping[Any, Any],
     out: NDArray | None,
     device: str | int | None,
     max_memory: str | int | None,
@@ -126,24 +134,26 @@ def call(
     except ValueError as error:
         raise UsageError(f"max_memory: {error}") from None
     engine = engine_for(choose(None if device is None else str(device)), WARNER, budget)
-    this = Call(engine, named)
+    this = Call(engine, named, out)
     try:
-        with this.files:
-            pictures = this.pictures_of(image)
-            results = Walk(chain, engine, this).results(pictures)
-            as_image = isinstance(image, Image)
-            shape = image.shape if as_image else this.arrays[0].shape
-            # One channel loses its axis, unless it came with one.
-            axes = 2 if len(shape) == 3 and shape[2] > 1 else len(shape)
-            return _collect(chain, this, results, axes, out, as_image and out is None)
+        pictures = this.pictures_of(image)
+        as_image = isinstance(image, Image)
+        shape = image.shape if as_image else this.arrays[0].shape
+        # One channel loses its axis, unless it came with one.
+        axes = 2 if len(shape) == 3 and shape[2] > 1 else len(shape)
+        writes_out = out is not None and axes < 4 and engine.context.shares_memory
+        walk = Walk(chain, engine, this, this.destination if writes_out else None)
+        result = _collect(chain, this, walk.results(pictures), axes, out, as_image and out is None)
+        this.commit()
+        return result
     finally:
-        engine.finish()
+        this.close()
 
 
 def _collect(
     chain: Chain,
     this: Call,
-    results: Iterator[Result],
+    results: Iterator[State],
     axes: int,
     out: NDArray | None,
     as_image: bool,
@@ -153,19 +163,10 @@ def _collect(
     for result in results:
         if result.table is not None:
             tables.append((result.number, result.table))
-        if (node := result.image) is None:
-            continue
-        if as_image:
-            images.append(this.held(node, result.metadata))
-            continue
-        spec = node.spec
-        shape = spec.height, spec.width, spec.channels
-        fits = isinstance(out, np.ndarray) and out.shape in (shape, shape[: 2 + (shape[2] > 1)])
-        if fits and not images and axes < 4 and out is not None:
-            check_out(out, out.shape, spec.type.dtype)
-            images.append(this.pixels(node, out))
-        else:
-            images.append(this.pixels(node, None))
+        if result.image is not None and as_image:
+            images.append(this.held(result.image))
+        elif result.image is not None:
+            images.append(this.pixels(result.image, is_copied=out is not None))
 
     image = _joined_image(images, axes, out, as_image) if chain.gives_image else None
     if not chain.measures:

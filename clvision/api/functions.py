@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from clvision.core.chain import INPUT, Chain, Outside, Reference, Step, takes_roi
 from clvision.core.errors import UsageError
-from clvision.core.kinds import MeasureOp, SequenceOp
+from clvision.core.kinds import MeasureOp
 from clvision.core.op import Op
 from clvision.core.params import REQUIRED, Flag, Param, Region
 from clvision.ops import python_name
-from clvision.run.steps import INPUT, Chain, Outside, Reference, Step, make_op, takes_roi
+from clvision.syntax.options import make_op
 
 IMAGE = "Image | ArrayLike"
 RUN_KEYWORDS = {"device": "str | int", "max_memory": "str | int"}
@@ -59,20 +60,23 @@ def _is_plain(step: type[Op], name: str, value: Any) -> bool:
     return type(value) in (int, bool) or (type(value) is float and value != 0)
 
 
+def _is_path(image: Any) -> bool:
+    return isinstance(image, str)
+
+
 @lru_cache(maxsize=256, typed=True)
 def _plain_chain(step: type[Op], operands: int, /, **options: Any) -> Chain:
-    """Checking the options again would be a good part of a call on a small array."""
-    return Chain([make_step(step, [None] * operands, options)])
+    """A chain keeps its plans, and making those would be most of a call on a small array."""
+    from clvision.api.call import Argument
+
+    return Chain([make_step(step, list(map(Argument, range(operands))), options)])
 
 
 def function(step: type[Op]) -> Callable[..., Any]:
     from clvision.api.arrays import as_named
-    from clvision.api.call import call
-    from clvision.api.small import call_small, is_small
+    from clvision.api.call import Argument, call
 
-    keeps_plans = not issubclass(step, MeasureOp | SequenceOp) and not any(
-        param.positional for param in step.params.values()
-    )
+    takes_words = any(param.positional for param in step.params.values())
 
     def run(
         image: Any,
@@ -82,15 +86,11 @@ def function(step: type[Op]) -> Callable[..., Any]:
         max_memory: str | int | None = None,
         **options: Any,
     ) -> Any:
-        named = as_named(options.pop("images")) if "images" in options else {}
+        named: Mapping[Any, Any] = as_named(options.pop("images")) if "images" in options else {}
         plain = not named and all(_is_plain(step, *item) for item in options.items())
-        images = image, *operands
-        if plain and keeps_plans and out is max_memory is None and all(map(is_small, images)):
-            op = _plain_chain(step, len(operands), **options).last.op  # type: ignore[arg-type]
-            if (result := call_small(op, images, device)) is not None:
-                return result
-        if plain and not operands:
-            chain = _plain_chain(step, 0, **options)  # type: ignore[arg-type]
+        if plain and not (operands and (takes_words or any(map(_is_path, operands)))):
+            chain = _plain_chain(step, len(operands), **options)  # type: ignore[arg-type]
+            named = {Argument(position): each for position, each in enumerate(operands)}
         else:
             chain = Chain([make_step(step, operands, options)], tuple(named))
         return call(chain, image, named, out, device, max_memory)

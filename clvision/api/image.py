@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from clvision.api.arrays import WARNER, as_array, as_path, frames_of, joined
 from clvision.core.errors import UsageError
-from clvision.core.frame import Frame, Metadata
+from clvision.core.frame import Frame
 from clvision.core.image import BY_NAME, Kind, Spec
 from clvision.core.lazy import NDArray, np
+from clvision.core.metadata import Metadata, metadata_of
 from clvision.core.params import integer
 from clvision.core.view import View
 
@@ -21,18 +22,14 @@ if TYPE_CHECKING:
 
     from clvision.core.op import Op
     from clvision.device.context import Context
-    from clvision.run.engine import Engine
-    from clvision.run.walk import Picture
+    from clvision.run.engine import Engine, Picture
 
 
 class Held:
     """One frame: on the host, on a device, or both."""
 
-    def __init__(
-        self, image: Frame | View, metadata: Metadata, context: Context | None = None
-    ) -> None:
+    def __init__(self, image: Frame | View, context: Context | None = None) -> None:
         self.spec: Spec = image.spec
-        self.metadata = metadata
         self._frame = image if isinstance(image, Frame) else None
         self._views = {context: image} if context and isinstance(image, View) else {}
 
@@ -43,17 +40,15 @@ class Held:
             context, view = next(iter(self._views.items()))
             pixels = engine_for(context, WARNER).read_image(view)
             # Anything else is pinned memory, of which there is little.
-            self._frame = Frame.of(
-                pixels if context.shares_memory else pixels.copy(), self.spec, self.metadata
-            )
+            self._frame = Frame.of(pixels if context.shares_memory else pixels.copy(), self.spec)
         return self._frame
 
     def picture(self, engine: Engine) -> Picture:
         if engine.context not in self._views:
             if self.spec.bytes > engine.limits.buffer:
-                return self.frame(), self.metadata
+                return self.frame()
             self._views[engine.context] = engine.upload_image(self.frame().pixels(), self.spec)
-        return self._views[engine.context], self.metadata
+        return self._views[engine.context]
 
 
 class Image:
@@ -74,8 +69,8 @@ class Image:
     ) -> None:
         _check_metadata(metadata)
         kind = Kind.LABELS if labels else Kind.PICTURE
-        frames = frames_of(as_array(array).copy(order="C"), metadata or Metadata(), alpha, kind)
-        self._held = [Held(frame, frame.metadata) for frame in frames]
+        frames = frames_of(as_array(array).copy(order="C"), metadata, alpha, kind)
+        self._held = list(map(Held, frames))
 
     @classmethod
     def _of(cls, held: Sequence[Held]) -> Image:
@@ -112,7 +107,7 @@ class Image:
     @property
     def metadata(self) -> Metadata:
         """Of the first frame."""
-        return self._held[0].metadata
+        return metadata_of(self._held[0].spec)
 
     @property
     def frames(self) -> list[Image]:
@@ -125,19 +120,16 @@ class Image:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickled and copied by its pixels, since a device's memory cannot be."""
-        return _restored, ([(h.frame().pixels(), h.spec, h.metadata) for h in self._held],)
+        return _restored, ([(h.frame().pixels(), h.spec) for h in self._held],)
 
     def __repr__(self) -> str:
         frames = f", {len(self._held)} frames" if len(self._held) > 1 else ""
         return f"<clvision.Image {self._held[0].spec}{frames}>"
 
 
-def _restored(frames: Sequence[tuple[NDArray, Spec, Metadata]]) -> Image:
+def _restored(frames: Sequence[tuple[NDArray, Spec]]) -> Image:
     return Image._of(
-        [
-            Held(Frame.of(pixels, spec._replace(type=BY_NAME[spec.type.name]), metadata), metadata)
-            for pixels, spec, metadata in frames
-        ]
+        [Held(Frame.of(p, spec._replace(type=BY_NAME[spec.type.name]))) for p, spec in frames]
     )
 
 
@@ -180,8 +172,7 @@ def read(
         except (ValueError, TypeError, OverflowError) as error:
             raise UsageError(f"max_pixels: {error}") from None
     with io.open_image(as_path(path), options) as file:
-        frames = [Frame.of(frame.pixels(), frame.spec, frame.metadata) for frame in file.frames]
-    return Image._of([Held(frame, frame.metadata) for frame in frames])
+        return Image._of([Held(frame.loaded()) for frame in file.frames])
 
 
 def write(
@@ -195,13 +186,13 @@ def write(
 ) -> None:
     """Write a file atomically, as the command does. The format is the extension's, unless given."""
     from clvision import io
-    from clvision.io import raw
+    from clvision.io.formats import raw
 
     path = as_path(path)
     if isinstance(image, Image):
         frames = [held.frame() for held in image._held]
     else:
-        frames = frames_of(image, Metadata())
+        frames = frames_of(image)
     options = io.WriteOptions(format, quality, compression, strip, notice=WARNER.notice)
     with io.Output(path, options) as output:
         encoder = raw.encoder(options)
@@ -214,4 +205,4 @@ def _through(op: Op, frame: Frame) -> Frame:
     from clvision.run.engine import engine_for
 
     engine = engine_for(choose(), WARNER)
-    return engine.frame(engine.graph().source(frame).then(op), frame.metadata)
+    return engine.frame(engine.apply(op, frame))

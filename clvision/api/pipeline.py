@@ -9,8 +9,8 @@ from typing import Any, Self
 from clvision import ops
 from clvision.api.arrays import as_named, as_path
 from clvision.api.functions import make_step
+from clvision.core.chain import Chain, From, Link, Name, Outside, Save, check_name
 from clvision.core.errors import UsageError
-from clvision.run.steps import Chain, From, Link, Name, Outside, Save, check_name
 
 
 class Pipeline:
@@ -22,11 +22,13 @@ class Pipeline:
 
     def __init__(self) -> None:
         self._links: tuple[Link, ...] = ()
+        self._chains: dict[tuple[str, ...], Chain] = {}
+        """By the names that the caller gives. A chain keeps its plans."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """From a command line's words or a recipe's text, without paths or run options."""
-        from clvision.cli.recipe import links_of_text
+        from clvision.syntax.recipe import links_of_text
 
         if not isinstance(text, str):
             raise UsageError(f"Pipeline.parse takes a string, not {type(text).__name__}")
@@ -77,7 +79,9 @@ class Pipeline:
         from clvision.api.call import call
 
         named = as_named(images)
-        return call(Chain(self._links, tuple(named)), image, named, out, device, max_memory)
+        if (names := tuple(named)) not in self._chains:
+            self._chains[names] = Chain(self._links, names)
+        return call(self._chains[names], image, named, out, device, max_memory)
 
     def __repr__(self) -> str:
         return f"<clvision.Pipeline {' then '.join(map(str, self._links))}>"

@@ -104,7 +104,7 @@ def try_worker(words: list[str]) -> int | None:
     connection = connect()
     if connection is None:
         if setting == "auto":
-            from clvision.cli.worker import spawn
+            from clvision.cli.spawn import spawn
 
             spawn(None)
         return None

@@ -10,10 +10,10 @@ from click import shell_completion
 from click.shell_completion import CompletionItem
 
 from clvision import ops
-from clvision.cli.commands import RUN, options_of
-from clvision.cli.grammar import KEYWORDS, Splitter
+from clvision.core.chain import INPUT
 from clvision.core.errors import UsageError
-from clvision.run.steps import INPUT
+from clvision.syntax.commands import RUN, options_of
+from clvision.syntax.grammar import KEYWORDS, Splitter
 
 _VARIABLE = "_CLVISION_COMPLETE"
 

@@ -6,12 +6,13 @@ import os
 import sys
 from types import SimpleNamespace
 
+from clvision.core.chain import Chain
 from clvision.core.errors import UsageError
-from clvision.io import atomic, formats, writing
-from clvision.io.identity import Identities
+from clvision.io import formats, writing
 from clvision.io.options import STANDARD_STREAM
+from clvision.io.storage import atomic
+from clvision.io.storage.identity import Identities
 from clvision.run.job import Task
-from clvision.run.steps import Chain
 
 
 def check_options(

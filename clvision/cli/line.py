@@ -8,17 +8,18 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from clvision.cli import conflicts, near_miss
-from clvision.cli.commands import RUN
-from clvision.cli.grammar import Splitter, links_of, parsed
-from clvision.cli.recipe import links_of_file
+from clvision.core.chain import Chain, Link, Outside, Step
 from clvision.core.errors import FileError, UsageError
-from clvision.io import atomic, formats, writing
-from clvision.io.identity import Identities
+from clvision.io import formats, writing
 from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
+from clvision.io.storage import atomic
+from clvision.io.storage.identity import Identities
 from clvision.run import listing, state
 from clvision.run.job import Job, Task
 from clvision.run.naming import Naming, tasks_for
-from clvision.run.steps import Chain, Link, Outside, Step
+from clvision.syntax.commands import RUN
+from clvision.syntax.grammar import Splitter, links_of, parsed
+from clvision.syntax.recipe import links_of_file
 
 
 class Line(NamedTuple):
@@ -57,7 +58,7 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     )
     inputs, output, folder = _destinations(words, chain, paths, options)
     is_batch = not options.sequence and (
-        folder is not None or len(inputs) > 1 or os.path.isdir(inputs[0])
+        folder is not None or len(inputs) > 1 or formats.is_folder_of_images(inputs[0])
     )
     conflicts.check_options(chain, options, is_batch, folder)
     for outside in chain.outside():
@@ -139,22 +140,24 @@ def _destinations(
                 f"there are {len(paths)} paths; give IN OUT, or IN... -o DIR for several inputs"
             )
         if (
-            os.path.isdir(paths[1])
+            formats.is_folder_of_images(paths[1])
             or paths[1].endswith(os.sep)
-            or (os.path.isdir(paths[0]) and not options.sequence)
+            or (formats.is_folder_of_images(paths[0]) and not options.sequence)
         ):
             raise UsageError(
                 f"folders need -o, as in: {shlex.quote(paths[0])} -o {shlex.quote(paths[1])}"
             )
-        if options.sequence and not os.path.isdir(paths[0]):
+        if options.sequence and not formats.is_folder_of_images(paths[0]):
             raise UsageError(
                 f"--sequence takes IN... -o OUT; without -o, {paths[1]} would be the output"
             )
         return paths[:1], paths[1], None
-    is_file = (formats.is_image_name(target) or atomic.is_stream(target)) and not os.path.isdir(
-        target
-    )
-    if options.sequence or (is_file and len(paths) == 1 and not os.path.isdir(paths[0])):
+    is_file = (
+        formats.is_image_name(target) or atomic.is_stream(target)
+    ) and not formats.is_folder_of_images(target)
+    if options.sequence or (
+        is_file and len(paths) == 1 and not formats.is_folder_of_images(paths[0])
+    ):
         return paths, target, None
     if is_file:
         raise UsageError(

@@ -14,10 +14,10 @@ import click
 
 from clvision import ops
 from clvision.cli import status, tools
-from clvision.cli.commands import RUN, step_command
 from clvision.cli.console import Console, say
 from clvision.core import errors
 from clvision.core.version import __version__
+from clvision.syntax.commands import RUN, step_command
 
 _ABOUT = """Process images with OpenCL kernels, on a CPU or a GPU.
 
@@ -93,7 +93,9 @@ class Invocation:
         return self.status
 
     def interrupt(self, announce: bool = True) -> int:
-        if abandon_all := getattr(sys.modules.get("clvision.io.atomic"), "abandon_all", None):
+        if abandon_all := getattr(
+            sys.modules.get("clvision.io.storage.atomic"), "abandon_all", None
+        ):
             abandon_all()
         self.console.stop_progress()
         if announce:
@@ -130,7 +132,7 @@ class Invocation:
             return status.USAGE
         if first in (*root.commands, "--help", "-h", "--version"):
             return _click_main(self.words)
-        from clvision.cli.grammar import Splitter
+        from clvision.syntax.grammar import Splitter
 
         words = Splitter.of(self.words)
         if words.wants_help:

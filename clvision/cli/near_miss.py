@@ -7,12 +7,12 @@ import os
 import re
 import shlex
 
-from clvision.cli.commands import own_first
-from clvision.cli.grammar import Piece, Splitter
+from clvision.core.chain import Chain
 from clvision.core.errors import UsageError
 from clvision.core.params import REQUIRED, Flag
 from clvision.io import formats
-from clvision.run.steps import Chain
+from clvision.syntax.commands import own_first
+from clvision.syntax.grammar import Piece, Splitter
 
 
 def _line(pieces: list[Piece], *rest: str) -> str:

@@ -12,13 +12,13 @@ from types import SimpleNamespace
 
 from clvision.cli import status
 from clvision.cli.console import Console
-from clvision.cli.grammar import Splitter
 from clvision.cli.line import Line, understand
 from clvision.cli.results import Report, TableWriter
 from clvision.core.errors import ClosedPipeError, FileError
 from clvision.core.text import printable
-from clvision.io import atomic
+from clvision.io.storage import atomic
 from clvision.run.job import Outcome
+from clvision.syntax.grammar import Splitter
 
 
 def run_line(words: Splitter, options: SimpleNamespace, console: Console) -> int:

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from clvision.core.errors import ClosedPipeError
-from clvision.io import atomic, tables
+from clvision.io import tables
+from clvision.io.storage import atomic
 from clvision.io.tables import Table
 from clvision.io.writing import blaming
 from clvision.run.job import Outcome
@@ -56,28 +57,28 @@ class TableWriter(_Destination):
             return
         if self._held is not None:
             self._held.append((file, table))
-            self._held_rows += len(table.rows) or 1
+            self._held_rows += len(table.values) or 1
             if self._held_rows > _MOST_DRAWN_ROWS:
                 held, self._held = self._held, None
                 for item in held:
                     self.add(*item)
             return
-        text = (
-            tables.as_json(file, table)
-            if self.as_json
-            else tables.as_csv(file, table, not self._has_header)
-        )
-        self._has_header = True
-        with self._writing():
-            self._target.file.write(text.encode())
-            if self._target.is_stream:
-                self._target.file.flush()
+        for block in table.blocks():
+            if self.as_json:
+                text = tables.as_json(file, block)
+            else:
+                text = tables.as_csv(file, block, not self._has_header)
+            self._has_header = True
+            with self._writing():
+                self._target.file.write(text.encode())
+                if self._target.is_stream:
+                    self._target.file.flush()
 
     def close(self) -> None:
         if self._held:
             from clvision.cli.drawing import print_table
 
-            rows = [(file, table.frame, *row) for file, table in self._held for row in table.rows]
+            rows = [(file, table.frame, *row) for file, table in self._held for row in table.rows()]
             print_table(self._held[0][1].header, rows)
         with self._writing():
             # With no input measured, an earlier table is worth more than an empty file.

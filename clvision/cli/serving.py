@@ -1,4 +1,4 @@
-"""One process of the warm worker. During a call, it takes on the caller's surroundings."""
+"""One process of the warm worker. During a call, it takes on the caller's environment."""
 
 from __future__ import annotations
 
@@ -23,7 +23,12 @@ from clvision.io import machine
 # Set by the device layer for the drivers, which go on reading them.
 _OWN_SETTINGS = (b"POCL_", b"OCL_ICD_", b"PYOPENCL_HOME", b"PYOPENCL_NO_CACHE")
 _MOST_HELD, _PAUSE_SECONDS = 400 << 20, 2
-_PRELOADED = ("cli.pipeline", "run.process", "run.batch", "io.png_read", "io.png_write", "io.jpeg")
+_PRELOADED = (
+    "cli.pipeline",
+    "run.process",
+    "run.batch",
+    *(f"io.formats.{name}" for name in ("png_read", "png_write", "jpeg")),
+)
 
 
 def preload() -> None:

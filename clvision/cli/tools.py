@@ -81,14 +81,13 @@ def doctor() -> int:
 @click.option("--no-orient", is_flag=True, help="Give the size as stored.")
 def info(paths: tuple[str, ...], as_json: bool, no_orient: bool) -> int:
     """Show files' size, type, frames and metadata, from their headers."""
-    import os
-
+    from clvision.io.formats import is_folder_of_images
     from clvision.io.summary import summary
     from clvision.run.listing import Found, expanded, walk
 
     records, result = [], status.DONE
     for typed in expanded(list(paths)):
-        for path, _, problem in walk(typed) if os.path.isdir(typed) else [Found(typed, "")]:
+        for path, _, problem in walk(typed) if is_folder_of_images(typed) else [Found(typed, "")]:
             try:
                 if problem:
                     raise problem

@@ -31,6 +31,10 @@ class DifferenceError(ImageError):
     """Two images that were to be compared differ in size, or in their number of frames."""
 
 
+class TooLargeError(ImageError):
+    """The work needs more memory than it may use."""
+
+
 class ClosedPipeError(FileError):
     """Whoever was reading the output has stopped."""
 

@@ -3,68 +3,73 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
+from clvision.core.metadata import Metadata, metadata_of
+from clvision.core.region import Rect
 
-
-class Metadata(NamedTuple):
-    """What a file says about a frame beside its pixels."""
-
-    icc: bytes | None = None
-    exif: bytes | None = None
-    """A TIFF structure, without JPEG's "Exif" prefix."""
-    xmp: bytes | None = None
-    dpi: tuple[float, float] | None = None
-    pixel_size: tuple[float, float, str] | None = None
-    """Width and height of a pixel, and their unit, as ImageJ and OME files give them."""
-    stack: tuple[tuple[str, str], ...] = ()
-    """What an ImageJ or OME file says of its stack: its axes' lengths, the slice spacing."""
-    duration: float | None = None
-    """Milliseconds for which an animation shows this frame."""
-    loops: int | None = None
-    palette: bytes | None = None
-    """RGBA entries, under `--indexed`."""
-    bilevel: bool = False
-    """Whether it was stored in one bit a pixel, as it will be again if it is still 0 and 255."""
-    compressed: bool = False
-    """Whether it came from a compressed TIFF."""
-    png_colour: tuple[tuple[bytes, bytes], ...] = ()
-    """PNG's gAMA, cHRM, sRGB and cICP chunks."""
+Reader = Callable[[Rect], NDArray]
+"""Gives a box of a frame, as (height, width, channels)."""
 
 
 class Frame:
-    """A frame whose pixels are fetched when asked for, a range of rows at a time."""
+    """A description, and pixels that are fetched when they are asked for."""
+
+    __slots__ = ("__weakref__", "array", "band_height", "read", "reads_boxes", "spec")
 
     def __init__(
-        self,
-        spec: Spec,
-        metadata: Metadata,
-        rows: Callable[[int, int], NDArray],
-        *,
-        band_height: int | None = None,
+        self, spec: Spec, read: Reader, *, band_height: int | None = None, reads_boxes: bool = True
     ) -> None:
         self.spec = spec
-        self.metadata = metadata
-        self.rows = rows
-        """Rows top..bottom, as (height, width, channels)."""
+        self.read = read
+        self.array: NDArray | None = None
+        """All the pixels, if they are at hand already."""
         self.band_height = band_height or spec.height
         """How many rows to ask for at once."""
+        self.reads_boxes = reads_boxes
+        """If not, a box costs as much as its whole rows, which a plan then counts."""
 
     @classmethod
-    def of(cls, pixels: NDArray, spec: Spec, metadata: Metadata) -> Frame:
-        return cls(spec, metadata, lambda top, bottom: pixels[top:bottom])
+    def of(cls, pixels: NDArray, spec: Spec) -> Frame:
+        frame = cls(spec, lambda box: pixels[box.slices])
+        frame.array = pixels
+        return frame
+
+    @classmethod
+    def by_rows(cls, spec: Spec, rows: Callable[[int, int], NDArray]) -> Frame:
+        """For a file that gives nothing less than whole rows."""
+        return cls(
+            spec, lambda box: rows(box.top, box.bottom)[:, box.left : box.right], reads_boxes=False
+        )
+
+    def changed(self, spec: Spec | None = None, read: Reader | None = None) -> Frame:
+        """With another description or reader, of the same size."""
+        how = {"band_height": self.band_height, "reads_boxes": self.reads_boxes}
+        return Frame(spec or self.spec, read or self.read, **how)  # type: ignore[arg-type]
+
+    @property
+    def metadata(self) -> Metadata:
+        return metadata_of(self.spec)
+
+    def rows(self, top: int, bottom: int) -> NDArray:
+        return self.read(self.spec.rows(top, bottom))
 
     def bands(self) -> Iterator[NDArray]:
         for top in range(0, self.spec.height, self.band_height):
             yield self.rows(top, min(top + self.band_height, self.spec.height))
 
     def pixels(self) -> NDArray:
+        if self.array is not None:
+            return self.array
         spec = self.spec
         if self.band_height >= spec.height:
-            return self.rows(0, spec.height)
+            return self.read(spec.rect)
         pixels = np.empty((spec.height, spec.width, spec.channels), spec.type.dtype)
         for index, band in enumerate(self.bands()):
             pixels[index * self.band_height :][: len(band)] = band
         return pixels
+
+    def loaded(self) -> Frame:
+        """With its pixels in memory, so that it outlives its file."""
+        return Frame.of(self.pixels(), self.spec)

@@ -6,6 +6,7 @@ import enum
 import math
 from typing import NamedTuple
 
+from clvision.core.description import Colour, Grid, Pair, Stack, Tags
 from clvision.core.errors import ImageError
 from clvision.core.region import Rect
 from clvision.core.text import counted
@@ -75,6 +76,9 @@ class Kind(enum.Enum):
     CLASSES = "classes"
     """Computed from labels: only the pixels tell whether they are still labels, or now a mask."""
 
+    # Enum's own hashes the name, in Python. Each call from the API looks a kind up twice.
+    __hash__ = object.__hash__
+
     @property
     def is_classes(self) -> bool:
         """Whether values name classes, so that one between two others would be invented."""
@@ -82,7 +86,7 @@ class Kind(enum.Enum):
 
 
 class Spec(NamedTuple):
-    """One frame's size, type and meaning."""
+    """One frame's description: all that its values mean. Each step's `infer` transforms it."""
 
     width: int
     height: int
@@ -94,18 +98,26 @@ class Spec(NamedTuple):
     """White, where that is not the type's own: 1023 for 10-bit counts, 255 for f32 made of u8."""
     valid: Rect | None = None
     """The part that `--border undefined` has left, or None for all of it."""
-    zoom: tuple[float, float] | None = (1.0, 1.0)
-    """Pixels for each of the file's, across and down; None once a warp has lost the scale."""
-    turned: bool = False
-    """Whether the file's across is now down."""
-    profiled: bool = True
-    """Whether the values are still colours in the file's ICC profile."""
     white_is_unknown: bool = False
     """For f32 that arithmetic made of integers, whose white may well not be 1."""
+    nodata: float | None = None
+    """The value that marks a pixel as missing."""
+    colour: Colour | None = None
+    palette: bytes | None = None
+    """RGBA entries, under `--indexed`."""
+    grid: Grid = Grid()
+    stack: Stack | None = None
+    tags: Tags = Tags()
 
     @property
     def rect(self) -> Rect:
         return Rect(0, 0, self.width, self.height)
+
+    @property
+    def form(self) -> tuple[object, ...]:
+        """All that may decide which operations a step comes to, but for the size."""
+        values = self.type.name, self.maximum, self.white_is_unknown
+        return self.channels, self.alpha, self.kind, self.valid, values
 
     @property
     def valid_rect(self) -> Rect:
@@ -147,19 +159,42 @@ class Spec(NamedTuple):
 
     def plane(self, type: PixelType) -> Spec:
         """One channel of `type` with this size: a mask, labels, a response."""
-        return self.with_own_white(type)._replace(channels=1, alpha=False, profiled=False)
+        return self.with_own_white(type)._replace(channels=1, alpha=False, colour=None)
+
+    def as_rgb(self) -> Spec:
+        """An 8-bit colour picture of this image."""
+        colour = self.colour if self.channels - self.alpha == 3 else None
+        picture = self.plane(U8)._replace(channels=3, kind=Kind.PICTURE, colour=colour)
+        return picture._replace(valid=None, nodata=None)
 
     def sized(self, width: int, height: int) -> Spec:
         """With another size, all of it valid, at the same scale."""
         return self._replace(width=width, height=height, valid=None)
 
-    def zoomed(self, across: float, down: float) -> Spec:
-        zoom = self.zoom and (self.zoom[0] * across, self.zoom[1] * down)
-        return self._replace(zoom=zoom)
+    def rows(self, top: int, bottom: int) -> Rect:
+        return Rect(0, top, self.width, bottom - top)
+
+    def resampled(self, width: int, height: int, first: Pair, step: Pair = (1, 1)) -> Spec:
+        """With another size, whose pixel (x, y) lies at `first` + (x, y) × `step` of this one."""
+        grid = self.grid.resampled(first, step)
+        return self._replace(width=width, height=height, valid=None, grid=grid)
+
+    def resized(self, width: int, height: int) -> Spec:
+        """With another number of pixels between the same edges."""
+        across, down = self.width / width, self.height / height
+        return self.resampled(width, height, ((across - 1) / 2, (down - 1) / 2), (across, down))
+
+    def mirrored(self, across: bool, down: bool) -> Spec:
+        first = self.width - 1 if across else 0, self.height - 1 if down else 0
+        step = -1 if across else 1, -1 if down else 1
+        return self.resampled(self.width, self.height, first, step)
 
     def transposed(self) -> Spec:
-        zoom = self.zoom and (self.zoom[1], self.zoom[0])
-        return self.sized(self.height, self.width)._replace(zoom=zoom, turned=not self.turned)
+        return self.sized(self.height, self.width)._replace(grid=self.grid.transposed())
+
+    def in_place_of(self, other: Spec) -> Spec:
+        """With all that `other` has from its file, but for what its values mean."""
+        return self._replace(grid=other.grid, stack=other.stack, tags=other.tags)
 
     def valid_in(self, valid: Rect) -> Spec:
         return self._replace(valid=None if valid == self.rect else valid)

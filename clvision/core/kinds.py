@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from clvision.core.image import PixelType, Spec
 from clvision.core.launch import Define, Run, Scalar, Source
-from clvision.core.lazy import NDArray
+from clvision.core.lazy import NDArray, np
 from clvision.core.op import Op
 from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
@@ -67,7 +67,7 @@ class KernelOp(Op):
 class WindowOp(KernelOp):
     """Reads a window, and keeps the size: tiled with a halo.
 
-    `apply` takes whatever it is handed for the whole image; the planner drops the halo's rows.
+    `apply` takes whatever it is handed for the whole image; the planner drops the halo.
     """
 
     def border_size(self) -> BorderSize:
@@ -76,28 +76,32 @@ class WindowOp(KernelOp):
     def border_mode(self) -> str:
         raise NotImplementedError
 
+    def full_rows(self, image: Spec) -> bool:
+        """Whether its result depends on where a row begins, so that it needs all of each."""
+        return False
+
 
 class MappedOp(KernelOp):
-    """Reads at mapped coordinates: tiled where `source_rows` is bounded.
+    """Reads at mapped coordinates: tiled as far as `source_boxes` are small.
 
-    `apply` may be handed bands of rows. Their `top` says where they lie and `image` what they
+    `apply` may be handed boxes. Their `left` and `top` say where they lie and `image` what they
     are a part of; the border applies at the edge of that.
     """
 
-    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
-        """The rows of `image` that rows top..bottom of the result read, border rule included.
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        """The box of each input that `box` of the result reads, border rule included."""
+        raise NotImplementedError
 
-        Extra images of the result's size are cut as the result is; others come whole.
-        """
-        return 0, image.height
+    def full_rows(self, image: Spec) -> bool:
+        """Whether it makes only whole rows of its result."""
+        return True
 
 
 class ViewOp(MappedOp):
-    """Gives another view of the same memory, at no cost."""
+    """Its result is its source box as it lies in memory, and so costs nothing."""
 
-    def view(self, src: View, top: int, bottom: int) -> View:
-        """Rows top..bottom of the result."""
-        raise NotImplementedError
+    def full_rows(self, image: Spec) -> bool:
+        return False
 
 
 class Reduction(Op, Generic[Finding]):
@@ -118,16 +122,27 @@ class Reduction(Op, Generic[Finding]):
         """
         raise NotImplementedError
 
+    def start(self) -> Self:
+        """Who looks at one input's frames, in order: a copy, if it keeps state between them."""
+        return self
+
+    def bytes_kept(self, finding: Finding) -> int:
+        """For findings that add up from band to band: the memory that this one will come to."""
+        return 0
+
     def merged(self, findings: list[Finding]) -> list[Finding]:
         """The findings so far, after each band: fewer, if they are large and can be added up."""
         return findings
 
 
 class SurveyOp(Reduction[Finding]):
-    """Looks at the image, then becomes another op: Otsu's method becomes a fixed threshold."""
+    """Looks at the image, then becomes another op: Otsu's method becomes a fixed threshold.
+
+    That is another survey, or a PixelOp whose result `infer` has described beforehand.
+    """
 
     sized_by_pixels: ClassVar[bool] = False
-    """Whether the result's size is known only then."""
+    """Whether the result's size is known only then. It may become any op, and ends a phase."""
 
     def decide(self, run: Run, findings: list[Finding], image: Spec) -> Op:
         raise NotImplementedError
@@ -145,15 +160,18 @@ class MeasureOp(Reduction[Finding]):
         """The table's columns after `file` and `frame`. `conclude` may leave some out."""
         raise NotImplementedError
 
-    def start(self) -> MeasureOp[Finding]:
-        """Who measures one input's frames, in order: a copy, if it keeps state between them."""
-        return self
+    def empty_table(self) -> NDArray:
+        return np.zeros(0, [(name, dtype or "float64") for name, dtype in self.columns()])
 
     def conclude(
         self, run: Run, findings: list[Finding], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray | Sequence[Any]]:
         """One frame's rows, by column."""
         raise NotImplementedError
+
+    def drawing(self, canvas: Spec) -> Spec:
+        """Describes what `draw` gives."""
+        return canvas.as_rgb()
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         """A new image that shows the findings on `canvas`. `image` is what was measured."""

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
 from clvision.core.border import Border
 from clvision.core.image import PixelType, Spec
 from clvision.core.lazy import NDArray
+from clvision.core.op import Op
+from clvision.core.target import Target
 from clvision.core.view import Array, View
-
-if TYPE_CHECKING:
-    from clvision.core.op import Op
 
 
 class Source(NamedTuple):
@@ -65,20 +64,13 @@ class Device(Protocol):
     """One thread's queue on an OpenCL device. Memory is reused once nothing refers to it."""
 
     @property
-    def is_cpu(self) -> bool:
-        """Whether kernels get the CPU schedule; they see it as ON_CPU."""
-
-    @property
-    def cores(self) -> int: ...
+    def target(self) -> Target: ...
 
     def kernel(self, source: str | Source, name: str, **defines: Define) -> Kernel:
         """Kernel `name` of a file under kernels/. Each set of `defines` is a build of its own.
 
         LANES defaults to what suits the type `T`, and ROWS to 1.
         """
-
-    def lanes(self, type: PixelType) -> int:
-        """The LANES that suit `type`: 32 bytes on a CPU, 16 on a GPU."""
 
     def image(self, spec: Spec, frames: int = 1) -> View:
         """New memory, holding garbage."""
@@ -87,6 +79,9 @@ class Device(Protocol):
 
     def upload(self, values: NDArray) -> Array:
         """`values`, flattened, for kernels to read."""
+
+    def upload_computed(self, compute: Callable[[], NDArray], size: int) -> Array:
+        """As `upload`, for a table of `size` bytes that is slow to make: planning skips that."""
 
     def upload_image(self, pixels: NDArray, spec: Spec) -> View:
         """(height, width, channels) `pixels`, for kernels to read."""
@@ -118,6 +113,9 @@ class Run(Device, Protocol):
 
     def check_room(self, subject: str, size: int) -> None:
         """Raise ImageError unless `size` bytes, kept from frame to frame, fit the budget."""
+
+    def check_table(self, subject: str, size: int) -> None:
+        """Raise TooLargeError unless a list, as long as the pixels make it, has this room."""
 
     def notice(self, text: str) -> None:
         """Tell the user something that is not an error."""

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import enum
 import re
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from collections.abc import Hashable
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from clvision.core.errors import UsageError
 from clvision.core.image import ALL_TYPES, Kind, PixelType, Spec
-from clvision.core.params import REQUIRED, Flag, Param, option_name
-
-if TYPE_CHECKING:
-    from clvision.core.graph import Node
+from clvision.core.params import REQUIRED, Flag, Given, Param, option_name
 
 
 class Alpha(enum.Enum):
@@ -34,6 +32,27 @@ class Operands(NamedTuple):
     any_channels: bool = False
     option: str = "with"
     """The option's name, where a step has a better one. Python then takes it as a keyword too."""
+
+
+class Builder(Protocol):
+    specs: list[Spec]
+
+    def add(self, op: Op, image: Node, *operands: Node) -> Node: ...
+
+
+class Node(NamedTuple):
+    """An image in a graph that is being built: `compose` gets these, and gives one."""
+
+    builder: Builder
+    number: int
+
+    @property
+    def spec(self) -> Spec:
+        return self.builder.specs[self.number]
+
+    def then(self, op: Op, *operands: Node) -> Node:
+        """The result of `op` on this image."""
+        return self.builder.add(op, self, *operands)
 
 
 class Op:
@@ -138,6 +157,15 @@ class Op:
         """The result in terms of other ops (`image.then(...)`), or None to run this one."""
         return None
 
+    def size_key(self, image: Spec, *operands: Spec) -> Hashable:
+        """What `compose` makes of its inputs' sizes, if anything.
+
+        A plan serves images of other sizes as long as this stays the same.
+        """
+        is_geometry = self.moves_pixels or (self.operands and self.operands.any_size)
+        composes = type(self).compose is not Op.compose
+        return tuple(each.rect for each in (image, *operands)) if is_geometry and composes else None
+
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         """The result's description. Raise ImageError for an input that will not do."""
         return image
@@ -145,10 +173,6 @@ class Op:
     def drafted(self, image: Spec) -> Op | None:
         """If a first step allows `image` to be decoded smaller: the op that gives the same size."""
         return None
-
-    def scratch(self, image: Spec) -> int:
-        """An upper bound on the bytes that it needs beside its inputs and its result."""
-        return 0
 
     def replace(self, **values: Any) -> Self:
         """A copy with other values, which must need no conversion; None unsets one."""
@@ -171,6 +195,8 @@ class Op:
         words = [self.name]
         for name, value in self.given.items():
             param = self.params[name]
+            if isinstance(param, Given):
+                continue  # it is no option, and means nothing to a user
             if not param.positional and value is not False:
                 words.append(param.option)
             if not isinstance(param, Flag):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -56,6 +57,11 @@ class Rect(NamedTuple):
     def between(cls, left: int, top: int, right: int, bottom: int) -> Rect:
         return cls(left, top, max(right - left, 0), max(bottom - top, 0))
 
+    @classmethod
+    def around(cls, rects: Sequence[Rect]) -> Rect:
+        left, top = min(r.left for r in rects), min(r.top for r in rects)
+        return cls.between(left, top, max(r.right for r in rects), max(r.bottom for r in rects))
+
     @property
     def right(self) -> int:
         return self.left + self.width
@@ -72,6 +78,11 @@ class Rect(NamedTuple):
     def empty(self) -> bool:
         return self.width == 0 or self.height == 0
 
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """For an array of rows."""
+        return slice(self.top, self.top + self.height), slice(self.left, self.left + self.width)
+
     def intersection(self, other: Rect) -> Rect:
         return Rect.between(
             max(self.left, other.left),
@@ -87,6 +98,14 @@ class Rect(NamedTuple):
         return Rect.between(
             self.left + by.left, self.top + by.top, self.right - by.right, self.bottom - by.bottom
         )
+
+    def mirrored_in(self, outer: Rect, across: bool, down: bool) -> Rect:
+        """Where it lies once `outer`, which begins at 0, 0, has been flipped."""
+        left = outer.width - self.right if across else self.left
+        return Rect(left, outer.height - self.bottom if down else self.top, self.width, self.height)
+
+    def transposed(self) -> Rect:
+        return Rect(self.top, self.left, self.height, self.width)
 
     def moved(self, dx: int, dy: int) -> Rect:
         return Rect(self.left + dx, self.top + dy, self.width, self.height)

@@ -61,11 +61,16 @@ class View(NamedTuple):
         return self.full_image or self.spec
 
     @property
+    def box(self) -> Rect:
+        """Where it lies in `image`."""
+        return Rect(self.left, self.top, self.spec.width, self.spec.height)
+
+    @property
     def packed(self) -> bool:
         """Whether a row's samples follow each other without gaps."""
-        size = self.spec.type.size
-        return (self.channels == 1 or self.strides.channel == size) and (
-            self.width == 1 or self.strides.x == size * self.channels
+        spec, strides = self.spec, self.strides
+        return (spec.channels == 1 or strides.channel == spec.type.size) and (
+            spec.width == 1 or strides.x == spec.type.size * spec.channels
         )
 
     def alone(self) -> View:
@@ -80,8 +85,18 @@ class View(NamedTuple):
 
     def part(self, rect: Rect) -> View:
         """`rect` of the whole image, which must lie in this view; it remembers where."""
-        cropped = self.crop(rect.moved(-self.left, -self.top))
-        return cropped._replace(left=rect.left, top=rect.top, full_image=self.image)
+        if rect == self.box:
+            return self
+        return self.crop(rect.moved(-self.left, -self.top)).placed(self.image, rect)
+
+    def placed(self, image: Spec, box: Rect) -> View:
+        """The same memory, as `box` of `image`."""
+        if box == image.rect:
+            return View(self.memory, self.offset, self.strides, image, self.frames)
+        spec = image.sized(box.width, box.height)
+        return View(
+            self.memory, self.offset, self.strides, spec, self.frames, box.left, box.top, image
+        )
 
     def channel(self, first: int, count: int = 1) -> View:
         return self._replace(

@@ -14,6 +14,7 @@ from typing import Protocol
 from clvision import kernels
 from clvision.core.errors import DeviceError, UsageError
 from clvision.core.launch import Define, Source
+from clvision.core.target import target_for
 from clvision.device import builtins, cache, embedded, pocl_cache
 from clvision.device.discovery import Found
 from clvision.device.hush import without_error_count
@@ -50,6 +51,7 @@ class Context:
         # The CPU schedule is written in Clang's vector extensions.
         has_clang = info.platform == _POCL or info.platform.startswith("Intel")
         self.is_cpu = schedule == "cpu" if schedule else info.type == "cpu" and has_clang
+        self.target = target_for("cpu" if self.is_cpu else "gpu", info.compute_units)
         self.shares_memory = self.is_cpu and info.type == "cpu" and info.platform == _POCL
         """Whether kernels and the host can use the same memory, with no copy or mapping."""
         self.guard = guard

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 from clvision.core.lazy import NDArray
 from clvision.core.sizes import round_up
 from clvision.device.loader import cl
 
 
-class Block(NamedTuple):
-    buffer: cl.Buffer
-    size: int
-    host: NDArray | None = None
-    """The same bytes, where the host can reach them."""
+class Block:
+    def __init__(self, buffer: cl.Buffer, size: int, host: NDArray | None = None) -> None:
+        self.buffer, self.size = buffer, size
+        self.host = host
+        """The same bytes, where the host can reach them."""
+
+    @cached_property
+    def array_interface(self) -> dict[str, Any]:
+        assert self.host is not None
+        return self.host.__array_interface__
 
 
 class Memory:
@@ -35,8 +41,7 @@ class Memory:
     @property
     def __array_interface__(self) -> dict[str, Any]:
         """Its bytes, for NumPy, which then keeps this object alive."""
-        assert self.block.host is not None
-        return self.block.host.__array_interface__
+        return self.block.array_interface
 
 
 class Pool:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import contextlib
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import cast
 
 from clvision.core.errors import DeviceError
-from clvision.core.image import U8, U16, U32, U64, PixelType, Spec
+from clvision.core.image import U8, U16, U32, U64, Spec
 from clvision.core.launch import Define, Source
 from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import round_up
@@ -34,7 +34,7 @@ class Queue:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.is_cpu = context.is_cpu
-        self.cores = context.info.compute_units
+        self.target = context.target
         self._queue = queue = cl.CommandQueue(context.cl)
         self._kernels: dict[object, Kernel] = {}
         self._pool = Pool(self._allocate, queue.finish)
@@ -67,12 +67,7 @@ class Queue:
         return kernel
 
     def build_options(self, defines: Mapping[str, Define]) -> Defines:
-        type = defines.get("T")
-        lanes = self.lanes(type if isinstance(type, PixelType) else U8)
-        return tuple({"LANES": lanes, "ROWS": 1, **defines}.items())
-
-    def lanes(self, type: PixelType) -> int:
-        return (32 if self.is_cpu else 16) // type.size
+        return tuple(self.target.build_options(defines).items())
 
     def finish(self) -> None:
         try:
@@ -193,6 +188,9 @@ class Queue:
         if len(self._writing) > _MOST_WRITES:
             self.finish()
         return array
+
+    def upload_computed(self, compute: Callable[[], NDArray], size: int) -> Array:
+        return self.upload(compute())
 
     def upload_image(self, pixels: NDArray, spec: Spec) -> View:
         if self.context.shares_memory:

@@ -1,4 +1,4 @@
-"""Image files and tables. A module a format; `reading` and `writing` hold what they share."""
+"""Image files and tables. `reading` and `writing` join a location, a format and its metadata."""
 
 from clvision.io.options import ReadOptions, WriteOptions
 from clvision.io.reading import ImageFile, open_image, read_one

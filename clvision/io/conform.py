@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from clvision.core.frame import Frame, Metadata
+from clvision.core.description import Grid
+from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, U32, Kind, Spec
 from clvision.core.lazy import NDArray, np
-from clvision.io import colours, exif
-from clvision.io.formats import Format
+from clvision.io.formats import Format, colours
+from clvision.io.metadata import exif
 from clvision.io.options import WriteOptions
 
 
@@ -23,19 +24,15 @@ def conformed(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         options.notice(f"{format.name} is lossy, so these classes will not come back as they are")
     frame = _with_palette(frame, format, options)
     frame = _with_channels(_with_type(frame, format, options), format, options)
-    metadata = _still_true(frame.metadata, frame.spec, options.strip)
-    return Frame(frame.spec, metadata, frame.rows, band_height=frame.band_height)
+    return frame.changed(_recorded(frame.spec, options.strip))
 
 
 def _mapped(frame: Frame, spec: Spec, convert: Callable[[NDArray], NDArray]) -> Frame:
-    def rows(top: int, bottom: int) -> NDArray:
-        return convert(frame.rows(top, bottom))
-
-    return Frame(spec, frame.metadata, rows, band_height=frame.band_height)
+    return frame.changed(spec, lambda box: convert(frame.read(box)))
 
 
 def _with_palette(frame: Frame, format: Format, options: WriteOptions) -> Frame:
-    spec, palette = frame.spec, frame.metadata.palette
+    spec, palette = frame.spec, frame.spec.palette
     if palette is None:
         return frame
     indexed = (spec.kind, spec.type, spec.channels) == (Kind.INDEXED, U8, 1)
@@ -48,8 +45,7 @@ def _with_palette(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         palette = None
         if indexed and not format.counts:
             options.notice(f"{format.name} has no palette, so the indices are written as greys")
-    metadata = frame.metadata._replace(palette=palette)
-    return Frame(spec, metadata, frame.rows, band_height=frame.band_height)
+    return frame.changed(spec._replace(palette=palette))
 
 
 def _with_type(frame: Frame, format: Format, options: WriteOptions) -> Frame:
@@ -104,27 +100,15 @@ def _with_channels(frame: Frame, format: Format, options: WriteOptions) -> Frame
     raise ValueError(f"{format.name} cannot hold colour; use .ppm, or end the steps with `gray`")
 
 
-def _still_true(metadata: Metadata, spec: Spec, strip: bool) -> Metadata:
-    """What is left of a file's metadata after the steps that made `spec`."""
+def _recorded(spec: Spec, strip: bool) -> Spec:
+    """As the file is to have it. EXIF repeats the size and the resolution."""
+    tags, colour = spec.tags, spec.colour
     if strip:
-        return Metadata(
-            duration=metadata.duration,
-            loops=metadata.loops,
-            palette=metadata.palette,
-            bilevel=metadata.bilevel,
-            compressed=metadata.compressed,
-        )
-    dpi, size, icc = metadata.dpi, metadata.pixel_size, metadata.icc
-    if spec.turned:
-        dpi, size = dpi and (dpi[1], dpi[0]), size and (size[1], size[0], size[2])
-    zoom = spec.zoom
-    dpi = (dpi[0] * zoom[0], dpi[1] * zoom[1]) if dpi and zoom else None
-    size = (size[0] / zoom[0], size[1] / zoom[1], size[2]) if size and zoom else None
-    space = b"RGB " if spec.channels > 2 or metadata.palette else b"GRAY"
-    return metadata._replace(
-        icc=icc if icc and spec.profiled and icc[16:20] == space else None,
-        png_colour=metadata.png_colour if spec.profiled else (),
-        exif=metadata.exif and exif.refreshed(metadata.exif, spec, dpi),
-        dpi=dpi,
-        pixel_size=size,
-    )
+        tags = tags._replace(exif=None, xmp=None)
+        return spec._replace(colour=None, grid=Grid(), stack=None, nodata=None, tags=tags)
+    # A profile for grey does not suit a format that has only RGB.
+    space = b"RGB " if spec.channels > 2 or spec.palette else b"GRAY"
+    if colour and colour.icc and colour.icc[16:20] != space:
+        colour = colour._replace(icc=None)
+    tags = tags._replace(exif=tags.exif and exif.refreshed(tags.exif, spec))
+    return spec._replace(colour=colour, tags=tags)

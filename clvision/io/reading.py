@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import os
 import re
 import weakref
@@ -15,10 +14,13 @@ from clvision.core.errors import Error, FileError
 from clvision.core.frame import Frame
 from clvision.core.image import MAX_CHANNELS, MAX_SIDE, Kind
 from clvision.core.lazy import NDArray, np
-from clvision.io import exif, formats
+from clvision.core.region import Rect
+from clvision.io import formats
 from clvision.io.formats import Format
+from clvision.io.metadata import exif
 from clvision.io.options import STANDARD_STREAM, ReadOptions
-from clvision.io.source import Source, Stored, check_pixels, decoded_once
+from clvision.io.storage.location import Location, located
+from clvision.io.storage.source import Source, Stored, check_pixels, decoded_once
 
 _DEFAULTS = ReadOptions()
 
@@ -55,15 +57,16 @@ def blaming(name: str, format: Format | None = None) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def open_image(path: str, options: ReadOptions = _DEFAULTS) -> Iterator[ImageFile]:
+def open_image(place: str | Location, options: ReadOptions = _DEFAULTS) -> Iterator[ImageFile]:
     """The format is found from the content. Only headers are read until pixels are asked for."""
-    name = shown(path)
+    location = located(place)
+    name, claimant = shown(location.name), formats.claiming(location.name)
     with blaming(name):
-        file = io.FileIO(0, closefd=False) if path == STANDARD_STREAM else io.FileIO(path)
-    with file:
+        opened = (location.child(claimant.marker) if claimant else location).open()
+    with opened.file:
         with blaming(name):
-            source = Source(file)
-            format = _format(source, name, options)
+            source = Source(opened, location)
+            format = claimant or _format(source, name, options)
         notice = options.notice
         options = options._replace(notice=lambda text: notice(f"{name}: {text}"))
         with blaming(name, format):
@@ -95,11 +98,10 @@ class SelfClosing:
         return map(self._holding, self._file.frames)
 
     def _holding(self, frame: Frame) -> Frame:
-        rows = partial(self._rows, frame)
-        return Frame(frame.spec, frame.metadata, rows, band_height=frame.band_height)
+        return frame.changed(read=partial(self._read, frame))
 
-    def _rows(self, frame: Frame, top: int, bottom: int) -> NDArray:
-        return frame.rows(top, bottom)
+    def _read(self, frame: Frame, box: Rect) -> NDArray:
+        return frame.read(box)
 
 
 def _format(source: Source, name: str, options: ReadOptions) -> Format:
@@ -137,25 +139,19 @@ def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -
     if options.orient:
         frame = _upright(frame, stored.orientation)
 
-    def rows(top: int, bottom: int) -> NDArray:
+    def read(box: Rect) -> NDArray:
         with blaming(name, format):
-            return frame.rows(top, bottom)
+            return frame.read(box)
 
-    return Frame(frame.spec, frame.metadata, rows, band_height=frame.band_height)
+    return frame.changed(read=read)
 
 
 def _upright(frame: Frame, orientation: int) -> Frame:
-    metadata = exif.upright(frame.metadata)
-    if orientation not in range(2, 9):
-        frame.metadata = metadata
-        return frame
     spec = frame.spec
-    if orientation > 4:
-        spec = spec.sized(spec.height, spec.width)
-        size, dpi = metadata.pixel_size, metadata.dpi
-        metadata = metadata._replace(
-            dpi=dpi and (dpi[1], dpi[0]), pixel_size=size and (size[1], size[0], size[2])
-        )
+    if spec.tags.exif or spec.tags.xmp:
+        frame.spec = spec = spec._replace(tags=exif.upright(spec.tags))
+    if orientation not in range(2, 9):
+        return frame
 
     def turned() -> NDArray:
         pixels = np.ascontiguousarray(frame.pixels())
@@ -166,7 +162,7 @@ def _upright(frame: Frame, orientation: int) -> Frame:
         items = items[:, ::-1] if orientation in (2, 3, 6, 7) else items
         return items.copy().view(pixels.dtype)
 
-    return decoded_once(spec, metadata, turned)
+    return decoded_once(spec.transposed() if orientation > 4 else spec, turned)
 
 
 def read_one(path: str) -> Frame:
@@ -175,4 +171,4 @@ def read_one(path: str) -> Frame:
         frame = next(file.frames)
         if next(file.frames, None):
             raise FileError(f"{path}: it has several frames, and one is needed")
-        return Frame.of(frame.pixels(), frame.spec, frame.metadata)
+        return frame.loaded()

@@ -6,32 +6,52 @@ import csv
 import io
 import json
 import math
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from clvision.core.lazy import NDArray
+from clvision.core.lazy import NDArray, np
 from clvision.core.text import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_BLOCK_CELLS = 1 << 15
 
 
 class Table(NamedTuple):
-    """One frame's rows, as plain values."""
+    """One frame's rows."""
 
     frame: int
-    columns: list[str]
-    rows: list[Any]
+    values: NDArray
+    """A structured array."""
 
     @classmethod
-    def of(cls, frame: int, table: NDArray) -> Table:
-        names = list(table.dtype.names or ())
-        # Through text, so that an f32 of 0.1 is 0.1 and not 0.10000000149.
-        columns = (table[name] for name in names)
-        plain = (c.astype(str).astype(float) if c.dtype == "float32" else c for c in columns)
-        return cls(frame, names, list(zip(*(column.tolist() for column in plain), strict=True)))
+    def of(cls, frame: int, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:
+        """From what `plain` gave."""
+        values = np.empty(len(rows), [(name, object) for name in columns])
+        values[:] = list(map(tuple, rows))
+        return cls(frame, values)
+
+    def plain(self) -> tuple[int, list[str], list[Any]]:
+        return self.frame, self.columns, list(self.rows())
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.values.dtype.names or ())
 
     @property
     def header(self) -> list[str]:
         return ["file", "frame", *self.columns]
+
+    def blocks(self) -> Iterator[Table]:
+        """At least one. As Python's objects and as text, rows take many times their own memory."""
+        length = max(_BLOCK_CELLS // len(self.columns), 1)
+        for start in range(0, max(len(self.values), 1), length):
+            yield Table(self.frame, self.values[start : start + length])
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        columns = (self.values[name] for name in self.columns)
+        # Through text, so that an f32 of 0.1 is 0.1 and not 0.10000000149.
+        plain = (c.astype(str).astype(float) if c.dtype == "float32" else c for c in columns)
+        return zip(*(column.tolist() for column in plain), strict=True)
 
 
 def file_cell(name: str) -> str:
@@ -44,7 +64,7 @@ def as_csv(file: str, table: Table, with_header: bool) -> str:
     if with_header:
         writer.writerow(table.header)
     start = printable(file_cell(file), keep="\n\t"), table.frame
-    writer.writerows((*start, *row) for row in table.rows)
+    writer.writerows((*start, *row) for row in table.rows())
     return text.getvalue()
 
 
@@ -53,5 +73,5 @@ def as_json(file: str, table: Table) -> str:
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
     header, start = table.header, (file_cell(file), table.frame)
-    records = (dict(zip(header, (*start, *map(finite, row)), strict=True)) for row in table.rows)
+    records = (dict(zip(header, (*start, *map(finite, row)), strict=True)) for row in table.rows())
     return "".join(json.dumps(record) + "\n" for record in records)

@@ -12,11 +12,12 @@ from typing import BinaryIO, Self
 from clvision.core.errors import ClosedPipeError, Error, FileError, UsageError
 from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, Kind, Spec
-from clvision.io import atomic, formats
+from clvision.io import formats
 from clvision.io.conform import conformed
 from clvision.io.formats import Format
+from clvision.io.formats.writer import FormatWriter
 from clvision.io.options import STANDARD_STREAM, WriteOptions
-from clvision.io.writer import FormatWriter
+from clvision.io.storage.location import Location, Sink, located
 
 _LABELS = (Kind.LABELS, Kind.CLASSES)
 
@@ -41,11 +42,12 @@ def blaming(path: str) -> Iterator[None]:
         raise FileError(f"{shown(path)}: {cause}") from error
 
 
-def format_for(path: str, options: WriteOptions) -> Format | None:
+def format_for(place: str | Location, options: WriteOptions) -> Format | None:
     """None for a stream whose format follows from its frames. Raises UsageError."""
-    if options.format is None and not formats.is_image_name(path) and atomic.is_stream(path):
+    location = located(place)
+    if options.format is None and not formats.is_image_name(location.name) and location.is_stream():
         return None
-    return formats.for_output(path, options.format)
+    return formats.for_output(location.name, options.format)
 
 
 def for_side_file(path: str, options: WriteOptions) -> WriteOptions:
@@ -72,17 +74,18 @@ def _png_holds(spec: Spec) -> bool:
 class Output:
     """A file appears, whole, when the `with` block ends well; a stream flows at once."""
 
-    def __init__(self, path: str, options: WriteOptions) -> None:
+    def __init__(self, place: str | Location, options: WriteOptions) -> None:
         options = options._replace(
             quality=_setting("quality", options.quality, 1, 100),
             compression=_setting("compression", options.compression, 0, 9),
         )
-        self.path, self.is_durable = path, options.durable
-        self._format = format_for(path, options)
+        self._location = located(place)
+        self.path, self.is_durable = self._location.name, options.durable
+        self._format = format_for(place, options)
         self._told: set[str] = set()
         self._notice = options.notice
         self._options = options._replace(notice=self._tell_once)
-        self._target: atomic.AtomicFile | None = None
+        self._target: Sink | None = None
         self._writer: FormatWriter | None = None
         self._spool: BinaryIO | None = None
         self._first: Spec | None = None
@@ -109,13 +112,15 @@ class Output:
             self._write(frame)
 
     def _open(self, format: Format) -> FormatWriter:
-        self._target = target = atomic.AtomicFile(self.path, self._options.durable)
+        location = self._location
+        file = location.child(format.marker) if format.marker else location
+        self._target = target = file.create(self._options.durable)
         check_not_terminal(target.file.isatty())
         module = format.module(format.writer)
         kind = getattr(module, "StreamWriter", module.Writer) if target.is_stream else module.Writer
         if kind.seeks and target.is_stream:
             self._spool = tempfile.TemporaryFile()  # noqa: SIM115
-        self._writer = writer = kind(self._spool or target.file, format, self._options, self.path)
+        self._writer = writer = kind(self._spool or target.file, format, self._options, location)
         assert isinstance(writer, FormatWriter)
         return writer
 

@@ -1,6 +1,7 @@
 """The steps, found by name: `fill-holes` is the class of that name in <family>/fill_holes.py.
 
 Modules whose names begin with `_`, and those in common/, serve steps and are none themselves.
+scripts/generate.py lists the steps in index.tsv, since loading them all would slow `--help`.
 """
 
 from __future__ import annotations
@@ -33,38 +34,34 @@ def python_name(name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
-def _class_name(name: str) -> str:
-    return name.title().replace("-", "")
+@cache
+def _index() -> dict[str, list[str]]:
+    with open(os.path.join(__path__[0], "index.tsv"), encoding="utf-8") as file:
+        rows = [line.split("\t") for line in file.read().splitlines()]
+    return {name: rest for name, *rest in rows}
 
 
 @cache
 def families() -> dict[str, str]:
-    """Each step's family, by the step's name, without loading any."""
-    found = {}
-    for family in FAMILIES:
-        for file in sorted(os.listdir(os.path.join(__path__[0], family))):
-            if file.endswith(".py") and not file.startswith("_"):
-                found[file.removesuffix(".py").rstrip("_").replace("_", "-")] = family
-    return found
+    """Each step's family, by the step's name."""
+    return {name: family for name, (family, _) in _index().items()}
+
+
+def summary(name: str) -> str:
+    """The first line of a step's docstring."""
+    return _index()[name][1]
+
+
+def load(family: str, name: str) -> type[Op]:
+    module = importlib.import_module(f"{__name__}.{family}.{python_name(name)}")
+    step: type[Op] = getattr(module, name.title().replace("-", ""))
+    return step
 
 
 @cache
 def find(name: str) -> type[Op] | None:
     name = ALIASES.get(name, name)
-    if name not in families():
-        return None
-    module = importlib.import_module(f"{__name__}.{families()[name]}.{python_name(name)}")
-    step: type[Op] = getattr(module, _class_name(name))
-    return step
-
-
-def summary(name: str) -> str:
-    """The first line of a step's docstring, from its source: loading every step would double the
-    time of `--help`."""
-    path = os.path.join(__path__[0], families()[name], f"{python_name(name)}.py")
-    with open(path, encoding="utf-8") as file:
-        declaration = file.read().partition(f"\nclass {_class_name(name)}(")[2]
-    return declaration.partition('"""')[2].partition("\n")[0]
+    return load(families()[name], name) if name in families() else None
 
 
 def everything() -> list[type[Op]]:

@@ -1,12 +1,11 @@
-"""Orders a graph's work into stages, joining neighbouring per-pixel ops into one."""
+"""Orders a graph's work into stages, joining neighbouring per-pixel operations into one."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from clvision.core.graph import Node
-from clvision.core.kinds import PixelOp
+from clvision.plan.graph import Operation, Role
 
 # OpenCL promises only 1024 bytes of kernel arguments, of which a view takes up to 128.
 _MOST_INPUTS = 5
@@ -14,64 +13,61 @@ _MOST_OPS = 12
 
 
 class Stage(NamedTuple):
-    """Work that leaves one image in memory."""
+    """Work that leaves one value in memory. It holds for images of any size."""
 
-    members: tuple[Node, ...]
-    """The nodes that it computes, inputs before their users. The last is its result."""
-    inputs: tuple[Node, ...]
-
-    @property
-    def result(self) -> Node:
-        return self.members[-1]
-
-    def label(self) -> str:
-        return " + ".join(node.op.name for node in self.members if node.op)
+    result: int
+    role: Role
+    members: tuple[int, ...]
+    """The operations that it runs, inputs before their users. The last is `result`."""
+    images: tuple[int, ...]
+    """Its inputs."""
 
 
-def pending(sinks: Sequence[Node]) -> list[Node]:
-    """The ops that `sinks` still wait for, each after its inputs."""
-    order: list[Node] = []
-    seen: set[Node] = set()
-    # No recursion: a chain may be thousands of steps long.
-    stack = [(node, False) for node in reversed(sinks)]
-    while stack:
-        node, inputs_done = stack.pop()
-        if inputs_done:
-            order.append(node)
-        elif node.op is not None and node not in seen:
-            seen.add(node)
-            stack.append((node, True))
-            stack += [(source, False) for source in reversed(node.inputs)]
-    return order
+def stages(operations: Sequence[Operation], fuses: bool = True) -> tuple[Stage, ...]:
+    """A per-pixel operation joins a stage if that holds all its users, and is not yet too large.
 
-
-def stages(sinks: Sequence[Node], fuse: bool = True) -> list[Stage]:
-    """A per-pixel op joins a stage if that stage holds all its users, and is not yet too large."""
-    order = pending(sinks)
-    groups: dict[Node, list[Node]] = {}
-    users: dict[Node, set[Node]] = {}
-    for node in reversed(order):
-        owners = users.get(node, set())
-        owner = next(iter(owners), node)
+    What no output needs is left out.
+    """
+    groups: dict[int, list[int]] = {}
+    users: dict[int, set[int]] = {}
+    for number in reversed(range(len(operations))):
+        operation = operations[number]
+        if number not in users and operation.role is not Role.OUTPUT:
+            continue
+        owners = users.get(number, set())
+        owner = next(iter(owners), number)
         joins = (
-            fuse
+            fuses
             and len(owners) == 1
-            and node not in sinks
-            and isinstance(node.op, PixelOp)
-            and isinstance(owner.op, PixelOp)
+            and operation.role is operations[owner].role is Role.PIXEL
             and len(groups[owner]) < _MOST_OPS
-            and len(_inputs([*groups[owner], node])) <= _MOST_INPUTS
+            and len(_inputs(operations, [number, *groups[owner]])) <= _MOST_INPUTS
         )
         if not joins:
-            owner = node
-        groups.setdefault(owner, []).insert(0, node)
-        for source in node.inputs:
+            owner = number
+        groups.setdefault(owner, []).insert(0, number)
+        for source in (*operation.images, *operation.data):
             users.setdefault(source, set()).add(owner)
-    return [Stage(tuple(groups[node]), _inputs(groups[node])) for node in order if node in groups]
+    ordered = [
+        Stage(number, operations[number].role, tuple(members), _inputs(operations, members))
+        for number, members in reversed(groups.items())
+    ]
+    return _with_late_reads(ordered)
 
 
-def _inputs(members: list[Node]) -> tuple[Node, ...]:
-    if len(members) == 1 and not isinstance(members[0].op, PixelOp):
-        return members[0].inputs
-    sources = (source for member in members for source in member.inputs if source not in members)
-    return tuple(dict.fromkeys(sources))
+def _inputs(operations: Sequence[Operation], members: list[int]) -> tuple[int, ...]:
+    if operations[members[0]].role is not Role.PIXEL:
+        return operations[members[0]].images
+    images = (image for member in members for image in operations[member].images)
+    return tuple(dict.fromkeys(image for image in images if image not in members))
+
+
+def _with_late_reads(ordered: list[Stage]) -> tuple[Stage, ...]:
+    """Each source is read just before its first use, so that it takes no memory until then."""
+    reads = {stage.result: stage for stage in ordered if stage.role is Role.READ}
+    result = []
+    for stage in ordered:
+        if stage.role is not Role.READ:
+            result += [reads.pop(image) for image in stage.images if image in reads]
+            result.append(stage)
+    return tuple(result)

@@ -1,20 +1,27 @@
-"""What a plan needs in memory, and the tallest bands that fit a budget."""
+"""The memory that a run may use, and what a list of launches needs."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import NamedTuple
 
-from clvision.core.errors import ImageError
-from clvision.core.graph import Node
-from clvision.core.kinds import Reduction, WindowOp
+from clvision.core.errors import ImageError, TooLargeError
+from clvision.core.image import MAX_PIXELS, Spec
+from clvision.core.kinds import KernelOp, MeasureOp, Reduction, ViewOp, WindowOp
+from clvision.core.region import Rect
 from clvision.core.sizes import show_bytes
-from clvision.plan import tile
+from clvision.core.target import Target
+from clvision.plan.dry_run import DryRun
 from clvision.plan.fuse import Stage
-from clvision.plan.tile import Rows
+from clvision.plan.graph import REDUCTIONS, Graph, Role
+from clvision.plan.tile import Launch, Tile
 
-# Pooled blocks are rounded up, and a band is still being written while the next is made.
-_SLACK = 1.5
+# Bands leave a third of the budget free, which a table may use. A small one needs no budget.
+_TABLE_SHARE = 3
+SMALL_TABLE = 8 << 20
+# A few lines for each core take no more than Python's own objects, which are not counted either.
+FREE_SCRATCH = 64 << 10
 
 
 class Limits(NamedTuple):
@@ -25,6 +32,8 @@ class Limits(NamedTuple):
     """Above this, bands are used wherever they can be: they are no slower, and leave room."""
     source: str
     """Where `total` comes from, for messages."""
+    pixels: int = MAX_PIXELS
+    """Of a step's result."""
 
 
 class Need(NamedTuple):
@@ -35,108 +44,101 @@ class Need(NamedTuple):
         return self.total <= limits.total and self.buffer <= limits.buffer
 
 
-class Work(NamedTuple):
-    """Stages, the images wanted of them, and the reduction that will read those, if any."""
-
-    stages: list[Stage]
-    sinks: Sequence[Node]
-    reduction: Reduction[Any] | None = None
-
-    def wanted(self, rows: Rows) -> dict[Node, Rows]:
-        """The rows of each sink for `rows` of the first; one of another size comes whole."""
-        first = self.sinks[0].spec.rect
-        return {n: rows if n.spec.rect == first else tile.all_rows(n) for n in self.sinks}
-
-    def is_tiny(self) -> bool:
-        """Whether counting its memory would take longer than doing it."""
-        nodes = (node for stage in self.stages for node in (stage.result, *stage.inputs))
-        return sum(node.spec.bytes for node in nodes) < 1 << 20 and self.sinks[0].op is not None
-
-    def need(self, rows: Rows) -> Need:
-        needed = tile.rows_needed(self.stages, self.wanted(rows))
-        sizes = {node: node.spec.row_bytes * (b - a) for node, (a, b) in needed.items()}
-        last_use = tile.last_uses(self.stages)
-        live = peak = sum(size for node, size in sizes.items() if node.op is None)
-        for index, stage in enumerate(self.stages):
-            op, image = stage.result.op, stage.inputs[0].spec
-            assert op is not None
-            top, bottom = tile.input_rows(stage, needed[stage.result])[0]
-            if isinstance(op, WindowOp):
-                sizes[stage.result] = stage.result.spec.row_bytes * (bottom - top)
-            live += sizes[stage.result]
-            peak = max(peak, live + op.scratch(image._replace(height=bottom - top)))
-            finished = {n for n in stage.inputs if last_use[n] == index and n not in self.sinks}
-            live -= sum(sizes[node] for node in finished)
-        if self.reduction:
-            band = self.sinks[0].spec._replace(height=rows[1] - rows[0])
-            peak = max(peak, live + self.reduction.scratch(band))
-        return Need(peak, max(sizes.values()))
-
-    def band_need(self, height: int) -> Need:
-        """The most for a band of `height` rows, wherever it lies."""
-        whole = self.sinks[0].spec.height
-        if self.reduction:
-            size = self.reduction.border_size()
-            height = min(height + size.top + size.bottom, whole)
-        tops = {0, (whole - height) // 2, whole - height}
-        needs = [self.need((top, top + height)) for top in tops]
-        return Need(int(max(n.total for n in needs) * _SLACK), max(n.buffer for n in needs))
-
-    def blocker(self) -> str | None:
-        """The name of a step that needs the whole image."""
-        ops = [stage.result.op for stage in self.stages if not tile.can_tile(stage)]
-        if self.reduction and not self.reduction.banded:
-            ops.append(self.reduction)
-        return next((op.name for op in ops if op), None)
+def most(needs: Iterable[Need]) -> Need:
+    return Need(*map(max, zip(*needs, strict=True)))
 
 
-def band_height(work: Work, limits: Limits) -> int | None:
-    """How many rows to make at a time, or None for all at once. ImageError if nothing fits."""
-    image = work.sinks[0].spec
-    if limits.total >= 1 << 30 and work.is_tiny():
-        return None
-    whole = work.need((0, image.height))
-    if whole.fits(limits) and whole.total <= limits.tiling_threshold:
-        return None
-    blocker = work.blocker()
-    if not blocker:
-        for total in (min(limits.tiling_threshold // 8, limits.total), limits.total):
-            if height := _tallest(work, limits._replace(total=total)):
-                return height
-    if whole.fits(limits):
-        return None
-    if blocker:
-        check_whole(work, limits, blocker)
-    raise _too_large("one band", min(whole, work.band_need(1)), limits)
+def box_bytes(image: Spec, box: Rect) -> int:
+    return box.pixels * image.channels * image.type.size
 
 
-def check_whole(work: Work, limits: Limits, step: str) -> None:
-    """Raise ImageError unless the work fits without bands, as `step` needs it to."""
-    image = work.sinks[0].spec
-    if not (need := work.need((0, image.height))).fits(limits):
-        raise _too_large(f"{step} needs the whole {image} image at once, which", need, limits)
+class Estimator:
+    def __init__(self, graph: Graph, target: Target) -> None:
+        self.graph = graph
+        self._run = DryRun(target)
+        self._scratch: dict[object, Need] = {}
+
+    def need(self, launches: Iterable[Launch], held: Mapping[int, int] = {}) -> Need:
+        """The peak, with the bytes of each image that is `held` before they begin."""
+        sizes, peak, buffer = dict(held), sum(held.values()), 0
+        live = peak
+        for stage, tiles, frees in launches:
+            spec = self.graph.specs[stage.result]
+            whole = Tile(spec.rect, tuple(self.graph.specs[n].rect for n in stage.images))
+            for tile in tiles or (whole,):
+                size, scratch = self._result_bytes(stage, tile), self.scratch(stage, tile)
+                sizes[stage.result] = sizes.get(stage.result, 0) + size
+                live += size
+                peak, buffer = max(peak, live + scratch.total), max(buffer, size, scratch.buffer)
+            if isinstance(self.graph.operations[stage.result].op, ViewOp) and frees:
+                # The view keeps all that it is a part of, and may be copied to be read.
+                sizes[stage.result] += sizes.pop(frees[0])
+            live -= sum(sizes.pop(number, 0) for number in frees)
+        return Need(peak, buffer)
+
+    def _result_bytes(self, stage: Stage, tile: Tile) -> int:
+        if stage.role in (*REDUCTIONS, Role.OUTPUT, Role.DRAW):
+            return 0  # a drawing allocates its own picture, and so has it among its scratch
+        return box_bytes(self.graph.specs[stage.result], self._written(stage, tile))
+
+    def _written(self, stage: Stage, tile: Tile) -> Rect:
+        is_window = isinstance(self.graph.operations[stage.result].op, WindowOp)
+        return tile.inputs[0] if is_window else tile.box
+
+    def scratch(self, stage: Stage, tile: Tile) -> Need:
+        """What a stage allocates beside its inputs and its result."""
+        if stage.role in (Role.READ, Role.PIXEL, Role.OUTPUT) or tile.box.empty:
+            return Need(0, 0)
+        op, specs, run = self.graph.operations[stage.result].op, self.graph.specs, self._run
+        inputs = [specs[number] for number in stage.images]
+        key = (
+            op,
+            *(i.form for i in inputs),
+            *((b.width, b.height) for b in (tile.box, *tile.inputs)),
+        )
+        if key not in self._scratch:
+            views = list(map(run.given, inputs, tile.inputs))
+            work: Callable[[], object]
+            if stage.role is Role.DRAW:
+                assert isinstance(op, MeasureOp)
+                work = partial(op.start().draw, run, op.empty_table(), *views)
+            elif isinstance(op, Reduction):
+                work = partial(op.start().gather, run, tile.box, *views)
+            elif isinstance(op, KernelOp) and not isinstance(op, ViewOp):
+                dst = run.given(specs[stage.result], self._written(stage, tile))
+                work = partial(op.apply, run, dst, *views)
+            else:
+                return Need(0, 0)
+            total, buffer = run.scratch(work)
+            self._scratch[key] = Need(max(total - FREE_SCRATCH, 0), buffer)
+        return self._scratch[key]
 
 
 def check_size(subject: str, size: int, limits: Limits) -> None:
     if size > limits.total:
-        raise _too_large(subject, Need(size, 0), limits)
+        raise too_large(subject, Need(size, 0), limits)
 
 
-def _too_large(subject: str, least: Need, limits: Limits) -> ImageError:
+def table_fits(size: int, limits: Limits) -> bool:
+    return size <= max(limits.total // _TABLE_SHARE, SMALL_TABLE)
+
+
+def check_table(subject: str, size: int, limits: Limits) -> None:
+    if not table_fits(size, limits):
+        raise TooLargeError(
+            f"{subject} takes {show_bytes(size)}, and a table may have a third of what "
+            f"{limits.source}; ask for fewer rows, or give "
+            f"--max-memory {show_bytes(_TABLE_SHARE * size)}"
+        )
+
+
+def too_large(subject: str, least: Need, limits: Limits) -> ImageError:
     if least.total > limits.total:
-        return ImageError(
+        return TooLargeError(
             f"{subject} takes {show_bytes(least.total)}, more than {limits.source}; "
             f"the least that works is --max-memory {show_bytes(least.total)}"
         )
-    return ImageError(
+    return TooLargeError(
         f"{subject} takes a buffer of {show_bytes(least.buffer)}, and this device's largest "
         f"is {show_bytes(limits.buffer)}; pick another with --device"
     )
-
-
-def _tallest(work: Work, limits: Limits) -> int:
-    low, high = 0, work.sinks[0].spec.height
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if work.band_need(middle).fits(limits) else (low, middle - 1)
-    return low

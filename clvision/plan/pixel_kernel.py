@@ -6,7 +6,7 @@ Each function's result has its own type, so every rounding and saturation stays 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from clvision.core.launch import Define, Scalar, Source
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.plan.fuse import Stage
+from clvision.plan.graph import Graph
 
 _SCALAR_NAMES = {"i": "s", "u": "u", "f": "f"}
 
@@ -46,7 +47,7 @@ class Call(NamedTuple):
 
 
 class PixelKernel(NamedTuple):
-    """Launch `pixels` with the result, the inputs, the first row's y, and `args`."""
+    """Launch `pixels` with the result, the inputs, the first pixel's x and y, and `args`."""
 
     source: Source
     narrowest: PixelType
@@ -56,15 +57,18 @@ class PixelKernel(NamedTuple):
     args: tuple[Scalar | NDArray | int | float, ...]
 
 
-def pixel_kernel(stage: Stage) -> PixelKernel:
-    nodes = [*stage.inputs, *stage.members]
-    steps = [(node.op, tuple(map(nodes.index, node.inputs))) for node in stage.members]
-    return _for_steps(tuple([node.spec for node in nodes]), tuple(steps))
+def pixel_kernel(graph: Graph, stage: Stage, decisions: Mapping[int, Op]) -> PixelKernel:
+    """A survey's place is taken by the op that it has decided on."""
+    numbers, steps = stage.images + stage.members, []
+    for member in stage.members:
+        _, op, images, data, _ = graph.operations[member]
+        steps.append((decisions[data[0]] if data else op, tuple(map(numbers.index, images))))
+    return _for_steps(tuple([graph.specs[number] for number in numbers]), tuple(steps))
 
 
 @lru_cache(maxsize=32)
 def _for_steps(
-    specs: tuple[Spec, ...], steps: tuple[tuple[Op | None, tuple[int, ...]], ...]
+    specs: tuple[Spec, ...], steps: tuple[tuple[Op, tuple[int, ...]], ...]
 ) -> PixelKernel:
     """Kept, since the frames and files of a run tend to be alike."""
     calls = []
@@ -145,7 +149,8 @@ def _function(index: int, call: Call, values: tuple[Value, ...]) -> list[str]:
 
 def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> list[str]:
     count = len(values) - len(calls)
-    declarations = ["VIEW_ARG(result)", *(f"VIEW_ARG(input{n})" for n in range(count)), "int top"]
+    declarations = ["VIEW_ARG(result)", *(f"VIEW_ARG(input{n})" for n in range(count))]
+    declarations += ["int left", "int top"]
     body = [f"VEC({value.type}) value{n}[{value.channels}];" for n, value in enumerate(values)]
     for n, (type, channels) in enumerate(values[:count]):
         row = f"ROW({type}, VIEW(input{n}), y)"
@@ -183,7 +188,7 @@ def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> l
 
 def _calls(index: int, call: Call, values: tuple[Value, ...]) -> list[str]:
     def extras(channel: int) -> list[str]:
-        words = ["x + LANE_NUMBERS", "top + y"] if call.position else []
+        words = ["left + x + LANE_NUMBERS", "top + y"] if call.position else []
         for n, parameter in enumerate(call.parameters):
             name = f"arg{index}_{n}_{channel % parameter.copies}"
             words.append(f"SPLAT({parameter.type}, {name})" if parameter.form == "vector" else name)

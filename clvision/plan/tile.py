@@ -1,71 +1,157 @@
-"""Which rows each stage needs, to make a band of rows of the result.
+"""Which boxes of each image are needed, working back from those that are wanted.
 
-Bands are as wide as the image. A band either ends at the image's true edge or reaches a halo
-beyond the rows that are kept, so a window op can treat it as a whole image.
+A box either ends at the image's true edge or reaches a halo beyond the pixels that are kept, so
+a window op can treat it as a whole image.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from clvision.core.graph import Node
-from clvision.core.kinds import MappedOp, PixelOp, WindowOp
+from clvision.core.image import Spec
+from clvision.core.kinds import MappedOp, Reduction, WindowOp
+from clvision.core.region import Rect
 from clvision.plan.fuse import Stage
+from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Graph, Read, Role
 
-Rows = tuple[int, int]
-"""The first row, and the one after the last."""
-
-
-def all_rows(node: Node) -> Rows:
-    return 0, node.spec.height
+# Beyond this many separate boxes of one image, the box around them all is made instead.
+_MOST_BOXES = 8
 
 
-def can_tile(stage: Stage) -> bool:
-    return isinstance(stage.result.op, PixelOp | WindowOp | MappedOp)
+class Tile(NamedTuple):
+    box: Rect
+    inputs: tuple[Rect, ...]
+    """The box of each input. Under `--border wrap` one may reach outside, and wraps round."""
 
 
-def input_rows(stage: Stage, rows: Rows) -> list[Rows]:
-    """For each input. Under `--border wrap` they may lie outside the image, and wrap round."""
-    op, (top, bottom) = stage.result.op, rows
-    if isinstance(op, PixelOp):
-        return [rows] * len(stage.inputs)
-    if not can_tile(stage) or (rows == all_rows(stage.result) and bottom > 1):
-        return [all_rows(node) for node in stage.inputs]
+class Launch(NamedTuple):
+    stage: Stage
+    tiles: tuple[Tile, ...] | None
+    """None for all of the result, from all of the inputs."""
+    frees: tuple[int, ...]
+    """The images that nothing after it reads."""
+
+
+def untiled(stages: Sequence[Stage]) -> tuple[Launch, ...]:
+    """Every image is made whole, needed or not."""
+    return _with_frees([(stage, None) for stage in stages], ())
+
+
+def launches(
+    graph: Graph,
+    stages: Sequence[Stage],
+    reads_boxes: Sequence[bool],
+    wanted: Mapping[int, Rect],
+    kept: Collection[int] = (),
+) -> tuple[Launch, ...]:
+    """What makes the `wanted` boxes, and runs those stages that cannot be made in boxes."""
+    needed = {number: [box] for number, box in wanted.items()}
+    work: list[tuple[Stage, tuple[Tile, ...] | None]] = []
+    for stage in reversed(stages):
+        if stage.role not in MADE_IN_BOXES:
+            boxes = [graph.area(stage.result) if stage.role in REDUCTIONS else None]
+        elif stage.result in needed:
+            widened = (_computed(graph, stage, box, reads_boxes) for box in needed[stage.result])
+            boxes = [*_merged(widened)]
+        else:
+            continue
+        tiles = tuple(_tile(graph, stage, box) for box in boxes)
+        for tile in tiles:
+            for number, box in zip(stage.images, tile.inputs, strict=True):
+                pieces = (piece for piece, _ in wrapped(box, graph.specs[number]))
+                needed.setdefault(number, []).extend(pieces)
+        work.append((stage, tiles))
+    return _with_frees(work[::-1], (*wanted, *kept))
+
+
+def reduction_boxes(graph: Graph, stage: Stage, owned: Rect) -> tuple[Rect, ...]:
+    """What a reduction reads for rows `owned` of its area. An image of another size comes whole."""
+    op, image = graph.operations[stage.result].op, graph.specs[stage.result]
+    assert isinstance(op, Reduction)
+    reach = op.border_size()
+    rows = image.rows(owned.top - reach.top, owned.bottom + reach.bottom)
+    seen = rows.intersection(graph.area(stage.result))
+    seen = Rect(0, 0, 1, 1) if seen.empty else seen
+    others = (graph.specs[number].rect for number in stage.images)
+    return tuple(seen if rect == image.rect else rect for rect in others)
+
+
+def wrapped(box: Rect, image: Spec) -> Iterator[tuple[Rect, Rect]]:
+    """The parts of the image that fill `box`, which may reach outside, and where each goes."""
+    if box.left >= 0 and box.top >= 0 and box.right <= image.width and box.bottom <= image.height:
+        yield box, box
+        return
+    for down in (-image.height, 0, image.height):
+        for across in (-image.width, 0, image.width):
+            place = box.intersection(image.rect.moved(across, down))
+            if not place.empty:
+                yield place.moved(-across, -down), place
+
+
+def _computed(graph: Graph, stage: Stage, box: Rect, reads_boxes: Sequence[bool]) -> Rect:
+    """What is made in order to get `box`."""
+    op, result = graph.operations[stage.result].op, graph.specs[stage.result]
+    if isinstance(op, Read):
+        # Whole rows can be used where they lie, and a part of them has to be copied.
+        full_rows = not reads_boxes[op.source] or 2 * box.width > result.width
+    else:
+        full_rows = isinstance(op, WindowOp | MappedOp) and op.full_rows(
+            graph.specs[stage.images[0]]
+        )
+    return result.rows(box.top, box.bottom) if full_rows else box
+
+
+def _tile(graph: Graph, stage: Stage, box: Rect | None) -> Tile:
+    op, inputs = graph.operations[stage.result].op, [graph.specs[n] for n in stage.images]
+    if box is None:
+        return Tile(graph.specs[stage.result].rect, tuple(image.rect for image in inputs))
+    if stage.role in REDUCTIONS:
+        return Tile(box, reduction_boxes(graph, stage, box))
+    if stage.role is not Role.TILED:
+        return Tile(box, (box,) * len(inputs))
     if isinstance(op, MappedOp):
-        image, *operands = stage.inputs
-        cut_alike = (n.spec.rect == stage.result.spec.rect for n in operands)
-        others = [
-            rows if alike else all_rows(n) for n, alike in zip(operands, cut_alike, strict=True)
-        ]
-        first, last = op.source_rows(top, bottom, image.spec)
-        first = min(max(first, 0), image.spec.height - 1)
-        return [(first, min(max(last, first + 1), image.spec.height)), *others]
+        return Tile(box, tuple(map(_inside, op.source_boxes(box, *inputs), inputs)))
     assert isinstance(op, WindowOp)
     # The same on both sides, since a reflection at one edge reads that far towards the other.
-    size, height = op.border_size(), stage.result.spec.height
-    halo = max(size.top, size.bottom)
-    top, bottom = top - halo, bottom + halo
-    if op.border_mode() != "wrap":
-        top, bottom = max(top, 0), min(bottom, height)
-    elif bottom - top >= height:
-        top, bottom = 0, height
-    return [(top, bottom)] * len(stage.inputs)
+    size, wraps, image = op.border_size(), op.border_mode() == "wrap", inputs[0]
+    left, right = _grown(box.left, box.right, max(size.left, size.right), image.width, wraps)
+    top, bottom = _grown(box.top, box.bottom, max(size.top, size.bottom), image.height, wraps)
+    return Tile(box, (Rect.between(left, top, right, bottom),) * len(inputs))
 
 
-def rows_needed(stages: Sequence[Stage], wanted: Mapping[Node, Rows]) -> dict[Node, Rows]:
-    """The rows of every image that must be at hand for the `wanted` ones."""
-    needed = dict(wanted)
-    for stage in reversed(stages):
-        if not can_tile(stage):
-            needed[stage.result] = all_rows(stage.result)
-        spans = input_rows(stage, needed[stage.result])
-        for node, (top, bottom) in zip(stage.inputs, spans, strict=True):
-            top, bottom = max(top, 0), min(bottom, node.spec.height)
-            known_top, known_bottom = needed.get(node, (top, bottom))
-            needed[node] = min(top, known_top), max(bottom, known_bottom)
-    return needed
+def _grown(start: int, end: int, halo: int, length: int, wraps: bool) -> tuple[int, int]:
+    start, end = start - halo, end + halo
+    if not wraps:
+        return max(start, 0), min(end, length)
+    return (0, length) if end - start >= length else (start, end)
 
 
-def last_uses(stages: Sequence[Stage]) -> dict[Node, int]:
-    """The index of the last stage that reads each image."""
-    return {node: index for index, stage in enumerate(stages) for node in stage.inputs}
+def _inside(box: Rect, image: Spec) -> Rect:
+    """The part of `box` in the image, or else the nearest pixels: a kernel needs some."""
+    left, top = min(max(box.left, 0), image.width - 1), min(max(box.top, 0), image.height - 1)
+    right, bottom = min(box.right, image.width), min(box.bottom, image.height)
+    return Rect.between(left, top, max(right, left + 1), max(bottom, top + 1))
+
+
+def _merged(boxes: Iterator[Rect]) -> list[Rect]:
+    """Boxes that overlap become one, so that nothing is made twice."""
+    apart: list[Rect] = []
+    for box in boxes:
+        while met := [
+            o for o in apart if not o.intersection(box).empty or len(apart) == _MOST_BOXES
+        ]:
+            apart = [other for other in apart if other not in met]
+            box = Rect.around([box, *met])
+        apart.append(box)
+    return apart
+
+
+def _with_frees(
+    work: Sequence[tuple[Stage, tuple[Tile, ...] | None]], kept: Collection[int]
+) -> tuple[Launch, ...]:
+    last_use = {image: stage for stage, _ in work for image in stage.images if image not in kept}
+    return tuple(
+        Launch(stage, tiles, tuple({n for n in stage.images if last_use.get(n) is stage}))
+        for stage, tiles in work
+    )

@@ -19,7 +19,7 @@ from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
 from clvision.core.errors import FileError
-from clvision.io.atomic import AtomicFile
+from clvision.io.storage.atomic import AtomicFile
 from clvision.io.writing import blaming
 from clvision.run import fingerprint, signature, state
 from clvision.run.fingerprint import Fingerprint

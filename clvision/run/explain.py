@@ -1,105 +1,173 @@
-"""The plan for an input's first frame, in words, from its header alone."""
+"""The plans for an input's first frame, in words. Only headers are read."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any, cast
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
 
-from clvision.core.frame import Frame
-from clvision.core.graph import Node
-from clvision.core.kinds import PixelOp, SequenceOp, SurveyOp, ViewOp, WindowOp
+from clvision.core.chain import Chain, Outside, Reference
+from clvision.core.errors import NoDeviceError
+from clvision.core.image import Spec
+from clvision.core.kinds import SurveyOp, ViewOp, WindowOp
 from clvision.core.sizes import show_bytes
-from clvision.io import open_image, raw
-from clvision.plan import fuse, memory, tile
+from clvision.core.target import Target, target_for
+from clvision.device.choice import choose
+from clvision.io import ReadOptions, machine, open_image
+from clvision.io.formats import raw
+from clvision.plan import tile
 from clvision.plan.fuse import Stage
-from clvision.plan.infer import Graph
+from clvision.plan.graph import Output, Read, Role
+from clvision.plan.memory import Estimator, Limits
+from clvision.plan.passes import takes_bands
+from clvision.plan.phases import Branch, phases_of
+from clvision.plan.planner import Plan, Sources, plan_for
+from clvision.run.engine import limits_for
 from clvision.run.job import Job, Task
 from clvision.run.operands import OperandFiles
-from clvision.run.steps import Outside, Reference, Save
-from clvision.run.walk import Picture, Walk
+from clvision.run.process import drafting
 
 
-class Headers:
-    """The chain's `Environment`, with no pixels."""
+class Known(NamedTuple):
+    """An image that has been listed."""
 
-    def __init__(self, job: Job, task: Task) -> None:
-        self.max_pixels = job.reading.max_pixels
-        self.operands = OperandFiles(job, job.reading)
-        self.partners = self.operands.for_task(task)
-        self.names: dict[Frame, str] = {}
-
-    def pictures(self, reference: Reference) -> Sequence[Picture]:
-        assert isinstance(reference, Outside)
-        path = self.partners[reference.source]
-        with open_image(path, self.operands.reading) as file:
-            frame = next(file.frames)
-        self.names[frame] = path
-        return [(frame, frame.metadata)]
-
-    def save(self, path: str, frame: Frame) -> None:
-        raise AssertionError("nothing is computed")
+    mark: str
+    spec: Spec
+    reads_boxes: bool = True
 
 
 def explain(job: Job, task: Task) -> Iterator[str]:
-    with open_image(task.inputs[0], job.reading) as file:
-        frame = next(file.frames)
-    if decoder := raw.decoder(job.reading):
-        frame.spec = decoder.infer(frame.spec)
-    headers, chain = Headers(job, task), job.chain
-    headers.names[frame] = task.inputs[0]
-    walk = Walk(chain, cast(Any, None), headers, Graph())
-    state = walk.start((frame, frame.metadata), 0)
-    saved: dict[str, Node] = {}
-    for link in chain.links[: -1 if chain.measures else None]:
-        if isinstance(link, Save):
-            saved[task.saves[link.path]] = state.current.node
-            continue
-        state = walk.advance(link, state)
-        if any(getattr(n.op, "sized_by_pixels", False) for n in fuse.pending([state.current.node])):
-            break
-    else:
-        link = chain.last
-    complete = link is chain.last
-    results = (
-        walk.measured(chain.measures, state)
-        if chain.measures and complete
-        else [state.current.node]
-    )
-    sinks = [*saved.values(), *results]
-    stages = fuse.stages(sinks)
-
-    numbers: dict[Node, str] = {}
-    for node in dict.fromkeys([*(n for stage in stages for n in stage.inputs), *sinks]):
-        if node.frame:
-            numbers[node] = f"#{len(numbers)}"
-            yield f"{numbers[node]:<4} read {headers.names[node.frame]}: {node.spec}"
-    for stage in stages:
-        sources = ", ".join(numbers[node] for node in stage.inputs)
-        numbers[stage.result] = f"#{len(numbers)}"
-        ops = " + ".join(str(node.op) for node in stage.members)
-        result = f"{stage.result.spec} ({_manner(stage)})"
-        yield f"{numbers[stage.result]:<4} {ops}, of {sources}: {result}"
-    yield from (f"     save {numbers[node]} to {path}" for path, node in saved.items())
-    if not complete:
+    explanation, chains = Explanation(job, task), [job.chain]
+    options = drafting(job, task, chains.append)
+    first = yield from explanation.read(task.inputs[0], options)
+    result = yield from explanation.chain(chains[-1], first)
+    if result is None and explanation.is_cut_short:
         yield "     the rest is planned when that step has seen the pixels"
-    elif chain.measures:
-        yield f"     measure {chain.last.op}, of {', '.join(numbers[node] for node in results)}"
-    if task.output and complete:
-        written = "the drawing" if chain.measures else numbers[results[0]]
-        yield f"     write {written} to {task.output}"
-    need = memory.Work(stages, sinks[::-1]).need((0, sinks[-1].spec.height)).total
-    bands = ", so it is made in bands where the steps allow" * bool(
-        job.budget and need > job.budget
-    )
-    yield f"A whole frame takes {show_bytes(need)}{bands}."
+    elif result and task.output:
+        yield f"     write {result.mark} to {task.output}"
+    yield from explanation.summary()
 
 
-def _manner(stage: Stage) -> str:
-    op = stage.result.op
-    if isinstance(op, PixelOp):
-        return "one kernel" + f", {len(stage.members)} ops fused" * (len(stage.members) > 1)
+def _device_of(job: Job) -> tuple[Target, Limits]:
+    try:
+        context = choose(job.device)
+    except NoDeviceError:
+        # The steps can be shown all the same.
+        room = job.budget or machine.memory()
+        limits = Limits(room, room, room, "there is", job.reading.max_pixels)
+        return target_for("cpu", machine.cores()), limits
+    return context.target, limits_for(context, job.budget, job.reading.max_pixels)
+
+
+class Explanation:
+    def __init__(self, job: Job, task: Task) -> None:
+        self.task = task
+        self.operands = OperandFiles(job, job.reading)
+        self.partners = self.operands.for_task(task)
+        self.target, self.limits = _device_of(job)
+        self.is_cut_short = False
+        self._count = self._peak = 0
+        self._bands: list[str] = []
+
+    def _listed(self, text: str, spec: Spec, note: str = "") -> Generator[str, None, Known]:
+        mark, self._count = f"#{self._count}", self._count + 1
+        yield f"{mark:<4} {text}: {spec}{f' ({note})' if note else ''}"
+        return Known(mark, spec)
+
+    def read(self, path: str, options: ReadOptions) -> Generator[str, None, Known]:
+        with open_image(path, options) as file:
+            frame = next(file.frames)
+        decoder = raw.decoder(options)
+        spec = decoder.infer(frame.spec) if decoder else frame.spec
+        known = yield from self._listed(f"read {path}", spec)
+        return known._replace(reads_boxes=frame.reads_boxes or bool(decoder))
+
+    def chain(self, chain: Chain, current: Known) -> Generator[str, None, Known | None]:
+        names: dict[str, Known] = {}
+        for phase in phases_of(chain):
+            sources = [current]
+            for reference, _ in phase.inputs:
+                if not (found := (yield from self._find(reference, names))):
+                    return None
+                sources.append(found)
+            _, specs, reads_boxes = zip(*sources, strict=True)
+            plan = plan_for(phase, Sources(specs, reads_boxes), self.target, self.limits)
+            result = yield from self._plan(plan, sources, names)
+            if not (phase.ending and result):
+                return result
+            op = phase.ending.op
+            if isinstance(op, SurveyOp):
+                self.is_cut_short = True
+                return None
+            text = f"{op}, of {result.mark}"
+            current = yield from self._listed(text, op.infer(result.spec), "across frames")
+        return current
+
+    def _find(
+        self, reference: Reference | Branch, names: dict[str, Known]
+    ) -> Generator[str, None, Known | None]:
+        if isinstance(reference, str):
+            return names[reference]
+        if isinstance(reference, Outside):
+            return (yield from self.read(self.partners[reference.source], self.operands.reading))
+        frames = yield from self.read(self.partners[reference.source.source], self.operands.reading)
+        return (yield from self.chain(reference.chain, frames))
+
+    def _plan(
+        self, plan: Plan, sources: list[Known], names: dict[str, Known]
+    ) -> Generator[str, None, Known | None]:
+        operations, specs = plan.graph.operations, plan.graph.specs
+        outputs = [(output, sources[source]) for output, source in plan.graph.unchanged]
+        known: dict[int, Known] = {}
+        for stage in plan.stages:
+            op, marks = operations[stage.result].op, ", ".join(known[n].mark for n in stage.images)
+            if isinstance(op, Read):
+                known[stage.result] = sources[op.source]
+            elif isinstance(op, Output):
+                outputs += [(op, known[number]) for number in stage.images]
+            elif stage.role in (Role.MEASURE, Role.SURVEY):
+                yield f"     {stage.role.name.lower()} {op}, of {marks}"
+            else:
+                ops = " + ".join(str(operations[number].op) for number in stage.members)
+                text = f"{'draw the table' if stage.role is Role.DRAW else ops}, of {marks}"
+                note = _manner(plan, stage)
+                known[stage.result] = yield from self._listed(text, specs[stage.result], note)
+        self._count_memory(plan, known)
+        for output, image in outputs:
+            if output.port == "save":
+                yield f"     save {image.mark} to {self.task.saves[output.label]}"
+            elif output.port == "name":
+                names[output.label] = image
+        return next((image for output, image in outputs if output.port == "result"), None)
+
+    def _count_memory(self, plan: Plan, known: dict[int, Known]) -> None:
+        once = tile.launches(plan.graph, plan.stages, plan.sources.reads_boxes, {})
+        self._peak = max(self._peak, Estimator(plan.graph, self.target).need(once).total)
+        for each in plan.passes:
+            if each.band_height:
+                last = each.stages[-1]
+                op, marks = (
+                    plan.graph.operations[last.result].op,
+                    {known[n].mark for n in last.images},
+                )
+                user = "" if isinstance(op, Output) else f", for {op.name}"
+                verb = "made" if takes_bands(plan.graph, last) else "put together"
+                listed = ", ".join(sorted(marks))
+                self._bands.append(
+                    f"     {listed}: {verb} in bands of {each.band_height} rows{user}"
+                )
+
+    def summary(self) -> Iterator[str]:
+        ending = ", so it is made in bands:" if self._bands else "."
+        yield f"A whole frame takes {show_bytes(self._peak)}{ending}"
+        yield from self._bands
+
+
+def _manner(plan: Plan, stage: Stage) -> str:
+    op, count = plan.graph.operations[stage.result].op, len(stage.members)
+    if stage.role is Role.PIXEL:
+        return f"one kernel, {count} ops fused" if count > 1 else "one kernel"
     if isinstance(op, WindowOp):
         return f"window, border {','.join(map(str, op.border_size()))}"
-    kinds = (ViewOp, "a view, no copy"), (SurveyOp, "looks first"), (SequenceOp, "across frames")
-    general = "mapped" if tile.can_tile(stage) else "needs the whole image"
-    return next((words for kind, words in kinds if isinstance(op, kind)), general)
+    if isinstance(op, ViewOp):
+        return "a view, no copy"
+    return "mapped" if stage.role is Role.TILED else "needs the whole image"

@@ -6,10 +6,10 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from clvision.core.chain import Chain, Outside
 from clvision.core.errors import Error
 from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
 from clvision.io.tables import Table
-from clvision.run.steps import Chain, Outside
 
 
 class Job(NamedTuple):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from clvision.core.errors import DifferenceError, Error, FileError, UsageError
 from clvision.io import formats
-from clvision.io.identity import Identities
 from clvision.io.options import STANDARD_STREAM
+from clvision.io.storage.identity import Identities
 from clvision.run.job import Job
 
 
@@ -57,7 +57,10 @@ def walk(folder: str, avoid: Sequence[str] = (), any_name: bool = False) -> Iter
         for entry in sorted(entries, key=lambda entry: natural(entry.name)):
             inner = os.path.join(relative, entry.name)
             is_link = entry.is_symlink()  # which may lead nowhere, or round in a circle
-            if os.path.isdir(entry) if is_link else entry.is_dir():
+            is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
+            if is_folder and formats.claiming(entry.name):
+                yield Found(os.path.join(folder, inner), inner)
+            elif is_folder:
                 yield from visit(inner, above | {identity})
             elif any_name or formats.is_image_name(entry.name):
                 path = os.path.join(folder, inner)
@@ -74,7 +77,7 @@ def find_inputs(paths: Sequence[str], job: Job, folder: str | None) -> list[Foun
     avoid = [path for path in (folder, *job.chain.saves()) if path]
     found: list[Found] = []
     for path in paths:
-        if os.path.isdir(path):
+        if formats.is_folder_of_images(path):
             found += walk(path, avoid, any_name=job.reading.raw is not None)
         else:
             found.append(Found(path, os.path.basename(path)))
@@ -102,9 +105,9 @@ class Partners:
 
 def without_input(paths: Sequence[str], found: Sequence[Found], job: Job) -> Iterator[Found]:
     """When folders are compared, each file that only the other side has is a difference."""
-    if not any(map(os.path.isdir, paths)):
+    if not any(map(formats.is_folder_of_images, paths)):
         return
-    for partners in map(Partners, filter(os.path.isdir, job.compared_paths())):
+    for partners in map(Partners, filter(formats.is_folder_of_images, job.compared_paths())):
         paired = {path for item in found for path in partners.of(item.relative)}
         for item in partners.found:
             if item.path not in paired:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from clvision.core.errors import Error, UsageError
 from clvision.core.image import Kind
 from clvision.io import formats, open_image
-from clvision.io.identity import Identities
+from clvision.io.storage.identity import Identities
 from clvision.run import state
 from clvision.run.fingerprint import matches
 from clvision.run.job import Job, Task

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from clvision.core.errors import DifferenceError, FileError
 from clvision.core.frame import Frame
 from clvision.io import ReadOptions, open_image
+from clvision.io.formats import is_folder_of_images
 from clvision.run import fingerprint, listing
 from clvision.run.fingerprint import Fingerprint
 from clvision.run.job import Job, Task
 
 if TYPE_CHECKING:
-    from clvision.run.engine import Engine
-    from clvision.run.walk import Picture
+    from clvision.run.engine import Engine, Picture
 
 # A larger file is read again for each input, a band or a frame at a time.
 _MOST_KEPT = 256 << 20
@@ -39,7 +39,8 @@ class OperandFiles:
     def for_task(self, task: Task) -> dict[str, str]:
         """The file that each path stands for."""
         return {
-            path: self._partner(path, task) if os.path.isdir(path) else path for path in self.paths
+            path: self._partner(path, task) if is_folder_of_images(path) else path
+            for path in self.paths
         }
 
     def _partner(self, folder: str, task: Task) -> str:
@@ -70,7 +71,7 @@ class OperandFiles:
                 if (path, engine) in self._uploads or self._load(path, engine):
                     return self._uploads[path, engine]
         file = files.enter_context(open_image(path, self.reading))
-        return [(frame, frame.metadata) for frame in file.frames]
+        return list(file.frames)
 
     def _load(self, path: str, engine: Engine) -> bool:
         if path not in self._frames:
@@ -79,9 +80,9 @@ class OperandFiles:
                 room = _MOST_KEPT if self.job.budget is None else self.job.budget // 4
                 if sum(frame.spec.bytes for frame in frames) > room and not file.is_pipe:
                     return False
-                self._frames[path] = [Frame.of(f.pixels(), f.spec, f.metadata) for f in frames]
+                self._frames[path] = [frame.loaded() for frame in frames]
         self._uploads[path, engine] = [
-            (engine.upload_image(f.pixels(), f.spec) if self.job.budget is None else f, f.metadata)
+            engine.upload_image(f.pixels(), f.spec) if self.job.budget is None else f
             for f in self._frames[path]
         ]
         return True

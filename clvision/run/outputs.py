@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from clvision.core.frame import Frame
-from clvision.io import Output, WriteOptions, atomic
+from clvision.io import Output, WriteOptions
+from clvision.io.storage import atomic
 from clvision.run import fingerprint
 from clvision.run.job import Job, split_name
 

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from clvision.core.chain import INPUT, Chain, Outside, Reference, Step
 from clvision.core.errors import (
     ClosedPipeError,
     DifferenceError,
@@ -18,11 +19,12 @@ from clvision.core.errors import (
     UsageError,
     message_for,
 )
-from clvision.core.frame import Frame, Metadata
-from clvision.core.graph import Node
+from clvision.core.frame import Frame
 from clvision.core.image import Spec
-from clvision.io import WriteOptions, open_image, raw, reading, writing
-from clvision.io.source import CHANGED
+from clvision.core.region import Rect
+from clvision.io import ReadOptions, WriteOptions, open_image, reading, writing
+from clvision.io.formats import raw
+from clvision.io.storage.source import CHANGED
 from clvision.io.tables import Table
 from clvision.run import signature, state
 from clvision.run.claims import Original
@@ -31,12 +33,11 @@ from clvision.run.job import Job, Outcome, Task
 from clvision.run.observer import About, Observer
 from clvision.run.operands import OperandFiles
 from clvision.run.outputs import Outputs
-from clvision.run.steps import INPUT, Chain, Outside, Reference, Step
 
 if TYPE_CHECKING:
     from clvision.device.context import Context
-    from clvision.run.engine import Engine
-    from clvision.run.walk import Picture, Result
+    from clvision.run.engine import Engine, Picture
+    from clvision.run.walk import State
 
 OnTable = Callable[[str, Table], None]
 """Takes a frame's rows as they come, with the name of the file that the frame is from."""
@@ -89,7 +90,6 @@ class Attempt:
     ) -> None:
         self.processor, self.job, self.observer = processor, processor.job, processor.observer
         self.task, self.context, self.chain = task, context, processor.job.chain
-        self.max_pixels = processor.reading.max_pixels
         self.label = task.label
         """The input that was read last."""
         self.about = About(self.observer, reading.shown(task.label))
@@ -179,9 +179,8 @@ class Attempt:
             del result
 
     def _frames(self) -> Iterator[Frame]:
-        options = self.processor.reading
-        if len(self.inputs) == 1 and INPUT not in self.chain.used_names:
-            options = options._replace(least_size=self._draft)
+        options = drafting(self.job, self.task, self._take_chain)
+        options = options._replace(notice=self.observer.notice)
         for label, path in zip(self.task.inputs, self.inputs, strict=True):
             self.label, self.about.name = label, reading.shown(label)
             with self.observer.timing("decode"):
@@ -194,13 +193,8 @@ class Attempt:
                     del file
             yield from frames
 
-    def _draft(self, image: Spec) -> tuple[int, int] | None:
-        first, *rest = self.chain.links
-        if not isinstance(first, Step) or not (op := first.op.drafted(image)):
-            return None
-        self.chain = Chain([first._replace(op=op), *rest])
-        result = op.infer(image)
-        return result.width, result.height
+    def _take_chain(self, chain: Chain) -> None:
+        self.chain = chain
 
     def _open_device(self, first: Frame) -> None:
         if self.context is None and first.spec.bytes > 1 << 20:
@@ -211,25 +205,25 @@ class Attempt:
             from clvision.run.engine import engine_for
 
             context = self.context or choose(self.job.device)
-            self.engine = engine_for(context, self.about, self.job.budget)
+            self.engine = engine_for(
+                context, self.about, self.job.budget, self.job.reading.max_pixels
+            )
 
     def _picture(self, frame: Frame) -> Picture:
-        if not (decoder := raw.decoder(self.job.reading)):
-            return frame, frame.metadata
-        coded = self.engine.upload_image(frame.pixels(), frame.spec)
-        return self.engine.apply(decoder, coded), frame.metadata
+        decoder = raw.decoder(self.job.reading)
+        return self.engine.apply(decoder, frame) if decoder else frame
 
-    def _take(self, result: Result) -> None:
+    def _take(self, result: State) -> None:
         if result.table is not None:
             assert self.chain.measures
             self.differs |= self.chain.measures.differs(result.table)
-            table = Table.of(result.number, result.table)
+            table = Table(result.number, result.table)
             if self.on_table:
                 self.on_table(self.label, table)
             else:
                 self.tables.append(table)
         if result.image is not None and self.task.output is not None:
-            self._write(self.task.output, result.image, result.metadata, self.processor.writing)
+            self._write(self.task.output, result.image, self.processor.writing)
 
     def pictures(self, reference: Reference) -> Sequence[Picture]:
         assert isinstance(reference, Outside)
@@ -238,19 +232,35 @@ class Attempt:
             self._pictures[path] = self.processor.operands.pictures(path, self.engine, self.files)
         return self._pictures[path]
 
-    def save(self, path: str, frame: Frame) -> None:
+    def save(self, path: str, image: Picture) -> None:
         path = self.task.saves[path]
-        options = writing.for_side_file(path, self.processor.writing)
-        self._write(path, self.engine.graph().source(frame), frame.metadata, options)
+        self._write(path, image, writing.for_side_file(path, self.processor.writing))
 
-    def _write(self, path: str, image: Node, metadata: Metadata, options: WriteOptions) -> None:
-        if encoder := raw.encoder(options):
-            image = image.then(encoder)
-        frame = self.engine.frame(image, metadata)
+    def _write(self, path: str, image: Picture, options: WriteOptions) -> None:
+        encoder = raw.encoder(options)
+        frame = self.engine.frame(self.engine.apply(encoder, image) if encoder else image)
         with self.observer.timing("encode"):
             self.outputs.add(path, frame, options)
 
 
+def drafting(job: Job, task: Task, use: Callable[[Chain], None]) -> ReadOptions:
+    """Options that let the input be decoded smaller, if the first step allows that.
+
+    `use` then gets the chain that gives the same size as a full decoding would have.
+    """
+
+    def least_size(image: Spec) -> tuple[int, int] | None:
+        first, *rest = job.chain.links
+        if not isinstance(first, Step) or not (op := first.op.drafted(image)):
+            return None
+        use(Chain([first._replace(op=op), *rest]))
+        result = op.infer(image)
+        return result.width, result.height
+
+    may_draft = len(task.inputs) == 1 and INPUT not in job.chain.used_names
+    return job.reading._replace(least_size=least_size) if may_draft else job.reading
+
+
 def _decode_ahead(frame: Frame) -> None:
     with contextlib.suppress(Error):  # it is raised again when the pixels are needed
-        frame.rows(0, 1)
+        frame.read(Rect(0, 0, 1, 1))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from clvision import ops
 from clvision.core.errors import DeviceError
-from clvision.core.frame import Frame, Metadata
+from clvision.core.frame import Frame
 from clvision.core.image import U8, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.device.context import Context
@@ -33,11 +33,11 @@ def try_steps(context: Context) -> tuple[str, ...]:
     pixels = (np.arange(9 * 131) ** 2 // 97 % 251).astype("uint8").reshape(9, 131)
     notices = Collector()
     engine = engine_for(context, notices)
-    frame = Frame.of(pixels[..., np.newaxis], Spec(131, 9, 1, U8), Metadata())
+    frame = Frame.of(pixels[..., np.newaxis], Spec(131, 9, 1, U8))
     for name, expected in _expected(pixels).items():
         step = ops.find(name)
         assert step
-        result = engine.frame(engine.graph().source(frame).then(step()), Metadata()).pixels()
+        result = engine.read_image(engine.apply(step(), frame))
         if not np.array_equal(result[..., 0], expected):
             raise DeviceError(f"{name} gave wrong pixels; update the driver")
     return tuple(dict.fromkeys(notices.take()))

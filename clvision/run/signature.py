@@ -11,9 +11,9 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from clvision.core.chain import From, Link, Name, Outside, Reference, Save, Step
 from clvision.core.op import Op
 from clvision.run.job import Job
-from clvision.run.steps import From, Link, Name, Outside, Reference, Save, Step
 
 
 def digest(*parts: Any) -> str:

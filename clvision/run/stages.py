@@ -1,146 +1,137 @@
-"""Runs a plan's stages on a queue: whole, or for a band of rows."""
+"""Launches the stages that make images, whole or a box at a time."""
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
+from typing import Any
 
-from clvision.core.graph import Node
-from clvision.core.kinds import KernelOp, PixelOp, ViewOp, WindowOp
+from clvision.core.frame import Frame
+from clvision.core.image import Spec
+from clvision.core.kinds import KernelOp, ViewOp, WindowOp
 from clvision.core.launch import Run, Scalar
+from clvision.core.lazy import np
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.plan import fuse, tile
+from clvision.plan import tile
 from clvision.plan.fuse import Stage
+from clvision.plan.graph import Graph, Read, Role
 from clvision.plan.pixel_kernel import pixel_kernel
-from clvision.plan.tile import Rows
+from clvision.plan.tile import Launch
 from clvision.run.observer import Observer
 
-
-def _cut(view: View, rows: Rows) -> View:
-    top, bottom = rows
-    if (view.top, view.height) == (top, bottom - top):
-        return view
-    return view.part(Rect(0, top, view.width, bottom - top))
+Destination = Callable[[Spec], View | None]
+"""Gives the caller's own memory for an image to be written to, if it suits."""
 
 
-class StageRunner:
-    def __init__(self, run: Run, observer: Observer) -> None:
-        self.run = run
-        self.observer = observer
+class Values:
+    """What a plan has made so far, and the means to make more."""
 
-    def untiled(self, stages: list[Stage], into: View | None = None) -> None:
-        """Compute every stage's node, the last `into` that view if it can.
+    def __init__(
+        self, run: Run, observer: Observer, graph: Graph, sources: list[Frame | View | None]
+    ) -> None:
+        self.run, self.observer, self.graph, self.sources = run, observer, graph, sources
+        self.images: dict[int, list[View]] = {}
+        """The boxes of each image that are on the device."""
+        self.data: dict[int, Any] = {}
+        """Tables and decisions."""
 
-        `stages` is emptied, so that each image is freed after its last use.
-        """
-        queue = deque(stages)
-        stages.clear()
-        while queue:
-            stage = queue.popleft()
-            inputs = [self.view(node) for node in stage.inputs]
-            rows = tile.all_rows(stage.result)
-            stage.result.computed(self._launch(stage, inputs, rows, None if queue else into))
+    def copy(self) -> Values:
+        """For a band, whose images are not to outlive it."""
+        other = Values(self.run, self.observer, self.graph, self.sources)
+        other.images, other.data = dict(self.images), self.data
+        return other
 
-    def repeatable(self, stages: Sequence[Stage], sink: Node, views: dict[Node, View]) -> View:
-        """All of `sink`, from the sources in `views`. The plan can then run again."""
-        for stage in stages:
-            inputs = [views[node] for node in stage.inputs]
-            views[stage.result] = self._launch(stage, inputs, tile.all_rows(stage.result))
-        return views[sink]
+    def box(self, number: int, box: Rect) -> View:
+        """A box of an image. What lies outside comes from its other side."""
+        for view in self.images[number]:
+            if view.box.contains(box):
+                return view.part(box)
+        spec = self.graph.specs[number]
+        joined = self._allocated(spec, box)
+        for source, place in tile.wrapped(box, spec):
+            self.run.copy(joined.part(place), self.box(number, source))
+        return joined
 
-    def view(self, node: Node) -> View:
-        """A source's or a computed node's pixels on the device."""
-        if node.view is None:
-            node.computed(self._upload(node, tile.all_rows(node)))
-        assert node.view is not None
-        return node.view if node.view.spec is node.spec else node.view._replace(spec=node.spec)
+    def inputs(self, launch: Launch) -> list[View]:
+        """Of a stage that has a single tile."""
+        if launch.tiles is None:
+            return [self.images[number][0] for number in launch.stage.images]
+        return list(map(self.box, launch.stage.images, launch.tiles[0].inputs))
 
-    def band(self, stages: Sequence[Stage], wanted: Mapping[Node, Rows]) -> list[View]:
-        """The wanted rows of each node. Nothing is kept for the next band."""
-        needed = tile.rows_needed(stages, wanted)
-        last_use = tile.last_uses(stages)
-        views = {
-            node: self._upload(node, rows) if node.view is None else self.view(node)
-            for node, rows in needed.items()
-            if node.op is None
-        }
-        for index, stage in enumerate(stages):
-            rows = needed[stage.result]
-            spans = zip(stage.inputs, tile.input_rows(stage, rows), strict=True)
-            inputs = [self._wrapped(node, views[node], span) for node, span in spans]
-            views[stage.result] = self._launch(stage, inputs, rows)
-            for node in stage.inputs:
-                if last_use[node] == index and node not in wanted:
-                    views.pop(node, None)
-        return [_cut(views[node], rows) for node, rows in wanted.items()]
-
-    def _wrapped(self, node: Node, at_hand: View, rows: Rows) -> View:
-        """`rows` of `node`, of which those outside the image come from its other end."""
-        (top, bottom), height = rows, node.spec.height
-        if top >= 0 and bottom <= height:
-            return _cut(at_hand, rows)
-        band = self.run.image(node.spec._replace(height=bottom - top))
-        band = band._replace(top=top, full_image=node.spec)
-        inside = max(top, 0), min(bottom, height)
-        self.run.copy(_cut(band, inside), _cut(at_hand, inside))
-        outside, shift = ((top, 0), height) if top < 0 else ((height, bottom), -height)
-        [other_end] = self.band(
-            fuse.stages([node]), {node: (outside[0] + shift, outside[1] + shift)}
-        )
-        self.run.copy(_cut(band, outside), other_end)
-        return band
-
-    def _upload(self, node: Node, rows: Rows) -> View:
-        assert node.frame is not None
-        with self.observer.timing("decode"):
-            pixels = node.frame.pixels() if rows == tile.all_rows(node) else node.frame.rows(*rows)
-        with self.observer.timing("upload"):
-            if rows == tile.all_rows(node):
-                return self.run.upload_image(pixels, node.spec)
-            view = self.run.upload_image(pixels, node.spec._replace(height=len(pixels)))
-            return view._replace(top=rows[0], full_image=node.spec)
-
-    def _launch(
-        self, stage: Stage, inputs: list[View], rows: Rows, dst: View | None = None
-    ) -> View:
-        run, op, spec = self.run, stage.result.op, stage.result.spec
-        if isinstance(op, ViewOp):
-            view = op.view(inputs[0], *rows)
-            full_image = None if rows == (0, spec.height) else spec
-            band = spec._replace(height=rows[1] - rows[0])
-            return view._replace(spec=band, left=0, top=rows[0], full_image=full_image)
-        if not self.observer.profiling:
-            return _cut(self._compute(stage, inputs, rows, dst), rows)
-        with self.observer.timing(stage.label()):
-            dst = self._compute(stage, inputs, rows, dst)
-            run.finish()
-        return _cut(dst, rows)
-
-    def _compute(self, stage: Stage, inputs: list[View], rows: Rows, dst: View | None) -> View:
-        run, op, spec = self.run, stage.result.op, stage.result.spec
-        inputs = [run.pack(view) for view in inputs]
-        top, bottom = rows
-        if isinstance(op, WindowOp):
-            top, bottom = inputs[0].top, inputs[0].top + inputs[0].height
-        if (top, bottom) != (0, spec.height):
-            dst = run.image(spec._replace(height=bottom - top))._replace(top=top, full_image=spec)
-        elif dst is None:
-            dst = run.image(spec)
-        if isinstance(op, PixelOp):
-            self._launch_pixels(stage, dst, inputs)
+    def make(self, launch: Launch, destination: Destination | None = None) -> None:
+        stage, tiles, _ = launch
+        if tiles is None:
+            made = [self._made(stage, None, [self.images[n][0] for n in stage.images], destination)]
         else:
+            made = [
+                self._made(stage, box, list(map(self.box, stage.images, boxes)), destination)
+                for box, boxes in tiles
+            ]
+        self.images[stage.result] = made
+
+    def free(self, launch: Launch) -> None:
+        for number in launch.frees:
+            del self.images[number]
+
+    def _made(
+        self, stage: Stage, box: Rect | None, inputs: list[View], destination: Destination | None
+    ) -> View:
+        """`box` of the result, or with None all of it."""
+        op, spec = self.graph.operations[stage.result].op, self.graph.specs[stage.result]
+        if box and box == spec.rect:
+            box = None
+        if isinstance(op, Read):
+            return self._read(op.source, spec, box)
+        if isinstance(op, ViewOp):
+            [part] = op.source_boxes(box or spec.rect, inputs[0].image)
+            return inputs[0].part(part).placed(spec, box or spec.rect)
+        if box:
+            dst = self._allocated(spec, inputs[0].box if isinstance(op, WindowOp) else box)
+        else:
+            dst = (destination and destination(spec)) or self.run.image(spec)
+        if self.observer.profiling:
+            with self.observer.timing(label(self.graph, stage)):
+                self._launch(stage, dst, inputs)
+                self.run.finish()
+        else:
+            self._launch(stage, dst, inputs)
+        return dst.part(box) if box else dst
+
+    def _allocated(self, image: Spec, box: Rect) -> View:
+        return self.run.image(image.sized(box.width, box.height)).placed(image, box)
+
+    def _read(self, number: int, spec: Spec, box: Rect | None) -> View:
+        source = self.sources[number]
+        assert source is not None
+        if isinstance(source, View):
+            return source.part(box) if box else source
+        if not box and source.array is not None and not self.observer.profiling:
+            return self.run.upload_image(source.array, spec)
+        with self.observer.timing("decode"):
+            pixels = source.read(box) if box else source.pixels()
+        with self.observer.timing("upload"):
+            if not box:
+                return self.run.upload_image(pixels, spec)
+            # A few columns of a large array would otherwise make a buffer that spans all of it.
+            pixels = np.ascontiguousarray(pixels) if box.width < spec.width else pixels
+            view = self.run.upload_image(pixels, spec.sized(box.width, box.height))
+            return view.placed(spec, box)
+
+    def _launch(self, stage: Stage, dst: View, inputs: list[View]) -> None:
+        run, op = self.run, self.graph.operations[stage.result].op
+        inputs = [run.pack(view) for view in inputs]
+        if stage.role is not Role.PIXEL:
             assert isinstance(op, KernelOp), f"{op} has no kernel, and composed nothing"
             op.apply(run, dst, *inputs)
-        return dst
-
-    def _launch_pixels(self, stage: Stage, dst: View, inputs: list[View]) -> None:
-        run = self.run
-        source, narrowest, flat, args = pixel_kernel(stage)
-        # A GPU is slow if a work-item writes more than one vector of a row.
-        lanes, rows = (run.lanes(narrowest), 4) if run.is_cpu else (run.lanes(dst.type), 2)
-        kernel = run.kernel(source, "pixels", LANES=lanes, ROWS=rows)
+            return
+        source, narrowest, flat, args = pixel_kernel(self.graph, stage, self.data)
+        target = run.target
+        lanes = target.lanes(dst.type if target.stores_one_vector else narrowest)
+        kernel = run.kernel(source, "pixels", LANES=lanes, ROWS=target.copy_rows)
         values = (a if isinstance(a, Scalar | int | float) else run.upload(a) for a in args)
-        kernel.over_vectors(
-            dst.samples if flat else dst.width, dst.height, dst, *inputs, dst.top, *values
-        )
+        width = dst.samples if flat else dst.width
+        kernel.over_vectors(width, dst.height, dst, *inputs, dst.left, dst.top, *values)
+
+
+def label(graph: Graph, stage: Stage) -> str:
+    return " + ".join(graph.operations[number].op.name for number in stage.members)

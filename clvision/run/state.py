@@ -83,11 +83,12 @@ def with_history(tasks: Sequence[Task], job: Job) -> list[Task]:
 
 def findings(outcome: Outcome) -> dict[str, Any]:
     """The part of an entry that keeps the rows."""
-    return {"tables": outcome.tables, "differs": outcome.differs} if outcome.tables else {}
+    tables = [table.plain() for table in outcome.tables]
+    return {"tables": tables, "differs": outcome.differs} if tables else {}
 
 
 def recalled(task: Task, entry: Entry) -> Outcome:
-    tables = tuple(Table(*table) for table in entry.get("tables", ()))
+    tables = tuple(Table.of(*table) for table in entry.get("tables", ()))
     return Outcome(task.label, task.output, "skipped", None, tables, bool(entry.get("differs")))
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.commands import CLVISION, cost, scratch, wanted
 from benchmarks.timing import Record
 from clvision import ops
-from clvision.cli.grammar import Splitter
+from clvision.syntax.grammar import Splitter
 
 ROOT = Path(__file__).resolve().parents[2]
 

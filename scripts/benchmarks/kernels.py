@@ -25,16 +25,17 @@ from benchmarks import steps
 from benchmarks.rows import Array, Lacks, Peer, Row, clesperanto
 from benchmarks.timing import Record, Timed, in_turns, milliseconds
 from clvision import ops
-from clvision.core.kinds import MeasureOp, SequenceOp, SurveyOp
+from clvision.core.chain import Outside, Step
+from clvision.core.kinds import MeasureOp, SequenceOp
 from clvision.core.samples import described
 from clvision.core.view import View
 from clvision.device.choice import choose
 from clvision.device.kernel import Kernel
-from clvision.plan import fuse
-from clvision.plan.infer import Graph
+from clvision.plan.phases import Phase
+from clvision.plan.planner import Sources, plan
 from clvision.run.engine import Engine, engine_for
+from clvision.run.executor import execute
 from clvision.run.observer import Observer
-from clvision.run.stages import StageRunner
 
 GPU_SIDE = 8192
 CPU_PEERS = ("opencv", "scipy")
@@ -103,7 +104,7 @@ def _upload(engine: Engine, image: Array) -> View:
 
 
 def _our_call(engine: Engine, row: Row, options: Any, images: Sequence[Array]) -> Callable[[], Any]:
-    """The step as the engine runs it, planned beforehand unless its plan depends on the pixels."""
+    """The step as the engine runs it, planned beforehand."""
     step = ops.find(row.step)
     assert step is not None
     op = step(**options)
@@ -112,14 +113,16 @@ def _our_call(engine: Engine, row: Row, options: Any, images: Sequence[Array]) -
         held = [a if isinstance(a, clvision.Image) else clvision.Image(a) for a in images]
         return lambda: function(*held, **options)
     views = [_upload(engine, image) for image in images]
-    graph = Graph()
-    sources = {graph.source(view): view for view in views}
-    result = graph.add(op, *sources)
-    if any(isinstance(node.op, SurveyOp) for node in fuse.pending([result])):
-        return lambda: engine.apply(op, *views)
-    stages, runner = fuse.stages([result]), StageRunner(engine, Observer())
-    # A step that only makes a view is charged for laying its pixels out.
-    return lambda: engine.pack(runner.repeatable(stages, result, dict(sources)))
+    phase = Phase([Step(op, tuple(map(Outside, range(1, len(views)))))], untiled_for=op.name)
+    sources = Sources(tuple(view.spec for view in views), (True,) * len(views))
+    kept, observer = plan(phase, sources, engine.target, engine.limits), Observer()
+
+    def run() -> View:
+        [(_, result)] = execute(kept, engine, observer, list(views))
+        # A step that only makes a view is charged for laying its pixels out.
+        return engine.pack(result)
+
+    return run
 
 
 def _launches_alone(engine: Engine, call: Callable[[], Any]) -> float | None:

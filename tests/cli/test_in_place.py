@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from clvision.io import identity
+from clvision.io.storage import identity
 from clvision.run import claims, process
 from tests.support.command import COMMAND, environment, load, save, started, wait_until
 

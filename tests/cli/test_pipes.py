@@ -12,7 +12,7 @@ import pytest
 import tifffile
 
 import clvision
-from clvision.io.source import Source
+from clvision.io.storage.source import Source
 from tests.support.command import files_under, load, process, save, started
 from tests.support.images import assert_same, noise
 

@@ -8,13 +8,18 @@ import tracemalloc
 import numpy as np
 import pytest
 
+import clvision
+from clvision import ops
 from clvision.core.kinds import MeasureOp, SequenceOp
+from clvision.core.region import Rect
 from clvision.device.choice import choose
 from clvision.device.queue import Queue
 from clvision.kernels import resolve
+from clvision.plan.memory import SMALL_TABLE
 from clvision.run.engine import release_idle_memory
 from tests.support.cases import assert_alike, calls
 from tests.support.devices import EXHAUSTIVE, schedules
+from tests.support.images import assert_same
 
 pytestmark = pytest.mark.parametrize("call", list(calls()), ids=str)
 
@@ -61,12 +66,28 @@ def test_tiled_equals_whole(call, rng, bands):
         assert len(bands) > 1, "it was not tiled"
 
 
+def test_a_box_of_the_result_equals_that_box_of_the_whole(call, rng):
+    if (
+        issubclass(call.step, MeasureOp | SequenceOp)
+        or call.case.options.get("border") == "undefined"
+    ):
+        pytest.skip("`crop --region` cannot follow this step, or has its own phase")
+    first, *operands = images = call.images(rng, 90, 150)
+    [whole] = call(images)
+    step = getattr(clvision.Pipeline(), ops.python_name(call.step.name))
+    chain = step(*call.case.words, *operands, **call.case.options)
+    height, width = whole.shape[:2]
+    for left, top in ((0, 0), (width // 2, height // 3), (width - width // 4 - 1, height - 1)):
+        box = Rect(left, top, width // 4 + 1, min(height // 5 + 1, height - top))
+        # Under a budget, even a small image is made only where it is needed.
+        part = chain.crop(region=str(box))(first, max_memory="500M")
+        assert_same(np.asarray(part), whole[box.slices])
+
+
 def test_peak_memory_is_within_the_budget(call, rng, monkeypatch):
     monkeypatch.setenv("CLVISION_GUARD", "0")
     if not choose().shares_memory:
         pytest.skip("this device's buffers are not NumPy's, so tracemalloc does not see them")
-    if issubclass(call.step, MeasureOp):
-        pytest.skip("the budget does not cover tables")
     images = call.images(rng, 700, 600)
     budget = max(call.with_least_memory(images)[1], 1 << 20)
     release_idle_memory()
@@ -79,7 +100,8 @@ def test_peak_memory_is_within_the_budget(call, rng, monkeypatch):
     # The caller's own: the result, and for a step across frames, the Image that is made of arrays.
     outside = sum(result.nbytes for result in results)
     outside += images[0].nbytes * issubclass(call.step, SequenceOp)
-    assert peak - outside <= budget + PYTHON_OBJECTS
+    uncounted = SMALL_TABLE if issubclass(call.step, MeasureOp) else 0
+    assert peak - outside <= budget + uncounted + PYTHON_OBJECTS
 
 
 @pytest.mark.skipif(

@@ -8,8 +8,8 @@ import pytest
 
 import clvision
 from clvision import ops
-from clvision.cli.commands import RUN, options_of, step_command
-from clvision.cli.grammar import Splitter
+from clvision.syntax.commands import RUN, options_of, step_command
+from clvision.syntax.grammar import Splitter
 from tests.support.images import ROOT, SAMPLES, assert_same
 
 pytestmark = pytest.mark.parametrize("step", ops.everything(), ids=lambda step: step.name)

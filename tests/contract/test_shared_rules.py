@@ -6,11 +6,11 @@ import tifffile
 
 import clvision
 from clvision import ops
+from clvision.core.chain import takes_roi
 from clvision.core.image import U16
 from clvision.core.kinds import MeasureOp, PixelOp, SequenceOp, SurveyOp
 from clvision.core.op import Alpha
 from clvision.run.engine import Engine
-from clvision.run.steps import takes_roi
 from tests.support.cases import Call, assert_alike, calls
 from tests.support.images import assert_same
 

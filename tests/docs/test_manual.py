@@ -72,21 +72,22 @@ def test_the_stub_and_the_reference_follow_the_declarations(monkeypatch):
         assert path.read_text(encoding="utf-8") == text, "run scripts/generate.py"
 
 
-def test_the_contributing_page_adds_a_step(here):
-    """Its three files, and nothing else, make a command, a function and a passing test."""
-    for package in ("clvision", "tests"):
+def test_the_contributing_page_adds_its_steps(here):
+    """Three files and the generator make a command, a function and a passing test."""
+    for package in ("clvision", "tests", "scripts", "docs", "sample_images"):
         shutil.copytree(ROOT / package, here / package)
     shutil.copy(ROOT / "pyproject.toml", here)
     text = (ROOT / "docs/contributing.md").read_text()
     files = re.findall(r"^`([\w/.]+)`:\n\n```\w+\n(.*?)^```", text, re.M | re.S)
-    assert len(files) == 3
+    assert len(files) == 6
     for path, content in files:
         (here / path).write_text(content)
     for words in (
-        ["pytest", "-q", files[2][0]],
-        ["clvision", "posterize", SAMPLES / "scene.png", "o.png"],
+        ["scripts/generate.py"],
+        ["-m", "pytest", "-q", files[2][0], files[5][0]],
+        ["-m", "clvision", "posterize", "then", "ripple", SAMPLES / "scene.png", "o.png"],
     ):
-        ran = subprocess.run(
-            [sys.executable, "-m", *words], env=environment(), capture_output=True, text=True
-        )
+        settings = environment() | {"PYTHONPATH": str(here)}
+        ran = subprocess.run([sys.executable, *words], env=settings, capture_output=True, text=True)
         assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert "ripple" in (here / "docs/steps-filters.md").read_text()

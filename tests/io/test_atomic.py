@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import clvision
-from clvision.io.atomic import AtomicFile
+from clvision.io.storage.atomic import AtomicFile
 from tests.support.command import environment, files_under, load, save, wait_until
 from tests.support.images import assert_same, noise
 
@@ -74,7 +74,7 @@ def test_what_a_kill_leaves_is_cleared_by_the_next_write(either_way):
     save("a.png", PIXELS)
     program = f"""
 import os
-from clvision.io.atomic import AtomicFile
+from clvision.io.storage.atomic import AtomicFile
 if {either_way == "named"}: del os.O_TMPFILE
 target = AtomicFile("a.png")
 target.file.write(bytes(1 << 20))

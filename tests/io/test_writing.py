@@ -10,7 +10,7 @@ import tifffile
 from PIL import Image, ImageCms
 
 import clvision
-from clvision.io import tiff_write
+from clvision.io.formats import tiff_write
 from tests.support.command import files_under, load, save
 from tests.support.images import SAMPLES, assert_same, noise
 

@@ -12,9 +12,9 @@ import click
 import clvision
 from clvision import ops
 from clvision.cli import tools
-from clvision.cli.commands import RUN, step_command
 from clvision.core.kinds import MeasureOp
 from clvision.core.params import REQUIRED
+from clvision.syntax.commands import RUN, step_command
 from tests.support.command import load
 from tests.support.images import assert_same
 

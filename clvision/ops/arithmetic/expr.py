@@ -4,10 +4,9 @@ from functools import lru_cache
 from typing import Any
 
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.graph import Node
 from clvision.core.image import Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
-from clvision.core.op import Alpha, Operands
+from clvision.core.op import Alpha, Node, Operands
 from clvision.core.params import REQUIRED, Param
 from clvision.ops.arithmetic._formula import ALPHA, Formula, parse, possible_values
 from clvision.ops.arithmetic._formula_kernel import formula_function
@@ -102,7 +101,7 @@ class Expr(Rounded, Retyping, PixelOp):
             result = result._replace(kind=self._kind(result.kind))
         if channels - alpha == _colours(image):
             return result
-        return result._replace(kind=Kind.PICTURE, profiled=False)
+        return result._replace(kind=Kind.PICTURE, colour=None)
 
     def _kind(self, of_operands: Kind) -> Kind:
         outcomes = [possible_values(tree) for tree in self.formula.trees]

@@ -100,6 +100,9 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
         result = super().infer(image, *operands)
         return result._replace(kind=Kind.PICTURE) if result.kind is Kind.MASK else result
 
+    def full_rows(self, image: Spec) -> bool:
+        return True  # the code sees x and the width
+
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         images = [src, *operands, *[src] * _MOST_IMAGES][:_MOST_IMAGES]
         strayed = run.array("int32", 1, zeroed=True)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from clvision.core.image import S64, U8, U32, Spec
-from clvision.core.launch import Device, Scalar
+from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import NDArray
 from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, Strides, View
@@ -35,23 +35,23 @@ class Listed(NamedTuple):
     total: int
 
 
-def marking_lanes(run: Device) -> int:
+def marking_lanes(run: Run) -> int:
     """The LANES with which to build a kernel that marks, whatever its type."""
-    return run.lanes(U8)
+    return run.target.lanes(U8)
 
 
-def new_marks(run: Device, plane: View) -> View:
+def new_marks(run: Run, plane: View) -> View:
     return run.image(Spec(ceil_div(plane.width, 32), plane.height, 1, U32))
 
 
-def blank_marks(run: Device, plane: View) -> View:
+def blank_marks(run: Run, plane: View) -> View:
     words = ceil_div(plane.width, 32)
     memory = run.array("uint32", words * plane.height, zeroed=True).memory
     return View(memory, 0, Strides(4, 4 * words, 4), Spec(words, plane.height, 1, U32))
 
 
-def list_on_device(run: Device, marks: View, plane: View, limit: int | None = None) -> Listed:
-    scanners, team, rows = (1, 1, 32) if run.is_cpu else (256, 32, 1)
+def list_on_device(run: Run, marks: View, plane: View, limit: int | None = None) -> Listed:
+    scanners, team, rows = run.target.listing_shape
     defines = {"ROWS": rows, "SCANNERS": scanners, "TEAM": team}
     shape = (team, ceil_div(plane.height, rows)), (team, 1)
     starts, count = run.array("int64", plane.height), run.array("int64", 1)
@@ -61,7 +61,10 @@ def list_on_device(run: Device, marks: View, plane: View, limit: int | None = No
     )
     total = int(run.read(count)[0])
     length = total if limit is None else min(total, limit)
-    array = run.array("int32", 2 * length + ceil_div(length * plane.type.size, 4))
+    words = 2 * length + ceil_div(length * plane.type.size, 4)
+    # Whoever asks for the list goes on to sort it, and to make columns of it.
+    run.check_table(f"a list of {length} points", 3 * 4 * words)
+    array = run.array("int32", words)
     if length:
         place = plane.type.size, plane.left, plane.top
         run.kernel(_SOURCE, "list_marks", **defines).launch(
@@ -70,7 +73,7 @@ def list_on_device(run: Device, marks: View, plane: View, limit: int | None = No
     return Listed(array, length, total)
 
 
-def compact(run: Device, marks: View, plane: View, limit: int | None = None) -> Found:
+def compact(run: Run, marks: View, plane: View, limit: int | None = None) -> Found:
     """The first `limit` marked pixels, with their values in `plane`."""
     array, length, total = list_on_device(run, marks, plane, limit)
     words = run.read(array)
@@ -78,7 +81,7 @@ def compact(run: Device, marks: View, plane: View, limit: int | None = None) -> 
     return Found(words[:length], words[length : 2 * length], values, total)
 
 
-def mark_equal(run: Device, plane: View, value: float, *, invert: bool = False) -> View:
+def mark_equal(run: Run, plane: View, value: float, *, invert: bool = False) -> View:
     marks = new_marks(run, plane)
     run.kernel(
         "common/mark_equal.cl", "mark_equal", T=plane.type, LANES=marking_lanes(run), ROWS=4
@@ -87,7 +90,7 @@ def mark_equal(run: Device, plane: View, value: float, *, invert: bool = False) 
 
 
 def where(
-    run: Device, plane: View, value: float, *, invert: bool = False, limit: int | None = None
+    run: Run, plane: View, value: float, *, invert: bool = False, limit: int | None = None
 ) -> Found:
     """The pixels of a packed one-channel view that equal `value`, or with `invert` do not."""
     return compact(run, mark_equal(run, plane, value, invert=invert), plane, limit)

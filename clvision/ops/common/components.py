@@ -4,7 +4,6 @@ Hysteresis, where `edges` is u8 with 0 for none, 1 for weak and 2 for strong:
 
     Components(run, edges).keep_seeded(dst, edges, level=2)
 
-The caller's `scratch` includes `scratch(image)`.
 """
 
 from __future__ import annotations
@@ -19,7 +18,6 @@ from clvision.core.view import View
 
 WORD = 32
 """Pixels in a word of bits."""
-_GPU_TEAM = 128
 
 
 class _Program(NamedTuple):
@@ -40,12 +38,7 @@ def words_in(width: int) -> int:
 
 def word_lanes(run: Run, type: PixelType) -> int:
     """LANES for kernels that go word by word: a CPU takes a word at once, whatever the type."""
-    return WORD if run.is_cpu else run.lanes(type)
-
-
-def team_size(run: Run) -> int:
-    """See kernels/regions/team.h."""
-    return 1 if run.is_cpu else _GPU_TEAM
+    return WORD if run.target.loads_whole_words else run.target.lanes(type)
 
 
 def check_pixel_count(step: str, image: Spec, most: int) -> None:
@@ -58,10 +51,6 @@ def check_pixel_count(step: str, image: Spec, most: int) -> None:
 
 def _most_runs(image: Spec) -> int:
     return (image.width + 1) // 2 * image.height
-
-
-def scratch(image: Spec) -> int:
-    return 8 * (_most_runs(image) + (words_in(image.width) + 1) * image.height)
 
 
 class Components:
@@ -85,10 +74,10 @@ class Components:
         """With vectors that suit `type`, or else what is painted. On a CPU all share one build."""
         run = self._run
         shape = {"LANES": word_lanes(run, type or program.paints), "ROWS": program.rows}
-        return run.kernel(program.source, name, T=self._image.type, TEAM=team_size(run), **shape)
+        return run.kernel(program.source, name, T=self._image.type, TEAM=run.target.team, **shape)
 
     def _over_teams(self, kernel: Kernel, count: int, *args: Argument) -> None:
-        team = team_size(self._run)
+        team = self._run.target.team
         kernel.launch((count * team,), (team,), *args)
 
     def _find_roots(self, program: _Program) -> None:
@@ -97,8 +86,8 @@ class Components:
         self._over_teams(self._kernel(program, "find_runs", image.type), height, *args)
         join = self._kernel(program, "join_runs")
         args = parents, self._words, width, height, self._diagonal
-        if run.is_cpu:
-            band = max(ceil_div(height, 4 * run.cores), 4)
+        if run.target.sweeps_bands:
+            band = max(ceil_div(height, 4 * run.target.cores), 4)
             join.launch((1, ceil_div(height, band)), None, *args, 1, band, band - 1, 1)
             join.launch((1, 1), None, *args, band, 0, height, band)
         else:

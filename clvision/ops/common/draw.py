@@ -11,7 +11,7 @@ Coordinates are arrays or single numbers, and may have fractions or lie outside 
 from __future__ import annotations
 
 from clvision.core.errors import ImageError
-from clvision.core.image import MAX_SIDE, U8, U16, Kind
+from clvision.core.image import MAX_SIDE, U8, U16
 from clvision.core.launch import Device
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
@@ -39,9 +39,7 @@ def rgb_canvas(run: Device, image: View) -> View:
         values = run.read(ranges)
         black, white = float(values[::2].min()), float(values[1::2].max())
     scale = 1 / (white - black) if white > black else 0.0
-    profiled = spec.profiled and colours == 3
-    picture = spec.plane(U8)._replace(channels=3, kind=Kind.PICTURE, valid=None, profiled=profiled)
-    canvas = run.image(picture)
+    canvas = run.image(spec.as_rgb())
     run.kernel(_SOURCE, "to_rgb").over_pixels(
         spec.width, spec.height, canvas, image, *type, colours, black, scale, float(spec.opaque)
     )

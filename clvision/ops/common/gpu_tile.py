@@ -15,7 +15,7 @@ _LONGEST_SIDE = 33
 
 def suits(run: Run, src: View, width: int, height: int) -> bool:
     """Whether such a window over `src` can be done in tiles."""
-    return not run.is_cpu and src.type.size <= 2 and max(width, height) <= _LONGEST_SIDE
+    return run.target.shares_tiles and src.type.size <= 2 and max(width, height) <= _LONGEST_SIDE
 
 
 def halo(src: View, reach: int) -> int:

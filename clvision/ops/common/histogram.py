@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from clvision.core.image import PixelType, Spec
+from clvision.core.image import PixelType
 from clvision.core.kinds import Reduction
 from clvision.core.launch import Device
 from clvision.core.lazy import NDArray, np
@@ -13,7 +13,6 @@ from clvision.core.region import Rect
 from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
 from clvision.ops.common.keys import value_of
-from clvision.ops.common.pieces import GPU_WORKERS
 
 MOST_BINS = 65536
 # As in kernels/statistics/histogram.cl.
@@ -36,11 +35,6 @@ class Counting(Reduction[NDArray]):
 
     def merged(self, findings: list[NDArray]) -> list[NDArray]:
         return [sum(findings[1:], findings[0])]
-
-    def scratch(self, image: Spec) -> int:
-        first_table = (256 if image.type.size == 1 else MOST_BINS) * image.channels
-        more_tables = image.width * image.height * image.channels // _SAMPLES_PER_COUNTER
-        return 4 * (first_table + more_tables)
 
 
 def value_counts(device: Device, view: View) -> NDArray:
@@ -90,10 +84,10 @@ def _count(device: Device, view: View, binning: _Binning) -> NDArray:
     kernel = device.kernel("statistics/histogram.cl", "count", T=view.type)
     bins, shift, edges, scale, by_value = binning
     channels, samples = view.channels, view.samples * view.height
-    if device.is_cpu:
+    if device.target.counts_in_private_bins:
         copies, pitch = _CYCLE if bins <= 512 else channels, bins + _PADDING
         worthwhile = samples // (copies * pitch * _SAMPLES_PER_COUNTER)
-        bands = max(min(device.cores * (4 if bins <= 512 else 1), worthwhile), 1)
+        bands = max(min(device.target.cores * (4 if bins <= 512 else 1), worthwhile), 1)
         counts = device.array("uint32", bands * copies * pitch)
         rule = bins, shift, edges or counts, scale, by_value
         kernel.launch((bands,), None, counts, view, copies, pitch, *rule)
@@ -102,8 +96,8 @@ def _count(device: Device, view: View, binning: _Binning) -> NDArray:
     length = channels * bins
     slices = ceil_div(length, _LOCAL_COUNTERS)
     spread = min(max(_LOCAL_COUNTERS // length, 1).bit_length() - 1, 5)
-    bands = max(min(6 * device.cores // slices, samples // _LOCAL_COUNTERS), 1)
-    counts, group = device.array("uint32", length, zeroed=True), GPU_WORKERS
+    bands = max(min(6 * device.target.cores // slices, samples // _LOCAL_COUNTERS), 1)
+    counts, group = device.array("uint32", length, zeroed=True), device.target.piece_workers
     rule = bins, shift, edges or counts, scale, by_value
     kernel.launch((bands * slices * group,), (group,), counts, view, spread, slices, *rule)
     return device.read(counts).reshape(channels, bins).astype("int64")

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from clvision.core.image import Spec
 from clvision.core.kinds import KernelOp
 from clvision.core.params import Flag, Param, integer
-from clvision.ops.common import components
 
 
 class Connectivity(Param[int]):
@@ -31,6 +29,3 @@ class ObjectOp(KernelOp):
 
     one_channel = True
     invert = Flag(help="Zero is object, as for ink on paper.")
-
-    def scratch(self, image: Spec) -> int:
-        return components.scratch(image)

@@ -9,8 +9,7 @@ from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 
 PIECE_WIDTH = 32768
-# A multiple of 3, so that each lane keeps to one channel.
-GPU_WORKERS = 192
+
 _PIECE_BYTES = 1 << 18
 # A lane's 32-bit sum holds this many products of two bytes.
 _MOST_VECTORS = 1 << 15
@@ -38,7 +37,7 @@ class Pieces:
     ) -> NDArray:
         """What the kernel finds, as (channel, field, piece)."""
         found = device.array("int64", self.bytes(fields) // 8)
-        group = 1 if device.is_cpu else GPU_WORKERS
+        group = device.target.piece_workers
         kernel.launch((self.down * group, self.across), (group, 1), found, view, self.rows, *args)
         records = device.read(found).reshape(self.across * self.down, self.image.channels, -1)
         return records.transpose(1, 2, 0).copy()

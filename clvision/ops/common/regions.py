@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from clvision.core.image import Kind, Spec
-from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.kinds import MappedOp, PixelFunction, PixelOp
+from clvision.core.launch import Run
 from clvision.core.op import Alpha, Operands
 from clvision.core.params import Given
 from clvision.core.region import BorderSize, Rect
+from clvision.core.view import View
 
 
-def _inside(rect: Rect, has_other: bool) -> PixelFunction:
-    edges = rect.left, rect.top, rect.right, rect.bottom
-    return PixelFunction("common/inside.cl", edges, {"HAS_OTHER": has_other}, position=True)
-
-
-class Paste(PixelOp):
+class Paste(MappedOp):
     """The extra image inside `region`, and this one elsewhere."""
 
     alpha = Alpha.CHANNEL
@@ -29,8 +28,21 @@ class Paste(PixelOp):
         maximum = image.maximum if image.maximum == other.maximum else None
         return image._replace(kind=kind, maximum=maximum)
 
-    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
-        return _inside(self.region, has_other=True)
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        return [box, box.intersection(self.region)]
+
+    def full_rows(self, image: Spec) -> bool:
+        return False
+
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
+        run.copy(dst, src)
+        if (inside := dst.box.intersection(self.region)).empty:
+            return
+        other = operands[0].part(inside)
+        if other.channels < dst.channels:
+            spec = other.spec._replace(channels=dst.channels)
+            other = other._replace(spec=spec, strides=other.strides._replace(channel=0))
+        run.copy(dst.part(inside), other)
 
 
 class Invalidate(PixelOp):
@@ -43,4 +55,6 @@ class Invalidate(PixelOp):
         return image.valid_in(image.valid_rect.shrunk(self.by))
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
-        return _inside(result.valid_rect, has_other=False)
+        valid = result.valid_rect
+        edges = valid.left, valid.top, valid.right, valid.bottom
+        return PixelFunction("common/inside.cl", edges, position=True)

@@ -74,10 +74,6 @@ def by_channel(bands: Sequence[Sequence[Summary]], channels: int) -> list[Summar
     return [joined(band[channel] for band in bands) for channel in range(channels)]
 
 
-def summary_scratch(image: Spec) -> int:
-    return 2 * Pieces(image, image.type.is_float).bytes(10)
-
-
 def summarize(device: Device, view: View, *, sums: bool = True) -> list[Summary]:
     """For each channel."""
     type = view.type

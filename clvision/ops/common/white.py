@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from clvision.core.graph import Node
 from clvision.core.image import F32, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
-from clvision.core.op import Alpha, Op
+from clvision.core.op import Alpha, Node, Op
 from clvision.core.params import Given
 
 

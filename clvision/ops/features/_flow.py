@@ -49,12 +49,11 @@ def follow(run: Run, old: list[Level], new: list[Level], points: NDArray, search
     """Where f32 `points`, which lie in the old image, are in the new one."""
     size, count, spec = search.size, len(points), old[0].view.spec
     floats = (3 * size + 2) * (ceil_div(size, _LANES) + 1) * _LANES
-    workers = 8 * run.cores if run.is_cpu else _GPU_SCRATCH // (4 * floats)
+    workers = run.target.flow_workers or _GPU_SCRATCH // (4 * floats)
     scratch = run.image(Spec(floats, max(min(workers, count), 1), 1, F32))
     states, starts = run.array("float32", 4 * count, zeroed=True), run.upload(points)
     kernel = run.kernel("features/track.cl", "follow", T=spec.type, LANES=_LANES)
-    # Points take different numbers of steps, so on a GPU the fewer that wait together the better.
-    group = None if run.is_cpu else (8,)
+    group = run.target.flow_group
     how = size, search.iterations, search.epsilon, 255 / spec.white
     for before, after in zip(reversed(old), reversed(new), strict=True):
         level = before.view, after.view, *before.origin, before.zoom

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -72,14 +73,8 @@ def _table_bytes(image: Spec) -> int:
     return min(32 * image.width * image.height, _MOST_TABLE_BYTES)
 
 
-def scratch(image: Spec, size: tuple[int, int]) -> int:
-    if size[0] * size[1] < _LEAST_AREA:
-        return 0
-    return S64.size * image.width * image.height + _table_bytes(image)
-
-
 def best_tiling(image: Spec, size: tuple[int, int]) -> Tiling | None:
-    """The fastest that fits in `scratch`, if it is faster than adding every product."""
+    """The fastest whose tables fit, if it is faster than adding every product."""
     width, height = size
     if width * height < _LEAST_AREA:
         return None
@@ -109,19 +104,22 @@ def match(
         for name in ("correlate", "score_totals")
     )
     (height, width), (x, y) = template.shape, tiling
-    workers = min(tiling.most_workers(src.spec), tiling.groups, run.cores)
+    workers = min(tiling.most_workers(src.spec), tiling.groups, run.target.cores)
     tables = run.array("float64", workers * _TILES * tiling.places)
     totals = run.image(dst.spec.retyped(S64))
     roots = run.upload(np.exp(-2j * np.pi * np.arange(_LONGEST // 2) / _LONGEST).view("float64"))
     for top, left in product(range(0, height, y.piece), range(0, width, x.piece)):
         piece = template[top : top + y.piece, left : left + x.piece]
         under = src.crop(Rect.between(left, top, src.width, src.height))
-        args = totals, under, tables, roots, run.upload(_spectrum(piece, x.tile, y.tile))
+        spectrum = run.upload_computed(
+            partial(_spectrum, piece, x.tile, y.tile), 16 * tiling.places
+        )
+        args = totals, under, tables, roots, spectrum
         correlate.launch((workers,), None, *args, x.tile, y.tile, x.step, y.step, top + left > 0)
         if top or left:
             run.finish()  # or every piece's spectrum would wait in memory
 
-    rows = max(ceil_div(dst.height, 2 * run.cores), 16)
+    rows = max(ceil_div(dst.height, 2 * run.target.cores), 16)
     bands = ceil_div(dst.height, rows)
     lines = run.image(totals.spec.sized(dst.width, 2 * bands))
     score_totals.launch((bands,), None, dst, totals, src, lines, rows, width, height, *sums)

@@ -90,11 +90,6 @@ class Described(MeasureOp[Finding]):
             raise ImageError(f"{image.width} pixels are too wide for {self.name}; `crop` the image")
         return image
 
-    def scratch(self, image: Spec) -> int:
-        size = image.width, image.height
-        cells, blocks = places(size, self.cell, self.cell), self.blocks_in(size)
-        return 4 * (cells[0] * cells[1] * self.bins + blocks[0] * blocks[1] * self.block_length)
-
     def cells(self, run: Run, image: View) -> Cells:
         columns, rows = places((image.width, image.height), self.cell, self.cell)
         histograms = run.array("float32", columns * rows * self.bins)

@@ -14,6 +14,9 @@ from clvision.core.view import View
 from clvision.ops.common.compact import Found, marking_lanes, new_marks
 from clvision.ops.common.draw import Drawing
 
+# A corner's row of the table, and its copies in the lists that the table is made of.
+_BYTES_A_CORNER = 64
+
 
 def keypoint_columns(position: str, strength: str) -> Columns:
     return (
@@ -28,7 +31,7 @@ def keypoint_columns(position: str, strength: str) -> Columns:
 
 
 def _peaks_kernel(run: Run, name: str, scores: View) -> Kernel:
-    rows = 32 if run.is_cpu else 2
+    rows = run.target.marking_rows
     return run.kernel("features/peaks.cl", name, T=scores.type, LANES=marking_lanes(run), ROWS=rows)
 
 
@@ -55,7 +58,7 @@ def joined(bands: list[Found]) -> Found:
         np.concatenate([band[column] for band in bands] or [np.empty(0, "int32")])
         for column in (0, 1, 2)
     )
-    return Found(x, y, values, len(x))
+    return Found(x, y, values, sum(band.total for band in bands))
 
 
 def ranked(strengths: NDArray) -> NDArray:
@@ -77,6 +80,9 @@ class Corners(MeasureOp[Found]):
     max = Integer(
         None, help="Keep the N strongest, ties in raster order; report how many there are."
     )
+
+    def bytes_kept(self, finding: Found) -> int:
+        return len(finding.x) * _BYTES_A_CORNER
 
     def report_total(self, run: Run, total: int) -> None:
         if self.max is not None:

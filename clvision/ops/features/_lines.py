@@ -45,10 +45,11 @@ class Edges:
         centre = self.spec.width // 2 * cos + self.spec.height // 2 * sin
         normals = np.column_stack([cos / rho, sin / rho, bins // 2 + 0.5 - centre / rho])
         counts = run.array("uint32", (angles + 2) * bins, zeroed=True)
-        voters = 1 if run.is_cpu else min(ceil_div(self.count, _GPU_PIXELS_PER_VOTER), 65535)
+        group = run.target.vote_group
+        voters = min(ceil_div(self.count, _GPU_PIXELS_PER_VOTER), 65535) if group else 1
         run.kernel(_SOURCE, "vote").launch(
             (angles, voters),
-            None if run.is_cpu else (32, 1),
+            group,
             *(counts, bins, run.upload(_fixed(normals)), angles, self.pixels, self.count),
         )
         table = View(counts.memory, 0, Strides(4, 4 * bins, 4), Spec(bins, angles + 2, 1, U32))

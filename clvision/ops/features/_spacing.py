@@ -29,7 +29,7 @@ def spaced(
     table[order, 2] = np.arange(count, dtype="int32")
     reach, squared = math.ceil(distance) - 1, Scalar(S64, math.ceil(distance * distance))
     points = run.upload(table), count, reach, squared
-    if run.is_cpu:
+    if run.target.spaces_in_turn:
         state = run.array("int32", count, zeroed=True)
         kernel = run.kernel(_SOURCE, "drop_in_turn")
         kernel.launch((1,), None, state, *points, settled, run.upload(order))

@@ -13,6 +13,8 @@ from clvision.ops.common.compact import Found, compact, new_marks
 from clvision.ops.features._keypoints import Corners, joined, keep_peaks, keypoint_columns, ranked
 
 _RING_RADIUS = 3
+# Up to this --max, the strongest so far are picked again after each band.
+_FEW = 100_000
 
 
 class Fast(Corners):
@@ -38,31 +40,41 @@ class Fast(Corners):
     def border_size(self) -> BorderSize:
         return BorderSize.of(_RING_RADIUS + 1)
 
-    def scratch(self, image: Spec) -> int:
-        return image.bytes + image.width * image.height // 4
-
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Found:
         bits = U8 if image.type is U8 else U16
         scores = run.image(image.spec.plane(bits))
         scores = scores._replace(left=image.left, top=image.top, full_image=image.image)
         marks, threshold = new_marks(run, image), min(self.threshold, bits.highest)
-        limits, source, rows = [Scalar(bits, threshold)], "features/fast_gpu.cl", 2
-        if run.is_cpu:
+        limits, source = [Scalar(bits, threshold)], "features/fast_gpu.cl"
+        if run.target.fast_tests_both_limits:
             limits.append(Scalar(bits, bits.highest - threshold))
-            source, rows = "features/fast_cpu.cl", 32
+            source = "features/fast_cpu.cl"
+        rows = run.target.marking_rows
         kernel = run.kernel(source, "mark_corners", T=image.type, BITS=bits, ROWS=rows)
         kernel.over_vectors(image.width, image.height, marks, scores, image, *limits)
         if not self.no_nms:
             marks = keep_peaks(run, marks, scores)
         own_marks = marks.crop(Rect(0, owned.top - image.top, marks.width, owned.height))
-        return compact(run, own_marks, scores.part(owned))
+        return self._strongest(compact(run, own_marks, scores.part(owned)))
+
+    def _strongest(self, found: Found) -> Found:
+        """Those that `--max` keeps, still in raster order."""
+        if self.max is None or len(found.x) <= self.max:
+            return found
+        kept = np.sort(ranked(found.values)[: self.max])
+        return Found(found.x[kept], found.y[kept], found.values[kept], found.total)
+
+    def bytes_kept(self, finding: Found) -> int:
+        is_few = self.max is not None and self.max <= _FEW
+        return 0 if is_few else super().bytes_kept(finding)
+
+    def merged(self, findings: list[Found]) -> list[Found]:
+        is_few = self.max is not None and self.max <= _FEW
+        return [self._strongest(joined(findings))] if is_few else findings
 
     def conclude(
         self, run: Run, findings: list[Found], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
-        x, y, scores, total = joined(findings)
+        x, y, scores, total = self._strongest(joined(findings))
         self.report_total(run, total)
-        if self.max is not None and total > self.max:
-            strongest = np.sort(ranked(scores)[: self.max])
-            x, y, scores = x[strongest], y[strongest], scores[strongest]
         return self.rows(x, y, scores - 1)

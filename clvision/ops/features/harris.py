@@ -14,9 +14,6 @@ from clvision.ops.common.compact import Found, blank_marks, compact
 from clvision.ops.features._keypoints import Corners, joined, keypoint_columns
 from clvision.ops.features._spacing import spaced
 
-# A tile's gradients, across and down, and the rows that one work-item walks.
-_CPU_TILE, _GPU_TILE = (64, 32, 32), (64, 32, 16)
-
 
 class Harris(Corners):
     """Find corners by the Harris response.
@@ -45,15 +42,12 @@ class Harris(Corners):
     def border_size(self) -> BorderSize:
         return BorderSize.of(self.gradient_size // 2 + self.block_size // 2 + 1)
 
-    def scratch(self, image: Spec) -> int:
-        return image.plane(F32).bytes + image.width * image.height // 8
-
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Found:
         """The candidates. The margin is the halo, so all of them lie in the owned rows."""
         marks = blank_marks(run, image)
         response = run.image(image.spec.plane(F32))._replace(left=image.left, top=image.top)
-        wide, high, rows = _CPU_TILE if run.is_cpu else _GPU_TILE
-        group = (1, 1) if run.is_cpu else (wide, high // rows)
+        wide, high, rows = run.target.harris_tile
+        group = (wide, high // rows) if run.target.shares_tiles else (1, 1)
         inner, overlap = image.spec.rect.shrunk(self.border_size()), self.block_size + 1
         tiles = ceil_div(inner.width, wide - overlap), ceil_div(inner.height, high - overlap)
         scale = (2 ** (self.gradient_size - 1) * self.block_size * float(image.spec.white)) ** -4
@@ -61,7 +55,7 @@ class Harris(Corners):
             "features/harris.cl",
             "harris_peaks",
             T=image.type,
-            LANES=run.lanes(F32),
+            LANES=run.target.lanes(F32),
             GRADIENT=self.gradient_size,
             BLOCK=self.block_size,
             WIDE=wide,

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from clvision.core.image import MAX_SIDE, S32, Spec
+from clvision.core.image import MAX_SIDE, Spec
 from clvision.core.kinds import Columns, MeasureOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
@@ -11,7 +11,7 @@ from clvision.core.region import Rect
 from clvision.core.text import counted
 from clvision.core.view import View
 from clvision.ops.common.draw import RED, Drawing
-from clvision.ops.features._lines import Edges, bin_count
+from clvision.ops.features._lines import Edges
 
 
 class Hough(MeasureOp[NDArray]):
@@ -42,11 +42,6 @@ class Hough(MeasureOp[NDArray]):
     def columns(self) -> Columns:
         ends = ((name, "int32") for name in ("x0", "y0", "x1", "y1"))
         return (*ends, ("length", "float32"), ("angle", "float32"), ("votes", "int32"))
-
-    def scratch(self, image: Spec) -> int:
-        """The owners, the votes, and a list that may hold every pixel."""
-        votes = 5 * (self.angles + 2) * bin_count(image, self.rho)
-        return 3 * image.plane(S32).bytes + 2 * image.bytes + votes
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         edges = Edges(run, image)

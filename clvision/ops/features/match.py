@@ -1,13 +1,15 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from clvision.core.errors import ImageError
-from clvision.core.graph import Node
 from clvision.core.image import F32, FILTER_TYPES, S16, S32, S64, U8, Kind, Spec
-from clvision.core.kinds import KernelOp, MappedOp
+from clvision.core.kinds import MappedOp
 from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import np
 from clvision.core.op import Alpha, Operands
-from clvision.core.params import Choice, Given
+from clvision.core.params import Choice
+from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.features import _fourier
 
@@ -18,7 +20,7 @@ _OF_PRODUCTS = METHODS[2:]
 _TERMS_IN_32_BITS, _EXACT_AREA = 2**15, 2**23
 
 
-class Match(KernelOp):
+class Match(MappedOp):
     """Score how well a template fits at each place.
 
     The result is f32, with a pixel for each place of the template's top left corner that keeps it
@@ -44,13 +46,6 @@ class Match(KernelOp):
     operands = Operands("The template.", any_size=True)
     method = Choice("ccoeff-norm", METHODS, help="How a fit is scored.")
 
-    def compose(self, image: Node, *operands: Node) -> Node | None:
-        template = operands[0].spec
-        # The planner would cut a template of the result's size into bands along with the result.
-        if self.infer(image.spec, template).rect == template.rect:
-            return None
-        return image.then(_Banded.like(self, size=(template.width, template.height)), *operands)
-
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         template = operands[0]
         if not image.rect.contains(template.rect):
@@ -68,13 +63,9 @@ class Match(KernelOp):
         size = image.width - template.width + 1, image.height - template.height + 1
         return image.plane(F32).sized(*size)
 
-    def _template_size(self, image: Spec) -> tuple[int, int]:
-        return (image.width + 1) // 2, (image.height + 1) // 2
-
-    def scratch(self, image: Spec) -> int:
-        if image.type is U8 and self.method in _OF_PRODUCTS:
-            return _fourier.scratch(image, self._template_size(image))
-        return 0
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        template = operands[0].rect
+        return [image.rows(box.top, box.bottom + template.height - 1), template]
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         template = run.read_image(operands[0])[..., 0]
@@ -82,15 +73,21 @@ class Match(KernelOp):
         small = width <= _TERMS_IN_32_BITS and template.size <= _EXACT_AREA
         exact = small and src.type is U8 and operands[0].type is U8
         weights, total = (S16, S64) if exact else (F32, F32)
-        values = template.astype("int64" if exact else "float64")
+        values = template if exact else template.astype("float64")
         with np.errstate(all="ignore"):
             if not exact and self.method == "ccoeff-norm":
                 values -= values[0, 0]
                 values = (values - values.mean()).astype("float32").astype("float64")
-            sums = Scalar(total, values.sum()), Scalar(total, (values * values).sum())
+            # Without a copy in 64 bits, which for a large template would outweigh a band.
+            squares = (
+                np.einsum("ij,ij", values, values, dtype="int64")
+                if exact
+                else (values * values).sum()
+            )
+            sums = Scalar(total, values.sum(dtype=squares.dtype)), Scalar(total, squares)
             padded = np.pad(values, ((0, 0), (0, 1))).astype(weights.dtype)
         method = METHODS.index(self.method)
-        transforms = run.is_cpu and exact and self.method in _OF_PRODUCTS
+        transforms = run.target.matches_by_fourier and exact and self.method in _OF_PRODUCTS
         if transforms and (tiling := _fourier.best_tiling(src.spec, (width, height))):
             _fourier.match(run, dst, src, template, tiling, method, *sums)
             return
@@ -98,24 +95,10 @@ class Match(KernelOp):
             "features/match.cl",
             "match",
             T=src.type,
-            LANES=run.lanes(F32),
-            ROWS=(8 if run.is_cpu else 4) if exact else 1,
+            LANES=run.target.lanes(F32),
+            ROWS=run.target.match_rows if exact else 1,
             EXACT=exact,
             WEIGHTS=weights,
             WINDOW=S32 if exact and template.size <= _TERMS_IN_32_BITS else total,
             METHOD=method,
         ).over_vectors(dst.width, dst.height, dst, src, run.upload(padded), width, height, *sums)
-
-
-class _Banded(Match, MappedOp):
-    name = "match"
-    size: Given[tuple[int, int]] = Given()
-
-    def compose(self, image: Node, *operands: Node) -> None:
-        return None
-
-    def _template_size(self, image: Spec) -> tuple[int, int]:
-        return self.size
-
-    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
-        return top, bottom + self.size[1] - 1

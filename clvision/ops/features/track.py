@@ -72,9 +72,6 @@ class Track(MeasureOp[NDArray]):
     def start(self) -> Track:
         return self.replace()
 
-    def scratch(self, image: Spec) -> int:
-        return 2 * image.bytes + Harris().scratch(image)
-
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         if operands:
             self._next_id = 0

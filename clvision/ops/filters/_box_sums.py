@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 from clvision.core.border import Border
-from clvision.core.image import F32, S32, U32, U64, Spec
+from clvision.core.image import F32, S32, U32, U64
 from clvision.core.launch import Run
 from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import View
 from clvision.ops.common import gpu_tile
-from clvision.ops.filters._scale import integer_scale, sum_range, sum_type
-from clvision.ops.filters._separable import band_rows, line_bytes, lines
+from clvision.ops.filters._scale import integer_scale, sum_range
+from clvision.ops.filters._separable import band_rows, lines
 from clvision.ops.geometry.transpose import Transpose
 
-_CPU_STRIP = 128
 _GPU_GROUP = 256
 _GPU_BAND_ROWS = 64
-
-
-def scratch(image: Spec, size: tuple[int, int]) -> int:
-    if image.type.is_float:
-        return 2 * image.bytes
-    totals = image.retyped(sum_type(*sum_range(image.type, size[0] * size[1]), narrow=False))
-    return max(totals.bytes, line_bytes(image, size[0]) // 2)
 
 
 def integer_sums(
@@ -43,9 +35,11 @@ def integer_sums(
         return
     total = U32 if scale.sum == S32 else U64
     defines = {"T": src.type, "TOTAL": total, "CHANNELS": src.channels, **scale.defines}
-    if run.is_cpu:
+    if run.target.sweeps_bands:
         # A band starts by adding up a whole window of rows, so under a tall one there are fewer.
-        rows = max(band_rows(run, dst.height, 32), min(2 * height, ceil_div(dst.height, run.cores)))
+        rows = max(
+            band_rows(run, dst.height, 32), min(2 * height, ceil_div(dst.height, run.target.cores))
+        )
         bands = ceil_div(dst.height, rows)
         spare = lines(run, src, scale, width, 2 * bands)
         kernel = run.kernel("filters/box_cpu.cl", "box", LANES=32, **defines)
@@ -63,7 +57,7 @@ def integer_sums(
 
 def float_means(run: Run, dst: View, src: View, size: tuple[int, int], border: Border) -> None:
     """Rows are turned into columns, whose runs are the ones that vectors can add."""
-    strip = _CPU_STRIP if run.is_cpu else 1
+    strip = run.target.float_box_strip
     kernel = run.kernel("filters/box_float.cl", "mean_of_runs", T=F32, STRIP=strip)
 
     def means_down(result: View, image: View, top: int, length: int) -> None:
@@ -78,8 +72,8 @@ def float_means(run: Run, dst: View, src: View, size: tuple[int, int], border: B
     # A CPU turns a few rows at a time into lines, if the room of a second image holds any.
     blocks = ceil_div(src.width, length) + 1
     pitch = -(-blocks * length * src.channels // lanes) * lanes
-    workers = min(src.samples * src.height // (pitch * lanes), 4 * run.cores)
-    if run.is_cpu and workers:
+    workers = min(src.samples * src.height // (pitch * lanes), 4 * run.target.cores)
+    if run.target.sweeps_bands and workers:
         upright, spare = run.image(dst.spec), run.array("float32", workers * pitch * lanes)
         across = run.kernel("filters/box_float.cl", "mean_of_row_runs", T=F32, STRIP=strip)
         across.launch((workers,), None, upright, src, border, length, spare, pitch)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clvision.core.border import Border
-from clvision.core.image import F32, S16, S32, S64, U16, Spec
+from clvision.core.image import F32, S16, S32, U16, Spec
 from clvision.core.launch import Run, Scalar, Struct
 from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import ceil_div
@@ -14,18 +14,10 @@ from clvision.ops.filters import _separable
 from clvision.ops.filters._matrix import Weights
 from clvision.ops.filters._scale import Scale, float_scale, integer_scale, sum_range
 
-_STENCIL_SIDE, _CPU_STENCIL_SIDE = 7, 3
+_STENCIL_SIDE = 7
 # A row of the matrix is unrolled, so a wider one would take long to build.
 _TILED_WIDTH = 15
 _STRIP = 512
-
-
-def scratch(image: Spec, weights: Weights) -> int:
-    height, width = weights.matrix.shape
-    rings = _ring_samples(width // 2 * image.channels) * S64.size * (image.height + 2 * height)
-    between = image.retyped(S64).sized(image.width, image.height + height).bytes
-    has_two_passes = image.type.is_float or max(width, height) // 2 > _separable.MAX_RADIUS
-    return max(_separable.line_bytes(image, width), rings + between * has_two_passes)
 
 
 def correlate(
@@ -34,7 +26,9 @@ def correlate(
     matrix, side = weights.matrix, max(weights.matrix.shape)
     if weights.is_integer and not src.type.is_float:
         sums = sum_range(src.type, *weights.totals)
-        scale = integer_scale(dst.type, sums, int(weights.divisor), truncate, narrow=run.is_cpu)
+        scale = integer_scale(
+            dst.type, sums, int(weights.divisor), truncate, narrow=run.target.has_short_lanes
+        )
     else:
         scale = float_scale(dst.type, weights.divisor, truncate)
     # Only the list of taps leaves out weights of 0, which would otherwise pass a NaN on.
@@ -47,7 +41,7 @@ def correlate(
         _two_passes(run, dst, src, *factors, border, scale)
     elif fits_tiles and gpu_tile.suits(run, src, *matrix.shape):
         _in_tiles(run, dst, src, matrix, border, scale)
-    elif may_weigh_all and side <= (_CPU_STENCIL_SIDE if run.is_cpu else _STENCIL_SIDE):
+    elif may_weigh_all and side <= run.target.stencil_side:
         _stencil(run, dst, src, matrix, border, scale)
     else:
         _taps(run, dst, src, matrix, len(matrix) // 2, border, scale)
@@ -80,7 +74,7 @@ def _stencil(run: Run, dst: View, src: View, matrix: NDArray, border: Border, sc
     radius_y, radius_x = (side // 2 for side in matrix.shape)
     shape = _separable.stencil_shape(run, dst, src, max(radius_x, radius_y))
     most = abs(matrix).sum() * max(src.type.highest, -src.type.lowest) if matrix.any() else 0
-    term = F32 if most <= 2**24 and not run.is_cpu else scale.sum
+    term = F32 if most <= 2**24 and run.target.sums_terms_in_floats else scale.sum
     defines = {"RADIUS_X": radius_x, "RADIUS_Y": radius_y, "TERM": term, **shape, **scale.defines}
     weights = (Scalar(term, weight) for weight in matrix.ravel().tolist())
     args = dst, src, border, Struct((scale.argument, *weights))
@@ -92,7 +86,7 @@ def _taps(
     run: Run, dst: View, src: View, matrix: NDArray, above: int, border: Border, scale: Scale
 ) -> None:
     """The matrix's first row lies `above` rows over the result's."""
-    if run.is_cpu:
+    if run.target.sweeps_bands:
         _taps_on_cpu(run, dst, src, matrix, above, border, scale)
         return
     y, x = np.nonzero(matrix)
@@ -121,7 +115,9 @@ def _taps_on_cpu(
     bands = ceil_div(dst.height, rows)
     rings = run.image(Spec(_ring_samples(reach), bands * height, 1, scale.sum))
     defines = {"T": src.type, "PAIRED": paired, "STRIP": _STRIP, **scale.defines}
-    kernel = run.kernel("filters/taps_cpu.cl", "weigh_taps", LANES=run.lanes(scale.sum), **defines)
+    kernel = run.kernel(
+        "filters/taps_cpu.cl", "weigh_taps", LANES=run.target.lanes(scale.sum), **defines
+    )
     window = reach, above, height, Scalar(scale.sum, start)
     kernel.launch((bands,), None, dst, src, border, *tables, *window, scale.argument, rings, rows)
 

@@ -10,7 +10,7 @@ import math
 from typing import NamedTuple
 
 from clvision.core.border import Border
-from clvision.core.image import F32, Spec
+from clvision.core.image import F32
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
@@ -57,12 +57,6 @@ def reach(kernel: GaussianKernel1D) -> int:
     return (coarse.radius + 4) * coarse.step
 
 
-def scratch(image: Spec, across: GaussianKernel1D, down: GaussianKernel1D) -> int:
-    """Two float images at a time: as wide as this one or the coarse grid, and shrunk in height."""
-    step = 1 if down.radius <= MAX_RADIUS else _Coarse.of(down).step
-    return 2 * image.retyped(F32).sized(image.width + 48, image.height // step + 48).bytes
-
-
 def _spline(x: NDArray) -> NDArray:
     outer, inner = (np.maximum(edge - abs(x), 0) ** 3 for edge in (2, 1))
     return np.asarray((outer - 4 * inner) / 6)
@@ -100,7 +94,7 @@ def blur(
 ) -> None:
     def launch(name: str, stage: Stage, image: View, result: View) -> View:
         scale = float_scale(result.type, truncate=truncate)
-        lanes = 32 if run.is_cpu else 4
+        lanes = run.target.multirate_lanes
         launcher = run.kernel(
             "filters/multirate.cl", name, T=image.type, LANES=lanes, **scale.defines
         )

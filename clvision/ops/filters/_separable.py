@@ -10,6 +10,7 @@ from clvision.core.image import S32, U8, U16, PixelType, Spec
 from clvision.core.launch import Argument, Define, Run
 from clvision.core.lazy import np
 from clvision.core.sizes import ceil_div
+from clvision.core.target import Target
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
 from clvision.ops.common.tables import on_device
@@ -29,16 +30,15 @@ _MOST_BANDS = 128
 
 def stencil_shape(run: Run, dst: View, src: View, radius: int) -> dict[str, Define]:
     """Vectors and rows for lib/stencil.h, few enough that widened sums stay in registers."""
-    lanes = run.lanes(src.type)
-    if not run.is_cpu:
-        # It is slow, too, if a work-item writes more than one vector of a row.
-        lanes = min(max(lanes >> max(radius - 1, 0), 4), run.lanes(dst.type))
+    lanes = run.target.lanes(src.type)
+    if run.target.stores_one_vector:
+        lanes = min(max(lanes >> max(radius - 1, 0), 4), run.target.lanes(dst.type))
     return {"T": src.type, "CHANNELS": src.channels, "LANES": lanes, "ROWS": 4}
 
 
-def sum_types(is_cpu: bool, narrowest: PixelType) -> dict[str, Define]:
+def sum_types(target: Target, narrowest: PixelType) -> dict[str, Define]:
     """For filters/weighted_sum.h. A GPU has no 16-bit lanes, but two such sums share a word."""
-    if is_cpu or narrowest.size > 2:
+    if target.has_short_lanes or narrowest.size > 2:
         return {"SUM": narrowest}
     return {"SUM": S32, "PAIRED_SUM": narrowest}
 
@@ -53,7 +53,7 @@ def small_blur(
     truncate: bool,
 ) -> None:
     """The mean under whole, symmetric weights, an odd number up to SMALL_SIDE each way."""
-    defines, scale = _small_arithmetic(run.is_cpu, src.type, across, down, truncate)
+    defines, scale = _small_arithmetic(run.target, src.type, across, down, truncate)
     # Bytes are summed in pairs, which leaves room for whole vectors.
     radius = 1 if src.type == U8 else max(len(across), len(down)) // 2
     kernel = run.kernel(
@@ -64,7 +64,7 @@ def small_blur(
 
 @lru_cache(maxsize=64)
 def _small_arithmetic(
-    is_cpu: bool, type: PixelType, across: tuple[int, ...], down: tuple[int, ...], truncate: bool
+    target: Target, type: PixelType, across: tuple[int, ...], down: tuple[int, ...], truncate: bool
 ) -> tuple[dict[str, Define], Argument]:
     """Kept, as working it out takes longer than a GPU takes to blur."""
     total = sum(across) * sum(down)
@@ -72,8 +72,10 @@ def _small_arithmetic(
         scale = float_scale(type, total)
     else:
         sums = sum_range(type, total)
-        scale = integer_scale(type, sums, total, truncate, narrow=is_cpu, built_in=True)
-    defines = scale.defines | sum_types(is_cpu, U16 if type == U8 else scale.sum)
+        scale = integer_scale(
+            type, sums, total, truncate, narrow=target.has_short_lanes, built_in=True
+        )
+    defines = scale.defines | sum_types(target, U16 if type == U8 else scale.sum)
     defines |= {"RADIUS_X": len(across) // 2, "ACROSS": ",".join(map(str, across))}
     defines |= {"RADIUS_Y": len(down) // 2, "DOWN": ",".join(map(str, down))}
     return defines, scale.argument
@@ -88,7 +90,7 @@ def blur_bytes(
     border: Border,
 ) -> None:
     """The nearest u8 under symmetric weights that are multiples of 2**-16 and add up to 1."""
-    scale = _byte_scale(run.is_cpu, len(across) // 2 + len(down) // 2 + 2)
+    scale = _byte_scale(run.target, len(across) // 2 + len(down) // 2 + 2)
     tables = _byte_weights(across), _byte_weights(down)
     separable(run, dst, src, *tables, border, scale, fraction_bits=_FRACTION_BITS)
 
@@ -101,16 +103,18 @@ def _byte_weights(weights: tuple[float, ...]) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=64)
-def _byte_scale(is_cpu: bool, products: int) -> Scale:
+def _byte_scale(target: Target, products: int) -> Scale:
     unit = 2**_FRACTION_BITS
-    scale = integer_scale(U8, sum_range(U8, unit), unit, False, narrow=is_cpu, built_in=True)
+    scale = integer_scale(
+        U8, sum_range(U8, unit), unit, False, narrow=target.has_short_lanes, built_in=True
+    )
     # Each product is cut short by half a unit on average.
     return scale.with_bias((unit + products) // 2)
 
 
 def band_rows(run: Run, height: int, least: int) -> int:
     """Rows for each work-item on a CPU: a multiple of `least`."""
-    bands = min(_BANDS_A_CORE * run.cores, _MOST_BANDS)
+    bands = min(_BANDS_A_CORE * run.target.cores, _MOST_BANDS)
     return ceil_div(height, bands * least) * least
 
 
@@ -155,8 +159,10 @@ def separable(
     defines["T"] = src.type
     args = dst, src, border, weights, radius_x, radius_y, scale.argument
     source = "filters/separable.cl"
-    if run.is_cpu:
-        kernel = run.kernel(source, "separable", LANES=run.lanes(scale.sum), ROWS=4, **defines)
+    if run.target.sweeps_bands:
+        kernel = run.kernel(
+            source, "separable", LANES=run.target.lanes(scale.sum), ROWS=4, **defines
+        )
         rows = band_rows(run, dst.height, 32)
         bands = ceil_div(dst.height, rows)
         kernel.launch((bands,), None, *args, lines(run, src, scale, len(across), 4 * bands), rows)

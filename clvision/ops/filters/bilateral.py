@@ -1,10 +1,9 @@
 import math
 
-from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import np
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.core.params import Integer, Number
 from clvision.core.region import BorderSize
 from clvision.core.sizes import round_up
@@ -71,14 +70,11 @@ class Bilateral(Blur):
         height = (image.height + 2 * self.reach) * image.channels
         return Spec(width + 2 * margin, height, 1, image.type), margin
 
-    def scratch(self, image: Spec) -> int:
-        return self._planes(image)[0].bytes
-
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         radius, (spec, margin) = self.reach, self._planes(src.spec)
         source, lanes = (
             "filters/bilateral.cl",
-            (_MOST_LANES if src.channels == 1 else 8) if run.is_cpu else 4,
+            run.target.bilateral_lanes[0 if src.channels == 1 else 1],
         )
         spread, bilateral = (
             run.kernel(source, name, T=src.type, CHANNELS=src.channels, LANES=lanes)

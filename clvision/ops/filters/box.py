@@ -6,7 +6,7 @@ from clvision.ops.common.window import Sized
 from clvision.ops.filters import _box_sums
 from clvision.ops.filters._blur import Blur
 from clvision.ops.filters._scale import float_scale
-from clvision.ops.filters._separable import SMALL_SIDE, line_bytes, separable, small_blur
+from clvision.ops.filters._separable import SMALL_SIDE, separable, small_blur
 
 # Up to here, adding every float under the window is faster than the method of fixed cost.
 _DIRECT_FLOAT_SIDE = 25
@@ -26,12 +26,8 @@ class Box(Blur, Sized):
     def border_size(self) -> BorderSize:
         return BorderSize.of_window(*self.window_size)
 
-    def scratch(self, image: Spec) -> int:
-        if self._is_odd_within(SMALL_SIDE):
-            return 0
-        if image.type.is_float and self._is_odd_within(_DIRECT_FLOAT_SIDE):
-            return line_bytes(image, self.window_size[0])
-        return _box_sums.scratch(image, self.window_size)
+    def full_rows(self, image: Spec) -> bool:
+        return image.type.is_float and not self._is_odd_within(_DIRECT_FLOAT_SIDE)
 
     def _is_odd_within(self, most: int) -> bool:
         return all(side % 2 and side <= most for side in self.window_size)

@@ -66,9 +66,6 @@ class Convolve(Bordered, Rounded, WindowOp):
         type = self.to or image.type
         return image.converted(type) if self.weights.is_mean else image.retyped(type)
 
-    def scratch(self, image: Spec) -> int:
-        return _correlation.scratch(image, self.weights)
-
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         border = self.kernel_border(src.spec)
         _correlation.correlate(run, dst, src, self.weights, border, self.truncates)

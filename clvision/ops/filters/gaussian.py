@@ -44,11 +44,8 @@ class Gaussian(Blur, Sized):
     def border_size(self) -> BorderSize:
         return BorderSize.of(*map(_multirate.reach, self.kernels[::-1]))
 
-    def scratch(self, image: Spec) -> int:
-        across, down = self.kernels
-        if max(across.radius, down.radius) > _separable.MAX_RADIUS:
-            return _multirate.scratch(image, across, down)
-        return _separable.line_bytes(image, 2 * across.radius + 1)
+    def full_rows(self, image: Spec) -> bool:
+        return max(kernel.radius for kernel in self.kernels) > _separable.MAX_RADIUS
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         across, down = self.kernels

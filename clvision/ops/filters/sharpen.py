@@ -1,7 +1,6 @@
-from clvision.core.graph import Node
 from clvision.core.image import FILTER_TYPES, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
-from clvision.core.op import Alpha, Operands
+from clvision.core.op import Alpha, Node, Operands
 from clvision.core.params import Given, Number
 from clvision.ops.common.options import Bordered
 from clvision.ops.filters.gaussian import MAX_SIGMA, Gaussian

@@ -41,6 +41,7 @@ class AcrossFrames(SequenceOp):
 
         for result in self.combine(run, colours()):
             assert latest is not None
+            result = result._replace(spec=result.spec.in_place_of(latest.spec))
             if len(whites) > 1:
                 result = result._replace(spec=result.spec.retyped(result.type))
             if self.averages:
@@ -85,7 +86,7 @@ class Fold:
             STATE=state,
             OUT=self.spec.type,
             METHOD=_METHODS.index(self.method),
-            LANES=self.run.lanes(state if state.size < 8 else S32),
+            LANES=self.run.target.lanes(state if state.size < 8 else S32),
             ROWS=4,
         )
 

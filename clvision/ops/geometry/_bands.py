@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from clvision.core.image import Spec
+from clvision.core.region import Rect
 
-def rows_read(first: int, last: int, height: int, mode: str) -> tuple[int, int]:
+
+def rows_read(first: int, last: int, image: Spec, mode: str) -> Rect:
     """The rows that hold rows first..last, which may lie outside, under a border rule."""
+    height = image.height
     if first >= 0 and last <= height:
-        return first, last
+        return image.rows(first, last)
     if mode == "wrap":
-        start = first % height
-        return (start, start + last - first) if start + last - first <= height else (0, height)
+        rows = image.rows(first % height, first % height + last - first)
+        return rows if rows.bottom <= height else image.rect
     if mode.startswith("reflect"):
         first, last = min(first, 2 * height - 1 - last), max(last, 1 - first)
-    first = min(max(first, 0), height - 1)
-    return first, min(max(last, first + 1), height)
+    return image.rows(first, last)

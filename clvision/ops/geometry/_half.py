@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from clvision.core.graph import Node
 from clvision.core.image import FILTER_TYPES, U8
 from clvision.core.launch import Run
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.core.params import Given
 from clvision.core.view import View
 from clvision.ops.common.options import Bordered, Rounded
@@ -38,7 +37,7 @@ class _ExactHalf(Resample):
     name = "pyramid"
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        if not (run.is_cpu and src.type == U8 and src.channels == 1):
+        if not (run.target.halves_bytes_exactly and src.type == U8 and src.channels == 1):
             super().apply(run, dst, src)
             return
         left, top = 1 - src.width % 2, 1 - src.image.height % 2 + 2 * dst.top - src.top

@@ -28,7 +28,7 @@ def with_detail(run: Run, smaller: View, detail: View) -> View:
     was = smaller.spec
     combine = _Combine(sign=1, to=was.type)
     level = run.apply(combine, _plain(detail), _doubled(run, smaller, detail))
-    spec = level.spec._replace(alpha=was.alpha, maximum=was.maximum, profiled=was.profiled)
+    spec = level.spec._replace(alpha=was.alpha, maximum=was.maximum, colour=was.colour)
     level = level._replace(spec=spec)
     return run.apply(ClampToWhite(), level) if was.maximum and was.type is not F32 else level
 
@@ -45,6 +45,7 @@ def _doubled(run: Run, smaller: View, like: View) -> View:
 
 
 class _Combine(PixelOp):
+    name = "pyramid"
     operands = Operands("The next level, enlarged.")
     averages = True
     sign: Given[int] = Given()

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from clvision.core.graph import Node
 from clvision.core.image import F32, Spec
 from clvision.core.kinds import MappedOp
 from clvision.core.launch import Run
 from clvision.core.lazy import np
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.core.params import Given
-from clvision.core.region import BorderSize
+from clvision.core.region import BorderSize, Rect
 from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
 from clvision.ops.common.bits import bits_of
@@ -36,60 +36,52 @@ class _Table(NamedTuple):
     length: int
 
 
-class Resample(Bordered, Rounded, MappedOp):
+class Resampling(Bordered, Rounded, MappedOp):
+    """The kernels. Their weights have the border `replicate` built in."""
+
     name = "resize"
     moves_pixels = True
-    across: Given[Axis] = Given()
-    down: Given[Axis] = Given()
+
+    @property
+    def filter(self) -> str:
+        """That of either side: they differ only between area and bilinear."""
+        raise NotImplementedError
+
+    def axes(self, image: Spec) -> tuple[Axis, Axis]:
+        """Across, and down."""
+        raise NotImplementedError
 
     @property
     def alpha(self) -> Alpha:
-        return Alpha.CHANNEL if self.across.filter == "nearest" else Alpha.WEIGHT
+        return Alpha.CHANNEL if self.filter == "nearest" else Alpha.WEIGHT
 
     @property
     def overshoots(self) -> bool:
-        return self.across.filter in ("bicubic", "lanczos")
-
-    def compose(self, image: Node, *operands: Node) -> Node | None:
-        """The weights have `replicate` built in; any other border is laid out beforehand."""
-        mode = self.border_mode()
-        if mode == "replicate":
-            return None
-        plain = self.replace(border=None, border_value=None)
-        if mode == "undefined":
-            (left, right), (top, bottom) = self.across.blind_ends(), self.down.blind_ends()
-            return image.then(plain).then(Invalidate(by=BorderSize(top, right, bottom, left)))
-        across, down = (axis._replace(margin=axis.overhang()) for axis in (self.across, self.down))
-        padded = image.then(Pad.like(self, by=BorderSize.of(down.margin, across.margin)))
-        return padded.then(plain.replace(across=across, down=down))
+        return self.filter in ("bicubic", "lanczos")
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        x, y = self.across, self.down
-        return image.sized(x.result, y.result).zoomed(x.result / x.source, y.result / y.source)
+        x, y = self.axes(image)
+        return image.resampled(x.result, y.result, (x.first, y.first), (x.step, y.step))
 
-    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
-        rows = taps(self.down)
-        return int(rows.first[top]), int(rows.first[bottom - 1]) + rows.length
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        rows = taps(self.axes(image)[1])
+        first, last = int(rows.first[box.top]), int(rows.first[box.bottom - 1])
+        return [image.rows(first, last + rows.length)]
 
-    def scratch(self, image: Spec) -> int:
-        if self.across.filter == "nearest" or self._tile(image.channels):
-            return 0
-        rows = min(image.height * self.down.result // self.down.source + 2, self.down.result)
-        return rows * image.width * image.channels * F32.size
-
-    def _tile(self, channels: int) -> int:
+    def _tile(self, x: Axis, y: Axis, channels: int) -> int:
         """How many of a row's samples the one-pass kernel can make at once; 0 if it cannot."""
-        x, length = self.across, taps(self.across).length
-        if max(length, taps(self.down).length) > _MOST_TAPS or x.source * channels < _LANES:
+        length = taps(x).length
+        if max(length, taps(y).length) > _MOST_TAPS or x.source * channels < _LANES:
             return 0
         room = (_CAPACITY - 2 * _LANES) // channels - length - 2
         pixels = max(room, 0) * x.result // x.source
         return min(pixels - pixels % (32 if pixels >= 32 else _LANES), 2048) * channels
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        rows = on_device(run, _row_table, self.down)
-        columns = on_device(run, _column_table, self.across, src.channels)
-        if self.across.filter == "nearest":
+        x, y = self.axes(src.image)
+        rows = on_device(run, _row_table, y)
+        columns = on_device(run, _column_table, x, src.channels)
+        if self.filter == "nearest":
             kernel = run.kernel("geometry/pick.cl", "pick", T=bits_of(src.type), ROWS=8, LANES=4)
             kernel.over_vectors(
                 dst.samples, dst.height, dst, src, rows.first, columns.first, dst.top, src.top
@@ -97,8 +89,8 @@ class Resample(Bordered, Rounded, MappedOp):
             return
         down = *rows, dst.top, src.top
         across = *columns, rounding_bias(src.spec, self.truncates)
-        if tile := self._tile(src.channels):
-            built_in = rows.length == 2 or (not run.is_cpu and rows.length <= 4)
+        if tile := self._tile(x, y, src.channels):
+            built_in = rows.length in run.target.resample_unrolled_taps
             careful = src.type.is_float or self.truncates
             kernel = run.kernel(
                 "geometry/resample.cl",
@@ -111,7 +103,9 @@ class Resample(Bordered, Rounded, MappedOp):
                 TAPS=rows.length if rows.length == columns.length and built_in else 0,
             )
             bands = ceil_div(dst.height, _LANES)
-            tiles, group = (1, 1) if run.is_cpu else (ceil_div(dst.samples, tile), _GPU_GROUP)
+            tiles, group = (
+                (ceil_div(dst.samples, tile), _GPU_GROUP) if run.target.shares_tiles else (1, 1)
+            )
             kernel.launch((tiles * group, bands), (group, 1), dst, src, tile, *down, *across)
             return
         between = run.image(src.spec.retyped(F32).sized(src.width, dst.height))
@@ -121,6 +115,33 @@ class Resample(Bordered, Rounded, MappedOp):
         )
         first.over_vectors(src.samples, dst.height, between, src, *down)
         second.over_pixels(dst.samples, dst.height, dst, between, *across)
+
+
+class Resample(Resampling):
+    """Along axes that have been worked out for one size of image, under any border."""
+
+    across: Given[Axis] = Given()
+    down: Given[Axis] = Given()
+
+    @property
+    def filter(self) -> str:
+        return self.across.filter
+
+    def axes(self, image: Spec) -> tuple[Axis, Axis]:
+        return self.across, self.down
+
+    def compose(self, image: Node, *operands: Node) -> Node | None:
+        """Any border but `replicate` is laid out beforehand."""
+        mode = self.border_mode()
+        if mode == "replicate":
+            return None
+        plain = self.replace(border=None, border_value=None)
+        if mode == "undefined":
+            (left, right), (top, bottom) = self.across.blind_ends(), self.down.blind_ends()
+            return image.then(plain).then(Invalidate(by=BorderSize(top, right, bottom, left)))
+        across, down = (axis._replace(margin=axis.overhang()) for axis in (self.across, self.down))
+        padded = image.then(Pad.like(self, by=BorderSize.of(down.margin, across.margin)))
+        return padded.then(plain.replace(across=across, down=down))
 
 
 def _row_table(run: Run, axis: Axis) -> _Table:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from clvision.core.image import U8, Spec
+from clvision.core.image import U8
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
@@ -22,10 +22,6 @@ _LEAST_SWEEP = 5
 
 def _strip_width(width: int) -> int:
     return _LANES * math.ceil(width / (_LANES * _MOST_STRIPS))
-
-
-def scratch(band: Spec) -> int:
-    return 4 * band.height * math.ceil(band.width / _strip_width(band.width))
 
 
 def strip_sums(run: Run, band: View) -> NDArray:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from clvision.core.border import KERNEL_MODES
+from clvision.core.description import Grid
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.kinds import MappedOp
 from clvision.core.launch import Argument, Define, Run
 from clvision.core.lazy import np
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.core.params import Choice, Flag, Given, Matrix, Rows, Size
+from clvision.core.region import Rect
 from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
 from clvision.ops.common.bits import bits_of, border_as_bits
@@ -95,8 +97,8 @@ class Sampler(Warping, MappedOp):
         taps, type, border = _TAPS[str(self.interpolation)], src.type, self.kernel_border(src.spec)
         if taps == 1:
             type, border = bits_of(type), border_as_bits(border)
-        lanes = 8 if run.is_cpu or taps * src.channels <= 2 else 4
-        rows = 128 if run.is_cpu else lanes
+        lanes = 8 if taps * src.channels <= 2 else run.target.wide_lanes
+        rows = run.target.warp_rows or lanes
         kernel = run.kernel(
             "geometry/warp.cl",
             "warp",
@@ -108,7 +110,8 @@ class Sampler(Warping, MappedOp):
             ROWS=rows,
             **defines,
         )
-        across, group = (ceil_div(dst.width, _TILE), None) if run.is_cpu else (dst.width, (32, 4))
+        group = run.target.warp_group
+        across = dst.width if group else ceil_div(dst.width, _TILE)
         items = across, ceil_div(dst.top % rows + dst.height, rows)
         bands, bias = (dst.top, src.top, src.image.height), rounding_bias(src.spec, self.truncates)
         kernel.launch(items, group, dst, src, border, *bands, bias, *places)
@@ -127,24 +130,28 @@ class MatrixWarp(Sampler):
                 f"the warp would give a {self.size[0]}x{self.size[1]} image, which is too large; "
                 "check its numbers, or give a smaller --size"
             )
-        return image.sized(*self.size)._replace(zoom=image.zoom if self.keeps_scale else None)
+        (a, b, left), (c, d, top), _ = self.to_source
+        if self.keeps_scale and (a, b, c, d) == (1, 0, 0, 1):
+            return image.resampled(*self.size, (left, top))
+        grid = image.grid.without_origin() if self.keeps_scale else Grid()
+        return image.sized(*self.size)._replace(grid=grid)
 
-    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
-        corners = [(x, y) for x in (0, self.size[0] - 1) for y in (top, bottom - 1)]
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        corners = [(x, y) for x in (0, self.size[0] - 1) for y in (box.top, box.bottom - 1)]
         heights, depths = (
             [a * x + b * y + c for x, y in corners] for a, b, c in self.to_source[1:]
         )
         # Near the horizon, rounding may send a pixel anywhere.
         if min(depths) * max(depths) <= 1e-2 * max(depth * depth for depth in depths):
-            return 0, image.height
+            return [image.rect]
         rows = [height / depth for height, depth in zip(heights, depths, strict=True)]
         spread = _TILE * sum(map(abs, self.to_source[1][:2])) / min(map(abs, depths))
         largest = max(map(abs, rows)) + spread
         if not largest < _FAR:
-            return 0, image.height
+            return [image.rect]
         reach = 3 + 1e-5 * largest
         first, last = math.floor(min(rows) - reach), math.ceil(max(rows) + reach)
-        return rows_read(first, last, image.height, self.border_mode())
+        return [rows_read(first, last, image, self.border_mode())]
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         source = src.image.width, src.image.height

@@ -24,6 +24,16 @@ class Axis(NamedTuple):
     margin: int = 0
     """Pixels that have been added at each end of the source, for a border other than replicate."""
 
+    @property
+    def step(self) -> float:
+        """Input pixels from each output pixel to the next."""
+        return self.source / self.result
+
+    @property
+    def first(self) -> float:
+        """Where the first output pixel lies in the input, margin included."""
+        return self.margin + ((self.step - 1) / 2 if self.centred else 0)
+
     def position(self, index: NDArray) -> NDArray:
         if self.filter == "double":  # puts each pixel back where `binomial` took it from
             return np.asarray((index - 1 + self.result % 2) * self.result)

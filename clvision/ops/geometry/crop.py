@@ -1,12 +1,13 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Spec
 from clvision.core.kinds import ViewOp
 from clvision.core.op import Alpha
 from clvision.core.params import Flag, Region
 from clvision.core.region import Rect
-from clvision.core.view import View
 
 
 class Crop(ViewOp):
@@ -46,12 +47,8 @@ class Crop(ViewOp):
                 f"crop --region {kept} does not lie inside the {image.width}x{image.height} "
                 "image; give a smaller region, or `pad` first"
             )
-        return image.sized(kept.width, kept.height)
+        return image.resampled(kept.width, kept.height, (kept.left, kept.top))
 
-    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
-        first = self.kept(image).top
-        return first + top, first + bottom
-
-    def view(self, src: View, top: int, bottom: int) -> View:
-        kept = self.kept(src.image)
-        return src.part(Rect(kept.left, kept.top + top, kept.width, bottom - top))
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        kept = self.kept(image)
+        return [box.moved(kept.left, kept.top)]

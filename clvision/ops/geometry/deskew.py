@@ -48,9 +48,6 @@ class Deskew(SurveyOp[Band]):
             image.pixel(self.border_value, "--border-value")
         return image
 
-    def scratch(self, image: Spec) -> int:
-        return _skew.scratch(image)
-
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Band:
         return Band(_skew.strip_sums(run, image), _on_grid(run, image))
 

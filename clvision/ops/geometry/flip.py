@@ -1,10 +1,13 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from clvision.core.image import Spec
 from clvision.core.kinds import MappedOp
 from clvision.core.launch import Run
 from clvision.core.op import Alpha
 from clvision.core.params import Choice
+from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.bits import bits_of
 
@@ -20,11 +23,17 @@ class Flip(MappedOp):
     moves_pixels = True
     axis = Choice("x", ("x", "y", "both"), help="The coordinate that is reversed.")
 
-    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
-        return (top, bottom) if self.axis == "x" else (image.height - bottom, image.height - top)
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        return image.mirrored(across=self.axis != "y", down=self.axis != "x")
+
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        return [box.mirrored_in(image.rect, across=self.axis != "y", down=self.axis != "x")]
+
+    def full_rows(self, image: Spec) -> bool:
+        return False
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        shape = {"CHANNELS": src.channels, "ROWS": 4 if run.is_cpu else 2}
+        shape = {"CHANNELS": src.channels, "ROWS": run.target.copy_rows}
         kernel = run.kernel("geometry/flip.cl", "flip", T=bits_of(src.type), **shape)
         source = src if self.axis == "x" else upside_down(src)
         kernel.over_vectors(dst.width, dst.height, dst, source, int(self.axis != "y"))

@@ -1,12 +1,14 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from clvision.core.border import KERNEL_MODES
 from clvision.core.image import Spec
 from clvision.core.kinds import MappedOp
 from clvision.core.launch import Run
 from clvision.core.op import Alpha
 from clvision.core.params import REQUIRED, Sides
-from clvision.core.region import BorderSize
+from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
 from clvision.ops.common.bits import bits_of, border_as_bits
 from clvision.ops.common.options import Bordered, border_option
@@ -29,10 +31,13 @@ class Pad(Bordered, MappedOp):
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         top, right, bottom, left = self.by
-        return image.sized(left + image.width + right, top + image.height + bottom)
+        size = left + image.width + right, top + image.height + bottom
+        return image.resampled(*size, (-left, -top))
 
-    def source_rows(self, top: int, bottom: int, image: Spec) -> tuple[int, int]:
-        return rows_read(top - self.by.top, bottom - self.by.top, image.height, self.border_mode())
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        return [
+            rows_read(box.top - self.by.top, box.bottom - self.by.top, image, self.border_mode())
+        ]
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         border = border_as_bits(self.kernel_border(src.spec))

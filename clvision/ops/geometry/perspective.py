@@ -3,7 +3,7 @@ from __future__ import annotations
 import math
 
 from clvision.core.errors import UsageError
-from clvision.core.graph import Node
+from clvision.core.op import Node
 from clvision.core.params import Matrix, Rows
 from clvision.ops.geometry._matrices import onto_corners, turns
 from clvision.ops.geometry._warp import ByMatrix

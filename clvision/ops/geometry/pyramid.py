@@ -61,9 +61,6 @@ class Pyramid(Bordered, Rounded, SequenceOp):
 
     def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
         for level in frames:
-            if self.kind == "laplacian":
-                need = 4 * level.spec.bytes + 2 * self.infer(level.spec).bytes
-                run.check_room(f"pyramid needs the whole {level.spec} image at once, which", need)
             for size in self.sizes(level.spec):
                 smaller = run.apply(Halve.like(self, size=size), level)
                 yield _laplacian.detail(run, level, smaller) if self.kind == "laplacian" else level

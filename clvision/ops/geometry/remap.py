@@ -1,11 +1,14 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from clvision.core.description import Grid
 from clvision.core.errors import ImageError
-from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.launch import Run
-from clvision.core.op import Operands
+from clvision.core.op import Node, Operands
 from clvision.core.params import Flag
+from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.geometry._interpolation import chosen
 from clvision.ops.geometry._warp import Sampler, Warping
@@ -55,7 +58,10 @@ class MapWarp(Sampler):
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
-        return image.sized(operands[0].width, operands[0].height)._replace(zoom=None)
+        return image.sized(operands[0].width, operands[0].height)._replace(grid=Grid())
+
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        return [image.rect, *[box] * len(operands)]
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         map_x, map_y = operands[0].channel(0), operands[-1].channel(operands[-1].channels - 1)

@@ -5,13 +5,12 @@ import re
 from typing import Any
 
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.graph import Node
 from clvision.core.image import MAX_SIDE, Spec
-from clvision.core.op import Alpha, Op
-from clvision.core.params import Choice, Flag, Param, Size, integer, real
+from clvision.core.op import Alpha, Node, Op
+from clvision.core.params import Choice, Flag, Given, Param, Size, integer, real
 from clvision.ops.common.options import Bordered, Rounded
 from clvision.ops.geometry._interpolation import chosen
-from clvision.ops.geometry._resample import Resample
+from clvision.ops.geometry._resample import Resample, Resampling
 from clvision.ops.geometry._weights import Axis
 
 # Each pixel of a side has its weights in a table on the host.
@@ -114,21 +113,47 @@ class Resize(Bordered, Rounded):
             raise ImageError(
                 f"resize would give a {width}x{height} image; a side may grow to at most {_LONGEST}"
             )
-        return image.sized(width, height).zoomed(width / image.width, height / image.height)
+        return image.resized(width, height)
 
     def drafted(self, image: Spec) -> Op | None:
         if not self.draft:
             return None
         return self.replace(size=self.result_size(image), scale=None, fit=None, draft=None)
 
-    def compose(self, image: Node, *operands: Node) -> Node:
-        was, now = image.spec, self.infer(image.spec)
+    def axes(self, image: Spec) -> tuple[Axis, Axis]:
+        (width, height), centred = self.result_size(image), self.sampling == "center"
         across, down = (
-            Axis(
-                a, b, chosen(self, was, "area" if b < a else "bilinear"), self.sampling == "center"
-            )
-            for a, b in ((was.width, now.width), (was.height, now.height))
+            Axis(was, now, chosen(self, image, "area" if now < was else "bilinear"), centred)
+            for was, now in ((image.width, width), (image.height, height))
         )
-        if now.rect == was.rect:
+        return across, down
+
+    def size_key(self, image: Spec, *operands: Spec) -> bool:
+        return self.infer(image).rect == image.rect
+
+    def compose(self, image: Node, *operands: Node) -> Node:
+        across, down = self.axes(image.spec)
+        if self.infer(image.spec).rect == image.spec.rect:
             return image
+        if self.border_mode() == "replicate":
+            return image.then(_AnySize.like(self, step=self, interpolation=across.filter))
         return image.then(Resample.like(self, across=across, down=down))
+
+
+class _AnySize(Resampling):
+    """Works its axes out from each image, so that one plan serves a folder of mixed sizes."""
+
+    name = "resize"
+    step: Given[Resize] = Given()
+    interpolation: Given[str] = Given()
+
+    @property
+    def filter(self) -> str:
+        return self.interpolation
+
+    def axes(self, image: Spec) -> tuple[Axis, Axis]:
+        # Colour that is weighted by alpha comes as f32, for which the same filters are chosen.
+        return self.step.axes(image)
+
+    def __str__(self) -> str:
+        return str(self.step)

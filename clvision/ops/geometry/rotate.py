@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import math
 
-from clvision.core.graph import Node
+from clvision.core.op import Node
 from clvision.core.params import REQUIRED, Flag, Number
 from clvision.ops.geometry._warp import Warping
 from clvision.ops.geometry.flip import Flip

@@ -1,10 +1,13 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from clvision.core.image import Spec
 from clvision.core.kinds import MappedOp
 from clvision.core.launch import Run
 from clvision.core.op import Alpha
 from clvision.core.params import Given
+from clvision.core.region import Rect
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.common.bits import bits_of
@@ -26,8 +29,14 @@ class Transpose(MappedOp):
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.transposed()
 
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        return [box.transposed()]
+
+    def full_rows(self, image: Spec) -> bool:
+        return False
+
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        _transpose(run, dst, src, dst.top)
+        _transpose(run, dst, src)
 
 
 class QuarterTurn(Transpose):
@@ -36,15 +45,21 @@ class QuarterTurn(Transpose):
     name = "rotate"
     clockwise: Given[bool] = Given()
 
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        return image.transposed().mirrored(across=self.clockwise, down=not self.clockwise)
+
+    def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
+        source = box.transposed()
+        return [source.mirrored_in(image.rect, across=not self.clockwise, down=self.clockwise)]
+
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         if self.clockwise:
-            _transpose(run, dst, upside_down(src), dst.top)
+            _transpose(run, dst, upside_down(src))
         else:
-            _transpose(run, upside_down(dst), src, src.width - dst.top - dst.height)
+            _transpose(run, upside_down(dst), src)
 
 
-def _transpose(run: Run, dst: View, src: View, left: int) -> None:
-    """The columns of `src` from `left` on become the rows of `dst`."""
+def _transpose(run: Run, dst: View, src: View) -> None:
     size = src.type.size
     tile = 64 if size * src.channels <= 4 else 32
     kernel = run.kernel(
@@ -56,9 +71,8 @@ def _transpose(run: Run, dst: View, src: View, left: int) -> None:
         TILE=tile,
         GROUP=_GPU_GROUP,
     )
-    # Tiles begin at whole vectors of the source, so the first may begin before `left`.
-    across, down = ceil_div(left % kernel.lanes + dst.height, tile), ceil_div(src.height, tile)
-    if run.is_cpu:
-        kernel.launch((across,), None, dst, src, left)
+    across, down = ceil_div(src.width, tile), ceil_div(src.height, tile)
+    if run.target.shares_tiles:
+        kernel.launch((across * _GPU_GROUP, down), (_GPU_GROUP, 1), dst, src)
     else:
-        kernel.launch((across * _GPU_GROUP, down), (_GPU_GROUP, 1), dst, src, left)
+        kernel.launch((across,), None, dst, src)

@@ -13,8 +13,6 @@ from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.geometry.crop import Crop
 
-_GPU_SEARCHERS = 32
-
 
 class Trim(SurveyOp[NDArray]):
     """Cut off the margins that have the top left corner's colour.
@@ -60,7 +58,7 @@ class TrimMargins(SurveyOp[Rect]):
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Rect:
         reaches = run.array("int32", 2 * image.height, zeroed=True)
         bounds = (run.upload(np.tile(ends, image.width)) for ends in (self.low, self.high))
-        searchers, group = (1, None) if run.is_cpu else (_GPU_SEARCHERS, (_GPU_SEARCHERS, 4))
+        searchers, _ = group = run.target.trim_group
         kernel = run.kernel("geometry/trim.cl", "trim", T=image.type)
         kernel.launch((searchers, image.height), group, image, *bounds, reaches)
         from_right, from_left = run.read(reaches).reshape(-1, 2).T

@@ -45,7 +45,7 @@ class Operator(NamedTuple):
             source,
             "stencil",
             OUT=dst.type,
-            **sum_types(run.is_cpu, sum_type),
+            **sum_types(run.target, sum_type),
             PARTS_FIT_S16=sum_type == S16,
             RADIUS_X=self.radius,
             RADIUS_Y=self.radius,
@@ -88,7 +88,7 @@ class DerivativeFilter(Bordered, WindowOp):
         self.kernel_border(image)
         signed = self.operator.signed_type(image.type, 2 if self.result == "sum" else 1)
         type = self.to or (image.type if self.result == "length" else signed)
-        return image.retyped(type)._replace(profiled=False)
+        return image.retyped(type)._replace(colour=None)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         border, result = self.kernel_border(src.spec), f"RESULT_{self.result}"

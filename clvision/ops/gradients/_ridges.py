@@ -48,10 +48,6 @@ class Ridges(Bordered, WindowOp):
             return Scalar(type, struct.unpack("=i", struct.pack("=f", strength))[0])
         return Scalar(type, min(math.floor(strength) << _DIRECTION_BITS, type.highest))
 
-    def scratch(self, image: Spec) -> int:
-        type = self._packing(image.type)[0]
-        return image.retyped(type).bytes + image.plane(type).bytes * (image.channels > 1)
-
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         type, as_float = self._packing(src.type)
         border, gradients = self.kernel_border(src.spec), run.image(src.spec.retyped(type))

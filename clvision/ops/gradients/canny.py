@@ -1,8 +1,8 @@
 from clvision.core.errors import UsageError
-from clvision.core.graph import Node
 from clvision.core.image import FILTER_TYPES, Kind, Spec
 from clvision.core.kinds import KernelOp
 from clvision.core.launch import Run
+from clvision.core.op import Node
 from clvision.core.params import Choice, Number
 from clvision.core.view import View
 from clvision.ops.common import components
@@ -17,9 +17,6 @@ _HIGH_OVER_LOW = 3
 
 class _Hysteresis(KernelOp):
     name = "canny"
-
-    def scratch(self, image: Spec) -> int:
-        return components.scratch(image)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         components.Components(run, src).keep_seeded(dst, src, level=STRONG)

@@ -29,7 +29,7 @@ class Phase(Rounded, PixelOp):
             self.refuse("rounding", reason="without --unsigned")
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        return image.retyped(self.to)._replace(profiled=False)
+        return image.retyped(self.to)._replace(colour=None)
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return PixelFunction("gradients/phase.cl", (self.truncates,), {"UNSIGNED": self.unsigned})

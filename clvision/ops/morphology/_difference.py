@@ -1,7 +1,7 @@
 """What the steps that subtract one form of the image from another share."""
 
-from clvision.core.graph import Node
 from clvision.core.image import Spec
+from clvision.core.op import Node
 from clvision.ops.arithmetic.subtract import Subtract
 
 

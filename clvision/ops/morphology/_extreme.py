@@ -6,11 +6,10 @@ from functools import cached_property
 from typing import ClassVar
 
 from clvision.core.border import Border
-from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.kinds import WindowOp
 from clvision.core.launch import Define, Run
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.core.params import Integer
 from clvision.core.region import BorderSize
 from clvision.core.view import View
@@ -70,12 +69,6 @@ class Extreme(Morphology, WindowOp):
             loses = image.type.lowest if self.largest else image.type.highest
             return Border("constant", (loses,) * image.channels, image.type)
         return super().kernel_border(image)
-
-    def scratch(self, image: Spec) -> int:
-        window = self.footprint
-        if max(window.reach) <= _STENCIL_RADIUS:
-            return 0
-        return _large.scratch(window, image)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         window, border = self.footprint, self.kernel_border(src.spec)

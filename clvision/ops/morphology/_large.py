@@ -23,19 +23,10 @@ from clvision.ops.common.window import Window
 
 _BOX_GROWTH = 6
 _CHORD_GROWTH = 3
-_STRIP_VECTORS = 32
-# Longer runs would not fit a GPU's registers, or would leave it too few work-items.
+# Longer runs would not fit a GPU's registers.
 _GPU_RUN_ACROSS = 33
-_GPU_RUN_DOWN = 128
 _GPU_ROUND_RADIUS = 24
 _GPU_GROUPS_A_CORE = 8
-
-
-def scratch(window: Window, image: Spec) -> int:
-    """Two tables, each longer than the image by the window."""
-    width = image.width + min(window.width, 2 * image.width if window.is_box else window.width)
-    height = image.height + min(window.height, 2 * image.height) * window.is_box
-    return 2 * image.sized(width, height).bytes
 
 
 def _cover(length: int, run: int) -> list[int]:
@@ -47,7 +38,7 @@ def _is_round(run: Run, src: View, window: Window) -> bool:
     """Whether kernels/morphology/extreme_round.cl can do it."""
     top, right, bottom, left = window.reach
     return (
-        not run.is_cpu
+        run.target.shares_tiles
         and src.type.size <= 2
         and 0 < top == bottom <= _GPU_ROUND_RADIUS
         and left == right <= _GPU_ROUND_RADIUS
@@ -100,7 +91,7 @@ class LargeWindow:
         )
         # Each band starts a window's height early, so there are no more than keep the GPU busy.
         groups = ceil_div(dst.spec.row_bytes, 4 * gpu_tile.GROUP)
-        bands = max(_GPU_GROUPS_A_CORE * self.run.cores // groups, 1)
+        bands = max(_GPU_GROUPS_A_CORE * self.run.target.cores // groups, 1)
         rows = max(ceil_div(dst.height, bands), window.height)
         items = groups * gpu_tile.GROUP, ceil_div(dst.height, rows)
         kernel.launch(items, (gpu_tile.GROUP, 1), dst, src, self.border, rows)
@@ -153,9 +144,9 @@ class LargeWindow:
                 run, margin = run * growth, window.reach.left
 
     def _across(self, dst: View, src: View, before: int, length: int) -> None:
-        if self.run.is_cpu:
+        if self.run.target.sweeps_bands:
             kernel = self._kernel("extreme_rows", "runs_across")
-            bands = min(dst.height, 8 * self.run.cores)
+            bands = min(dst.height, 8 * self.run.target.cores)
             lines = self._table(dst.width + length + 8 * kernel.lanes, 2 * bands)
             kernel.launch((bands,), None, dst, src, self.border, lines, before, length)
         elif length <= _GPU_RUN_ACROSS:
@@ -167,10 +158,10 @@ class LargeWindow:
             self._run_x(dst, src, before, length)
 
     def _down(self, dst: View, src: View, before: int, length: int) -> None:
-        if not self.run.is_cpu and length > _GPU_RUN_DOWN:
+        if length > (self.run.target.extreme_run_down or length):
             self._run_y(dst, src, before, length)
             return
-        strip = _STRIP_VECTORS if self.run.is_cpu else 1
+        strip = self.run.target.extreme_strip
         kernel = self._kernel("extreme_columns", "runs_down", STRIP=strip)
         items = ceil_div(dst.samples, strip * kernel.lanes), ceil_div(dst.height, length)
         kernel.launch(items, None, dst, src, self.border, before, length)

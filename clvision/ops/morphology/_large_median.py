@@ -13,17 +13,15 @@ from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.common.window import Window
 
-# Words of a window in bit planes: as many as beat the other methods on a CPU, for each size of
-# sample; and as many as a GPU's registers hold, for one result and for four.
-_CPU_WORDS = {1: 48, 2: 32, 4: 16}
+# Words of a window in bit planes: as many as a GPU's registers hold, for one result and for four.
 _GPU_WORDS = 128
 _GPU_WORDS_TOGETHER = 32
 # Words read by one launch, which a display's driver would stop if it took seconds.
 _LAUNCH_WORDS = 1 << 33
 
 
-def scratch(window: Window, image: Spec) -> int:
-    """The planes; or the workers' tables, of which there are as many as fit."""
+def _room(window: Window, image: Spec) -> int:
+    """For the workers' tables, of which there are as many as fit: no more than bit planes take."""
     tables = _rank_tables(window, image).bytes
     if _suits_histograms(window, image):
         tables = max(tables, _column_histograms(window, image).bytes)
@@ -32,9 +30,9 @@ def scratch(window: Window, image: Spec) -> int:
 
 def apply(run: Run, dst: View, src: View, window: Window, border: Border) -> None:
     across, down = _words(window)
-    if run.is_cpu and _suits_histograms(window, src.spec):
+    if run.target.median_by_histograms and _suits_histograms(window, src.spec):
         _by_histograms(run, dst, src, window, border)
-    elif not run.is_cpu or across * down <= _CPU_WORDS[src.type.size]:
+    elif not (most := run.target.median_bit_words) or across * down <= most[src.type.size]:
         _by_bits(run, dst, src, window, border)
     else:
         _by_ranks(run, dst, src, window, border)
@@ -85,7 +83,7 @@ def _by_bits(run: Run, dst: View, src: View, window: Window, border: Border) -> 
     corner = window.reach.left, window.reach.top
     cut.over_pixels(planes.width // bits, planes.height, planes, src, border, *corner)
     args = planes, run.upload(_masks(window)), (window.area - 1) // 2
-    quads = 1 if run.is_cpu else ceil_div(dst.width, 2)
+    quads = 1 if run.target.sweeps_bands else ceil_div(dst.width, 2)
     if in_registers:
         kernel.launch((quads, ceil_div(dst.height, 2), dst.channels), None, dst, *args)
         return
@@ -98,7 +96,7 @@ def _by_bits(run: Run, dst: View, src: View, window: Window, border: Border) -> 
 
 def _workers(run: Run, window: Window, image: Spec, each: Spec, jobs: int) -> tuple[int, View]:
     """How many work-items there are, and their tables."""
-    count = min(jobs, 4 * run.cores, scratch(window, image) // each.bytes)
+    count = min(jobs, 4 * run.target.cores, _room(window, image) // each.bytes)
     return count, run.image(each.sized(each.width, each.height * count))
 
 

@@ -1,5 +1,4 @@
-from clvision.core.graph import Node
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.ops.morphology._extreme import Morphology
 from clvision.ops.morphology.dilate import Dilate
 from clvision.ops.morphology.erode import Erode

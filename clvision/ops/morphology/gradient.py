@@ -1,4 +1,4 @@
-from clvision.core.graph import Node
+from clvision.core.op import Node
 from clvision.ops.morphology._difference import difference
 from clvision.ops.morphology._extreme import Morphology
 from clvision.ops.morphology.dilate import Dilate

@@ -12,8 +12,6 @@ from clvision.ops.morphology._network import network_source
 
 # Every method works on the image with its border laid out, which grows with the window.
 _LONGEST_SIDE = 2047
-_CPU_NETWORK_REACH = 4
-_GPU_NETWORK_REACH = 2
 _NINE = "morphology/median_nine.cl"
 
 
@@ -45,20 +43,17 @@ class Median(Bordered, Shaped, WindowOp):
         self.kernel_border(image)
         return image
 
-    def scratch(self, image: Spec) -> int:
-        small = max(self.window.reach) <= _GPU_NETWORK_REACH
-        return 0 if small else _large_median.scratch(self.window, image)
-
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         window, border = self.window, self.kernel_border(src.spec)
         reach = max(window.reach)
-        if reach > (_CPU_NETWORK_REACH if run.is_cpu else _GPU_NETWORK_REACH):
+        if reach > run.target.median_network_reach:
             _large_median.apply(run, dst, src, window, border)
             return
-        lanes = run.lanes(src.type)
-        keys = None if run.is_cpu else lanes if src.type.size == 4 else lanes // 2
-        is_nine = not run.is_cpu and src.type.size <= 2 and (reach, window.area) == (1, 9)
-        rows = 8 if (run.is_cpu and reach == 2) or (is_nine and src.type.size == 1) else 4
+        lanes = run.target.lanes(src.type)
+        by_keys = run.target.median_compares_keys
+        keys = None if not by_keys else lanes if src.type.size == 4 else lanes // 2
+        is_nine = by_keys and src.type.size <= 2 and (reach, window.area) == (1, 9)
+        rows = 8 if (not by_keys and reach == 2) or (is_nine and src.type.size == 1) else 4
         run.kernel(
             _NINE if is_nine else network_source(window, rows, src.channels, keys),
             "stencil",

@@ -5,11 +5,10 @@ from functools import cached_property
 
 from clvision.core.border import Border
 from clvision.core.errors import UsageError
-from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp, WindowOp
 from clvision.core.launch import Run
-from clvision.core.op import Operands
+from clvision.core.op import Node, Operands
 from clvision.core.params import Given
 from clvision.core.region import BorderSize
 from clvision.core.view import View

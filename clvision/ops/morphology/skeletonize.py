@@ -28,12 +28,9 @@ class Skeletonize(ObjectOp):
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U8)
 
-    def scratch(self, image: Spec) -> int:
-        return (8 * _pitch(image.width) + 4) * (image.height + 2)
-
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         def kernel(name: str) -> Kernel:
-            lanes, rows = word_lanes(run, src.type), 32 if run.is_cpu else 1
+            lanes, rows = word_lanes(run, src.type), run.target.thinning_rows
             return run.kernel("morphology/thin.cl", name, T=src.type, LANES=lanes, ROWS=rows)
 
         words, pitch, height = words_in(src.width), _pitch(src.width), src.height

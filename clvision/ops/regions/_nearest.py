@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
-from clvision.core.image import S32, S64, Spec
+from clvision.core.image import S32, S64
 from clvision.core.launch import Define, Run, Scalar
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
-from clvision.ops.common.components import WORD, team_size, word_lanes, words_in
+from clvision.ops.common.components import WORD, word_lanes, words_in
 
 _BAND = 24
 _TEAMS_PER_CORE = 16
@@ -17,11 +17,6 @@ _LEAST_ROWS = 4
 
 def _padded(width: int) -> int:
     return (words_in(width) + 1) * WORD
-
-
-def scratch(image: Spec) -> int:
-    bands, teams = ceil_div(image.height, _BAND), ceil_div(image.height, _LEAST_ROWS)
-    return _padded(image.width) * (12 * bands + 5 * teams)
 
 
 def farthest(image: View) -> int:
@@ -40,7 +35,7 @@ def find_nearest(
     padded, bands, lanes = _padded(width), ceil_div(height, _BAND), word_lanes(run, S32)
     far = math.isqrt(limit) + 1
     cost = S32 if (padded + WORD) ** 2 + far**2 <= S32.highest else S64
-    team = team_size(run)
+    team = run.target.team
     defines |= {"T": src.type, "CHANNELS": src.channels, "COST": cost, "TEAM": team}
     pack, carry, search = (
         run.kernel(source, name, LANES=lanes, ROWS=_BAND, **defines)
@@ -50,7 +45,7 @@ def find_nearest(
     pack.over_vectors(padded, height, sites, src, int(nonzero))
     carry.launch((padded // lanes,), (32,), above, below, sites, width, bands)
 
-    rows = max(ceil_div(height, _TEAMS_PER_CORE * run.cores), _LEAST_ROWS)
+    rows = max(ceil_div(height, _TEAMS_PER_CORE * run.target.cores), _LEAST_ROWS)
     teams = ceil_div(height, rows)
     gaps, anchors = (run.array("int32", teams * size) for size in (padded, words_in(width) + 2))
     args = dst, src, sites, above, below, gaps, anchors, rows, far, Scalar(S64, limit)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from clvision.core.image import U8, U32, Kind, PixelType, Spec
+from clvision.core.image import U8, U32, Kind, PixelType
 from clvision.core.launch import Argument, Define, Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import Array, View
-from clvision.ops.common import components
 from clvision.ops.common.components import Components, check_pixel_count, word_lanes, words_in
 
 _SHAPES = "regions/tally_shapes.cl"
@@ -20,11 +19,6 @@ _SHAPE = [("sum_x", "u8"), ("sum_y", "u8")] + [
 _VALUE = [("sum", "u8"), ("squares_low", "u8"), ("squares_high", "u8")] + [
     (name, "u4") for name in ("count", "not_lowest", "highest", "unused")
 ]
-
-
-def scratch(image: Spec) -> int:
-    """Labelling, its result, and a table for as many objects as a mask can have."""
-    return components.scratch(image) + (4 + _SLOT_WORDS) * image.width * image.height
 
 
 class Survey(NamedTuple):
@@ -78,6 +72,8 @@ class Tally:
         _launch(run, _SHAPES, "tally_shapes", labels, self._shapes, *self._lookup())
 
     def _table(self) -> Array:
+        # The host makes its columns from a copy.
+        self._run.check_table("the table of objects", 2 * 4 * _SLOT_WORDS * self._slots)
         return self._run.array("uint32", _SLOT_WORDS * self._slots, zeroed=True)
 
     def _lookup(self) -> tuple[Argument, ...]:

@@ -1,9 +1,8 @@
 from clvision.core.errors import ImageError
-from clvision.core.graph import Node
 from clvision.core.image import INTEGER_TYPES, U8, Kind, Spec
 from clvision.core.kinds import KernelOp
 from clvision.core.launch import Run
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.core.params import Integer
 from clvision.core.view import View
 from clvision.ops.arithmetic.select import Select
@@ -49,9 +48,6 @@ class Despeckle(ObjectOp):
 class _DespeckleLabels(KernelOp):
     name = "despeckle"
     min_area = Despeckle.min_area
-
-    def scratch(self, image: Spec) -> int:
-        return _tally.scratch(image)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         if _tally.is_mask(run, src):

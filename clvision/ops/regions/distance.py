@@ -22,9 +22,6 @@ class Distance(ObjectOp):
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U32 if self.squared else F32)
 
-    def scratch(self, image: Spec) -> int:
-        return _nearest.scratch(image)
-
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         limit = _nearest.farthest(src)
         _nearest.find_nearest(

@@ -1,6 +1,6 @@
 import math
 
-from clvision.core.image import INTEGER_TYPES, MAX_SIDE, Spec
+from clvision.core.image import INTEGER_TYPES, MAX_SIDE
 from clvision.core.kinds import WindowOp
 from clvision.core.launch import Run
 from clvision.core.params import Number
@@ -27,9 +27,6 @@ class ExpandLabels(WindowOp):
 
     def border_mode(self) -> str:
         return "replicate"
-
-    def scratch(self, image: Spec) -> int:
-        return _nearest.scratch(image)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         # Comparing roots lets a distance typed as the root of 13 reach what lies that far.

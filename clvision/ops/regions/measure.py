@@ -56,9 +56,6 @@ class Measure(MeasureOp[Mapping[str, NDArray]]):
     def columns(self) -> Columns:
         return _SHAPE + _INTENSITY
 
-    def scratch(self, image: Spec) -> int:
-        return _tally.scratch(image)
-
     def _labels(self, run: Run, image: View) -> View:
         if self.objects == "labels":
             return image

@@ -50,10 +50,6 @@ class Watershed(ObjectOp):
             raise ImageError("watershed needs integers as markers; use `depth --to s32` on them")
         return image.plane(U32)
 
-    def scratch(self, image: Spec) -> int:
-        # Heights and links, the markers' labels, and a basin for every fourth pixel.
-        return 20 * (image.width + WORD) * (image.height + 2)
-
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         markers = operands[0] if operands else None
         if markers and _tally.is_mask(run, markers):
@@ -84,7 +80,7 @@ class _Basins:
 
     def _kernel(self, name: str) -> Kernel:
         run = self._run
-        shape = {"LANES": word_lanes(run, F32), "ROWS": 16 if run.is_cpu else 1}
+        shape = {"LANES": word_lanes(run, F32), "ROWS": run.target.basin_rows}
         return run.kernel("regions/merge_basins.cl", name, T=self._marker_type, **shape)
 
     def _over_words(self, name: str, *args: Argument) -> None:

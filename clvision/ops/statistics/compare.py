@@ -13,7 +13,7 @@ from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
 from clvision.ops.common.draw import Drawing
 from clvision.ops.common.regions import Invalidate
-from clvision.ops.common.summary import Summary, joined, summarize, summary_scratch
+from clvision.ops.common.summary import Summary, joined, summarize
 from clvision.ops.statistics._difference import Alike, Distance, Exceeds, Highlight, common_form
 
 _SSIM_REACH = 3
@@ -77,10 +77,6 @@ class Compare(MeasureOp[Differences]):
 
     def border_size(self) -> BorderSize:
         return BorderSize.of(_SSIM_REACH)
-
-    def scratch(self, image: Spec) -> int:
-        widest = image._replace(type=F32, channels=4)
-        return 3 * widest.bytes + image.width * image.height + summary_scratch(widest)
 
     def _span(self, first: Spec, second: Spec) -> float:
         spans = (s.white - (0 if s.type.is_float else s.type.lowest) for s in (first, second))
@@ -150,7 +146,7 @@ def _similarities(run: Run, first: View, second: View, span: float) -> Summary:
         return Summary()
     result = run.image(Spec(inner.width, inner.height, first.channels, F32))
     kernel = run.kernel(
-        "statistics/ssim.cl", "ssim", T=first.type, LANES=8 if run.is_cpu else 4, ROWS=24
+        "statistics/ssim.cl", "ssim", T=first.type, LANES=run.target.wide_lanes, ROWS=24
     )
     kernel.over_vectors(result.samples, result.height, result, first, second, 1 / span)
     return joined(summarize(run, result))._replace(minus_infinite=0, plus_infinite=0)

@@ -12,7 +12,7 @@ from clvision.core.view import View
 from clvision.ops.common.histogram import MOST_BINS, Counting, counts_between
 from clvision.ops.common.keys import keys_of
 
-_PLOT = Spec(512, 256, 3, U8, profiled=False)
+_PLOT = Spec(512, 256, 3, U8)
 _LARGEST_F32 = 3.4028234e38
 
 
@@ -66,6 +66,12 @@ class Histogram(Counting, MeasureOp[NDArray]):
         channel, bin = _numbering(image.channels, len(edges) - 1)
         counts = self.merged(findings)[0].ravel() if findings else np.zeros_like(bin)
         return {"channel": channel, "bin": bin, "value": edges[bin], "count": counts}
+
+    def empty_table(self) -> NDArray:
+        return np.zeros(12, [("count", "int64")])  # as many bins for each of 1 to 4 channels
+
+    def drawing(self, canvas: Spec) -> Spec:
+        return _PLOT.in_place_of(canvas)
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         counts = table["count"].reshape(image.channels, -1)

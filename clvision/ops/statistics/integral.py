@@ -7,7 +7,6 @@ from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import View
 
 _SOURCE = "statistics/integral.cl"
-_GPU_GROUP = 128
 # A band's 32-bit sum holds this many 16-bit samples.
 _TALLEST_BAND = 1 << 16
 
@@ -32,20 +31,19 @@ class Integral(KernelOp):
         if image.width * image.height * image.type.highest > S64.highest:
             raise ImageError(f"integral cannot sum a {image} image in 64 bits; `crop` it")
         to = self.to or (S32 if image.type.is_signed else U32)
-        return image.retyped(to)._replace(profiled=False)
-
-    def scratch(self, image: Spec) -> int:
-        return (image.width + 32) * image.channels * (image.height + 32) * 2
+        return image.retyped(to)._replace(colour=None)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         # Sums of unsigned samples only grow, so the last one tells whether all fit.
         grows = src.type.size < 4 and not src.type.is_signed and dst.type is U32
         sum = U32 if grows else S64
-        step_rows = 8 if run.is_cpu else (16 if src.channels == 1 else 8) * 4 // sum.size
+        step_rows = (
+            8 if run.target.sweeps_bands else (16 if src.channels == 1 else 8) * 4 // sum.size
+        )
         band_height = step_rows
-        if run.is_cpu:
-            band_height = min(max(ceil_div(src.height, 2 * run.cores), 16), _TALLEST_BAND)
-        count, lanes = ceil_div(src.height, band_height), 8 if run.is_cpu else 4
+        if run.target.sweeps_bands:
+            band_height = min(max(ceil_div(src.height, 2 * run.target.cores), 16), _TALLEST_BAND)
+        count, lanes = ceil_div(src.height, band_height), run.target.wide_lanes
         band_sums, sums_above, integrate = (
             run.kernel(
                 _SOURCE,
@@ -64,7 +62,7 @@ class Integral(KernelOp):
         overflow = totals if grows else run.array("int32", 1, zeroed=True)
         band_sums.over_vectors(src.samples, count, bands, src, band_height)
         sums_above.over_pixels(src.samples, 1, bands, totals, src.samples)
-        group = 1 if run.is_cpu else _GPU_GROUP
+        group = run.target.team
         integrate.launch((count * group,), (group,), dst, src, bands, band_height, overflow)
 
         if _might_overflow(src.spec, dst.type) and (

@@ -41,13 +41,9 @@ class Minmax(MeasureOp[list[Extreme]]):
         found = ("extreme", "U3"), ("value", ""), ("count", "int64")
         return ("channel", "int32"), *found, ("x", "int32"), ("y", "int32")
 
-    def scratch(self, image: Spec) -> int:
-        listed = 2 * image.channels * min(self.locations, image.width * image.height)
-        return 2 * Pieces(image, single_rows=True).bytes(_FIELDS) + 8 * listed
-
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> list[Extreme]:
         # One work-item searches a piece, which on a GPU must therefore be short.
-        pieces = Pieces(image.spec, single_rows=not run.is_cpu)
+        pieces = Pieces(image.spec, single_rows=not run.target.sweeps_bands)
         kernel = run.kernel(_SOURCE, "find_extremes", T=image.type)
         ends, searches, listed = [], [], 0
         for channel, fields in enumerate(pieces.reduce(run, kernel, _FIELDS, image)):

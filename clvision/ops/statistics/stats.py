@@ -8,7 +8,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.op import Alpha
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.common.summary import Summary, by_channel, summarize, summary_scratch
+from clvision.ops.common.summary import Summary, by_channel, summarize
 
 
 class Stats(MeasureOp[list[Summary]]):
@@ -28,9 +28,6 @@ class Stats(MeasureOp[list[Summary]]):
     def columns(self) -> Columns:
         numbers = ("min", ""), ("max", ""), ("mean", "float64"), ("stddev", "float64")
         return ("channel", "int32"), *numbers, ("sum", "")
-
-    def scratch(self, image: Spec) -> int:
-        return summary_scratch(image)
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> list[Summary]:
         return summarize(run, image)

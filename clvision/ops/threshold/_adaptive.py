@@ -51,17 +51,16 @@ class Sauvola(Masking, Bordered, WindowOp):
         self.kernel_border(image)
         return super().infer(image)
 
-    def scratch(self, image: Spec) -> int:
-        return 16 * (image.width + 32) * image.height
-
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         width, height = self.size
         # The squares are summed about the mean, which is at most half the range from them.
         fits = width * height * (src.type.highest / 2 + 1) ** 2 < 1 << 31
-        sum, lanes = U32 if fits and src.type is U8 else U64, 8 if run.is_cpu else 4
-        band_height = max(ceil_div(src.height, 2 * run.cores) if run.is_cpu else 32, height)
+        sum, lanes = U32 if fits and src.type is U8 else U64, run.target.wide_lanes
+        band_height = max(
+            ceil_div(src.height, 2 * run.target.cores) if run.target.sweeps_bands else 32, height
+        )
         bands = ceil_div(src.height, band_height)
-        columns = Spec(src.width, bands if run.is_cpu else src.height, 1, sum)
+        columns = Spec(src.width, bands if run.target.sweeps_bands else src.height, 1, sum)
         passed, failed = (int(outcome.values[0]) for outcome in self.outcomes())
         args = (
             *(dst, src, run.image(columns), run.image(columns)),
@@ -70,7 +69,7 @@ class Sauvola(Masking, Bordered, WindowOp):
         )
         kernel = run.kernel(_SOURCE, "down_columns", T=src.type, SUM=sum, LANES=lanes)
         kernel.over_vectors(src.width, bands, *args)
-        if not run.is_cpu:
+        if not run.target.sweeps_bands:
             length = round_up(max(width, 16), lanes)
             kernel = run.kernel(_SOURCE, "along_rows", T=src.type, SUM=sum, LANES=lanes)
             kernel.over_pixels(ceil_div(src.width, length), src.height, *args, length)

@@ -19,7 +19,7 @@ from clvision.ops.common.histogram import (
     value_counts,
 )
 from clvision.ops.common.keys import keys_of
-from clvision.ops.common.summary import Summary, joined, summarize, summary_scratch
+from clvision.ops.common.summary import Summary, joined, summarize
 from clvision.ops.threshold._fixed import Fixed, Masking
 
 _FLOAT_BINS = 256
@@ -65,9 +65,6 @@ class WideOtsu(Masking, SurveyOp[Summary]):
     """Finds the range of 32-bit values, to lay bins over it."""
 
     name = "threshold"
-
-    def scratch(self, image: Spec) -> int:
-        return summary_scratch(image)
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Summary:
         return summarize(run, image, sums=False)[0]

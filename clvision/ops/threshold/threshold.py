@@ -1,5 +1,5 @@
 from clvision.core.errors import UsageError
-from clvision.core.graph import Node
+from clvision.core.op import Node
 from clvision.core.params import Choice, Flag, Number, Size
 from clvision.ops.common.options import Bordered
 from clvision.ops.common.window import MAX_RADIUS, Sized

@@ -84,7 +84,7 @@ class _Frames(KernelOp):
             "CHROMA_STEP": layout.chroma_step,
             "BLACK": int(coding.black),
             "WEIGHTS": ",".join(map(str, weights)),
-            "LANES": 16 if run.is_cpu else 4,
+            "LANES": run.target.yuv_lanes,
         }
         return run.kernel(f"tone/{name}.cl", name, **defines)
 
@@ -122,7 +122,7 @@ class ToYuv(_Frames):
                 f"{self.layout} needs grey or RGB, not {image.channels} channels; "
                 "choose some with `channel`"
             )
-        return Spec(frame_bytes(self.layout, image.width, image.height), 1, 1, U8, profiled=False)
+        return Spec(frame_bytes(self.layout, image.width, image.height), 1, 1, U8)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         places = _places(self.layout, src.width, src.height)

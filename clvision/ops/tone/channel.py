@@ -2,10 +2,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from clvision.core.errors import ImageError
-from clvision.core.graph import Node
 from clvision.core.image import MAX_CHANNELS, Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.core.params import REQUIRED, Param, integer
 
 _LETTERS = "rgba"
@@ -76,8 +75,8 @@ class Channel(PixelOp):
         colours = image.channels - image.alpha
         alpha = image.alpha and len(indices) in (2, 4) and indices[-1] == colours
         same_colours = indices[: len(indices) - alpha] == tuple(range(colours))
-        profiled = image.profiled and same_colours
-        return image._replace(channels=len(indices), alpha=alpha, profiled=profiled)
+        colour = image.colour if same_colours else None
+        return image._replace(channels=len(indices), alpha=alpha, colour=colour)
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         picks = {"PICKS": ",".join(map(str, self.indices(image)))}

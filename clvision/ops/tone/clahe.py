@@ -38,10 +38,6 @@ class Clahe(KernelOp):
         uneven = bool(width % across or height % down)
         return width // across + uneven, height // down + uneven
 
-    def scratch(self, image: Spec) -> int:
-        entries = self.grid[0] * self.grid[1] * image.channels * (int(image.white) + 1)
-        return entries * (4 + image.type.size) + 2 * image.bytes * (image.valid is not None)
-
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         valid = src.spec.valid
         if valid is None:
@@ -61,7 +57,7 @@ class Clahe(KernelOp):
                 name,
                 T=src.type,
                 CHANNELS=src.channels,
-                LANES=8 if run.is_cpu else 4,
+                LANES=run.target.wide_lanes,
                 ROWS=8,
             )
             for name in ("count", "make_tables", "blend")
@@ -70,8 +66,12 @@ class Clahe(KernelOp):
         width, height = self._tile_size(src.width, src.height)
         area, tables = width * height, across * down * src.channels
         limit = max(int(min(self.clip * area / bins, area)), 1) if self.clip else area
-        group = 1 if run.is_cpu else _GPU_GROUP
-        strips = 1 if run.is_cpu else max(min(16 * run.cores // (across * down), height // 8), 1)
+        group = run.target.team
+        strips = (
+            1
+            if run.target.sweeps_bands
+            else max(min(16 * run.target.cores // (across * down), height // 8), 1)
+        )
 
         histograms = run.array("uint32", tables * bins, zeroed=True)
         tiles = Border("reflect101"), width, height, bins

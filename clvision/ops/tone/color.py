@@ -1,9 +1,8 @@
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.graph import Node
 from clvision.core.image import F32, U8, U16, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
 from clvision.core.launch import Define
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.core.params import Choice
 from clvision.ops.common.options import Rounded
 from clvision.ops.common.white import WithWhite
@@ -89,9 +88,9 @@ class Color(Rounded, PixelOp):
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         alpha = image.alpha or self.to == "rgba"
-        profiled = image.profiled and image.channels > 2 and not self.converts
+        colour = image.colour if image.channels > 2 and not self.converts else None
         channels = 4 if alpha or image.channels % 2 == 0 else 3
-        return image._replace(channels=channels, alpha=alpha, profiled=profiled)
+        return image._replace(channels=channels, alpha=alpha, colour=colour)
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         to_rgb, white = self.from_ in _SPACES, float(image.opaque)

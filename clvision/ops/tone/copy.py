@@ -1,5 +1,4 @@
-from clvision.core.graph import Node
-from clvision.core.op import Alpha, Op
+from clvision.core.op import Alpha, Node, Op
 
 
 class Copy(Op):

@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from clvision.core.errors import ImageError
-from clvision.core.graph import Node
 from clvision.core.image import F32, U8, U16, Kind, PixelType, Spec
 from clvision.core.kinds import SurveyOp
 from clvision.core.launch import Run, Scalar
 from clvision.core.lazy import np
+from clvision.core.op import Node
 from clvision.core.params import REQUIRED, Integer, Type
 from clvision.core.region import Rect
 from clvision.core.sizes import ceil_div

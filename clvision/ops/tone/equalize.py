@@ -6,7 +6,6 @@ from clvision.core.op import Op
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.histogram import Counting, value_counts
-from clvision.ops.tone.copy import Copy
 from clvision.ops.tone.lut import Lut
 
 
@@ -27,7 +26,7 @@ class Equalize(Counting, SurveyOp[NDArray]):
 
     def decide(self, run: Run, findings: list[NDArray], image: Spec) -> Op:
         if not findings:
-            return Copy()
+            return Lut.with_values({"entries": np.zeros((1, 1), image.type.dtype)})  # 0 stays 0
         [counts] = self.merged(findings)
         tables = np.empty(counts.shape, image.type.dtype)
         for table, own in zip(tables, counts, strict=True):

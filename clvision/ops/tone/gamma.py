@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from clvision.core.graph import Node
 from clvision.core.image import FILTER_TYPES, PixelType, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.lazy import NDArray, np
+from clvision.core.op import Node
 from clvision.ops.common.fractions import Ratio, exact
 from clvision.ops.common.white import with_white_at_one
 from clvision.ops.tone.lut import Lut

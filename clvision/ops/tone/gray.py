@@ -1,6 +1,6 @@
-from clvision.core.graph import Node
 from clvision.core.image import Spec
 from clvision.core.kinds import PixelFunction, PixelOp
+from clvision.core.op import Node
 from clvision.core.params import Choice
 from clvision.ops.common.options import Rounded
 
@@ -23,7 +23,7 @@ class Gray(Rounded, PixelOp):
         return image if image.spec.channels == 1 else None
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        return image._replace(channels=1, profiled=False)
+        return image._replace(channels=1, colour=None)
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         red, green, blue = WEIGHTS[self.matrix]

@@ -75,7 +75,7 @@ class Lut(Retyping, PixelOp):
         if result.type is image.type and highest <= (image.maximum or -1):
             result = result._replace(maximum=image.maximum)
         if columns > image.channels:
-            result = result._replace(channels=columns, kind=Kind.PICTURE, profiled=False)
+            result = result._replace(channels=columns, kind=Kind.PICTURE, colour=None)
         return result
 
     def _typed(self, type: PixelType) -> NDArray:

@@ -46,7 +46,7 @@ class Merge(PixelOp):
             maximum=image.maximum
             if all(one.maximum == image.maximum for one in operands)
             else None,
-            profiled=image.profiled and not image.alpha and channels - alpha == image.channels,
+            colour=image.colour if not image.alpha and channels - alpha == image.channels else None,
         )
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:

@@ -1,13 +1,12 @@
 from clvision.core.errors import UsageError
-from clvision.core.graph import Node
 from clvision.core.image import Kind, Spec
 from clvision.core.kinds import SurveyOp
 from clvision.core.launch import Run
-from clvision.core.op import Op
+from clvision.core.op import Node, Op
 from clvision.core.params import Values
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.common.summary import Summary, by_channel, joined, summarize, summary_scratch
+from clvision.ops.common.summary import Summary, by_channel, joined, summarize
 from clvision.ops.tone._stretch import Percentiles, Stretching
 
 
@@ -46,9 +45,6 @@ class Normalize(Stretching, SurveyOp[list[Summary]]):
         if self.percents == (0, 100):
             return None
         return image.then(Percentiles.like(self, percents=self.percents))
-
-    def scratch(self, image: Spec) -> int:
-        return summary_scratch(image)
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> list[Summary]:
         return summarize(run, image, sums=False)

@@ -79,10 +79,11 @@ def test_what_is_flat_correlates_with_nothing(rng, dtype):
     assert not clvision.match(busy, flat[:5, :7]).any()
 
 
-def test_a_template_of_the_results_size_is_not_cut_into_bands(rng):
+def test_a_template_of_the_results_size_is_not_cut_into_bands(rng, bands):
     image = noise(rng, 199, 31)
-    with pytest.raises(clvision.ImageError, match="match needs the whole"):
-        clvision.match(image, image[:100, :16], max_memory="12K")
+    template = image[:100, :16]
+    assert_same(clvision.match(image, template, max_memory="14K"), clvision.match(image, template))
+    assert len(bands) > 1
 
 
 def test_bad_input_is_named():

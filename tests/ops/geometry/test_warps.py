@@ -6,15 +6,15 @@ import pytest
 from scipy import ndimage
 
 import clvision
-from clvision.core.frame import Frame, Metadata
+from clvision.core.description import Grid
 from clvision.core.image import U8, Spec
 from clvision.ops.geometry.affine import Affine
 from clvision.ops.geometry.resize import Resize
 from clvision.ops.geometry.rotate import Rotate
-from clvision.plan.infer import Graph
 from tests.ops.variants import exhaustive
 from tests.support.devices import EXHAUSTIVE, covering
 from tests.support.images import BORDERS, FILTER_TYPES, assert_same, noise
+from tests.support.planning import result_of
 
 SHEAR = np.array([[0.9137, 0.2213, -4.3171], [-0.3119, 1.1303, 6.6007], [0, 0, 1]])
 SLANT = np.array([[1.02, 0.11, -3.2], [0.04, 0.93, 1.7], [0.0007, -0.0011, 1]])
@@ -213,9 +213,8 @@ def test_alpha_weights_colour_and_labels_gain_no_class(rng):
     ],
 )
 def test_the_scale_is_known_until_a_general_warp(op, zoom):
-    graph = Graph()
-    frame = Frame.of(np.zeros((20, 10, 1), "uint8"), Spec(10, 20, 1, U8), Metadata())
-    assert graph.add(op, graph.source(frame)).spec.zoom == zoom
+    image = Spec(10, 20, 1, U8, grid=Grid(dpi=(1, 1)))
+    assert result_of(str(op), image).grid.dpi == zoom
 
 
 @pytest.mark.parametrize(

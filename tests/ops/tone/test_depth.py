@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import clvision
-from clvision.core.frame import Frame, Metadata
+from clvision.core.frame import Frame
 from clvision.core.samples import described
 from clvision.device.choice import choose
 from clvision.ops.tone.depth import Depth
@@ -24,11 +24,11 @@ def test_white_stays_white():
 def test_a_stated_maximum_is_white():
     counts = np.arange(1024, dtype="uint16").reshape(1, -1, 1)
     engine = engine_for(choose(), Observer())
-    frame = Frame.of(counts, described(counts)._replace(maximum=1023), Metadata())
-    node = engine.graph().source(frame).then(Depth(to="u8"))
-    assert node.spec.maximum is None
+    frame = Frame.of(counts, described(counts)._replace(maximum=1023))
+    result = engine.apply(Depth(to="u8"), frame)
+    assert result.spec.maximum is None
     expected = (counts.astype("int64") * 510 + 1023) // 2046
-    assert_same(engine.frame(node, Metadata()).pixels(), expected.astype("uint8"))
+    assert_same(engine.read_image(result), expected.astype("uint8"))
 
 
 def test_shifts(rng):

@@ -3,7 +3,7 @@ import pytest
 from skimage.exposure import adjust_gamma
 
 import clvision
-from clvision.core.frame import Frame, Metadata
+from clvision.core.frame import Frame
 from clvision.core.samples import described
 from clvision.device.choice import choose
 from clvision.ops.arithmetic.add import Add
@@ -26,11 +26,11 @@ def test_every_whole_value(dtype, gamma):
 def test_a_stated_maximum_is_white_until_arithmetic_drops_it():
     counts = np.arange(1024, dtype="uint16").reshape(1, -1, 1)
     engine = engine_for(choose(), Observer())
-    frame = Frame.of(counts, described(counts)._replace(maximum=1023), Metadata())
-    node = engine.graph().source(frame).then(Gamma(gamma=2))
-    assert (node.spec.maximum, node.then(Add(value=1)).spec.maximum) == (1023, None)
+    frame = Frame.of(counts, described(counts)._replace(maximum=1023))
+    result = engine.apply(Gamma(gamma=2), frame)
+    assert (result.spec.maximum, engine.apply(Add(value=1), result).spec.maximum) == (1023, None)
     expected = np.round(np.sqrt(counts * 1023.0)).astype("uint16")
-    assert_same(engine.frame(node, Metadata()).pixels(), expected)
+    assert_same(engine.read_image(result), expected)
 
 
 def test_floats(rng):

@@ -6,8 +6,8 @@ import pytest
 
 import clvision
 from clvision.api.call import call
+from clvision.core.chain import Chain, Step
 from clvision.ops.tone._yuv import LAYOUTS, FromYuv, ToYuv, frame_bytes
-from clvision.run.steps import Chain, Step
 from tests.support.devices import EXHAUSTIVE, covering
 from tests.support.images import assert_same, noise
 

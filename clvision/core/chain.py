@@ -1,0 +1,189 @@
+"""A pipeline as data. The command line and the Python API both build this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from clvision.core.errors import UsageError
+from clvision.core.image import U8, Kind, Spec
+from clvision.core.kinds import MeasureOp, SequenceOp
+from clvision.core.op import Op
+from clvision.core.region import Rect
+
+INPUT = "input"
+MOST_STEPS = 100_000
+# Each of these waits inside the next, on Python's stack.
+MOST_STEPS_ACROSS_FRAMES = 150
+
+
+class Outside(NamedTuple):
+    """An image from outside the pipeline: a file's or a folder's path, or a Python object."""
+
+    source: Any
+
+    def __str__(self) -> str:
+        return self.source if isinstance(self.source, str) else "(image)"
+
+
+Reference = str | Outside
+"""A name given by `as`, or an image from outside."""
+
+
+class Step(NamedTuple):
+    op: Op
+    operands: tuple[Reference, ...] = ()
+    roi: Rect | None = None
+    canvas: Reference | None = None
+    """What a measuring step draws on, if it draws."""
+
+    def __str__(self) -> str:
+        operands = "".join(f" --with {reference}" for reference in self.operands)
+        drawing = f" --draw --on {self.canvas}" if self.canvas is not None else ""
+        return f"{self.op}{operands}{f' --roi {self.roi}' if self.roi else ''}{drawing}"
+
+
+class Name(NamedTuple):
+    name: str
+
+    def __str__(self) -> str:
+        return f"as {self.name}"
+
+
+class From(NamedTuple):
+    reference: Reference
+
+    def __str__(self) -> str:
+        return f"from {self.reference}"
+
+
+class Save(NamedTuple):
+    path: str
+
+    def __str__(self) -> str:
+        return f"save {self.path}"
+
+
+Link = Step | Name | From | Save
+
+
+def takes_roi(step: type[Op]) -> bool:
+    return step.moves_pixels is not True and not issubclass(step, SequenceOp)  # type: ignore[comparison-overlap]
+
+
+def references(link: Link) -> Iterator[Reference]:
+    if isinstance(link, From):
+        yield link.reference
+    elif isinstance(link, Step):
+        yield from (*link.operands, *link.op.named_images())
+        if link.canvas is not None:
+            yield link.canvas
+
+
+def check_name(name: str) -> None:
+    if not (isinstance(name, str) and name.isidentifier()):
+        raise UsageError(f"as {name}: a name is letters, digits and _, and starts with no digit")
+
+
+class Chain:
+    """Links that have been checked to make sense together. `given` names come from the caller."""
+
+    def __init__(self, links: Sequence[Link], given: Sequence[str] = ()) -> None:
+        self.links = tuple(links)
+        if not links:
+            raise UsageError("the pipeline has no steps")
+        if not isinstance(last := links[-1], Step):
+            word = {Name: "as", From: "from", Save: "save"}[type(last)]
+            raise UsageError(f"`{word}` cannot be last; end with a step, such as `then copy`")
+        _check_length(links)
+        self.last = last
+        self.measures = last.op if isinstance(last.op, MeasureOp) else None
+        self.gives_image = self.measures is None or last.canvas is not None
+        self.gives_verdict = self.measures is not None and (
+            type(self.measures).differs is not MeasureOp.differs
+        )
+        """Whether the exit status tells of a difference."""
+        self.used_names: set[str] = set()
+        known = dict.fromkeys([INPUT, *given])
+        for index, link in enumerate(links):
+            if isinstance(link, Step):
+                _check_step(link, is_last=index == len(links) - 1)
+            for reference in references(link):
+                if isinstance(reference, str):
+                    if reference not in known:
+                        may_be_path = not isinstance(link, Step) or reference in link.operands
+                        raise UsageError(
+                            f"no image is named {reference!r} here (there is {', '.join(known)}); "
+                            f"name one earlier with `as {reference}`"
+                            + (
+                                ", or give the path of a file or folder that exists"
+                                if may_be_path
+                                else ""
+                            )
+                        )
+                    self.used_names.add(reference)
+            if isinstance(link, Name):
+                check_name(link.name)
+                known[link.name] = None
+
+    def outside(self) -> list[Outside]:
+        every = (reference for link in self.links for reference in references(link))
+        return [reference for reference in every if isinstance(reference, Outside)]
+
+    def steps(self) -> list[Step]:
+        return [link for link in self.links if isinstance(link, Step)]
+
+    def saves(self) -> list[str]:
+        return [link.path for link in self.links if isinstance(link, Save)]
+
+    def kinds(self) -> tuple[Kind, dict[str, Kind]]:
+        """What a picture comes out as, and what each `save` writes, known without any pixels."""
+        kind, saved = Kind.PICTURE, {}
+        named: dict[str, Kind] = {}
+        for link in self.links:
+            if isinstance(link, Name):
+                named[link.name] = kind
+            elif isinstance(link, Save):
+                saved[link.path] = kind
+            elif isinstance(link, From):
+                kind = named.get(str(link.reference), Kind.PICTURE)
+            elif link.op.averages or link.canvas is not None:
+                kind = link.op.gives or Kind.PICTURE
+            elif not link.roi:
+                kind = _kind_after(link, kind)
+        return kind, saved
+
+
+def _kind_after(step: Step, kind: Kind) -> Kind:
+    op = step.op
+    # What `despeckle` gives depends on what it gets, so it can only be asked.
+    undeclared = op.gives is None and op.one_channel and not isinstance(op, MeasureOp)
+    if undeclared and kind is Kind.PICTURE and not step.operands:
+        return op.infer(Spec(1, 1, 1, U8)).kind
+    return op.gives or kind
+
+
+def _check_length(links: Sequence[Link]) -> None:
+    across = sum(isinstance(link, Step) and isinstance(link.op, SequenceOp) for link in links)
+    for count, most, what in (
+        (len(links), MOST_STEPS, "steps"),
+        (across, MOST_STEPS_ACROSS_FRAMES, "steps across frames"),
+    ):
+        if count > most:
+            raise UsageError(f"the pipeline has {count} {what}, and may have at most {most}")
+
+
+def _check_step(step: Step, is_last: bool) -> None:
+    op = step.op
+    if isinstance(op, MeasureOp) and not is_last:
+        raise UsageError(f"{op.name} gives a table, so it must be the last step")
+    if step.roi and (op.moves_pixels or isinstance(op, SequenceOp)):
+        raise UsageError(f"{op.name} cannot be limited to a region; use `crop` instead of --roi")
+    least, most = op.operand_range()
+    if len(step.operands) < least:
+        wanted = "an extra image" if least == 1 else f"{least} extra images"
+        alternative = ", or --value V" if "value" in op.params else ""
+        raise UsageError(f"{op.name} needs {wanted}: --with X{alternative}")
+    if len(step.operands) > most:
+        allowed = f"at most {most} --with" if most else "no --with image with these options"
+        raise UsageError(f"{op.name} takes {allowed}")

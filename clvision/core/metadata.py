@@ -1,0 +1,98 @@
+"""An image's description as one flat record, which is how files and the Python API have it."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from clvision.core.description import Colour, Grid, Scale, Stack, StackAxis, Tags
+from clvision.core.image import Spec
+
+# ImageJ's words for each axis's length, spacing and unit.
+STACK_KEYS = {
+    "c": ("channels", "", ""),
+    "z": ("slices", "spacing", "zunit"),
+    "t": ("frames", "finterval", "tunit"),
+}
+
+
+class Metadata(NamedTuple):
+    """What a file says about a frame beside its pixels."""
+
+    icc: bytes | None = None
+    exif: bytes | None = None
+    """A TIFF structure, without JPEG's "Exif" prefix."""
+    xmp: bytes | None = None
+    dpi: tuple[float, float] | None = None
+    pixel_size: tuple[float, float, str] | None = None
+    """Width and height of a pixel, and their unit, as ImageJ and OME files give them."""
+    stack: tuple[tuple[str, str], ...] = ()
+    """What an ImageJ or OME file says of its stack: its axes' lengths, the slice spacing."""
+    duration: float | None = None
+    """Milliseconds for which an animation shows this frame."""
+    loops: int | None = None
+    palette: bytes | None = None
+    """RGBA entries, under `--indexed`."""
+    bilevel: bool = False
+    """Whether it was stored in one bit a pixel, as it will be again if it is still 0 and 255."""
+    compressed: bool = False
+    """Whether it came from a compressed TIFF."""
+    png_colour: tuple[tuple[bytes, bytes], ...] = ()
+    """PNG's gAMA, cHRM, sRGB and cICP chunks."""
+
+
+def with_metadata(spec: Spec, record: Metadata) -> Spec:
+    size = record.pixel_size
+    return spec._replace(
+        grid=Grid(size and (Scale(size[0], size[2]), Scale(size[1], size[2])), record.dpi),
+        stack=stack_of(dict(record.stack)) if record.stack else None,
+        colour=Colour(record.icc, record.png_colour) if record.icc or record.png_colour else None,
+        palette=record.palette,
+        tags=Tags(*(getattr(record, name) for name in Tags._fields)),
+    )
+
+
+def metadata_of(spec: Spec) -> Metadata:
+    colour, (scales, dpi) = spec.colour or Colour(), spec.grid
+    return Metadata(
+        icc=colour.icc,
+        png_colour=colour.png_chunks,
+        dpi=dpi,
+        pixel_size=scales and (abs(scales[0].spacing), abs(scales[1].spacing), scales[0].unit),
+        stack=tuple(_facts(spec.stack).items()) if spec.stack else (),
+        palette=spec.palette,
+        **spec.tags._asdict(),
+    )
+
+
+def stack_of(facts: dict[str, str]) -> Stack:
+    """From ImageJ's keys, with `style` and OME's `order`. What is no number counts as not given."""
+    order = facts.get("order", "").lower()[2:]
+    axes = []
+    for name in order if sorted(order) == sorted(STACK_KEYS) else STACK_KEYS:
+        length, spacing, unit = (facts.get(key, "") for key in STACK_KEYS[name])
+        step = finite_number(spacing)
+        scale = None if step is None else Scale(step, unit)
+        axes.append(StackAxis(name, int(finite_number(length) or 1), scale))
+    return Stack(facts.get("style", "imagej"), tuple(axes), facts.get("mode"))
+
+
+def _facts(stack: Stack) -> dict[str, str]:
+    facts, is_ome = {"style": stack.style}, stack.style == "ome"
+    if is_ome:
+        facts["order"] = "XY" + "".join(axis.name for axis in stack.axes).upper()
+    for name, (length, spacing, unit) in STACK_KEYS.items():
+        axis = stack.axis(name)
+        if is_ome or axis.length > 1:
+            facts[length] = str(axis.length)
+        if axis.scale:
+            facts |= {spacing: str(axis.scale.spacing), unit: axis.scale.unit}
+    return {key: text for key, text in (facts | {"mode": stack.display}).items() if text}
+
+
+def finite_number(text: object) -> float | None:
+    try:
+        number = float(str(text))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None

@@ -1,0 +1,252 @@
+"""JPEG. libjpeg-turbo codes the pixels; the segments around them are read and written here."""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import simplejpeg
+
+from clvision.core.frame import Frame
+from clvision.core.image import U8, U16, Spec
+from clvision.core.lazy import NDArray, np
+from clvision.core.metadata import Metadata, with_metadata
+from clvision.core.sizes import ceil_div
+from clvision.io.formats import colours
+from clvision.io.formats.writer import FormatWriter, check_room_for
+from clvision.io.metadata import exif
+from clvision.io.options import STANDARD_STREAM, ReadOptions
+from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
+
+_APP0, _APP1, _APP2, _APP14, _START_OF_SCAN = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA
+_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_JFIF, _ICC, _XMP = b"JFIF\0", b"ICC_PROFILE\0", b"http://ns.adobe.com/xap/1.0/\0"
+_SEGMENT = 65533
+_START, _END = b"\xff\xd8\xff", b"\xff\xd9"
+# Not a stuffed byte, a restart or a fill byte.
+_MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
+_FOLLOWED = re.compile(rb"\xff\xd9[\0\s]*\xff\xd8\xff")
+_MULTI_PICTURE, _PICTURE_COUNT = b"MPF\0", 0xB001
+# Faults of labelling that cameras really make, and that cost no pixel.
+_HARMLESS = ("Invalid SOS parameters", "unknown JFIF revision", "Unknown Adobe color", "bad ICC")
+
+
+class Segments(NamedTuple):
+    found: list[tuple[int, bytes]]
+    scan: int
+    """Where the first scan begins."""
+    tidy: bool
+    """Whether they follow each other with no stray bytes between."""
+
+    def starting(self, marker: int, prefix: bytes) -> list[bytes]:
+        return [b[len(prefix) :] for m, b in self.found if m == marker and b.startswith(prefix)]
+
+
+def _segments(data: bytes) -> Segments:
+    found: list[tuple[int, bytes]] = []
+    at, tidy = 2, True
+    while at + 4 <= len(data):
+        marker, length = data[at + 1], int.from_bytes(data[at + 2 : at + 4])
+        if data[at] != 0xFF or marker in (0, 0xFF):
+            at, tidy = at + 1, tidy and data[at : at + 2] == b"\xff\xff"
+        elif marker == _START_OF_SCAN:
+            return Segments(found, at, tidy)
+        else:
+            found.append((marker, data[at + 4 : at + 2 + length]))
+            at += 2 + length
+    raise ValueError(CUT_SHORT)
+
+
+def _segment(marker: int, body: bytes) -> bytes:
+    return struct.pack(">BBH", 0xFF, marker, len(body) + 2) + body
+
+
+def _metadata(segments: Segments) -> Metadata:
+    found = next(iter(segments.starting(_APP1, exif.PREFIX)), None)
+    dpi = None
+    for jfif in segments.starting(_APP0, _JFIF):
+        unit, across, down = struct.unpack(">BHH", jfif[2:7].ljust(5, b"\0"))
+        if unit in (1, 2) and across and down:
+            dpi = (across, down) if unit == 1 else (across * 2.54, down * 2.54)
+    return Metadata(
+        icc=b"".join(piece[2:] for piece in sorted(segments.starting(_APP2, _ICC))) or None,
+        exif=found,
+        xmp=next(iter(segments.starting(_APP1, _XMP)), None),
+        dpi=dpi or exif.dpi(found),
+    )
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
+    """Pictures back to back are frames, but for the previews and gain maps that cameras append."""
+    is_stream = source.size is None or source.location.name == STANDARD_STREAM
+    if not is_stream:
+        start, data = source.position, source.rest()
+        if not _FOLLOWED.search(data):
+            yield _picture(data, _segments(data), options)
+            return
+        source.position = start
+    first = None
+    while True:
+        data = _take_picture(source)
+        segments = _segments(data)
+        picture = _picture(data, segments, options)
+        first = first or picture.frame.spec
+        if not is_stream and picture.frame.spec.rect != first.rect:
+            options.notice("a picture of another size follows the first, and is left out")
+            return
+        yield picture
+        if appended := _appended_count(segments):
+            if not is_stream:
+                return
+            while appended and _skip_to_picture(source):
+                _take_picture(source)
+                appended -= 1
+                options.notice("a preview or map that is appended to a picture is left out")
+        while source.peek(1) in (b"\0", b"\n", b"\r", b" "):
+            source.skip(1)
+        if source.peek(len(_START)) != _START:
+            if is_stream and (rest := source.rest()):
+                options.notice(
+                    f"the {len(rest)} bytes after a picture are no JPEG, and are left out"
+                )
+            return
+
+
+def _take_picture(source: Source) -> bytes:
+    """Up to its end marker and no further, so that a live stream is not waited for."""
+    parts = [source.read(2)]
+    while True:
+        ahead = source.buffered(2)
+        if not (found := _MARKER.search(ahead)):
+            parts.append(source.read(max(len(ahead) - 1, 1)))
+            continue
+        parts.append(source.read(found.end()))
+        if found[0] == _END:
+            return b"".join(parts)
+        if found[0] == _START[:2]:
+            raise ValueError(CUT_SHORT)
+        length = source.read(2)
+        parts += length, source.read(max(int.from_bytes(length) - 2, 0))
+
+
+def _skip_to_picture(source: Source) -> bool:
+    """Whether there is another."""
+    while len(ahead := source.buffered(len(_START))) >= len(_START):
+        at = ahead.find(_START)
+        source.skip(at if at >= 0 else len(ahead) - len(_START) + 1)
+        if at >= 0:
+            return True
+    return False
+
+
+def _appended_count(segments: Segments) -> int:
+    """How many more pictures belong to this one, by its multi-picture index."""
+    index = exif.parsed(next(iter(segments.starting(_APP2, _MULTI_PICTURE)), None))
+    return max(int(getattr(index.get(_PICTURE_COUNT), "number", 1)) - 1, 0)
+
+
+def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
+    marker, header = next(((m, b) for m, b in segments.found if m in _FRAME_MARKERS), (0, b""))
+    if len(header) < 6:
+        raise ValueError("it has no header")
+    bits, height, width, components = struct.unpack(">BHHB", header[:6])
+    check_pixels(width, height, options.max_pixels)
+    if components not in (1, 3, 4):
+        raise ValueError(f"it has {components} components")
+    # Huffman coding takes at least a bit for each block.
+    if data.rfind(_END, segments.scan) < 0 or (marker < 0xC8 and width * height > 512 * len(data)):
+        raise ValueError(CUT_SHORT)
+    if not segments.tidy:
+        data = b"\xff\xd8" + b"".join(_segment(*s) for s in segments.found) + data[segments.scan :]
+
+    metadata = _metadata(segments)
+    turn = exif.orientation(metadata.exif)
+    if components == 4:
+        metadata = metadata._replace(icc=None)
+    spec = with_metadata(Spec(width, height, min(components, 3), U8), metadata)
+    if bits > 8:
+        spec = spec._replace(type=U16, maximum=2**bits - 1 if bits < 16 else None)
+    elif marker in (0xC0, 0xC1, 0xC2) and options.least_size:
+        spec = _drafted(spec, options, sideways=options.orient and turn in range(5, 9))
+    is_drafted = (spec.width, spec.height) != (width, height)
+
+    def decode() -> NDArray:
+        pixels = _decode(data, spec, components, is_drafted, options)
+        # Adobe's programs, which leave their mark, store inks inverted.
+        adobe = bool(segments.starting(_APP14, b"Adobe"))
+        return colours.from_cmyk(pixels, inverted=adobe) if components == 4 else pixels
+
+    return Stored(decoded_once(spec, decode), turn, lossy=True)
+
+
+def _drafted(spec: Spec, options: ReadOptions, sideways: bool) -> Spec:
+    """At a half, a quarter or an eighth of the size, which the decoder gives for less work."""
+    assert options.least_size
+    least = options.least_size(spec.sized(spec.height, spec.width) if sideways else spec)
+    for shrink in (8, 4, 2) if least else ():
+        width, height = ceil_div(spec.width, shrink), ceil_div(spec.height, shrink)
+        if least and width >= least[sideways] and height >= least[not sideways]:
+            return spec.resized(width, height)
+    return spec
+
+
+def _decode(
+    data: bytes, spec: Spec, components: int, is_drafted: bool, options: ReadOptions
+) -> NDArray:
+    space = {1: "GRAY", 3: "RGB", 4: "CMYK"}[components]
+    size = {"min_width": spec.width, "min_height": spec.height} if is_drafted else {}
+    try:
+        if spec.type == U8:
+            # Otherwise libjpeg paints what is missing grey, and carries on.
+            return np.asarray(simplejpeg.decode_jpeg(data, space, strict=True, **size))
+    except ValueError as error:
+        padded = "extraneous bytes before marker 0xd9" in str(error) and _ends_in_padding(data)
+        if padded or any(fault in str(error) for fault in _HARMLESS):
+            return np.asarray(simplejpeg.decode_jpeg(data, space, strict=False, **size))
+        if "subsampling" not in str(error) or size:
+            raise
+    import imagecodecs
+
+    return np.asarray(
+        imagecodecs.jpeg8_decode(data, outcolorspace=space.replace("GRAY", "GRAYSCALE"))
+    )
+
+
+def _ends_in_padding(data: bytes) -> bool:
+    """Some encoders fill up with zeros. Other bytes left over mean the decoder lost its way."""
+    return data[: data.rfind(_END)].endswith(b"\0\0")
+
+
+class Writer(FormatWriter):
+    def add(self, frame: Frame) -> None:
+        check_room_for(frame.spec)
+        quality = self.options.quality or 95
+        if frame.spec.channels == 1:
+            space, sampling = "GRAY", "Gray"
+        else:
+            space, sampling = "RGB", "420" if quality <= 95 else "444"
+        data = simplejpeg.encode_jpeg(
+            np.ascontiguousarray(frame.pixels()), quality, space, sampling
+        )
+        own_header = 4 + int.from_bytes(data[4:6]) if data[3] == _APP0 else 2
+        self.file.write(data[:2])
+        self.file.writelines(_segment(*s) for s in self._metadata_segments(frame.metadata))
+        self.file.write(memoryview(data)[own_header:])
+
+    def _metadata_segments(self, metadata: Metadata) -> Iterator[tuple[int, bytes]]:
+        density = [min(max(round(dpi), 1), 65535) for dpi in metadata.dpi or (1, 1)]
+        yield _APP0, _JFIF + struct.pack(">BBBHHBB", 1, 2, bool(metadata.dpi), *density, 0, 0)
+        for name, prefix, body in (
+            ("EXIF", exif.PREFIX, metadata.exif),
+            ("XMP", _XMP, metadata.xmp),
+        ):
+            if body and len(prefix + body) > _SEGMENT:
+                self.options.notice(f"the {name} data is too large for JPEG, and is left out")
+            elif body:
+                yield _APP1, prefix + body
+        room, icc = _SEGMENT - len(_ICC) - 2, metadata.icc or b""
+        pieces = [icc[at : at + room] for at in range(0, len(icc), room)]
+        for number, piece in enumerate(pieces if len(pieces) < 256 else (), 1):
+            yield _APP2, _ICC + bytes([number, len(pieces)]) + piece

@@ -1,0 +1,160 @@
+"""PNG out, a band of rows at a time and on every core: several times faster than libpng.
+
+Each band is filtered and deflated by itself and ends on a byte boundary, so the bands, one after
+another, are a single valid stream.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from isal import isal_zlib
+from zlib_ng import zlib_ng
+
+from clvision.core.frame import Frame
+from clvision.core.image import Kind
+from clvision.core.lazy import NDArray, np
+from clvision.io import machine
+from clvision.io.formats import colours
+from clvision.io.formats.png_chunks import SIGNATURE, XMP_KEY, chunk
+from clvision.io.formats.writer import FormatWriter
+from clvision.io.metadata.resolution import to_per_metre
+
+_BAND_BYTES = 1 << 19
+_NONE, _SUB, _UP, _PAETH = 0, 1, 2, 4
+_ADLER_BASE = 65521
+_ZLIB_HEADER, _LAST_BLOCK = b"\x78\x01", b"\x03\x00"
+
+
+class Writer(FormatWriter):
+    def add(self, frame: Frame) -> None:
+        spec = frame.spec
+        palette = frame.metadata.palette
+        one_bit = frame.metadata.bilevel and spec.channels == 1 and self.holds_mask(frame)
+        depth = 1 if one_bit and not palette else 8 * spec.type.size
+        colour_type = 3 if palette else (0, 4, 2, 6)[spec.channels - 1]
+        header = struct.pack(">IIBBBBB", spec.width, spec.height, depth, colour_type, 0, 0, 0)
+        self.file.write(SIGNATURE)
+        for kind, data in [(b"IHDR", header), *_metadata_chunks(frame)]:
+            self.file.writelines(chunk(kind, data))
+
+        level = self.options.compression
+        encode, bands = partial(_encode, depth=depth, level=level), _bands(frame, depth, level)
+        threads = 1 if spec.bytes < 2 * _BAND_BYTES else self.options.threads
+        adler, start = 1, _ZLIB_HEADER
+        for deflated, band_adler, length in machine.in_order(encode, bands, threads):
+            self.file.writelines(chunk(b"IDAT", start, deflated))
+            adler, start = _joined_adler(adler, band_adler, length), b""
+        self.file.writelines([*chunk(b"IDAT", _LAST_BLOCK, adler.to_bytes(4)), *chunk(b"IEND")])
+
+
+def _metadata_chunks(frame: Frame) -> Iterator[tuple[bytes, bytes]]:
+    metadata = frame.metadata
+    if metadata.icc:
+        yield b"iCCP", b"ICC profile\0\0" + zlib_ng.compress(metadata.icc)
+    yield from (item for item in metadata.png_colour if not (metadata.icc and item[0] == b"sRGB"))
+    if metadata.palette:
+        entries = np.frombuffer(metadata.palette, "uint8").reshape(-1, 4)
+        yield b"PLTE", entries[:, :3].tobytes()
+        if alpha := entries[:, 3].tobytes().rstrip(b"\xff"):
+            yield b"tRNS", alpha
+    if metadata.dpi:
+        yield b"pHYs", struct.pack(">IIB", *map(to_per_metre, metadata.dpi), 1)
+    if metadata.exif:
+        yield b"eXIf", metadata.exif
+    if metadata.xmp:
+        yield b"iTXt", XMP_KEY + b"\0\0\0\0" + metadata.xmp.rstrip(b"\0")
+
+
+class Band(NamedTuple):
+    pixels: NDArray
+    above: NDArray | None
+    """The row before it."""
+    method: int
+    flat: bool
+
+
+def _bands(frame: Frame, depth: int, level: int | None) -> Iterator[Band]:
+    # Each band takes the interpreter's lock a dozen times, for which many threads would queue.
+    size = min(max(frame.spec.bytes // 8, _BAND_BYTES), 10 * _BAND_BYTES)
+    height, above = max(size // frame.spec.row_bytes, 1), None
+    for pixels in frame.bands():
+        flat = frame.spec.kind is not Kind.PICTURE or depth == 1 or colours.is_mask(pixels)
+        tops = range(0, len(pixels), height)
+        if level == 0 or flat or (level or 1) >= 3:
+            # Between two rows of a mask there is little but runs of zeros.
+            methods = [_NONE if level == 0 else _UP if flat else _PAETH] * len(tops)
+        else:
+            methods = _cheaper(pixels, depth, height)
+        for top, method in zip(tops, methods, strict=True):
+            band = pixels[top : top + height]
+            yield Band(band, above, method, flat)
+            above = band[-1:]
+
+
+def _stored(pixels: NDArray, depth: int) -> NDArray:
+    """As PNG's rows of bytes."""
+    if depth == 1:
+        return np.packbits(pixels[..., 0], axis=1)
+    rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">"))
+    return rows.reshape(len(rows), -1).view("uint8")
+
+
+def _encode(band: Band, depth: int, level: int | None) -> tuple[bytes, int, int]:
+    """The band deflated, and the checksum and length of what went in."""
+    rows = _stored(band.pixels, depth)
+    above = np.zeros_like(rows[:1]) if band.above is None else _stored(band.above, depth)
+    filtered = _filtered(rows, above, max(depth // 8, 1) * band.pixels.shape[2], band.method)
+    library: Any = isal_zlib if band.method in (_SUB, _UP) and not band.flat else zlib_ng
+    settings = [1 if level is None else level, zlib_ng.DEFLATED, -15]
+    if band.flat and level != 0:
+        settings += [9, zlib_ng.Z_RLE if (level or 1) < 7 else zlib_ng.Z_DEFAULT_STRATEGY]
+    compressor = library.compressobj(*settings)
+    deflated = compressor.compress(filtered) + compressor.flush(library.Z_SYNC_FLUSH)
+    return deflated, zlib_ng.adler32(filtered.data), filtered.size
+
+
+def _cheaper(pixels: NDArray, depth: int, height: int) -> list[int]:
+    """For each band, whichever of the two one-subtraction filters leaves less on a few rows."""
+    tops, step = np.arange(0, len(pixels), height), depth // 8 * pixels.shape[2]
+    if min(pixels.shape[:2]) < 2:
+        return [_SUB] * len(tops)
+    rows = (tops[:, None] + np.arange(1, 8, 2) * height // 8).clip(1, len(pixels) - 1).ravel()
+    sample, above = _stored(pixels[rows], depth), _stored(pixels[rows - 1], depth)
+    across, down = (
+        np.abs((a - b).view("int8")).view("uint8").reshape(len(tops), -1).mean(axis=1)
+        for a, b in ((sample[:, step:], sample[:, :-step]), (sample, above))
+    )
+    return [_SUB if is_less else _UP for is_less in (across < down).tolist()]
+
+
+def _filtered(rows: NDArray, above: NDArray, step: int, method: int) -> NDArray:
+    result = np.empty((len(rows), rows.shape[1] + 1), "uint8")
+    result[:, 0], body = method, result[:, 1:]
+    if method == _NONE:
+        body[:] = rows
+    elif method == _SUB:
+        body[:, :step] = rows[:, :step]
+        np.subtract(rows[:, step:], rows[:, :-step], out=body[:, step:])
+    elif method == _UP:
+        np.subtract(rows[:1], above, out=body[:1])
+        np.subtract(rows[1:], rows[:-1], out=body[1:])
+    else:
+        both = np.pad(np.concatenate([above, rows]), ((0, 0), (step, 0))).astype("int16")
+        left, up, corner = both[1:, :-step], both[:-1, step:], both[:-1, :-step]
+        off_left, off_up = np.abs(up - corner), np.abs(left - corner)
+        off_corner = np.abs(left + up - 2 * corner)
+        guess = np.where(off_up <= off_corner, up, corner)
+        guess = np.where((off_left <= off_up) & (off_left <= off_corner), left, guess)
+        np.subtract(rows, guess, out=body, casting="unsafe")
+    return result.reshape(-1)
+
+
+def _joined_adler(first: int, second: int, second_length: int) -> int:
+    """The Adler-32 of two pieces together, from each one's own."""
+    low = (first & 0xFFFF) + (second & 0xFFFF) - 1
+    high = (first >> 16) + (second >> 16) + second_length * ((first & 0xFFFF) - 1)
+    return high % _ADLER_BASE << 16 | low % _ADLER_BASE

@@ -1,0 +1,56 @@
+"""What a format's writer is. It raises ValueError with the cause; `writing` adds the name."""
+
+from __future__ import annotations
+
+from typing import BinaryIO, ClassVar
+
+from clvision.core.frame import Frame
+from clvision.core.image import U8, Kind, Spec
+from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import show_bytes
+from clvision.io import machine
+from clvision.io.formats import Format, colours
+from clvision.io.options import WriteOptions
+from clvision.io.storage.location import Location
+
+
+def as_bytes(pixels: NDArray, byte_order: str = "<") -> memoryview:
+    samples = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(byte_order))  # type: ignore[arg-type]
+    return samples.reshape(-1).view("uint8").data
+
+
+def check_room_for(frame: Spec) -> None:
+    """For a format whose library takes a whole frame, and needs as much again."""
+    if 2 * frame.bytes > machine.memory():
+        raise ValueError(
+            f"a {frame} frame needs {show_bytes(2 * frame.bytes)} of memory in this format, and "
+            f"this machine has {show_bytes(machine.memory())}; TIFF and PNG are written in bands"
+        )
+
+
+class FormatWriter:
+    """Gets only frames that its format can hold."""
+
+    seeks: ClassVar[bool] = False
+    """Whether it goes back in the file, so that for a pipe it must write elsewhere first."""
+
+    def __init__(
+        self, file: BinaryIO, format: Format, options: WriteOptions, location: Location
+    ) -> None:
+        self.file, self.format, self.options, self.location = file, format, options, location
+
+    def add(self, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """After the last frame."""
+
+    def write_samples(self, pixels: NDArray, byte_order: str = "<") -> None:
+        self.file.write(as_bytes(pixels, byte_order))
+
+    @staticmethod
+    def holds_mask(frame: Frame) -> bool:
+        """Whether all samples are 0 or 255. One that is made in bands is not made twice to see."""
+        if frame.spec.type != U8 or frame.band_height < frame.spec.height:
+            return False
+        return frame.spec.kind is not Kind.INDEXED and colours.is_mask(frame.pixels())

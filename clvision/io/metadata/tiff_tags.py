@@ -1,0 +1,87 @@
+"""A TIFF page's tags that describe its picture, in and out."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import TYPE_CHECKING, Any
+
+from clvision.core.image import Kind, Spec
+from clvision.core.metadata import Metadata, metadata_of, with_metadata
+from clvision.io.metadata import exif, ifd
+from clvision.io.metadata.ifd import Directory, Field
+
+if TYPE_CHECKING:
+    from clvision.io.metadata.tiff_stacks import Described
+
+DESCRIPTION, SOFTWARE, MAXIMUM, XMP, ICC, NODATA = 270, 305, 281, 700, 34675, 42113
+_SOFTWARE = "clvision"
+_MARKED_KINDS = (Kind.MASK, Kind.LABELS, Kind.CLASSES)
+
+
+def own_marks(page: Any) -> tuple[Kind, int | None]:
+    """The meaning and maximum that clvision wrote. Others use that tag for the brightest pixel."""
+    name, _, meaning = str(page.software).partition(" ")
+    if name != _SOFTWARE:
+        return Kind.PICTURE, None
+    kinds = {f"({kind.value})": kind for kind in _MARKED_KINDS}
+    maximum = page.tags.valueof(MAXIMUM)
+    return kinds.get(meaning, Kind.PICTURE), maximum[0] if isinstance(maximum, tuple) else maximum
+
+
+def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described) -> Spec:
+    resolution = (exif.X_RESOLUTION, exif.Y_RESOLUTION, exif.RESOLUTION_UNIT)
+    tags = reader.directory(page.offset, (*exif.DESCRIPTIVE, *resolution, ICC, XMP))
+    icc, xmp = (getattr(tags.pop(tag, None), "data", None) for tag in (ICC, XMP))
+    across, down, unit = (getattr(tags.pop(tag, None), "number", 0) for tag in resolution)
+    dpi, size = None, file.pixel_size
+    if across and down and file.unit:
+        size = 1 / across, 1 / down, file.unit
+    elif across and down and (per_inch := exif.UNITS_PER_INCH.get(unit or 2)) and not size:
+        dpi = across * per_inch, down * per_inch
+    # A description that a program wrote for itself is untrue of the result.
+    if file.stack or page.description.lstrip()[:1] in ("{", "<"):
+        tags.pop(DESCRIPTION, None)
+    if getattr(tags.get(exif.ORIENTATION), "number", 1) == 1:
+        tags.pop(exif.ORIENTATION, None)
+    metadata = Metadata(
+        icc=icc if page.photometric != 5 else None,
+        exif=exif.packed(tags),
+        xmp=xmp,
+        dpi=dpi,
+        pixel_size=size,
+        palette=spec.palette,
+        bilevel=page.bitspersample == 1,
+        compressed=page.compression != 1,
+    )
+    return with_metadata(spec, metadata)._replace(stack=file.stack, nodata=_nodata(page, spec))
+
+
+def _nodata(page: Any, spec: Spec) -> float | None:
+    """GDAL's mark, if the samples are read as they are stored."""
+    is_stored = page.photometric in (1, 2) and page.dtype == spec.type.dtype
+    with contextlib.suppress(TypeError, ValueError):
+        if is_stored and spec.type.holds(value := float(page.tags.valueof(NODATA))):
+            return value
+    return None
+
+
+def describing(spec: Spec) -> Directory:
+    metadata = metadata_of(spec)
+    tags = {
+        tag: field for tag, field in exif.parsed(metadata.exif).items() if tag in exif.DESCRIPTIVE
+    }
+    meaning = f" ({spec.kind.value})" if spec.kind in _MARKED_KINDS else ""
+    tags[SOFTWARE] = Field.text(_SOFTWARE + meaning)
+    if spec.maximum:
+        tags[MAXIMUM] = Field.of(ifd.SHORT, *[spec.maximum] * spec.channels)
+    if spec.nodata is not None:
+        tags[NODATA] = Field.text(f"{spec.nodata:.17g}")
+    size = metadata.pixel_size
+    across, down = (1 / size[0], 1 / size[1]) if size else metadata.dpi or (1, 1)
+    tags[exif.X_RESOLUTION], tags[exif.Y_RESOLUTION] = Field.rational(across), Field.rational(down)
+    tags[exif.RESOLUTION_UNIT] = Field.of(ifd.SHORT, 2 if metadata.dpi and not size else 1)
+    if metadata.icc:
+        tags[ICC] = Field(ifd.UNDEFINED, metadata.icc)
+    if metadata.xmp:
+        tags[XMP] = Field(ifd.BYTE, metadata.xmp)
+    return tags

@@ -1,0 +1,1 @@
+"""Where bytes come from and go to, whatever they hold."""

@@ -1,0 +1,197 @@
+"""Fits a graph's stages into memory: in one pass if they fit, or else in several, in bands.
+
+Each of several passes ends at a stage that cannot be made in boxes: a global step, a reduction or
+an output. It makes what that stage reads, from the sources and from earlier global steps' results.
+"""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from clvision.core.kinds import MappedOp, Reduction
+from clvision.core.region import Rect
+from clvision.core.target import Target
+from clvision.plan import tile
+from clvision.plan.fuse import Stage
+from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Graph, Output, Role
+from clvision.plan.memory import Estimator, Limits, Need, box_bytes, most, too_large
+from clvision.plan.tile import Launch, Tile
+
+# Pooled blocks are rounded up, and a band is still being written while the next is made.
+_SLACK = 1.5
+# Below this many bytes, finding which boxes are needed takes longer than making everything.
+_TINY = 1 << 20
+
+
+class Pass(NamedTuple):
+    stages: tuple[Stage, ...]
+    launches: tuple[Launch, ...] = ()
+    """If it runs once."""
+    band_height: int | None = None
+    """If all but its last stage run for each band of the last one's inputs."""
+    kept: frozenset[int] = frozenset()
+    """The images that later passes read."""
+
+
+def passes(
+    graph: Graph,
+    stages: tuple[Stage, ...],
+    reads_boxes: Sequence[bool],
+    target: Target,
+    limits: Limits,
+    sharers: int = 1,
+) -> tuple[Pass, ...]:
+    """Raises ImageError, with the least memory that would do, if nothing fits."""
+    size = sum(graph.specs[stage.result].bytes for stage in stages if stage.role is not Role.OUTPUT)
+    may_narrow = size >= _TINY and any(
+        operation.region or isinstance(operation.op, MappedOp) for operation in graph.operations
+    )
+    if may_narrow or not _surely_fits(size, limits):
+        single = Pass(stages, tile.launches(graph, stages, reads_boxes, {}))
+    else:
+        single = Pass(stages, tile.untiled(stages))
+    if _surely_fits(size, limits):
+        return (single,)
+    estimator = Estimator(graph, target)
+    need = estimator.need(single.launches)
+    if need.fits(limits) and need.total <= limits.tiling_threshold:
+        return (single,)
+    several = [_Candidate(estimator, reads_boxes, sharers, *each) for each in _split(graph, stages)]
+    if all(each.least.fits(limits) for each in several):
+        return tuple(each.fitted(limits) for each in several)
+    if need.fits(limits):
+        return (single,)
+    worst = max(several, key=lambda each: (each.least.total > limits.total, each.least))
+    raise too_large(worst.subject(), min(need, most(each.least for each in several)), limits)
+
+
+def takes_bands(graph: Graph, stage: Stage) -> bool:
+    """Whether a pass's last stage can do with a band of its inputs at a time."""
+    op = graph.operations[stage.result].op
+    if isinstance(op, Output):
+        return bool(stage.images) and not op.untiled_for
+    return stage.role in REDUCTIONS and isinstance(op, Reduction) and op.banded
+
+
+def _surely_fits(size: int, limits: Limits) -> bool:
+    """Whether images of `size` bytes in all leave so much room that scratch cannot matter."""
+    room = min(limits.tiling_threshold // 16, limits.total // 64, limits.buffer // 4)
+    return limits.total >= 1 << 30 and size <= room
+
+
+def _split(
+    graph: Graph, stages: Sequence[Stage]
+) -> Iterator[tuple[tuple[Stage, ...], frozenset[int], frozenset[int]]]:
+    """Each pass's stages, and the images that are held before it and after it."""
+    boxed = {stage.result: stage for stage in stages if stage.role in MADE_IN_BOXES}
+    position = {stage.result: index for index, stage in enumerate(stages)}
+    groups, last_pass = list[tuple[Stage, ...]](), dict[int, int]()
+    for last in (stage for stage in stages if stage.result not in boxed):
+        found, waiting = set[int](), list(last.images)
+        while waiting:
+            if (number := waiting.pop()) not in boxed:
+                last_pass[number] = len(groups)
+            elif number not in found:
+                found.add(number)
+                waiting += boxed[number].images
+        groups.append((*(boxed[n] for n in sorted(found, key=position.__getitem__)), last))
+    held = frozenset[int]()
+    for index, group in enumerate(groups):
+        kept = frozenset(n for n in (*held, group[-1].result) if last_pass.get(n, 0) > index)
+        yield group, held, kept
+        held = kept
+
+
+class _Candidate:
+    """One of several passes, before its band height is settled."""
+
+    def __init__(
+        self,
+        estimator: Estimator,
+        reads_boxes: Sequence[bool],
+        sharers: int,
+        stages: tuple[Stage, ...],
+        held: frozenset[int],
+        kept: frozenset[int],
+    ) -> None:
+        self.estimator, self.graph, self.reads_boxes = estimator, estimator.graph, reads_boxes
+        self.slack, self.last, specs = _SLACK * sharers, stages[-1], estimator.graph.specs
+        self.once = Pass(
+            stages, tile.launches(self.graph, stages, reads_boxes, {}, kept), kept=kept
+        )
+        sizes = {number: specs[number].bytes for number in held}
+        self.whole = estimator.need(self.once.launches, sizes)
+        self.made = [number for number in dict.fromkeys(self.last.images) if number not in held]
+        self.takes_bands = takes_bands(self.graph, self.last)
+        if not self.takes_bands:
+            sizes |= {number: specs[number].bytes for number in self.made}
+        self.fixed = Need(sum(sizes.values()), max(sizes.values(), default=0))
+        """What is in memory beside the bands."""
+        self.end = (
+            self.fixed if self.takes_bands else estimator.need(self.once.launches[-1:], sizes)
+        )
+        self.height = max((specs[number].height for number in self.last.images), default=1)
+        self.least = min(self.whole, self._banded(1), key=_by_total)
+
+    def fitted(self, limits: Limits) -> Pass:
+        is_small = self.whole.total <= limits.tiling_threshold or self.least == self.whole
+        if is_small and self.whole.fits(limits):
+            return self.once
+        modest = max(self.fixed.total + limits.tiling_threshold // 8, self.end.total)
+        for total in (min(modest, limits.total), limits.total):
+            room = limits._replace(total=total)
+            heights = range(1, self.height + 1)
+            tallest = bisect.bisect(heights, False, key=lambda h: not self._banded(h).fits(room))
+            if tallest:
+                return self.once._replace(launches=(), band_height=tallest)
+        return self.once
+
+    def subject(self) -> str:
+        if self.takes_bands or not self.last.images:
+            return "one band"
+        op = self.graph.operations[self.last.result].op
+        step = op.untiled_for if isinstance(op, Output) else op.name
+        step = "--draw" if self.last.role is Role.DRAW else step
+        return (
+            f"{step} needs the whole {self.graph.specs[self.last.images[0]]} image at once, which"
+        )
+
+    def _banded(self, height: int) -> Need:
+        """The most for bands of `height` rows, wherever they lie."""
+        band = most([Need(0, 0), *self._bands(height)])
+        total = self.fixed.total + int(band.total * self.slack)
+        return most([Need(total, band.buffer), self.fixed, self.end])
+
+    def _bands(self, height: int) -> Iterator[Need]:
+        graph, last = self.graph, self.last
+        if not (self.takes_bands and last.role in REDUCTIONS):
+            for number in self.made:
+                for box in _samples(graph.specs[number].rect, height):
+                    yield self._making({number: box})
+            return
+        for owned in _samples(graph.area(last.result), height):
+            boxes = tile.reduction_boxes(graph, last, owned)
+            wanted = dict(zip(last.images, boxes, strict=True))
+            yield self._making(wanted)
+            read = sum(
+                box_bytes(graph.specs[n], box) for n, box in wanted.items() if n in self.made
+            )
+            scratch = self.estimator.scratch(last, Tile(owned, boxes))
+            yield Need(read + scratch.total, scratch.buffer)
+
+    def _making(self, wanted: dict[int, Rect]) -> Need:
+        stages = self.once.stages[:-1]
+        return self.estimator.need(tile.launches(self.graph, stages, self.reads_boxes, wanted))
+
+
+def _by_total(need: Need) -> tuple[int, int]:
+    return need.total, need.buffer
+
+
+def _samples(area: Rect, height: int) -> Iterator[Rect]:
+    """Bands at the top, the middle and the bottom."""
+    height = min(height, area.height)
+    for top in {0, (area.height - height) // 2, area.height - height}:
+        yield Rect(area.left, area.top + top, area.width, height)

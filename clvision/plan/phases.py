@@ -1,0 +1,226 @@
+"""Cuts a chain into phases: stretches that can be planned from descriptions alone.
+
+A phase ends at a step across frames, and at one whose result's size only the pixels can tell.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from clvision.core.chain import (
+    INPUT,
+    Chain,
+    From,
+    Link,
+    Name,
+    Outside,
+    Reference,
+    Save,
+    Step,
+    references,
+)
+from clvision.core.errors import ImageError
+from clvision.core.image import Spec
+from clvision.core.kinds import MeasureOp, SequenceOp, SurveyOp
+from clvision.core.op import Node
+from clvision.plan.builder import GraphBuilder
+from clvision.plan.graph import Graph, Output
+
+
+class Branch(NamedTuple):
+    """`from darks.tif then project`: it runs once, and its result is then paired like a file."""
+
+    source: Outside
+    chain: Chain
+
+
+class Input(NamedTuple):
+    """An image that a phase takes beside the current one."""
+
+    reference: Reference | Branch
+    any_frame: bool = False
+    """Whether the last of several frames will do, as it does to draw on."""
+
+
+class Phase:
+    """Links, and the step that ends them. Source 0 is the current image, and `inputs` follow."""
+
+    def __init__(
+        self,
+        links: Sequence[Link | Branch],
+        ending: Step | None = None,
+        *,
+        names: Sequence[str] = (),
+        is_first: bool = False,
+        sharers: int = 1,
+        untiled_for: str | None = None,
+    ) -> None:
+        self.links, self.ending, self.is_first = tuple(links), ending, is_first
+        self.names = tuple(names)
+        """Those that it gives to later phases."""
+        self.sharers = sharers
+        """How many phases may have a band in memory at once."""
+        self.untiled_for = untiled_for
+        """The step that needs its result whole, on the device."""
+        self.plans: dict[Hashable, Any] = {}
+        """The latest plan for each form of sources; see `plan_for`."""
+        self.inputs: list[Input] = []
+        self._sources: dict[Hashable, int] = {}
+        self._depends: dict[str | None, frozenset[int]] = {None: frozenset([0])}
+        """The sources that each name is made of, and under None the result."""
+        if is_first:
+            self._depends[INPUT] = self._depends[None]
+        for link in self.links:
+            self._trace(link)
+
+    def after(self, step: Step) -> Phase:
+        return Phase((step, *self.links), self.ending, names=self.names, sharers=self.sharers)
+
+    def is_constant(self, name: str | None, sources: Sequence[bool]) -> bool:
+        """Whether a named image, or the result, is made only of sources that are constant."""
+        return True in sources and all(sources[source] for source in self._depends[name])
+
+    def _trace(self, link: Link | Branch) -> None:
+        if isinstance(link, Name):
+            self._depends[link.name] = self._depends[None]
+        elif isinstance(link, From | Branch):
+            self._depends[None] = self._made_of(link.reference if isinstance(link, From) else link)
+        elif isinstance(link, Step):
+            self._depends[None] = self._depends[None].union(*map(self._made_of, _operands(link)))
+            if link.canvas is not None:
+                self._made_of(link.canvas, any_frame=True)
+
+    def _made_of(self, reference: Reference | Branch, any_frame: bool = False) -> frozenset[int]:
+        if isinstance(reference, str) and reference in self._depends:
+            return self._depends[reference]
+        if (key := _key(reference, any_frame)) not in self._sources:
+            self.inputs.append(Input(reference, any_frame))
+            self._sources[key] = len(self.inputs)
+        return frozenset([self._sources[key]])
+
+    def graph(self, sources: Sequence[Spec], max_pixels: int) -> Graph:
+        builder = GraphBuilder()
+        current = builder.read(0, sources[0])
+        nodes: dict[Hashable, Node] = {INPUT: current} if self.is_first else {}
+
+        def find(reference: Reference | Branch, any_frame: bool = False) -> Node:
+            if isinstance(reference, str) and reference in nodes:
+                return nodes[reference]
+            if (key := _key(reference, any_frame)) not in nodes:
+                nodes[key] = builder.read(self._sources[key], sources[self._sources[key]])
+            return nodes[key]
+
+        for link in self.links:
+            if isinstance(link, Name):
+                nodes[link.name] = current
+            elif isinstance(link, Save):
+                builder.output(current, Output(port="save", label=link.path))
+            elif not isinstance(link, Step):
+                current = find(link.reference if isinstance(link, From) else link)
+            elif isinstance(link.op, MeasureOp):
+                images = current, *map(find, _operands(link))
+                canvas = None if link.canvas is None else find(link.canvas, any_frame=True)
+                table, drawing = builder.measure(link.op, link.roi, canvas, *images)
+                builder.output_data(table, Output(port="table"))
+                if drawing:
+                    builder.output(drawing, Output(port="result"))
+                return builder.graph()
+            else:
+                current = _add(builder, link, [current, *map(find, _operands(link))], max_pixels)
+        self._end(builder, current, {name: nodes[name] for name in self.names})
+        return builder.graph()
+
+    def _end(self, builder: GraphBuilder, current: Node, named: dict[str, Node]) -> None:
+        untiled_for = self.untiled_for
+        if self.ending:
+            op = self.ending.op
+            [current] = builder.prepare(op, current)
+            if isinstance(op, SurveyOp):
+                builder.output_data(builder.survey(op, current), Output(port="decision"))
+            else:
+                untiled_for = op.name
+        for name, image in named.items():
+            builder.output(image, Output(port="name", label=name))
+        builder.output(current, Output(port="result", untiled_for=untiled_for))
+
+
+def _key(reference: Reference | Branch, any_frame: bool) -> Hashable:
+    # What lies outside may be an array, which can be neither hashed nor compared.
+    return (reference if isinstance(reference, str) else id(reference)), any_frame
+
+
+def _operands(step: Step) -> tuple[Reference, ...]:
+    return (*step.operands, *step.op.named_images())
+
+
+def _add(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pixels: int) -> Node:
+    op = step.op
+    result = builder.add_in_region(op, step.roi, *images) if step.roi else builder.add(op, *images)
+    spec = result.spec
+    if spec.rect.pixels > max(max_pixels, *(image.spec.rect.pixels for image in images)):
+        raise ImageError(
+            f"{op.name} would give a {spec.width}x{spec.height} image, which is over the "
+            f"limit of {max_pixels} pixels; raise --max-pixels if that is no mistake"
+        )
+    return result
+
+
+_phases: WeakKeyDictionary[Chain, list[Phase]] = WeakKeyDictionary()
+
+
+def phases_of(chain: Chain) -> list[Phase]:
+    """They live as long as the chain, and so do the plans that they keep."""
+    phases = _phases.get(chain)
+    if phases is None:
+        phases = _phases[chain] = list(_cut(list(_with_branches(chain.links))))
+    return phases
+
+
+def _cut(links: Sequence[Link | Branch]) -> Iterator[Phase]:
+    last_use = {
+        name: index
+        for index, link in enumerate(links)
+        if not isinstance(link, Branch)
+        for name in references(link)
+        if isinstance(name, str)
+    }
+    ends = {at: link for at, link in enumerate(links) if isinstance(link, Step) and _ends(link)}
+    sharers = 1 + sum(isinstance(step.op, SurveyOp) for step in ends.values())
+    start = 0
+    for end in (*ends, len(links)):
+        own = links[start:end]
+        names = [link.name for link in own if isinstance(link, Name)]
+        names = [INPUT, *names] if start == 0 else names
+        kept = [name for name in dict.fromkeys(names) if last_use.get(name, 0) > end]
+        yield Phase(own, ends.get(end), names=kept, is_first=start == 0, sharers=sharers)
+        start = end + 1
+
+
+def _ends(step: Step) -> bool:
+    op = step.op
+    return isinstance(op, SequenceOp) or (isinstance(op, SurveyOp) and op.sized_by_pixels)
+
+
+def _with_branches(links: Sequence[Link]) -> Iterator[Link | Branch]:
+    at = 0
+    while at < len(links):
+        link, at = links[at], at + 1
+        source = link.reference if isinstance(link, From) else None
+        if isinstance(source, Outside) and (count := _steps_to_fold(links, at)):
+            yield Branch(source, Chain(links[at : at + count]))
+            at += count
+        else:
+            yield link
+
+
+def _steps_to_fold(links: Sequence[Link], start: int) -> int:
+    """How many steps lead to one frame of many. 0 if none does, or one needs a named image."""
+    for index in range(start, len(links)):
+        link = links[index]
+        if not isinstance(link, Step) or any(isinstance(r, str) for r in references(link)):
+            break
+        if isinstance(link.op, SequenceOp) and link.op.folds:
+            return index + 1 - start
+    return 0

@@ -1,0 +1,157 @@
+"""Runs a Plan. The command, the API, the worker and the cluster all come through here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from clvision.core.frame import Frame
+from clvision.core.kinds import MeasureOp
+from clvision.core.launch import Run
+from clvision.core.lazy import NDArray
+from clvision.core.op import Op
+from clvision.core.region import Rect
+from clvision.core.view import View
+from clvision.plan import tile
+from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Output, Read, Role
+from clvision.plan.passes import Pass, takes_bands
+from clvision.plan.planner import Plan
+from clvision.plan.tile import Launch
+from clvision.run.observer import Observer
+from clvision.run.reductions import reduce
+from clvision.run.stages import Destination, Values
+
+_MAKE_IMAGES = (*MADE_IN_BOXES, Role.GLOBAL)
+
+
+def execute(
+    plan: Plan,
+    run: Run,
+    observer: Observer,
+    sources: list[Frame | View | None],
+    measurer: Op | None = None,
+    destination: Destination | None = None,
+) -> Iterator[tuple[Output, Any]]:
+    """Each output, as soon as it is there: a table, a decision, or an image.
+
+    An image is a View if it was made whole, and otherwise a Frame that makes each band when it is
+    asked for. `sources` is emptied as they are read, so that their memory can be freed.
+    `measurer` stands in for the measuring step, and may remember earlier frames.
+    """
+    for text in plan.graph.notices:
+        observer.notice(text)
+    for output, source in plan.graph.unchanged:
+        yield output, sources[source]
+    values = Values(run, observer, plan.graph, sources)
+    for each in plan.passes:
+        if each.band_height is None:
+            launches = each.launches
+        elif takes_bands(plan.graph, each.stages[-1]):
+            launches = ()
+            yield from _Bands(plan, each, values).consume(measurer)
+        else:
+            _Bands(plan, each, values).assemble()
+            launches = (Launch(each.stages[-1], None, ()),)
+        for launch in launches:
+            role, op = launch.stage.role, plan.graph.operations[launch.stage.result].op
+            if role in _MAKE_IMAGES:
+                values.make(
+                    launch, destination if destination and _is_result(plan, launch) else None
+                )
+                if isinstance(op, Read) and len(plan.passes) == 1:
+                    sources[op.source] = None
+            elif isinstance(op, Output):
+                yield op, _given(values, launch)
+            else:
+                _look(values, launch, measurer if measurer and role is not Role.SURVEY else op)
+            values.free(launch)
+        values.images = {number: values.images[number] for number in each.kept}
+
+
+def _is_result(plan: Plan, launch: Launch) -> bool:
+    return plan.stages[-1].images == (launch.stage.result,)
+
+
+def _given(values: Values, launch: Launch) -> Any:
+    if launch.stage.images:
+        return values.inputs(launch)[0]
+    [number] = values.graph.operations[launch.stage.result].data
+    return values.data[number]
+
+
+def _look(values: Values, launch: Launch, op: Op) -> None:
+    """Run a reduction or a drawing, whose images are all at hand."""
+    stage, graph = launch.stage, values.graph
+    if stage.role in REDUCTIONS:
+        band = graph.area(stage.result), values
+        values.data[stage.result] = reduce(op, stage, values, lambda: iter([band]))
+        return
+    assert isinstance(op, MeasureOp)
+    [table] = (values.data[number] for number in graph.operations[stage.result].data)
+    with values.observer.timing("draw"):
+        drawing = op.draw(values.run, table, *map(values.run.pack, values.inputs(launch)))
+    values.images[stage.result] = [drawing._replace(spec=graph.specs[stage.result])]
+
+
+class _Bands:
+    """A pass that makes its last stage's inputs a band of rows at a time."""
+
+    def __init__(self, plan: Plan, banded: Pass, values: Values) -> None:
+        assert banded.band_height
+        self.plan, self.height, self.values = plan, banded.band_height, values
+        *self.stages, self.last = banded.stages
+        self.held = values.copy()
+        """An output's bands may be asked for when the plan has long moved on."""
+
+    def consume(self, measurer: Op | None) -> Iterator[tuple[Output, Frame]]:
+        role, op, *_ = self.plan.graph.operations[self.last.result]
+        if isinstance(op, Output):
+            spec = self.plan.graph.specs[self.last.result]
+            yield op, Frame(spec, self._read, band_height=self.height)
+        else:
+            op = measurer if measurer and role is Role.MEASURE else op
+            self.values.data[self.last.result] = reduce(op, self.last, self.values, self._reduced)
+
+    def assemble(self) -> None:
+        """Make the last stage's inputs whole."""
+        run = self.values.run
+        for number in dict.fromkeys(self.last.images).keys() - self.held.images.keys():
+            image = run.image(self.plan.graph.specs[number])
+            for band in self._bands(image.spec.rect):
+                run.copy(image.part(band), self._made({number: band}).box(number, band))
+                run.finish()
+            self.values.images[number] = [image]
+
+    def _read(self, box: Rect) -> NDArray:
+        [number], values = self.last.images, self.held
+        if box.height > self.height:
+            part = values.graph.specs[number].sized(box.width, box.height)
+            rest = Frame(
+                part, lambda b: self._read(b.moved(box.left, box.top)), band_height=self.height
+            )
+            return rest.pixels()
+        view = self._made({number: box}).box(number, box)
+        with values.observer.timing("read back"):
+            pixels = values.run.read_image(view)
+        values.observer.advanced(box.bottom, view.image.height)
+        return pixels
+
+    def _reduced(self) -> Iterator[tuple[Rect, Values]]:
+        graph, last = self.plan.graph, self.last
+        for band in self._bands(graph.area(last.result)):
+            boxes = tile.reduction_boxes(graph, last, band)
+            yield band, self._made(dict(zip(last.images, boxes, strict=True)))
+            self.values.run.finish()
+
+    def _bands(self, area: Rect) -> Iterator[Rect]:
+        for top in range(area.top, area.bottom, self.height):
+            band = area.intersection(Rect(area.left, top, area.width, self.height))
+            yield band
+            self.values.observer.advanced(band.bottom - area.top, area.height)
+
+    def _made(self, wanted: Mapping[int, Rect]) -> Values:
+        values, plan = self.held.copy(), self.plan
+        for launch in tile.launches(plan.graph, self.stages, plan.sources.reads_boxes, wanted):
+            values.make(launch)
+            values.free(launch)
+        return values
