@@ -167,7 +167,7 @@ def _kernel(values: tuple[Value, ...], calls: tuple[Call, ...], flat: bool) -> l
         f"VEC({type}) mixed[4];",
         f"INTERLEAVE({type}, mixed, value{len(values) - 1}, {channels});",
         f"PREFETCH_AHEAD(ROW({type}, dst, y) + x * {channels}, LANES * {channels});",
-        "put_pixels(staging, dst, x, y, mixed);",
+        "put_pixels(staging, dst, width, x, y, mixed);",
     ]
     return [
         f"__kernel void pixels({', '.join(declarations)})",

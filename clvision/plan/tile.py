@@ -61,7 +61,8 @@ def launches(
             for number, box in zip(stage.images, tile.inputs, strict=True):
                 pieces = (piece for piece, _ in wrapped(box, graph.specs[number]))
                 needed.setdefault(number, []).extend(pieces)
-        work.append((stage, tiles))
+        is_whole = tiles == (_tile(graph, stage, None),)
+        work.append((stage, None if is_whole else tiles))
     return _with_frees(work[::-1], (*wanted, *kept))
 
 

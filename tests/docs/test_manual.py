@@ -74,7 +74,7 @@ def test_the_stub_and_the_reference_follow_the_declarations(monkeypatch):
 
 def test_the_contributing_page_adds_its_steps(here):
     """Three files and the generator make a command, a function and a passing test."""
-    for package in ("clvision", "tests", "scripts", "docs", "sample_images"):
+    for package in ("clvision", "tests", "scripts", "docs", "examples", "sample_images"):
         shutil.copytree(ROOT / package, here / package)
     shutil.copy(ROOT / "pyproject.toml", here)
     text = (ROOT / "docs/contributing.md").read_text()

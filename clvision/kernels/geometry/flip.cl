@@ -47,7 +47,7 @@ __kernel void flip(VIEW_ARG(result), VIEW_ARG(image), int mirrored)
             mirror(reordered, loaded);
             UNROLL for (int n = 0; n < CHANNELS; n++)
                 reordered[n] = mirrored ? reordered[n] : loaded[n];
-            put_pixels(staging, dst, x, y, reordered);
+            put_pixels(staging, dst, dst.width, x, y, reordered);
         }
     }
     flush_pixels(staging, dst);

@@ -2,8 +2,8 @@
 // Define both before this file. A kernel that is launched by over_vectors then goes:
 //
 //     __local Staged staging[STAGING_LENGTH];
-//     FOR_EACH_ROW(y, dst.height) FOR_EACH_VECTOR(x, dst.width)
-//         put_pixels(staging, dst, x, y, vectors);
+//     FOR_EACH_ROW(y, dst.height) FOR_EACH_VECTOR(x, width)
+//         put_pixels(staging, dst, width, x, y, vectors);
 //     flush_pixels(staging, dst);    // every work-item must get here
 
 #if ON_CPU || STORED_CHANNELS == 1
@@ -11,11 +11,12 @@
 typedef uchar Staged;
 #define STAGING_LENGTH 1
 
-INLINE void put_pixels(__local Staged *staging, View dst, int x, int y, const VEC(STORED) *vectors)
+INLINE void put_pixels(__local Staged *staging, View dst, int width, int x, int y,
+                       const VEC(STORED) *vectors)
 {
     UNROLL for (int n = 0; n < STORED_CHANNELS; n++)
         STORE(STORED, ROW(STORED, dst, y), x * STORED_CHANNELS + n * LANES,
-              dst.width * dst.channels, vectors[n]);
+              width * STORED_CHANNELS, vectors[n]);
 }
 
 INLINE void flush_pixels(__local const Staged *staging, View dst) {}
@@ -34,7 +35,8 @@ INLINE int staged_row(int y)
     return ((y - FIRST_ROW) * LARGEST_GROUP + get_local_id(1) * get_local_size(0)) * STORED_CHANNELS;
 }
 
-INLINE void put_pixels(__local Staged *staging, View dst, int x, int y, const VEC(STORED) *vectors)
+INLINE void put_pixels(__local Staged *staging, View dst, int width, int x, int y,
+                       const VEC(STORED) *vectors)
 {
     __local Staged *own = staging + staged_row(y) + get_local_id(0) * STORED_CHANNELS;
     UNROLL for (int n = 0; n < STORED_CHANNELS; n++)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import lru_cache
 import math
 import re
 from typing import Any
@@ -153,7 +154,13 @@ class _AnySize(Resampling):
 
     def axes(self, image: Spec) -> tuple[Axis, Axis]:
         # Colour that is weighted by alpha comes as f32, for which the same filters are chosen.
-        return self.step.axes(image)
+        return _axes(self.step, image)
 
     def __str__(self) -> str:
         return str(self.step)
+
+
+@lru_cache(maxsize=16)
+def _axes(step: Resize, image: Spec) -> tuple[Axis, Axis]:
+    """Kept, as working them out takes longer than a GPU takes to resize."""
+    return step.axes(image)

@@ -82,7 +82,7 @@ def test_what_is_flat_correlates_with_nothing(rng, dtype):
 def test_a_template_of_the_results_size_is_not_cut_into_bands(rng, bands):
     image = noise(rng, 199, 31)
     template = image[:100, :16]
-    assert_same(clvision.match(image, template, max_memory="14K"), clvision.match(image, template))
+    assert_same(clvision.match(image, template, max_memory="12K"), clvision.match(image, template))
     assert len(bands) > 1
 
 
