@@ -23,12 +23,12 @@ from PIL import Image
 with atheris.instrument_imports(include=["clvision"]):
     import clvision
     from clvision import ops
-    from clvision.cli import recipe
     from clvision.core.description import Tags
     from clvision.core.metadata import Metadata
     from clvision.io import formats
     from clvision.io.formats import png_read
     from clvision.io.metadata import exif
+    from clvision.syntax import recipe
 
     for known in formats.FORMATS:
         known.module(known.reader)

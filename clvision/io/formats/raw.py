@@ -22,7 +22,7 @@ def decoder(options: ReadOptions) -> Op | None:
     """What makes pictures of the frames that `options` read, if they are none yet."""
     if not (options.raw and options.raw.layout.is_yuv):
         return None
-    from clvision.ops.tone._yuv import FromYuv
+    from clvision.ops.common.yuv import FromYuv
 
     width, height, (name, matrix, full, _) = options.raw
     return FromYuv(layout=name, width=width, height=height, matrix=matrix, full=full)
@@ -32,7 +32,7 @@ def encoder(options: WriteOptions) -> Op | None:
     """What a picture must go through before it is written with `options`."""
     if not ((layout := options.layout) and layout.is_yuv):
         return None
-    from clvision.ops.tone._yuv import ToYuv
+    from clvision.ops.common.yuv import ToYuv
 
     return ToYuv(layout=layout.name, matrix=layout.matrix, full=layout.full)
 
@@ -43,7 +43,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     check_pixels(width, height, options.max_pixels)
     layout.tell_assumptions(options.notice)
     if layout.is_yuv:
-        from clvision.ops.tone._yuv import frame_bytes
+        from clvision.ops.common.yuv import frame_bytes
 
         spec, dtype = Spec(frame_bytes(layout.name, width, height), 1, 1, U8), "uint8"
     else:

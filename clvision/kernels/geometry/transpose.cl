@@ -1,4 +1,4 @@
-// The columns of the image become the rows of the result. Vectors are 16 bytes.
+// Columns `left` and on of the image become the rows of the result. Vectors are 16 bytes.
 //
 // A CPU's work-item goes down a strip TILE pixels wide, so that it uses whole cache lines on both
 // sides, and turns squares of LANES pixels in registers. A GPU's group moves a square of TILE
@@ -6,7 +6,7 @@
 //
 // Build options: T, CHANNELS, GROUP, TILE.
 
-#define FIRST_COLUMN ((int)get_group_id(0) * TILE)
+#define FIRST_COLUMN (left - left % LANES + (int)get_group_id(0) * TILE)
 
 #if ON_CPU
 
@@ -31,7 +31,7 @@ INLINE void turn_square(VEC(T) square[LANES][CHANNELS], int channel)
     }
 }
 
-INLINE void move_square(View dst, View src, int x, int y)
+INLINE void move_square(View dst, View src, int x, int y, int left)
 {
     VEC(T) square[LANES][CHANNELS];
     UNROLL for (int n = 0; n < LANES; n++)
@@ -39,18 +39,18 @@ INLINE void move_square(View dst, View src, int x, int y)
     UNROLL for (int channel = 0; channel < CHANNELS; channel++)
         turn_square(square, channel);
     UNROLL for (int n = 0; n < LANES; n++)
-        STORE_PLANES(T, ROW(T, dst, x + n) + y * CHANNELS, 0, LANES, square[n], CHANNELS);
+        STORE_PLANES(T, ROW(T, dst, x - left + n) + y * CHANNELS, 0, LANES, square[n], CHANNELS);
 }
 
-__kernel void transpose(VIEW_ARG(result), VIEW_ARG(image))
+__kernel void transpose(VIEW_ARG(result), VIEW_ARG(image), int left)
 {
     const View dst = VIEW(result), src = VIEW(image);
-    const int begin = FIRST_COLUMN, end = min(FIRST_COLUMN + TILE, dst.height);
+    const int begin = max(FIRST_COLUMN, left), end = min(FIRST_COLUMN + TILE, left + dst.height);
     if (end - begin < LANES || src.height < LANES) {
         for (int y = 0; y < src.height; y++)
             for (int x = begin; x < end; x++)
                 UNROLL for (int channel = 0; channel < CHANNELS; channel++)
-                    ROW(T, dst, x)[y * CHANNELS + channel] =
+                    ROW(T, dst, x - left)[y * CHANNELS + channel] =
                         ROW(T, src, y)[x * CHANNELS + channel];
         return;
     }
@@ -60,11 +60,11 @@ __kernel void transpose(VIEW_ARG(result), VIEW_ARG(image))
         for (int n = 0; n < TILE; n++)
             UNROLL for (int at = 0; at <= TILE * CHANNELS; at += CACHE_LINE / BYTES(T)) {
                 PREFETCH(ROW(T, src, next + n) + begin * CHANNELS + at);
-                PREFETCH(ROW(T, dst, begin + n) + next * CHANNELS + at);
+                PREFETCH(ROW(T, dst, begin - left + n) + next * CHANNELS + at);
             }
         for (int x = begin; x < end; x += LANES)
             for (int y = top; y < min(top + TILE, src.height); y += LANES)
-                move_square(dst, src, min(x, end - LANES), min(y, src.height - LANES));
+                move_square(dst, src, min(x, end - LANES), min(y, src.height - LANES), left);
     }
 }
 
@@ -74,7 +74,7 @@ __kernel void transpose(VIEW_ARG(result), VIEW_ARG(image))
 // An odd number of words, so that a column is spread over the banks.
 #define PITCH (4 * VECTORS + 1)
 
-__kernel void transpose(VIEW_ARG(result), VIEW_ARG(image))
+__kernel void transpose(VIEW_ARG(result), VIEW_ARG(image), int left)
 {
     __local uint tile[TILE * PITCH];
     const View dst = VIEW(result), src = VIEW(image);
@@ -92,8 +92,8 @@ __kernel void transpose(VIEW_ARG(result), VIEW_ARG(image))
 
     for (uint item = get_local_id(0); item < TILE * VECTORS; item += GROUP) {
         const uint column = item / VECTORS, first = item % VECTORS * LANES;
-        const int x = first_row * CHANNELS + first, y = first_column + (int)column;
-        if (y >= dst.height || x >= dst.width * CHANNELS)
+        const int x = first_row * CHANNELS + first, y = first_column + (int)column - left;
+        if (y < 0 || y >= dst.height || x >= dst.width * CHANNELS)
             continue;
         __local const T *samples = (__local const T *)tile + column * CHANNELS;
         T lanes[LANES];

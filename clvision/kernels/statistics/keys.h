@@ -1,6 +1,6 @@
 // Integers that are in the order of the samples they stand for: an integer is its own key, and
 // a float's is its bits with the sign applied. Both zeros have the key 0, and NaNs lie beyond the
-// infinities. ops/statistics/_keys.py is the host's side.
+// infinities. ops/common/keys.py is the host's side.
 
 #if IS_FLOAT(T)
 #define KEY s32

@@ -20,7 +20,7 @@ def suits(run: Run, src: View, width: int, height: int) -> bool:
 
 def halo(src: View, reach: int) -> int:
     """The vectors that hold `reach` pixels."""
-    return -(-reach * src.channels * src.type.size // _VECTOR_BYTES)
+    return ceil_div(reach * src.channels * src.type.size, _VECTOR_BYTES)
 
 
 def launch(

@@ -9,7 +9,7 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
-from clvision.ops.geometry._half import Halve
+from clvision.ops.geometry.pyramid import Halve
 
 _LANES = 8
 _GPU_SCRATCH = 64 << 20

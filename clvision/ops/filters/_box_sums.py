@@ -71,7 +71,7 @@ def float_means(run: Run, dst: View, src: View, size: tuple[int, int], border: B
     length, lanes = size[0], kernel.lanes
     # A CPU turns a few rows at a time into lines, if the room of a second image holds any.
     blocks = ceil_div(src.width, length) + 1
-    pitch = -(-blocks * length * src.channels // lanes) * lanes
+    pitch = round_up(blocks * length * src.channels, lanes)
     workers = min(src.samples * src.height // (pitch * lanes), 4 * run.target.cores)
     if run.target.sweeps_bands and workers:
         upright, spare = run.image(dst.spec), run.array("float32", workers * pitch * lanes)

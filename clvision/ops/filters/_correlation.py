@@ -9,6 +9,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
+from clvision.ops.common.stencil import stencil_shape
 from clvision.ops.common.tables import on_device
 from clvision.ops.filters import _separable
 from clvision.ops.filters._matrix import Weights
@@ -72,7 +73,7 @@ def _stacked(run: Run, matrix: bytes, width: int, stacks: int, depth: int) -> Ar
 
 def _stencil(run: Run, dst: View, src: View, matrix: NDArray, border: Border, scale: Scale) -> None:
     radius_y, radius_x = (side // 2 for side in matrix.shape)
-    shape = _separable.stencil_shape(run, dst, src, max(radius_x, radius_y))
+    shape = stencil_shape(run, dst, src, max(radius_x, radius_y))
     most = abs(matrix).sum() * max(src.type.highest, -src.type.lowest) if matrix.any() else 0
     term = F32 if most <= 2**24 and run.target.sums_terms_in_floats else scale.sum
     defines = {"RADIUS_X": radius_x, "RADIUS_Y": radius_y, "TERM": term, **shape, **scale.defines}

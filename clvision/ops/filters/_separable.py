@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from clvision.core.border import Border
-from clvision.core.image import S32, U8, U16, PixelType, Spec
+from clvision.core.image import U8, U16, PixelType, Spec
 from clvision.core.launch import Argument, Define, Run
 from clvision.core.lazy import np
 from clvision.core.sizes import ceil_div
 from clvision.core.target import Target
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
+from clvision.ops.common.stencil import stencil_shape, sum_types
 from clvision.ops.common.tables import on_device
 from clvision.ops.filters._scale import Scale, float_scale, integer_scale, sum_range
 
@@ -26,21 +27,6 @@ _BANDS_A_CORE = 4
 _GPU_GROUP = 128
 # Of scratch lines on a CPU; no more bands than this are made however many cores there are.
 _MOST_BANDS = 128
-
-
-def stencil_shape(run: Run, dst: View, src: View, radius: int) -> dict[str, Define]:
-    """Vectors and rows for lib/stencil.h, few enough that widened sums stay in registers."""
-    lanes = run.target.lanes(src.type)
-    if run.target.stores_one_vector:
-        lanes = min(max(lanes >> max(radius - 1, 0), 4), run.target.lanes(dst.type))
-    return {"T": src.type, "CHANNELS": src.channels, "LANES": lanes, "ROWS": 4}
-
-
-def sum_types(target: Target, narrowest: PixelType) -> dict[str, Define]:
-    """For filters/weighted_sum.h. A GPU has no 16-bit lanes, but two such sums share a word."""
-    if target.has_short_lanes or narrowest.size > 2:
-        return {"SUM": narrowest}
-    return {"SUM": S32, "PAIRED_SUM": narrowest}
 
 
 def small_blur(

@@ -14,6 +14,8 @@ from clvision.ops.common.options import Bordered, Rounded, border_option
 from clvision.ops.geometry import _laplacian
 from clvision.ops.geometry._half import Halve, halved
 
+__all__ = ["Halve", "Pyramid"]
+
 
 class Pyramid(Bordered, Rounded, SequenceOp):
     """Make ever smaller copies of the image, a frame for each level.

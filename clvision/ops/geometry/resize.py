@@ -1,8 +1,8 @@
 from __future__ import annotations
 
-from functools import lru_cache
 import math
 import re
+from functools import lru_cache
 from typing import Any
 
 from clvision.core.errors import ImageError, UsageError

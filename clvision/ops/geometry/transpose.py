@@ -30,13 +30,13 @@ class Transpose(MappedOp):
         return image.transposed()
 
     def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
-        return [box.transposed()]
+        return [_aligned(box.transposed())]
 
     def full_rows(self, image: Spec) -> bool:
         return False
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        _transpose(run, dst, src)
+        _transpose(run, dst, src, dst.top - src.left)
 
 
 class QuarterTurn(Transpose):
@@ -50,16 +50,22 @@ class QuarterTurn(Transpose):
 
     def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
         source = box.transposed()
-        return [source.mirrored_in(image.rect, across=not self.clockwise, down=self.clockwise)]
+        return [_aligned(source.mirrored_in(image.rect, not self.clockwise, self.clockwise))]
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         if self.clockwise:
-            _transpose(run, dst, upside_down(src))
+            _transpose(run, dst, upside_down(src), dst.top - src.left)
         else:
-            _transpose(run, upside_down(dst), src)
+            _transpose(run, upside_down(dst), src, src.image.width - dst.box.bottom - src.left)
 
 
-def _transpose(run: Run, dst: View, src: View) -> None:
+def _aligned(box: Rect) -> Rect:
+    """From a column at which a GPU can load vectors, so that the box need not be copied."""
+    return Rect.between(box.left - box.left % 128, box.top, box.right, box.bottom)
+
+
+def _transpose(run: Run, dst: View, src: View, left: int) -> None:
+    """The columns of `src` from `left` on become the rows of `dst`."""
     size = src.type.size
     tile = 64 if size * src.channels <= 4 else 32
     kernel = run.kernel(
@@ -71,8 +77,9 @@ def _transpose(run: Run, dst: View, src: View) -> None:
         TILE=tile,
         GROUP=_GPU_GROUP,
     )
-    across, down = ceil_div(src.width, tile), ceil_div(src.height, tile)
+    # Tiles begin at whole vectors of the source, so the first may begin before `left`.
+    across, down = ceil_div(left % kernel.lanes + dst.height, tile), ceil_div(src.height, tile)
     if run.target.shares_tiles:
-        kernel.launch((across * _GPU_GROUP, down), (_GPU_GROUP, 1), dst, src)
+        kernel.launch((across * _GPU_GROUP, down), (_GPU_GROUP, 1), dst, src, left)
     else:
-        kernel.launch((across,), None, dst, src)
+        kernel.launch((across,), None, dst, src, left)

@@ -12,7 +12,7 @@ from clvision.core.params import Choice, Integer, Type
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.options import Bordered
-from clvision.ops.filters._separable import stencil_shape, sum_types
+from clvision.ops.common.stencil import stencil_shape, sum_types
 
 
 class Operator(NamedTuple):

@@ -13,7 +13,7 @@ from clvision.core.params import Given
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.options import Bordered
-from clvision.ops.filters._separable import stencil_shape
+from clvision.ops.common.stencil import stencil_shape
 from clvision.ops.gradients._derivatives import SOBEL
 
 STRONG = 2

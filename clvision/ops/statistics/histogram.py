@@ -78,7 +78,8 @@ class Histogram(Counting, MeasureOp[NDArray]):
         # A column shows the tallest of its bins, so that no peak is lost.
         firsts = np.arange(_PLOT.width) * counts.shape[1] // _PLOT.width
         tallest = np.maximum.reduceat(counts, firsts, axis=1)
-        heights = run.upload(-(-tallest * _PLOT.height // max(counts.max(), 1)).astype("int32"))
+        most = max(counts.max(), 1)
+        heights = run.upload(((tallest * _PLOT.height + most - 1) // most).astype("int32"))
         plot = run.image(_PLOT)
         run.kernel("statistics/plot.cl", "bars").over_pixels(
             plot.width, plot.height, plot, heights, image.channels

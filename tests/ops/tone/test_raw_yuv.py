@@ -7,7 +7,7 @@ import pytest
 import clvision
 from clvision.api.call import call
 from clvision.core.chain import Chain, Step
-from clvision.ops.tone._yuv import LAYOUTS, FromYuv, ToYuv, frame_bytes
+from clvision.ops.common.yuv import LAYOUTS, FromYuv, ToYuv, frame_bytes
 from tests.support.devices import EXHAUSTIVE, covering
 from tests.support.images import assert_same, noise
 
