@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from os import PathLike
 
@@ -33,12 +32,13 @@ def numbers(text: str) -> tuple[float, ...]:
 
 
 def read_text(path: str | PathLike[str]) -> str:
-    """A text file that a person saved: UTF-8, or UTF-16 with its byte order mark."""
+    """A text file that a person saved: UTF-8, or the UTF-16 that PowerShell and Excel write."""
+    import json
+
     try:
         with open(path, "rb") as file:
             data = file.read()
-        utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return data.decode("utf-16" if utf16 else "utf-8-sig")
+        return data.decode(json.detect_encoding(data))
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

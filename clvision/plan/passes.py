@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from clvision.core.kinds import MappedOp, Reduction
 from clvision.core.region import Rect
+from clvision.core.sizes import show_bytes
 from clvision.core.target import Target
 from clvision.plan import tile
 from clvision.plan.fuse import Stage
@@ -33,6 +34,7 @@ class Pass(NamedTuple):
     """If all but its last stage run for each band of the last one's inputs."""
     kept: frozenset[int] = frozenset()
     """The images that later passes read."""
+    notice: str = ""
 
 
 def passes(
@@ -63,6 +65,11 @@ def passes(
         return tuple(each.fitted(limits) for each in several)
     if need.fits(limits):
         return (single,)
+    if all(each.least.fits(limits) or each.may_exceed(limits) for each in several):
+        return tuple(
+            each.fitted(limits) if each.least.fits(limits) else each.exceeding(limits)
+            for each in several
+        )
     worst = max(several, key=lambda each: (each.least.total > limits.total, each.least))
     raise too_large(worst.subject(), min(need, most(each.least for each in several)), limits)
 
@@ -147,6 +154,15 @@ class _Candidate:
             if tallest:
                 return self.once._replace(launches=(), band_height=tallest)
         return self.once
+
+    def may_exceed(self, limits: Limits) -> bool:
+        """A drawing is an aid to the eye. It is not refused while each of its inputs would fit."""
+        largest = max((self.graph.specs[number].bytes for number in self.last.images), default=0)
+        return self.last.role is Role.DRAW and Need(largest, self.least.buffer).fits(limits)
+
+    def exceeding(self, limits: Limits) -> Pass:
+        notice = f"--draw takes {show_bytes(self.least.total)}, more than {limits.source}"
+        return self.fitted(limits._replace(total=self.least.total))._replace(notice=notice)
 
     def subject(self) -> str:
         if self.takes_bands or not self.last.images:

@@ -44,6 +44,8 @@ def execute(
         yield output, sources[source]
     values = Values(run, observer, plan.graph, sources)
     for each in plan.passes:
+        if each.notice:
+            observer.notice(each.notice)
         if each.band_height is None:
             launches = each.launches
         elif takes_bands(plan.graph, each.stages[-1]):

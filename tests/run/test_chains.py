@@ -2,11 +2,14 @@
 
 import random
 import re
+import threading
 
 import numpy as np
 import pytest
+import tifffile
 
 import clvision
+from clvision.device.choice import choose
 from clvision.run.engine import Engine
 from tests.support.command import load, save
 from tests.support.devices import EXHAUSTIVE
@@ -117,3 +120,49 @@ def test_profile_shows_one_upload_and_one_read(cli):
     save("in.png", np.zeros((4, 5), "uint8"))
     times = cli("invert then dilate then invert --profile in.png out.png").err
     assert re.search(r"^upload +1 ", times, re.M) and re.search(r"^read back +1 ", times, re.M)
+
+
+def test_a_drawing_that_goes_over_the_budget_says_so(rng):
+    image = noise(rng, 200, 150)
+    with pytest.warns(clvision.ClvisionWarning, match=r"--draw takes \d+K, more than --max-memory"):
+        drawn = clvision.histogram(image, draw=True, max_memory="100K")
+    assert_same(drawn.image, clvision.histogram(image, draw=True).image)
+
+
+def test_the_strongest_corners_of_a_crowded_image_fit_a_small_budget(rng, monkeypatch):
+    monkeypatch.setattr("clvision.plan.memory.SMALL_TABLE", 0)
+    image = noise(rng, 900, 400)
+    with pytest.warns(clvision.ClvisionWarning, match="kept the 10 strongest"):
+        tight, roomy = (clvision.fast(image, max=10, max_memory=m) for m in ("100K", None))
+    assert tight.tolist() == roomy.tolist()
+    with pytest.raises(clvision.ImageError, match="a table may have a third") as refusal:
+        clvision.fast(image, max_memory="100K")
+    enough = re.search(r"give --max-memory (\w+)", str(refusal.value))[1]
+    assert clvision.fast(image, max_memory=enough).tolist() == clvision.fast(image).tolist()
+
+
+def test_a_crop_decodes_only_the_tiles_that_it_needs(cli, rng, monkeypatch):
+    from clvision.io.formats.tiff_read import Page
+
+    image, decoded, segment = noise(rng, 1024, 2048), [], Page._segment
+    tifffile.imwrite("in.tif", image, tile=(128, 128), compression="zlib")
+    monkeypatch.setattr(Page, "_segment", lambda page, n: decoded.append(n) or segment(page, n))
+    cli("gaussian --sigma 2 then crop --region 100x1024+400+0 in.tif out.npy")
+    assert sorted(decoded) == list(range(3, 128, 16))
+    assert_same(np.load("out.npy"), clvision.gaussian(image, sigma=2)[:, 400:500])
+
+
+def test_explain_shows_the_bands_that_the_run_then_uses(cli, rng, monkeypatch):
+    from clvision.cli.console import Console
+
+    monkeypatch.setattr("clvision.run.engine._CPU_TILING_THRESHOLD", 1 << 20)
+    monkeypatch.setattr("clvision.run.engine._threads", threading.local())
+    np.save("in.npy", noise(rng, 2000, 600))
+    rows, line = (
+        [],
+        "dilate in.npy out.npy" + ("" if choose().info.type == "cpu" else " --max-memory 1M"),
+    )
+    monkeypatch.setattr(Console, "advanced", lambda self, done, total: rows.append(done))
+    height = re.search(rb"made in bands of (\d+) rows", cli(f"{line} --explain").out)[1]
+    cli(line)
+    assert rows[:2] == [int(height), 2 * int(height)]

@@ -1,4 +1,4 @@
-// RGB to YUV, or with TO_RGB back; ops/tone/_ycbcr.py says what the weights multiply.
+// RGB to YUV, or with TO_RGB back; ops/common/ycbcr.py says what the weights multiply.
 //
 // For bytes the weights are whole multiples of 1 / UNIT, and floats hold their sums exactly. Half
 // a step away from zero then keeps the product by 1 / UNIT on the right side of every integer.

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from clvision.core.image import PixelType
-from clvision.ops.tone.gray import WEIGHTS
+
+# Of red, green and blue in luma, in ten-thousandths.
+WEIGHTS = {"bt709": (2126, 7152, 722), "bt601": (2990, 5870, 1140)}
 
 # For bytes, weights are whole ten-thousandths, as the standards print them, and sums are exact.
 BYTE_UNIT = 10000

@@ -16,8 +16,7 @@ from clvision.core.op import Alpha
 from clvision.core.params import REQUIRED, Choice, Flag, Integer
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
-from clvision.ops.common.ycbcr import Coding, in_byte_units
-from clvision.ops.tone.gray import WEIGHTS
+from clvision.ops.common.ycbcr import WEIGHTS, Coding, in_byte_units
 
 
 class Layout(NamedTuple):

@@ -15,7 +15,6 @@ from clvision.ops.filters import _separable
 from clvision.ops.filters._matrix import Weights
 from clvision.ops.filters._scale import Scale, float_scale, integer_scale, sum_range
 
-_STENCIL_SIDE = 7
 # A row of the matrix is unrolled, so a wider one would take long to build.
 _TILED_WIDTH = 15
 _STRIP = 512

@@ -110,11 +110,6 @@ def lines(run: Run, src: View, scale: Scale, margin: int, count: int) -> View:
     return run.image(Spec((samples // 64 + 3) * 64, count, 1, scale.sum))
 
 
-def line_bytes(image: Spec, margin: int) -> int:
-    """An upper bound on `lines`, for bands of 32 rows or more with four lines each."""
-    return ((image.width + margin) * image.channels + 192) * 8 * 4 * (image.height // 32 + 1)
-
-
 def separable(
     run: Run,
     dst: View,

@@ -7,7 +7,6 @@ from clvision.core.params import Number, Size
 from clvision.core.view import View
 
 _SOURCE = "tone/clahe.cl"
-_GPU_GROUP = 128
 
 
 class Clahe(KernelOp):

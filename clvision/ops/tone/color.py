@@ -6,9 +6,8 @@ from clvision.core.op import Alpha, Node
 from clvision.core.params import Choice
 from clvision.ops.common.options import Rounded
 from clvision.ops.common.white import WithWhite
-from clvision.ops.common.ycbcr import BYTE_UNIT, Coding, in_byte_units
+from clvision.ops.common.ycbcr import BYTE_UNIT, WEIGHTS, Coding, in_byte_units
 from clvision.ops.tone.channel import Channel
-from clvision.ops.tone.gray import WEIGHTS
 
 _SPACES = ("yuv", "hsv", "lab")
 

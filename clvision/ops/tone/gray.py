@@ -3,9 +3,7 @@ from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.op import Node
 from clvision.core.params import Choice
 from clvision.ops.common.options import Rounded
-
-# Red, green and blue, in ten-thousandths.
-WEIGHTS = {"bt709": (2126, 7152, 722), "bt601": (2990, 5870, 1140)}
+from clvision.ops.common.ycbcr import WEIGHTS
 
 
 class Gray(Rounded, PixelOp):
