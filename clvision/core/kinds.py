@@ -188,6 +188,11 @@ class SequenceOp(Op):
     folds: ClassVar[bool] = False
     """Whether it makes one frame of several, which it gives when they end or another run begins."""
 
+    @property
+    def holds_every_frame(self) -> bool:
+        """If so, no plan can know its memory, and it calls `check_room` as the frames come."""
+        return False
+
     def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
         """Take frames as they are needed, and give each result as soon as it is known."""
         raise NotImplementedError

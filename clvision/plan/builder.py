@@ -48,7 +48,7 @@ class GraphBuilder:
 
     def output(self, image: Node, output: Output) -> None:
         made_by = self._operations[image.number].op
-        if isinstance(made_by, Read) and not output.untiled_for:
+        if isinstance(made_by, Read) and not output.needed_whole_by:
             self._unchanged.append((output, made_by.source))
         else:
             self._append(Role.OUTPUT, output, (image,))

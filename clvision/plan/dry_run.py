@@ -70,7 +70,8 @@ class DryRun:
         return self._view(_Memory(self, spec.bytes * frames), spec, frames)
 
     def array(self, dtype: str, length: int, *, zeroed: bool = False) -> Array:
-        return Array(_Memory(self, length * np.dtype(dtype).itemsize), dtype, length)
+        size = 0 if length == 1 else length * np.dtype(dtype).itemsize  # a flag is no scratch
+        return Array(_Memory(self, size), dtype, length)
 
     def kernel(self, source: str | Source, name: str, **defines: Define) -> _Kernel:
         return _Kernel(int(str(self.target.build_options(defines)["LANES"])))

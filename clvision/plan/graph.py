@@ -40,7 +40,7 @@ class Output(Op):
     port: Given[str] = Given()
     """result, table, decision, or save or name with a `label`."""
     label: Given[str] = Given("")
-    untiled_for: Given[str | None] = Given(None)
+    needed_whole_by: Given[Op | None] = Given(None)
     """The step that is to get the image whole, on the device."""
 
 

@@ -1,4 +1,4 @@
-"""The memory that a run may use, and what a list of launches needs."""
+"""The memory that a run may use, and what a list of work needs."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from clvision.core.errors import ImageError, TooLargeError
 from clvision.core.image import MAX_PIXELS, Spec
-from clvision.core.kinds import KernelOp, MeasureOp, Reduction, ViewOp, WindowOp
+from clvision.core.kinds import KernelOp, MeasureOp, Reduction, SequenceOp, ViewOp, WindowOp
 from clvision.core.region import Rect
 from clvision.core.sizes import show_bytes
 from clvision.core.target import Target
+from clvision.core.view import View
 from clvision.plan.dry_run import DryRun
 from clvision.plan.fuse import Stage
-from clvision.plan.graph import REDUCTIONS, Graph, Role
-from clvision.plan.tile import Launch, Tile
+from clvision.plan.graph import REDUCTIONS, Graph, Output, Role
+from clvision.plan.tile import Tile, Work
 
 # Bands leave a third of the budget free, which a table may use. A small one needs no budget.
 _TABLE_SHARE = 3
@@ -58,11 +59,11 @@ class Estimator:
         self._run = DryRun(target)
         self._scratch: dict[object, Need] = {}
 
-    def need(self, launches: Iterable[Launch], held: Mapping[int, int] = {}) -> Need:
+    def need(self, work: Iterable[Work], held: Mapping[int, int] = {}) -> Need:
         """The peak, with the bytes of each image that is `held` before they begin."""
         sizes, peak, buffer = dict(held), sum(held.values()), 0
         live = peak
-        for stage, tiles, frees in launches:
+        for stage, tiles, frees in work:
             spec = self.graph.specs[stage.result]
             whole = Tile(spec.rect, tuple(self.graph.specs[n].rect for n in stage.images))
             for tile in tiles or (whole,):
@@ -72,7 +73,7 @@ class Estimator:
                 peak, buffer = max(peak, live + scratch.total), max(buffer, size, scratch.buffer)
             if isinstance(self.graph.operations[stage.result].op, ViewOp) and frees:
                 # The view keeps all that it is a part of, and may be copied to be read.
-                sizes[stage.result] += sizes.pop(frees[0])
+                sizes[stage.result] += sizes.pop(frees[0], 0)
             live -= sum(sizes.pop(number, 0) for number in frees)
         return Need(peak, buffer)
 
@@ -87,7 +88,7 @@ class Estimator:
 
     def scratch(self, stage: Stage, tile: Tile) -> Need:
         """What a stage allocates beside its inputs and its result."""
-        if stage.role in (Role.READ, Role.PIXEL, Role.OUTPUT) or tile.box.empty:
+        if stage.role in (Role.READ, Role.PIXEL) or tile.box.empty:
             return Need(0, 0)
         op, specs, run = self.graph.operations[stage.result].op, self.graph.specs, self._run
         inputs = [specs[number] for number in stage.images]
@@ -102,6 +103,8 @@ class Estimator:
             if stage.role is Role.DRAW:
                 assert isinstance(op, MeasureOp)
                 work = partial(op.start().draw, run, op.empty_table(), *views)
+            elif isinstance(op, Output) and isinstance(op.needed_whole_by, SequenceOp):
+                work = partial(_take_one_frame, op.needed_whole_by, run, *views)
             elif isinstance(op, Reduction):
                 work = partial(op.start().gather, run, tile.box, *views)
             elif isinstance(op, KernelOp) and not isinstance(op, ViewOp):
@@ -110,8 +113,15 @@ class Estimator:
             else:
                 return Need(0, 0)
             total, buffer = run.scratch(work)
-            self._scratch[key] = Need(max(total - FREE_SCRATCH, 0), buffer)
+            free = 0 if isinstance(op, Output) else FREE_SCRATCH
+            self._scratch[key] = Need(max(total - free, 0), buffer)
         return self._scratch[key]
+
+
+def _take_one_frame(op: SequenceOp, run: DryRun, frame: View) -> None:
+    op.infer(frame.spec)
+    for _ in () if op.holds_every_frame else op.across(run, iter([frame])):
+        pass
 
 
 def check_size(subject: str, size: int, limits: Limits) -> None:

@@ -18,7 +18,7 @@ from clvision.plan import tile
 from clvision.plan.fuse import Stage
 from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Graph, Output, Role
 from clvision.plan.memory import Estimator, Limits, Need, box_bytes, most, too_large
-from clvision.plan.tile import Launch, Tile
+from clvision.plan.tile import Tile, Work
 
 # Pooled blocks are rounded up, and a band is still being written while the next is made.
 _SLACK = 1.5
@@ -28,7 +28,7 @@ _TINY = 1 << 20
 
 class Pass(NamedTuple):
     stages: tuple[Stage, ...]
-    launches: tuple[Launch, ...] = ()
+    work: tuple[Work, ...] = ()
     """If it runs once."""
     band_height: int | None = None
     """If all but its last stage run for each band of the last one's inputs."""
@@ -51,34 +51,34 @@ def passes(
         operation.region or isinstance(operation.op, MappedOp) for operation in graph.operations
     )
     if may_narrow or not _surely_fits(size, limits):
-        single = Pass(stages, tile.launches(graph, stages, reads_boxes, {}))
+        single = Pass(stages, tile.work_for(graph, stages, reads_boxes, {}))
     else:
         single = Pass(stages, tile.untiled(stages))
     if _surely_fits(size, limits):
         return (single,)
     estimator = Estimator(graph, target)
-    need = estimator.need(single.launches)
+    need = estimator.need(single.work)
     if need.fits(limits) and need.total <= limits.tiling_threshold:
         return (single,)
     several = [_Candidate(estimator, reads_boxes, sharers, *each) for each in _split(graph, stages)]
-    if all(each.least.fits(limits) for each in several):
+    if all(each.least_need.fits(limits) for each in several):
         return tuple(each.fitted(limits) for each in several)
     if need.fits(limits):
         return (single,)
-    if all(each.least.fits(limits) or each.may_exceed(limits) for each in several):
+    if all(each.least_need.fits(limits) or each.may_exceed(limits) for each in several):
         return tuple(
-            each.fitted(limits) if each.least.fits(limits) else each.exceeding(limits)
+            each.fitted(limits) if each.least_need.fits(limits) else each.exceeding(limits)
             for each in several
         )
-    worst = max(several, key=lambda each: (each.least.total > limits.total, each.least))
-    raise too_large(worst.subject(), min(need, most(each.least for each in several)), limits)
+    worst = max(several, key=lambda each: (each.least_need.total > limits.total, each.least_need))
+    raise too_large(worst.subject(), min(need, most(each.least_need for each in several)), limits)
 
 
 def takes_bands(graph: Graph, stage: Stage) -> bool:
     """Whether a pass's last stage can do with a band of its inputs at a time."""
     op = graph.operations[stage.result].op
     if isinstance(op, Output):
-        return bool(stage.images) and not op.untiled_for
+        return bool(stage.images) and not op.needed_whole_by
     return stage.role in REDUCTIONS and isinstance(op, Reduction) and op.banded
 
 
@@ -124,51 +124,64 @@ class _Candidate:
         kept: frozenset[int],
     ) -> None:
         self.estimator, self.graph, self.reads_boxes = estimator, estimator.graph, reads_boxes
+        self.held = held
         self.slack, self.last, specs = _SLACK * sharers, stages[-1], estimator.graph.specs
-        self.once = Pass(
-            stages, tile.launches(self.graph, stages, reads_boxes, {}, kept), kept=kept
+        self.unbanded = Pass(
+            stages, tile.work_for(self.graph, stages, reads_boxes, {}, kept), kept=kept
         )
         sizes = {number: specs[number].bytes for number in held}
-        self.whole = estimator.need(self.once.launches, sizes)
+        self.unbanded_need = estimator.need(self.unbanded.work, sizes)
         self.made = [number for number in dict.fromkeys(self.last.images) if number not in held]
         self.takes_bands = takes_bands(self.graph, self.last)
         if not self.takes_bands:
             sizes |= {number: specs[number].bytes for number in self.made}
-        self.fixed = Need(sum(sizes.values()), max(sizes.values(), default=0))
+        self.resident_need = Need(sum(sizes.values()), max(sizes.values(), default=0))
         """What is in memory beside the bands."""
-        self.end = (
-            self.fixed if self.takes_bands else estimator.need(self.once.launches[-1:], sizes)
+        self.last_stage_need = (
+            self.resident_need
+            if self.takes_bands
+            else estimator.need(self.unbanded.work[-1:], sizes)
         )
         self.height = max((specs[number].height for number in self.last.images), default=1)
-        self.least = min(self.whole, self._banded(1), key=_by_total)
+        self.least_need = min(self.unbanded_need, self._banded(1), key=_by_total)
 
     def fitted(self, limits: Limits) -> Pass:
-        is_small = self.whole.total <= limits.tiling_threshold or self.least == self.whole
-        if is_small and self.whole.fits(limits):
-            return self.once
-        modest = max(self.fixed.total + limits.tiling_threshold // 8, self.end.total)
+        is_small = (
+            self.unbanded_need.total <= limits.tiling_threshold
+            or self.least_need == self.unbanded_need
+        )
+        if is_small and self.unbanded_need.fits(limits):
+            return self.unbanded
+        modest = max(
+            self.resident_need.total + limits.tiling_threshold // 8, self.last_stage_need.total
+        )
         for total in (min(modest, limits.total), limits.total):
             room = limits._replace(total=total)
             heights = range(1, self.height + 1)
             tallest = bisect.bisect(heights, False, key=lambda h: not self._banded(h).fits(room))
             if tallest:
-                return self.once._replace(launches=(), band_height=tallest)
-        return self.once
+                return self.unbanded._replace(work=(), band_height=tallest)
+        return self.unbanded
 
     def may_exceed(self, limits: Limits) -> bool:
         """A drawing is an aid to the eye. It is not refused while each of its inputs would fit."""
-        largest = max((self.graph.specs[number].bytes for number in self.last.images), default=0)
-        return self.last.role is Role.DRAW and Need(largest, self.least.buffer).fits(limits)
+        graph, images = self.graph, self.last.images
+        if self.last.role is Role.OUTPUT:
+            return any(graph.operations[number].role is Role.DRAW for number in self.held)
+        largest = max(graph.specs[number].bytes for number in images)
+        return self.last.role is Role.DRAW and Need(largest, self.least_need.buffer).fits(limits)
 
     def exceeding(self, limits: Limits) -> Pass:
-        notice = f"--draw takes {show_bytes(self.least.total)}, more than {limits.source}"
-        return self.fitted(limits._replace(total=self.least.total))._replace(notice=notice)
+        notice = f"--draw takes {show_bytes(self.least_need.total)}, more than {limits.source}"
+        return self.fitted(limits._replace(total=self.least_need.total))._replace(
+            notice=notice if self.last.role is Role.DRAW else ""
+        )
 
     def subject(self) -> str:
         if self.takes_bands or not self.last.images:
             return "one band"
         op = self.graph.operations[self.last.result].op
-        step = op.untiled_for if isinstance(op, Output) else op.name
+        step = (op.needed_whole_by or op if isinstance(op, Output) else op).name
         step = "--draw" if self.last.role is Role.DRAW else step
         return (
             f"{step} needs the whole {self.graph.specs[self.last.images[0]]} image at once, which"
@@ -177,8 +190,8 @@ class _Candidate:
     def _banded(self, height: int) -> Need:
         """The most for bands of `height` rows, wherever they lie."""
         band = most([Need(0, 0), *self._bands(height)])
-        total = self.fixed.total + int(band.total * self.slack)
-        return most([Need(total, band.buffer), self.fixed, self.end])
+        total = self.resident_need.total + int(band.total * self.slack)
+        return most([Need(total, band.buffer), self.resident_need, self.last_stage_need])
 
     def _bands(self, height: int) -> Iterator[Need]:
         graph, last = self.graph, self.last
@@ -198,8 +211,8 @@ class _Candidate:
             yield Need(read + scratch.total, scratch.buffer)
 
     def _making(self, wanted: dict[int, Rect]) -> Need:
-        stages = self.once.stages[:-1]
-        return self.estimator.need(tile.launches(self.graph, stages, self.reads_boxes, wanted))
+        stages = self.unbanded.stages[:-1]
+        return self.estimator.need(tile.work_for(self.graph, stages, self.reads_boxes, wanted))
 
 
 def _by_total(need: Need) -> tuple[int, int]:

@@ -24,7 +24,7 @@ from clvision.core.chain import (
 from clvision.core.errors import ImageError
 from clvision.core.image import Spec
 from clvision.core.kinds import MeasureOp, SequenceOp, SurveyOp
-from clvision.core.op import Node
+from clvision.core.op import Node, Op
 from clvision.plan.builder import GraphBuilder
 from clvision.plan.graph import Graph, Output
 
@@ -55,14 +55,14 @@ class Phase:
         names: Sequence[str] = (),
         is_first: bool = False,
         sharers: int = 1,
-        untiled_for: str | None = None,
+        needed_whole_by: Op | None = None,
     ) -> None:
         self.links, self.ending, self.is_first = tuple(links), ending, is_first
         self.names = tuple(names)
         """Those that it gives to later phases."""
         self.sharers = sharers
         """How many phases may have a band in memory at once."""
-        self.untiled_for = untiled_for
+        self.needed_whole_by = needed_whole_by
         """The step that needs its result whole, on the device."""
         self.plans: dict[Hashable, Any] = {}
         """The latest plan for each form of sources; see `plan_for`."""
@@ -133,17 +133,17 @@ class Phase:
         return builder.graph()
 
     def _end(self, builder: GraphBuilder, current: Node, named: dict[str, Node]) -> None:
-        untiled_for = self.untiled_for
+        needed_whole_by = self.needed_whole_by
         if self.ending:
             op = self.ending.op
             [current] = builder.prepare(op, current)
             if isinstance(op, SurveyOp):
                 builder.output_data(builder.survey(op, current), Output(port="decision"))
             else:
-                untiled_for = op.name
+                needed_whole_by = op
         for name, image in named.items():
             builder.output(image, Output(port="name", label=name))
-        builder.output(current, Output(port="result", untiled_for=untiled_for))
+        builder.output(current, Output(port="result", needed_whole_by=needed_whole_by))
 
 
 def _key(reference: Reference | Branch, any_frame: bool) -> Hashable:

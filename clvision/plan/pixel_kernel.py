@@ -47,7 +47,7 @@ class Call(NamedTuple):
 
 
 class PixelKernel(NamedTuple):
-    """Launch `pixels` with the result, the inputs, the first pixel's x and y, and `args`."""
+    """Work `pixels` with the result, the inputs, the first pixel's x and y, and `args`."""
 
     source: Source
     narrowest: PixelType

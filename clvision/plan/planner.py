@@ -7,7 +7,7 @@ from typing import NamedTuple
 from clvision.core.image import Spec
 from clvision.core.target import Target
 from clvision.plan import fuse
-from clvision.plan.graph import Graph, redescribed
+from clvision.plan.graph import Graph, Read, redescribed
 from clvision.plan.memory import Limits
 from clvision.plan.passes import Pass, passes
 from clvision.plan.phases import Phase
@@ -26,6 +26,8 @@ class Plan(NamedTuple):
     graph: Graph
     stages: tuple[fuse.Stage, ...]
     passes: tuple[Pass, ...]
+    unread: tuple[int, ...]
+    """The sources that no stage reads."""
 
 
 def plan(
@@ -69,4 +71,7 @@ def _fitted(
     limits: Limits,
 ) -> Plan:
     fitted = passes(graph, stages, sources.reads_boxes, target, limits, phase.sharers)
-    return Plan(sources, graph, stages, fitted)
+    ops = (graph.operations[stage.result].op for stage in stages)
+    read = {op.source for op in ops if isinstance(op, Read)}
+    unread = tuple(source for source in range(len(sources.specs)) if source not in read)
+    return Plan(sources, graph, stages, fitted, unread)

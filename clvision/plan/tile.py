@@ -25,7 +25,9 @@ class Tile(NamedTuple):
     """The box of each input. Under `--border wrap` one may reach outside, and wraps round."""
 
 
-class Launch(NamedTuple):
+class Work(NamedTuple):
+    """A stage, and the part of its result that is made."""
+
     stage: Stage
     tiles: tuple[Tile, ...] | None
     """None for all of the result, from all of the inputs."""
@@ -33,18 +35,18 @@ class Launch(NamedTuple):
     """The images that nothing after it reads."""
 
 
-def untiled(stages: Sequence[Stage]) -> tuple[Launch, ...]:
+def untiled(stages: Sequence[Stage]) -> tuple[Work, ...]:
     """Every image is made whole, needed or not."""
     return _with_frees([(stage, None) for stage in stages], ())
 
 
-def launches(
+def work_for(
     graph: Graph,
     stages: Sequence[Stage],
     reads_boxes: Sequence[bool],
     wanted: Mapping[int, Rect],
     kept: Collection[int] = (),
-) -> tuple[Launch, ...]:
+) -> tuple[Work, ...]:
     """What makes the `wanted` boxes, and runs those stages that cannot be made in boxes."""
     needed = {number: [box] for number, box in wanted.items()}
     work: list[tuple[Stage, tuple[Tile, ...] | None]] = []
@@ -150,9 +152,9 @@ def _merged(boxes: Iterator[Rect]) -> list[Rect]:
 
 def _with_frees(
     work: Sequence[tuple[Stage, tuple[Tile, ...] | None]], kept: Collection[int]
-) -> tuple[Launch, ...]:
+) -> tuple[Work, ...]:
     last_use = {image: stage for stage, _ in work for image in stage.images if image not in kept}
     return tuple(
-        Launch(stage, tiles, tuple({n for n in stage.images if last_use.get(n) is stage}))
+        Work(stage, tiles, tuple({n for n in stage.images if last_use.get(n) is stage}))
         for stage, tiles in work
     )

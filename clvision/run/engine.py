@@ -114,7 +114,7 @@ class Engine(Queue):
         step = Step(op, tuple(Outside(index) for index in range(len(operands))))
         sources = [each.alone() if isinstance(each, View) else each for each in (image, *operands)]
         # The time is that of the op that asks.
-        [(_, result)] = self.run(Phase([step], untiled_for=op.name), sources, observer=Observer())
+        [(_, result)] = self.run(Phase([step], needed_whole_by=op), sources, observer=Observer())
         return self.pack(result)
 
     def frame(self, image: Picture) -> Frame:

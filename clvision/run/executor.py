@@ -16,7 +16,7 @@ from clvision.plan import tile
 from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Output, Read, Role
 from clvision.plan.passes import Pass, takes_bands
 from clvision.plan.planner import Plan
-from clvision.plan.tile import Launch
+from clvision.plan.tile import Work
 from clvision.run.observer import Observer
 from clvision.run.reductions import reduce
 from clvision.run.stages import Destination, Values
@@ -35,55 +35,60 @@ def execute(
     """Each output, as soon as it is there: a table, a decision, or an image.
 
     An image is a View if it was made whole, and otherwise a Frame that makes each band when it is
-    asked for. `sources` is emptied as they are read, so that their memory can be freed.
+    asked for. A plan of one pass empties `sources` as it goes, so that their memory is freed.
     `measurer` stands in for the measuring step, and may remember earlier frames.
     """
     for text in plan.graph.notices:
         observer.notice(text)
     for output, source in plan.graph.unchanged:
         yield output, sources[source]
+    for source in plan.unread:
+        sources[source] = None
     values = Values(run, observer, plan.graph, sources)
     for each in plan.passes:
         if each.notice:
             observer.notice(each.notice)
         if each.band_height is None:
-            launches = each.launches
+            work = each.work
         elif takes_bands(plan.graph, each.stages[-1]):
-            launches = ()
+            work = ()
             yield from _Bands(plan, each, values).consume(measurer)
         else:
             _Bands(plan, each, values).assemble()
-            launches = (Launch(each.stages[-1], None, ()),)
-        for launch in launches:
-            role, op = launch.stage.role, plan.graph.operations[launch.stage.result].op
+            work = (Work(each.stages[-1], None, ()),)
+        for item in work:
+            role, op = item.stage.role, plan.graph.operations[item.stage.result].op
             if role in _MAKE_IMAGES:
-                values.make(
-                    launch, destination if destination and _is_result(plan, launch) else None
-                )
+                values.make(item, destination if destination and _is_result(plan, item) else None)
                 if isinstance(op, Read) and len(plan.passes) == 1:
                     sources[op.source] = None
             elif isinstance(op, Output):
-                yield op, _given(values, launch)
+                yield op, _output_value(values, item)
             else:
-                _look(values, launch, measurer if measurer and role is not Role.SURVEY else op)
-            values.free(launch)
+                _reduce_or_draw(
+                    values, item, measurer if measurer and role is not Role.SURVEY else op
+                )
+            values.free(item)
         values.images = {number: values.images[number] for number in each.kept}
 
 
-def _is_result(plan: Plan, launch: Launch) -> bool:
-    return plan.stages[-1].images == (launch.stage.result,)
+def _is_result(plan: Plan, item: Work) -> bool:
+    last = plan.stages[-1]
+    output = plan.graph.operations[last.result].op
+    is_result = isinstance(output, Output) and output.port == "result"
+    return is_result and last.images == (item.stage.result,)
 
 
-def _given(values: Values, launch: Launch) -> Any:
-    if launch.stage.images:
-        return values.inputs(launch)[0]
-    [number] = values.graph.operations[launch.stage.result].data
+def _output_value(values: Values, item: Work) -> Any:
+    if item.stage.images:
+        return values.inputs(item)[0]
+    [number] = values.graph.operations[item.stage.result].data
     return values.data[number]
 
 
-def _look(values: Values, launch: Launch, op: Op) -> None:
+def _reduce_or_draw(values: Values, item: Work, op: Op) -> None:
     """Run a reduction or a drawing, whose images are all at hand."""
-    stage, graph = launch.stage, values.graph
+    stage, graph = item.stage, values.graph
     if stage.role in REDUCTIONS:
         band = graph.area(stage.result), values
         values.data[stage.result] = reduce(op, stage, values, lambda: iter([band]))
@@ -91,7 +96,7 @@ def _look(values: Values, launch: Launch, op: Op) -> None:
     assert isinstance(op, MeasureOp)
     [table] = (values.data[number] for number in graph.operations[stage.result].data)
     with values.observer.timing("draw"):
-        drawing = op.draw(values.run, table, *map(values.run.pack, values.inputs(launch)))
+        drawing = op.draw(values.run, table, *map(values.run.pack, values.inputs(item)))
     values.images[stage.result] = [drawing._replace(spec=graph.specs[stage.result])]
 
 
@@ -109,10 +114,12 @@ class _Bands:
         role, op, *_ = self.plan.graph.operations[self.last.result]
         if isinstance(op, Output):
             spec = self.plan.graph.specs[self.last.result]
-            yield op, Frame(spec, self._read, band_height=self.height)
+            yield op, Frame(spec, self._read_band, band_height=self.height)
         else:
             op = measurer if measurer and role is Role.MEASURE else op
-            self.values.data[self.last.result] = reduce(op, self.last, self.values, self._reduced)
+            self.values.data[self.last.result] = reduce(
+                op, self.last, self.values, self._reduction_bands
+            )
 
     def assemble(self) -> None:
         """Make the last stage's inputs whole."""
@@ -120,29 +127,29 @@ class _Bands:
         for number in dict.fromkeys(self.last.images).keys() - self.held.images.keys():
             image = run.image(self.plan.graph.specs[number])
             for band in self._bands(image.spec.rect):
-                run.copy(image.part(band), self._made({number: band}).box(number, band))
+                run.copy(image.part(band), self._make_band({number: band}).box(number, band))
                 run.finish()
             self.values.images[number] = [image]
 
-    def _read(self, box: Rect) -> NDArray:
+    def _read_band(self, box: Rect) -> NDArray:
         [number], values = self.last.images, self.held
         if box.height > self.height:
             part = values.graph.specs[number].sized(box.width, box.height)
             rest = Frame(
-                part, lambda b: self._read(b.moved(box.left, box.top)), band_height=self.height
+                part, lambda b: self._read_band(b.moved(box.left, box.top)), band_height=self.height
             )
             return rest.pixels()
-        view = self._made({number: box}).box(number, box)
+        view = self._make_band({number: box}).box(number, box)
         with values.observer.timing("read back"):
             pixels = values.run.read_image(view)
         values.observer.advanced(box.bottom, view.image.height)
         return pixels
 
-    def _reduced(self) -> Iterator[tuple[Rect, Values]]:
+    def _reduction_bands(self) -> Iterator[tuple[Rect, Values]]:
         graph, last = self.plan.graph, self.last
         for band in self._bands(graph.area(last.result)):
             boxes = tile.reduction_boxes(graph, last, band)
-            yield band, self._made(dict(zip(last.images, boxes, strict=True)))
+            yield band, self._make_band(dict(zip(last.images, boxes, strict=True)))
             self.values.run.finish()
 
     def _bands(self, area: Rect) -> Iterator[Rect]:
@@ -151,9 +158,9 @@ class _Bands:
             yield band
             self.values.observer.advanced(band.bottom - area.top, area.height)
 
-    def _made(self, wanted: Mapping[int, Rect]) -> Values:
+    def _make_band(self, wanted: Mapping[int, Rect]) -> Values:
         values, plan = self.held.copy(), self.plan
-        for launch in tile.launches(plan.graph, self.stages, plan.sources.reads_boxes, wanted):
-            values.make(launch)
-            values.free(launch)
+        for item in tile.work_for(plan.graph, self.stages, plan.sources.reads_boxes, wanted):
+            values.make(item)
+            values.free(item)
         return values

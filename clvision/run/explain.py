@@ -27,7 +27,7 @@ from clvision.run.operands import OperandFiles
 from clvision.run.process import drafting
 
 
-class Known(NamedTuple):
+class ListedImage(NamedTuple):
     """An image that has been listed."""
 
     mark: str
@@ -68,12 +68,12 @@ class Explanation:
         self._count = self._peak = 0
         self._bands: list[str] = []
 
-    def _listed(self, text: str, spec: Spec, note: str = "") -> Generator[str, None, Known]:
+    def _listed(self, text: str, spec: Spec, note: str = "") -> Generator[str, None, ListedImage]:
         mark, self._count = f"#{self._count}", self._count + 1
         yield f"{mark:<4} {text}: {spec}{f' ({note})' if note else ''}"
-        return Known(mark, spec)
+        return ListedImage(mark, spec)
 
-    def read(self, path: str, options: ReadOptions) -> Generator[str, None, Known]:
+    def read(self, path: str, options: ReadOptions) -> Generator[str, None, ListedImage]:
         with open_image(path, options) as file:
             frame = next(file.frames)
         decoder = raw.decoder(options)
@@ -81,8 +81,8 @@ class Explanation:
         known = yield from self._listed(f"read {path}", spec)
         return known._replace(reads_boxes=frame.reads_boxes or bool(decoder))
 
-    def chain(self, chain: Chain, current: Known) -> Generator[str, None, Known | None]:
-        names: dict[str, Known] = {}
+    def chain(self, chain: Chain, current: ListedImage) -> Generator[str, None, ListedImage | None]:
+        names: dict[str, ListedImage] = {}
         for phase in phases_of(chain):
             sources = [current]
             for reference, _ in phase.inputs:
@@ -103,8 +103,8 @@ class Explanation:
         return current
 
     def _find(
-        self, reference: Reference | Branch, names: dict[str, Known]
-    ) -> Generator[str, None, Known | None]:
+        self, reference: Reference | Branch, names: dict[str, ListedImage]
+    ) -> Generator[str, None, ListedImage | None]:
         if isinstance(reference, str):
             return names[reference]
         if isinstance(reference, Outside):
@@ -113,11 +113,11 @@ class Explanation:
         return (yield from self.chain(reference.chain, frames))
 
     def _plan(
-        self, plan: Plan, sources: list[Known], names: dict[str, Known]
-    ) -> Generator[str, None, Known | None]:
+        self, plan: Plan, sources: list[ListedImage], names: dict[str, ListedImage]
+    ) -> Generator[str, None, ListedImage | None]:
         operations, specs = plan.graph.operations, plan.graph.specs
         outputs = [(output, sources[source]) for output, source in plan.graph.unchanged]
-        known: dict[int, Known] = {}
+        known: dict[int, ListedImage] = {}
         for stage in plan.stages:
             op, marks = operations[stage.result].op, ", ".join(known[n].mark for n in stage.images)
             if isinstance(op, Read):
@@ -139,8 +139,8 @@ class Explanation:
                 names[output.label] = image
         return next((image for output, image in outputs if output.port == "result"), None)
 
-    def _count_memory(self, plan: Plan, known: dict[int, Known]) -> None:
-        once = tile.launches(plan.graph, plan.stages, plan.sources.reads_boxes, {})
+    def _count_memory(self, plan: Plan, known: dict[int, ListedImage]) -> None:
+        once = tile.work_for(plan.graph, plan.stages, plan.sources.reads_boxes, {})
         self._peak = max(self._peak, Estimator(plan.graph, self.target).need(once).total)
         for each in plan.passes:
             if each.band_height:

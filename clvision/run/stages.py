@@ -16,7 +16,7 @@ from clvision.plan import tile
 from clvision.plan.fuse import Stage
 from clvision.plan.graph import Graph, Read, Role
 from clvision.plan.pixel_kernel import pixel_kernel
-from clvision.plan.tile import Launch
+from clvision.plan.tile import Work
 from clvision.run.observer import Observer
 
 Destination = Callable[[Spec], View | None]
@@ -52,28 +52,30 @@ class Values:
             self.run.copy(joined.part(place), self.box(number, source))
         return joined
 
-    def inputs(self, launch: Launch) -> list[View]:
+    def inputs(self, item: Work) -> list[View]:
         """Of a stage that has a single tile."""
-        if launch.tiles is None:
-            return [self.images[number][0] for number in launch.stage.images]
-        return list(map(self.box, launch.stage.images, launch.tiles[0].inputs))
+        if item.tiles is None:
+            return [self.images[number][0] for number in item.stage.images]
+        return list(map(self.box, item.stage.images, item.tiles[0].inputs))
 
-    def make(self, launch: Launch, destination: Destination | None = None) -> None:
-        stage, tiles, _ = launch
+    def make(self, item: Work, destination: Destination | None = None) -> None:
+        stage, tiles, _ = item
         if tiles is None:
-            made = [self._made(stage, None, [self.images[n][0] for n in stage.images], destination)]
+            made = [
+                self._make_box(stage, None, [self.images[n][0] for n in stage.images], destination)
+            ]
         else:
             made = [
-                self._made(stage, box, list(map(self.box, stage.images, boxes)), destination)
+                self._make_box(stage, box, list(map(self.box, stage.images, boxes)), destination)
                 for box, boxes in tiles
             ]
         self.images[stage.result] = made
 
-    def free(self, launch: Launch) -> None:
-        for number in launch.frees:
+    def free(self, item: Work) -> None:
+        for number in item.frees:
             del self.images[number]
 
-    def _made(
+    def _make_box(
         self, stage: Stage, box: Rect | None, inputs: list[View], destination: Destination | None
     ) -> View:
         """`box` of the result, or with None all of it."""

@@ -27,11 +27,11 @@ class Environment(Protocol):
     def save(self, path: str, image: Picture) -> None: ...
 
 
-class Named(NamedTuple):
+class ExtraImage(NamedTuple):
     image: Picture
     is_constant: bool = False
     """Whether it is the same for all of the input's frames."""
-    is_last: bool = False
+    is_last_of_folded: bool = False
     """Whether it is only the last of several frames, which a step has since folded into one."""
 
 
@@ -40,7 +40,9 @@ class State:
 
     __slots__ = ("decision", "image", "is_constant", "names", "number", "table")
 
-    def __init__(self, number: int, image: Picture, names: dict[str, Named] | None = None) -> None:
+    def __init__(
+        self, number: int, image: Picture, names: dict[str, ExtraImage] | None = None
+    ) -> None:
         self.number = number
         self.image: Picture | None = image
         self.is_constant = False
@@ -90,9 +92,10 @@ class Walk:
         sources: list[Picture | None] = [state.image]
         constant = [state.is_constant]
         for each in phase.inputs:
-            image, is_constant, _ = self._find(each, state)
-            sources.append(image)
-            constant.append(is_constant)
+            extra = self._find(each, state)
+            sources.append(extra.image)
+            constant.append(extra.is_constant)
+            del extra
         state.image = state.decision = None
         if not phase.ending:
             state.names = {}
@@ -105,31 +108,35 @@ class Walk:
             elif output.port == "decision":
                 state.decision = value
             elif output.port == "name":
-                state.names[output.label] = Named(value, phase.is_constant(output.label, constant))
+                state.names[output.label] = ExtraImage(
+                    value, phase.is_constant(output.label, constant)
+                )
             else:
                 self.environment.save(output.label, value)
             del value
 
-    def _find(self, wanted: Input, state: State) -> Named:
+    def _find(self, wanted: Input, state: State) -> ExtraImage:
         reference = wanted.reference
         if isinstance(reference, Branch):
             return self._paired(reference.source, self._branch(reference), state)
         if not (isinstance(reference, str) and reference in state.names):
             return self._paired(reference, self.environment.pictures(reference), state)
-        if state.names[reference].is_last and not wanted.any_frame:
+        if state.names[reference].is_last_of_folded and not wanted.any_frame:
             raise ImageError(
                 f"`{reference}` has several frames, and a step has since made one of them; "
                 "make that one first, as in: from FILE then project then as NAME then from input"
             )
         return state.names[reference]
 
-    def _paired(self, reference: Reference, pictures: Sequence[Picture], state: State) -> Named:
+    def _paired(
+        self, reference: Reference, pictures: Sequence[Picture], state: State
+    ) -> ExtraImage:
         if len(pictures) == 1:
-            return Named(pictures[0], is_constant=True)
+            return ExtraImage(pictures[0], is_constant=True)
         if state.number >= len(pictures):
             raise self._unpaired(reference, len(pictures), "more")
         self._frames_used[id(pictures)] = reference, state.number + 1, len(pictures)
-        return Named(pictures[state.number])
+        return ExtraImage(pictures[state.number])
 
     def _unpaired(self, reference: Reference, count: int, others: str) -> ImageError:
         source = reference.source if isinstance(reference, Outside) else reference
@@ -147,7 +154,7 @@ class Walk:
         return self._branches[branch.chain]
 
     def _across(self, op: SequenceOp, states: Iterator[State]) -> Iterator[State]:
-        names: list[dict[str, Named]] = []  # of the next result
+        names: list[dict[str, ExtraImage]] = []  # of the next result
 
         def frames() -> Iterator[View]:
             for state in states:
@@ -167,8 +174,10 @@ class Walk:
             yield State(number, view, dict(names.pop() if op.folds else names[0]))
 
 
-def _folded(earlier: dict[str, Named], names: dict[str, Named]) -> dict[str, Named]:
+def _folded(earlier: dict[str, ExtraImage], names: dict[str, ExtraImage]) -> dict[str, ExtraImage]:
     return {
-        name: each if each.is_constant or each is earlier[name] else each._replace(is_last=True)
+        name: each
+        if each.is_constant or each is earlier[name]
+        else each._replace(is_last_of_folded=True)
         for name, each in names.items()
     }

@@ -113,7 +113,7 @@ def _our_call(engine: Engine, row: Row, options: Any, images: Sequence[Array]) -
         held = [a if isinstance(a, clvision.Image) else clvision.Image(a) for a in images]
         return lambda: function(*held, **options)
     views = [_upload(engine, image) for image in images]
-    phase = Phase([Step(op, tuple(map(Outside, range(1, len(views)))))], untiled_for=op.name)
+    phase = Phase([Step(op, tuple(map(Outside, range(1, len(views)))))], needed_whole_by=op)
     sources = Sources(tuple(view.spec for view in views), (True,) * len(views))
     kept, observer = plan(phase, sources, engine.target, engine.limits), Observer()
 

@@ -62,7 +62,7 @@ class AcrossFrames(SequenceOp):
 class Fold:
     """The frames so far, in memory of a constant size."""
 
-    def __init__(self, run: Run, step: str, method: str, frame: Spec, result: Spec) -> None:
+    def __init__(self, run: Run, method: str, frame: Spec, result: Spec) -> None:
         self.run, self.method, self.spec, self.count = run, method, result, 0
         self._type = state = frame.type
         sums = method in ("sum", "squared")
@@ -71,8 +71,6 @@ class Fold:
         elif sums and not state.is_float:
             state = S32 if method == "sum" and state.size < 4 else S64
         keeps_lost = sums and state.is_float
-        size = frame.retyped(state).bytes + (1 + keeps_lost) * frame.bytes + result.bytes
-        run.check_room(f"{step} needs whole {frame} frames and their running result, which", size)
         self._state = run.image(frame.retyped(state))
         self._lost = run.image(frame) if keeps_lost else self._state
         self._overflow = run.array("int32", 1, zeroed=True)

@@ -56,7 +56,7 @@ class Accumulate(Rounded, AcrossFrames):
     def combine(self, run: Run, colours: Iterator[View]) -> Iterator[View]:
         fold = None
         for frame in colours:
-            fold = fold or Fold(run, self.name, self.method, frame.spec, self.infer(frame.spec))
+            fold = fold or Fold(run, self.method, frame.spec, self.infer(frame.spec))
             truncate = self.truncates and not frame.type.is_float
             fold.add(frame, shift=self.shift, weight=self.weight, truncate=truncate)
             result = fold.result()

@@ -32,6 +32,10 @@ class Project(AcrossFrames):
     def averages(self) -> bool:
         return self.method == "mean"
 
+    @property
+    def holds_every_frame(self) -> bool:
+        return self.method == "median"
+
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.converted(F32) if self.method == "mean" else image
 
@@ -42,7 +46,7 @@ class Project(AcrossFrames):
             return
         fold, method = None, "sum" if self.method == "mean" else self.method
         for frame in colours:
-            fold = fold or Fold(run, self.name, method, frame.spec, self.infer(frame.spec))
+            fold = fold or Fold(run, method, frame.spec, self.infer(frame.spec))
             fold.add(frame)
         if fold:
             yield fold.result(fold.count)
