@@ -43,6 +43,8 @@ class Call:
         self._pictures: dict[int, Sequence[Picture]] = {}
         self._image_memory: list[object] = []
         self._outputs: dict[str, Any] = {}
+        self.has_waited = False
+        """Whether a result has been read back, after all that uses the caller's arrays."""
 
     def pictures_of(self, image: Any) -> Sequence[Picture]:
         if isinstance(image, Image):
@@ -70,11 +72,11 @@ class Call:
     def commit(self) -> None:
         for output in self._outputs.values():
             output.commit()
+            output.discard()
 
-    def close(self) -> None:
+    def discard(self) -> None:
         for output in self._outputs.values():
             output.discard()
-        self.engine.finish()
 
     def destination(self, result: Spec) -> View | None:
         """`out`, for the first result, if kernels can write to it as it is."""
@@ -90,6 +92,7 @@ class Call:
 
     def pixels(self, image: Picture, is_copied: bool) -> NDArray:
         """In memory that is the caller's alone, unless it `is_copied` afterwards anyway."""
+        self.has_waited = isinstance(image, View)
         if isinstance(image, Frame):
             _check_room(image.spec)
             pixels, is_own = image.pixels(), image.band_height < image.spec.height
@@ -145,9 +148,13 @@ def call(
         walk = Walk(chain, engine, this, this.destination if writes_out else None)
         result = _collect(chain, this, walk.results(pictures), axes, out, as_image and out is None)
         this.commit()
-        return result
-    finally:
-        this.close()
+    except BaseException:
+        this.discard()
+        engine.finish()
+        raise
+    if not this.has_waited:
+        engine.finish()
+    return result
 
 
 def _collect(

@@ -21,7 +21,7 @@ class Block:
     @cached_property
     def array_interface(self) -> dict[str, Any]:
         assert self.host is not None
-        return self.host.__array_interface__
+        return self.host.reshape(-1).view("uint8").__array_interface__
 
 
 class Memory:

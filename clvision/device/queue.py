@@ -171,7 +171,7 @@ class Queue:
             buffer = cl.Buffer(self.context.cl, access | _FLAGS.USE_HOST_PTR, hostbuf=values)
         except cl.Error as error:
             raise DeviceError(f"{self.context.info.name} refused the image ({error})") from error
-        block = Block(buffer, values.nbytes, values.reshape(-1).view("uint8"))
+        block = Block(buffer, values.nbytes, values)
         return Memory(block, self._dropped, borrowed=True)
 
     def upload(self, values: NDArray) -> Array:

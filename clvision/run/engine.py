@@ -39,11 +39,12 @@ def engine_for(
     """This thread's engine on `context`, set up for a new run."""
     check_not_forked()
     engines: dict[Context, Engine] = _threads.__dict__.setdefault("engines", {})
-    if context not in engines:
-        engines[context] = Engine(context)
+    engine = engines.get(context)
+    if engine is None:
+        engine = engines[context] = Engine(context)
         observer.ready()
-    engines[context].begin(observer, budget, max_pixels)
-    return engines[context]
+    engine.begin(observer, budget, max_pixels)
+    return engine
 
 
 def release_idle_memory() -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from clvision.core.frame import Frame
 from clvision.core.image import Spec
 from clvision.core.kinds import KernelOp, ViewOp, WindowOp
-from clvision.core.launch import Run, Scalar
+from clvision.core.launch import Run
 from clvision.core.lazy import np
 from clvision.core.region import Rect
 from clvision.core.view import View
@@ -130,7 +130,7 @@ class Values:
         target = run.target
         lanes = target.lanes(dst.type if target.stores_one_vector else narrowest)
         kernel = run.kernel(source, "pixels", LANES=lanes, ROWS=target.copy_rows)
-        values = (a if isinstance(a, Scalar | int | float) else run.upload(a) for a in args)
+        values: list[Any] = [run.upload(arg) if type(arg) is np.ndarray else arg for arg in args]
         width = dst.samples if flat else dst.width
         kernel.over_vectors(width, dst.height, dst, *inputs, dst.left, dst.top, *values)
 

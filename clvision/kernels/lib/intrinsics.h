@@ -269,7 +269,7 @@ INLINE uint push_byte_roots(uint word, uint high_square, uint low_square)
     return word;
 #else
     // Adding or taking away 2^23 converts faster than a GPU's own instructions do.
-    const uint2 limited = min((uint2)(high_square, low_square), 255u * 255u);
+    const uint2 limited = min((uint2)(high_square, low_square), (uint2)(255 * 255));
     const float2 squares = as_float2(limited + 0x4B000000u) - 0x1p23f + 0.125f;
     const uint2 roots = as_uint2(squares * rsqrt(squares) + 0x1p23f) & 0xFF;
     return word << 16 | roots.x << 8 | roots.y;
