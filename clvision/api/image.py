@@ -141,6 +141,9 @@ def _check_metadata(metadata: Metadata | None) -> None:
             and all(isinstance(n, numbers.Real) and 0 < float(n) < math.inf for n in values[:2])
         )
 
+    def is_tuple_of(values: Any, kind: type) -> bool:
+        return isinstance(values, tuple) and all(isinstance(value, kind) for value in values)
+
     if metadata is None:
         return
     if not isinstance(metadata, Metadata):
@@ -149,6 +152,18 @@ def _check_metadata(metadata: Metadata | None) -> None:
         isinstance(data, bytes | None) for data in (metadata.icc, metadata.exif, metadata.xmp)
     ):
         raise UsageError("metadata's icc, exif and xmp are bytes")
+    if not all(isinstance(data, bytes | None) for data in (metadata.iptc, metadata.extended_xmp)):
+        raise UsageError("metadata's iptc and extended_xmp are bytes")
+    if not is_tuple_of(metadata.comments, bytes):
+        raise UsageError("metadata's comments are a tuple of bytes")
+    if not is_tuple_of(metadata.text, tuple) or not all(
+        2 <= len(entry) <= 4 and is_tuple_of(entry, str) for entry in metadata.text
+    ):
+        raise UsageError("metadata's text is a tuple of (keyword, text)")
+    if (points := metadata.cicp) is not None and not (
+        is_tuple_of(points, int) and len(points) in (2, 3) and 0 <= min(points) <= max(points) < 256
+    ):
+        raise UsageError("metadata's cicp is (primaries, transfer), each from 0 to 255")
     if metadata.dpi is not None and not is_size(metadata.dpi, 2):
         raise UsageError("metadata's dpi is (across, down), both above 0")
     if metadata.pixel_size is not None and not is_size(metadata.pixel_size, 3):

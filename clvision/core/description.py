@@ -73,12 +73,33 @@ class Stack(NamedTuple):
         return next(axis for axis in self.axes if axis.name == name)
 
 
+class Cicp(NamedTuple):
+    """A colour space by its code points in ITU-T H.273, as video and its still formats name it."""
+
+    primaries: int
+    """1 is sRGB's, 9 BT.2020's and 12 Display P3's."""
+    transfer: int
+    """13 is sRGB's, 8 linear light, 16 PQ and 18 HLG."""
+    full_range: bool = True
+    """Of the RGB values as they are held, whatever the range of the YUV that they came from."""
+
+
 class Colour(NamedTuple):
-    """Which colours the values stand for."""
+    """Which colours the values stand for. Code points count first, then the profile."""
 
     icc: bytes | None = None
     png_chunks: tuple[tuple[bytes, bytes], ...] = ()
-    """gAMA, cHRM, sRGB and cICP."""
+    """gAMA, cHRM and sRGB."""
+    cicp: Cicp | None = None
+
+
+class Text(NamedTuple):
+    """A PNG text chunk."""
+
+    keyword: str
+    text: str
+    language: str = ""
+    translated_keyword: str = ""
 
 
 class Tags(NamedTuple):
@@ -90,3 +111,14 @@ class Tags(NamedTuple):
     loops: int | None = None
     bilevel: bool = False
     compressed: bool = False
+    extended_xmp: bytes | None = None
+    iptc: bytes | None = None
+    comments: tuple[bytes, ...] = ()
+    text: tuple[Text, ...] = ()
+    full_chroma: bool = False
+    left_out: tuple[str, ...] = ()
+
+    def stripped(self) -> Tags:
+        """With only what says how to store and play the frame."""
+        storage = self.bilevel, self.compressed
+        return Tags(None, None, self.duration, self.loops, *storage, full_chroma=self.full_chroma)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+from operator import attrgetter
 from typing import NamedTuple
 
-from clvision.core.description import Colour, Grid, Scale, Stack, StackAxis, Tags
+from clvision.core.description import Cicp, Colour, Grid, Scale, Stack, StackAxis, Tags, Text
 from clvision.core.image import Spec
 
 # ImageJ's words for each axis's length, spacing and unit.
@@ -14,6 +15,7 @@ STACK_KEYS = {
     "z": ("slices", "spacing", "zunit"),
     "t": ("frames", "finterval", "tunit"),
 }
+_tags_of = attrgetter(*Tags._fields)
 
 
 class Metadata(NamedTuple):
@@ -31,6 +33,7 @@ class Metadata(NamedTuple):
     duration: float | None = None
     """Milliseconds for which an animation shows this frame."""
     loops: int | None = None
+    """How often an animation plays in all; 0 is for ever."""
     palette: bytes | None = None
     """RGBA entries, under `--indexed`."""
     bilevel: bool = False
@@ -39,6 +42,35 @@ class Metadata(NamedTuple):
     """Whether it came from a compressed TIFF."""
     png_colour: tuple[tuple[bytes, bytes], ...] = ()
     """PNG's gAMA, cHRM, sRGB and cICP chunks."""
+    cicp: Cicp | None = None
+    """The code points of the primaries and the transfer function. They stand for a cICP chunk."""
+    extended_xmp: bytes | None = None
+    """The part of a JPEG's XMP that did not fit in one segment."""
+    iptc: bytes | None = None
+    """IPTC's datasets, without Photoshop's wrapping."""
+    comments: tuple[bytes, ...] = ()
+    text: tuple[Text, ...] = ()
+    """PNG's text, but for its comments."""
+    full_chroma: bool = False
+    """Whether it came from a JPEG or an AVIF without chroma subsampling, as it will be again."""
+    left_out: tuple[str, ...] = ()
+    """What the file had that no output gets, such as "the gain map". Writing tells of each."""
+
+
+def _colour(record: Metadata) -> Colour | None:
+    if not (record.icc or record.png_colour or record.cicp):
+        return None
+    chunks = dict(record.png_colour)
+    points = chunks.pop(b"cICP", b"")
+    cicp = Cicp(points[0], points[1], bool(points[3])) if len(points) == 4 else None
+    return Colour(record.icc, tuple(chunks.items()), Cicp(*record.cicp) if record.cicp else cicp)
+
+
+def _png_colour(colour: Colour) -> tuple[tuple[bytes, bytes], ...]:
+    if not colour.cicp:
+        return colour.png_chunks
+    primaries, transfer, full_range = colour.cicp
+    return (b"cICP", bytes([primaries, transfer, 0, full_range])), *colour.png_chunks
 
 
 def with_metadata(spec: Spec, record: Metadata) -> Spec:
@@ -46,9 +78,9 @@ def with_metadata(spec: Spec, record: Metadata) -> Spec:
     return spec._replace(
         grid=Grid(size and (Scale(size[0], size[2]), Scale(size[1], size[2])), record.dpi),
         stack=stack_of(dict(record.stack)) if record.stack else None,
-        colour=Colour(record.icc, record.png_colour) if record.icc or record.png_colour else None,
+        colour=_colour(record),
         palette=record.palette,
-        tags=Tags(*(getattr(record, name) for name in Tags._fields)),
+        tags=Tags._make(_tags_of(record)),
     )
 
 
@@ -56,7 +88,8 @@ def metadata_of(spec: Spec) -> Metadata:
     colour, (scales, dpi) = spec.colour or Colour(), spec.grid
     return Metadata(
         icc=colour.icc,
-        png_colour=colour.png_chunks,
+        png_colour=_png_colour(colour),
+        cicp=colour.cicp,
         dpi=dpi,
         pixel_size=scales and (abs(scales[0].spacing), abs(scales[1].spacing), scales[0].unit),
         stack=tuple(_facts(spec.stack).items()) if spec.stack else (),

@@ -12,6 +12,7 @@ from clvision.core.image import ALL_TYPES, F32, MAX_SIDE, U8, U16, PixelType
 from clvision.io.options import Layout
 
 MAGIC_LENGTH = 16
+METADATA = ("icc", "cicp", "gamma", "exif", "xmp", "iptc", "comments", "text", "timing")
 
 CAMERA_RAW = "it is camera raw, which clvision does not read; export a TIFF from a raw developer"
 # Canon's three, Olympus's, Panasonic's, Fujifilm's, Minolta's and Sigma's. The rest are TIFFs.
@@ -44,6 +45,9 @@ class Format(NamedTuple):
     marker: str = ""
     """If an image is a folder with this extension: the file in it that is read first, and
     written last."""
+    keeps: tuple[str, ...] = ()
+    """The metadata that its writer records, out of `METADATA`. Its writer gets no other:
+    `conform` converts the rest, or drops it with a notice."""
 
     def module(self, name: str) -> Any:
         return importlib.import_module(f"{__name__}.{name}")
@@ -63,6 +67,7 @@ PNG = Format(
     (U8, U16),
     palette=True,
     setting="compression",
+    keeps=METADATA,
 )
 JPEG = Format(
     "JPEG",
@@ -74,6 +79,7 @@ JPEG = Format(
     lossy=True,
     setting="quality",
     most_side=65500,
+    keeps=("icc", "exif", "xmp", "iptc", "comments"),
 )
 TIFF = Format(
     "TIFF",
@@ -87,6 +93,7 @@ TIFF = Format(
     counts=True,
     palette=True,
     setting="compression",
+    keeps=("icc", "exif", "xmp", "iptc", "timing"),
 )
 NPY = Format("NumPy", ("npy",), rb"\x93NUMPY", "npy", "npy", ALL_TYPES, frames=True, counts=True)
 RAW = Format("raw", ("raw",), rb"(?!)", "raw", "raw", ALL_TYPES, frames=True, counts=True)
@@ -100,6 +107,7 @@ WEBP = Format(
     frames=True,
     setting="quality",
     most_side=16383,
+    keeps=("icc", "exif", "xmp", "timing"),
 )
 _BMP = Format(
     "BMP",
@@ -120,6 +128,7 @@ _GIF = Format(
     frames=True,
     palette=True,
     most_side=65535,
+    keeps=("comments", "timing"),
 )
 _AVIF = WEBP._replace(
     name="AVIF", extensions=("avif",), magic=rb"....ftyp(avi[fs]|mif1)", lossy=True, most_side=65535

@@ -29,6 +29,10 @@ class Stored(NamedTuple):
     frame: Frame
     orientation: int = 1
     lossy: bool = False
+    model: str | None = None
+    """How the file stores colour, if not as grey or RGB: palette, YCbCr, CMYK, Lab..."""
+    profile: bytes | None = None
+    """The file's ICC profile, if reading has applied it."""
 
 
 class Source:
