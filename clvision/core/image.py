@@ -6,6 +6,7 @@ import enum
 import math
 from typing import NamedTuple
 
+from clvision.core.colours import BLACK, TRANSPARENT, CssColour, PixelValue
 from clvision.core.description import Colour, Grid, Pair, Stack, Tags
 from clvision.core.errors import ImageError
 from clvision.core.region import Rect
@@ -199,8 +200,10 @@ class Spec(NamedTuple):
     def valid_in(self, valid: Rect) -> Spec:
         return self._replace(valid=None if valid == self.rect else valid)
 
-    def per_channel(self, values: tuple[float, ...], option: str) -> tuple[float, ...]:
-        """An option's one value, or one a channel, as one a channel."""
+    def per_channel(self, values: PixelValue, option: str) -> tuple[float, ...]:
+        """An option's colour, one value, or one a channel, as one a channel."""
+        if isinstance(values, CssColour):
+            return self._class_of(values, option) if self.kind.is_classes else self._scaled(values)
         if len(values) not in (1, self.channels):
             raise ImageError(
                 f"{option} has {len(values)} numbers but the image has "
@@ -208,9 +211,26 @@ class Spec(NamedTuple):
             )
         return values * (self.channels // len(values))
 
-    def pixel(self, values: tuple[float, ...], option: str) -> tuple[float, ...]:
+    def _scaled(self, colour: CssColour) -> tuple[float, ...]:
+        parts = colour[:3] if self.channels > 2 else (colour.luma,)
+        values = [part * self.white / 255 for part in parts]
+        values += [colour.alpha * self.opaque / 255] * (self.channels - len(parts))
+        return tuple(value if self.type.is_float else math.floor(value + 0.5) for value in values)
+
+    def _class_of(self, colour: CssColour, option: str) -> tuple[float, ...]:
+        palette = self.palette if self.kind is Kind.INDEXED else None
+        if not palette and colour in (BLACK, TRANSPARENT):
+            return (0,) * self.channels
+        for start in range(0, len(palette or b""), 4):
+            entry = CssColour(*(palette or b"")[start : start + 4])
+            if entry == colour or entry.alpha == colour.alpha == 0:
+                return (start // 4,)
+        cause = "the palette has no such colour" if palette else "labels have no colours"
+        raise ImageError(f"{option} {colour}: {cause}; give the class's number")
+
+    def pixel(self, values: PixelValue, option: str) -> tuple[float, ...]:
         """As `per_channel`, for values that the image's type must hold."""
-        for value in values:
+        for value in () if isinstance(values, CssColour) else values:
             if not self.type.holds(value):
                 raise ImageError(
                     f"{option} {value:g} is not a {self.type} value; "

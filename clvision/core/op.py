@@ -39,6 +39,8 @@ class Builder(Protocol):
 
     def add(self, op: Op, image: Node, *operands: Node) -> Node: ...
 
+    def notice(self, text: str) -> None: ...
+
 
 class Node(NamedTuple):
     """An image in a graph that is being built: `compose` gets these, and gives one."""
@@ -54,6 +56,10 @@ class Node(NamedTuple):
         """The result of `op` on this image."""
         return self.builder.add(op, self, *operands)
 
+    def notice(self, text: str) -> None:
+        """Tell the user. A kept plan repeats it, so it must follow from `form` or `size_key`."""
+        self.builder.notice(text)
+
 
 class Op:
     """A step and its parameters.
@@ -68,8 +74,6 @@ class Op:
     """The words after `clvision`, runnable in sample_images/."""
     types: ClassVar[tuple[PixelType, ...]] = ALL_TYPES
     operands: ClassVar[Operands | None] = None
-    one_channel: ClassVar[bool] = False
-    """Whether colour input is first reduced to its luma."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -119,6 +123,11 @@ class Op:
     @property
     def alpha(self) -> Alpha:
         return Alpha.PASS
+
+    @property
+    def one_channel(self) -> bool:
+        """Whether colour input is first reduced to its luma."""
+        return False
 
     @property
     def averages(self) -> bool:

@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Generic, Self, TypeVar, overload
 
+from clvision.core.colours import CssColour, colour_in
 from clvision.core.image import ALL_TYPES, BY_DTYPE, BY_NAME, MAX_SIDE, PixelType
 from clvision.core.lazy import NDArray, np
 from clvision.core.numbers import number, numbers, read_rows
@@ -202,7 +203,7 @@ class Type(Param[PixelType | Default]):
 
 
 class Values(Param[tuple[float, ...] | Default]):
-    """One pixel value, or one a channel."""
+    """One number, or one a channel."""
 
     metavar = "V[,V...]"
     annotation = "float | Sequence[float]"
@@ -218,6 +219,22 @@ class Values(Param[tuple[float, ...] | Default]):
 
     def show(self, value: Any) -> str:
         return ",".join(map(str, value))
+
+
+class Pixel(Values[Default]):
+    """A `PixelValue`: numbers, or a colour."""
+
+    metavar = "COLOR|V[,V...]"
+    annotation = "str | float | Sequence[float]"
+
+    def convert(self, value: Any) -> tuple[float, ...]:
+        return colour_in(value) or super().convert(value)
+
+    def canonical(self, value: Any) -> Any:
+        return str(value) if isinstance(value, CssColour) else value
+
+    def show(self, value: Any) -> str:
+        return str(value) if isinstance(value, CssColour) else super().show(value)
 
 
 class Size(Param[tuple[int, int] | Default]):

@@ -21,6 +21,7 @@ FAMILIES = {
     "arithmetic": "Arithmetic",
     "tone": "Tone and colour",
     "geometry": "Geometry",
+    "layout": "Layout",
     "features": "Features",
     "regions": "Regions",
     "statistics": "Statistics",

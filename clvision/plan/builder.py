@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from clvision.core.colours import CssColour
 from clvision.core.errors import ImageError
 from clvision.core.image import Kind, Spec
 from clvision.core.kinds import MappedOp, MeasureOp, PixelOp, SurveyOp, WindowOp
 from clvision.core.op import Alpha, Node, Op
 from clvision.core.region import BorderSize, Rect
 from clvision.ops.common.alpha import AttachAlpha, DropAlpha, weighted_by_alpha
+from clvision.ops.common.colours import with_room_for_colours
 from clvision.ops.common.regions import Invalidate, Paste
 from clvision.ops.common.white import ClampToWhite
 from clvision.ops.tone.gray import Gray
@@ -56,13 +58,16 @@ class GraphBuilder:
     def output_data(self, value: Node, output: Output) -> None:
         self._append(Role.OUTPUT, output, (), value)
 
+    def notice(self, text: str) -> None:
+        self._notices.append(text)
+
     def add(self, op: Op, image: Node, *operands: Node) -> Node:
         if op.uses_white and image.spec.white_is_unknown:
             self._notices.append(
                 f"{op.name} takes 1 as white, as arithmetic has left these f32 values with none; "
                 "if they run further, put `depth --to u8` or `normalize` before it"
             )
-        result = self._add_with_alpha(op, image, *operands)
+        result = self._add_with_alpha(op, with_room_for_colours(op, image), *operands)
         return self._within_white(op, result) if result.spec.maximum else result
 
     def add_in_region(self, op: Op, region: Rect, image: Node, *operands: Node) -> Node:
@@ -112,7 +117,8 @@ class GraphBuilder:
 
     def _within_white(self, op: Op, result: Node) -> Node:
         white = result.spec.white
-        is_border_brighter = max(op.given.get("border_value", (0,))) > white
+        border = op.given.get("border_value", (0,))
+        is_border_brighter = not isinstance(border, CssColour) and max(border) > white
         if result.spec.type.is_float or self._is_made_by(result, ClampToWhite):
             return result
         if is_border_brighter:

@@ -66,7 +66,10 @@ def surface():
 
 
 def test_nothing_public_has_changed_or_gone():
-    assert sorted(set(SNAPSHOT.read_text().splitlines()) - set(surface())) == []
+    now = set(surface())
+    # A keyword that had to be given may gain a default: every call that worked still does.
+    now |= {line.partition("=")[0] for line in now if line.startswith("python ")}
+    assert sorted(set(SNAPSHOT.read_text().splitlines()) - now) == []
 
 
 def test_everything_public_is_recorded():

@@ -20,7 +20,7 @@ class Select(Paired):
         "then select --with bright scene.png out.png"
     )
     operands = Operands("The mask, and then the image for where it is 0.", least=1, most=2)
-    value = Constants(help="The value where the mask is 0: one number, or one a channel.")
+    value = Constants(help="The value where the mask is 0: a colour, or numbers.")
     invert = Flag(help="Keep the image where the mask is 0.")
 
     def operand_range(self) -> tuple[int, int]:

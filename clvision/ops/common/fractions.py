@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from clvision.core.colours import CssColour, colour_in
 from clvision.core.numbers import number
 from clvision.core.params import Bounded, Param, real, reals
 
@@ -82,15 +83,17 @@ class Ratio(Bounded[Fraction | Default]):
 
 
 class Constants(Param[tuple[Exact, ...] | None]):
-    """One number, or one a channel."""
+    """One number, one a channel, or a colour."""
 
-    metavar = "V[,V...]"
+    metavar = "COLOR|V[,V...]"
     annotation = "float | str | Sequence[float]"
 
     def __init__(self, *, help: str) -> None:
         super().__init__(None, help=help)
 
     def convert(self, value: Any) -> tuple[Exact, ...]:
+        if colour := colour_in(value):
+            return colour
         if isinstance(value, str):
             value = value.split(",") if re.search("[/xX]", value) else reals(value)
         values = tuple(map(_checked, value if isinstance(value, Iterable) else [value]))
@@ -98,5 +101,8 @@ class Constants(Param[tuple[Exact, ...] | None]):
             raise ValueError("give one number, or one a channel")
         return values
 
+    def canonical(self, value: Any) -> Any:
+        return str(value) if isinstance(value, CssColour) else value
+
     def show(self, value: Any) -> str:
-        return ",".join(map(shown, value))
+        return str(value) if isinstance(value, CssColour) else ",".join(map(shown, value))

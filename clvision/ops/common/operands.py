@@ -13,7 +13,7 @@ from clvision.core.launch import Define
 from clvision.core.op import Op, Operands
 from clvision.core.params import Choice, Type
 from clvision.ops.common.exact import Formula, Linear, Term, exact_function
-from clvision.ops.common.fractions import HALF, ONE, ZERO, Constants, Exact, Ratio, shown
+from clvision.ops.common.fractions import HALF, ONE, ZERO, Constants, Exact, Ratio, exact, shown
 from clvision.ops.common.meaning import combined_kind, rescaled
 from clvision.ops.common.options import Rounded
 
@@ -68,7 +68,7 @@ class Paired(PixelOp):
     """An op on the image and either a second one or a constant."""
 
     operands = Operands("The second image.")
-    value = Constants(help="A constant instead of a second image: one number, or one a channel.")
+    value = Constants(help="A constant instead of a second image: a colour, or numbers.")
 
     def operand_range(self) -> tuple[int, int]:
         return (1, 1) if self.value is None else (0, 0)
@@ -90,7 +90,9 @@ class Paired(PixelOp):
     def constants(self, image: Spec) -> tuple[Exact, ...]:
         """One a channel, or none if there is a second image."""
         values: Any = self.value
-        return () if values is None else image.per_channel(values, f"{self.name} --value")
+        if values is None:
+            return ()
+        return tuple(map(exact, image.per_channel(values, f"{self.name} --value")))
 
     def pixel(self, image: Spec) -> PerChannel:
         """The constants, which must be values of the image's type."""

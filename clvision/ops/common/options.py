@@ -6,7 +6,7 @@ from clvision.core.border import KERNEL_MODES, Border
 from clvision.core.errors import UsageError
 from clvision.core.image import Spec
 from clvision.core.op import Op
-from clvision.core.params import Choice, Values
+from clvision.core.params import Choice, Pixel
 
 BORDER_MODES = (*KERNEL_MODES, "undefined")
 
@@ -19,7 +19,7 @@ class Bordered(Op):
     """`--border` and `--border-value`. For another default, redeclare `border`."""
 
     border = border_option("replicate")
-    border_value = Values((0,), help="The value outside the image; implies --border constant.")
+    border_value = Pixel((0,), help="The value outside the image; implies --border constant.")
 
     def check(self) -> None:
         super().check()

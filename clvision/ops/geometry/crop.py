@@ -1,38 +1,76 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
 
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Spec
 from clvision.core.kinds import ViewOp
+from clvision.core.lengths import OpenSize, size_in
 from clvision.core.op import Alpha
 from clvision.core.params import Flag, Region
 from clvision.core.region import Rect
+from clvision.ops.common.fractions import Ratio
+from clvision.ops.common.placing import Placing
 
 
-class Crop(ViewOp):
+class Aspect(Ratio[None]):
+    """Width over height."""
+
+    metavar = "W:H"
+    annotation = "float | str | tuple[float, float]"
+
+    def convert(self, value: Any) -> Fraction:
+        text = ":".join(map(str, value)) if isinstance(value, tuple | list) else value
+        try:
+            return super().convert(re.sub("[:xX×]", "/", text) if isinstance(text, str) else text)
+        except ValueError:
+            raise ValueError(f"{value!r} is not an aspect ratio such as 16:9 or 1.5") from None
+
+    def show(self, value: Any) -> str:
+        return f"{value.numerator}:{value.denominator}"
+
+
+class Crop(Placing, ViewOp):
     """Keep a rectangle of the image.
 
-    The rectangle is `--region`, which must lie inside the image, or with `--valid` the part that
+    The rectangle is `--region`; or has `--size`, or is the largest with `--aspect`, and lies where
+    `--gravity` says. It must lie inside the image. With `--valid` it is the part that
     `--border undefined` has left valid.
     """
 
     example = "crop --region 320x240+160+120 scene.png out.png"
     alpha = Alpha.CHANNEL
     region = Region(None, help="The rectangle to keep.")
+    size = OpenSize(None, help="The size to keep, in pixels or P%; a side left out stays.")
+    aspect = Aspect(None, positive=True, help="Keep as much as has this shape, such as 16:9.")
     valid = Flag(help="Keep the valid region.")
 
     def check(self) -> None:
         super().check()
-        self.exclusive("region", "valid")
-        if not self.given:
-            raise UsageError("crop needs --region WxH+X+Y or --valid")
+        self.exclusive("region", "size", "aspect", "valid")
+        if self.region or self.valid:
+            self.refuse("gravity", "offset", reason="without --size or --aspect")
+        elif not (self.size or self.aspect):
+            raise UsageError("crop needs --region WxH+X+Y, --size WxH, --aspect W:H or --valid")
 
     @property
     def moves_pixels(self) -> bool:
         return not self.valid
 
     def kept(self, image: Spec) -> Rect:
+        width, height = image.width, image.height
+        if self.size:
+            return self.place(*size_in(self.size, width, height), image.rect)
+        if self.aspect:
+            across, down = self.aspect.as_integer_ratio()
+            fitting_width = max((2 * height * across + down) // (2 * down), 1)
+            fitting_height = max((2 * width * down + across) // (2 * across), 1)
+            if width * down > height * across:
+                return self.place(fitting_width, height, image.rect)
+            return self.place(width, fitting_height, image.rect)
         return self.region or image.valid_rect
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
@@ -43,11 +81,19 @@ class Crop(ViewOp):
                 f"{image.height} image valid; use smaller windows or another border"
             )
         if not image.rect.contains(kept):
-            raise ImageError(
-                f"crop --region {kept} does not lie inside the {image.width}x{image.height} "
-                "image; give a smaller region, or `pad` first"
-            )
+            raise ImageError(self._outside(kept, f"the {image.width}x{image.height} image", image))
         return image.resampled(kept.width, kept.height, (kept.left, kept.top))
+
+    def _outside(self, kept: Rect, name: str, image: Spec) -> str:
+        size = f"{kept.width}x{kept.height}"
+        if self.region:
+            return (
+                f"crop --region {kept} does not lie inside {name}; "
+                "give a smaller region, or `pad` first"
+            )
+        if kept.width > image.width or kept.height > image.height:
+            return f"crop --size {size} is larger than {name}; `resize --fill {size}` enlarges it"
+        return f"--offset moves the {size} that is to be kept out of {name}; give a smaller one"
 
     def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
         kept = self.kept(image)

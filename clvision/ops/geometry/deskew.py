@@ -8,7 +8,7 @@ from clvision.core.kinds import SurveyOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Alpha, Op
-from clvision.core.params import Number, Values
+from clvision.core.params import Number, Pixel
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.geometry import _skew
@@ -41,7 +41,7 @@ class Deskew(SurveyOp[Band]):
     moves_pixels = True
     sized_by_pixels = True
     max_angle = Number(15, positive=True, high=45, help="The largest skew to look for, in degrees.")
-    border_value = Values(None, help="The colour of the new corners; by default the page's.")
+    border_value = Pixel(None, help="The colour of the new corners; by default the page's.")
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         if self.border_value:

@@ -1,47 +1,95 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
-from clvision.core.border import KERNEL_MODES
+from clvision.core.border import KERNEL_MODES, Border
+from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Spec
 from clvision.core.kinds import MappedOp
 from clvision.core.launch import Run
+from clvision.core.lengths import Length, OpenSize, lengths, pixels, size_in
 from clvision.core.op import Alpha
-from clvision.core.params import REQUIRED, Sides
+from clvision.core.params import Param
 from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
 from clvision.ops.common.bits import bits_of, border_as_bits
 from clvision.ops.common.options import Bordered, border_option
+from clvision.ops.common.placing import Placing
 from clvision.ops.geometry._bands import rows_read
 
 
-class Pad(Bordered, MappedOp):
+class Margins(Param[tuple[Length, ...] | None]):
+    """Top, right, bottom and left."""
+
+    metavar = "ALL|V,H|T,R,B,L"
+    annotation = "int | str | Sequence[int | str]"
+
+    def convert(self, value: Any) -> tuple[Length, ...]:
+        if len(given := lengths(value)) not in (1, 2, 4):
+            raise ValueError(f"a border has 1, 2 or 4 numbers, not {len(given)}")
+        return given * (4 // len(given))
+
+    def show(self, value: Any) -> str:
+        return ",".join(map(str, value[:1] if len(set(value)) == 1 else value))
+
+
+class Pad(Placing, Bordered, MappedOp):
     """Add a margin around the image.
 
-    The margin holds what `--border` puts outside the image: by default 0 in every channel, which
-    with alpha is transparent. A reflected or wrapped margin wider than the image repeats it.
+    The margin is `--by` wide, or brings the image to `--size`, where `--gravity` places it. It
+    holds what `--border` puts outside the image: by default 0 in every channel, which with alpha
+    is transparent. A reflected or wrapped margin wider than the image repeats it.
     """
 
     example = "pad --by 60,100 --border reflect scene.png out.png"
     alpha = Alpha.CHANNEL
     moves_pixels = True
-    by: Sides[BorderSize] = Sides(REQUIRED, help="Pixels to add on each side.")
+    by = Margins(None, help="What to add on each side, in pixels or P% of the height or width.")
+    size = OpenSize(None, help="The result's size, in pixels or P%; a side left out stays.")
     border = border_option("constant", KERNEL_MODES)
+
+    def check(self) -> None:
+        super().check()
+        self.exclusive("by", "size")
+        if self.by:
+            self.refuse("gravity", "offset", reason="without --size")
+        elif not self.size:
+            raise UsageError("pad needs --by ALL|V,H|T,R,B,L or --size WxH")
+
+    def margins(self, image: Spec) -> BorderSize:
+        if self.by:
+            return BorderSize(*map(pixels, self.by, (image.height, image.width) * 2))
+        assert self.size
+        width, height = size_in(self.size, image.width, image.height)
+        at = self.place(image.width, image.height, Rect(0, 0, width, height))
+        margins = BorderSize(at.top, width - at.right, height - at.bottom, at.left)
+        if min(margins) >= 0:
+            return margins
+        size, name = f"{width}x{height}", f"the {image.width}x{image.height} image"
+        if image.width > width or image.height > height:
+            raise ImageError(
+                f"pad --size {size} cannot hold {name}; put `resize --fit {size}` before it"
+            )
+        raise ImageError(f"pad --offset moves {name} out of {size}; give a smaller one")
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
-        top, right, bottom, left = self.by
+        top, right, bottom, left = self.margins(image)
         size = left + image.width + right, top + image.height + bottom
         return image.resampled(*size, (-left, -top))
 
     def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
-        return [
-            rows_read(box.top - self.by.top, box.bottom - self.by.top, image, self.border_mode())
-        ]
+        top = self.margins(image).top
+        return [rows_read(box.top - top, box.bottom - top, image, self.border_mode())]
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        border = border_as_bits(self.kernel_border(src.spec))
-        corner = -self.by.left, dst.top - self.by.top
-        run.kernel("geometry/pad.cl", "pad", T=bits_of(src.type), ROWS=4).over_vectors(
-            dst.samples, dst.height, dst, src, border, *corner, src.top, src.image.height
-        )
+        margins = self.margins(src.image)
+        surround(run, dst, src, margins.left, margins.top, self.kernel_border(src.spec))
+
+
+def surround(run: Run, dst: View, src: View, left: int, top: int, border: Border) -> None:
+    """Fill whole rows `dst` with the image of rows `src`, at (left, top), and with its border."""
+    args = border_as_bits(border), -left, dst.top - top, src.top, src.image.height
+    kernel = run.kernel("geometry/pad.cl", "pad", T=bits_of(src.type), ROWS=4)
+    kernel.over_vectors(dst.samples, dst.height, dst, src, *args)

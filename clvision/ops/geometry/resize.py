@@ -1,60 +1,34 @@
 from __future__ import annotations
 
-import math
-import re
+from collections.abc import Hashable
 from functools import lru_cache
-from typing import Any
 
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.image import MAX_SIDE, Spec
+from clvision.core.image import Spec
+from clvision.core.lengths import Factor, OpenSize, Percent, scaled, side, size_in
 from clvision.core.op import Alpha, Node, Op
-from clvision.core.params import Choice, Flag, Given, Param, Size, integer, real
+from clvision.core.params import Choice, Flag, Given
 from clvision.ops.common.options import Bordered, Rounded
+from clvision.ops.common.placing import Placing
 from clvision.ops.geometry._interpolation import chosen
+from clvision.ops.geometry._linear import FromLight, ToLight
 from clvision.ops.geometry._resample import Resample, Resampling
 from clvision.ops.geometry._weights import Axis
+from clvision.ops.geometry.crop import Crop
 
 # Each pixel of a side has its weights in a table on the host.
 _LONGEST = 2**24
 
 
-class OpenSize(Param[tuple[int | None, int | None] | None]):
-    """(width, height), of which one may be left open."""
-
-    metavar = "WxH|Wx|xH"
-    annotation = "str | tuple[int | None, int | None]"
-
-    def convert(self, value: Any) -> tuple[int | None, int | None]:
-        sides = re.split("[xX×]", value) if isinstance(value, str) else value
-        if not hasattr(sides, "__len__") or len(sides) != 2 or all(s in ("", None) for s in sides):
-            raise ValueError(f"{value!r} is not a size such as 640x480, 640x or x480")
-        width, height = (
-            None if side in ("", None) else integer(side, 1, MAX_SIDE) for side in sides
-        )
-        return width, height
-
-    def show(self, value: Any) -> str:
-        return "x".join(str(side or "") for side in value)
-
-
-class Factor(Param[float | None]):
-    metavar = "X|P%"
-    annotation = "float | str"
-
-    def convert(self, value: Any) -> float:
-        percent = isinstance(value, str) and value.endswith("%")
-        factor = real(value[:-1]) / 100 if percent else real(value)
-        if not 0 < factor <= MAX_SIDE:
-            raise ValueError(f"{value} is not a factor from above 0 to {MAX_SIDE}, such as 0.5")
-        return factor
-
-
-class Resize(Bordered, Rounded):
+class Resize(Placing, Bordered, Rounded):
     """Change the size of the image.
 
     A side that is not given keeps the aspect ratio; it is rounded to the nearest pixel, and is at
     least 1. With r = input side / output side, output pixel i lies at (i + 0.5) r − 0.5 of the
     input, or at i r with `--sampling top-left`.
+
+    `--fit` gives the largest such image inside a box. `--fill` gives the smallest that covers it,
+    and then cuts the box out where `--gravity` says. One number is a square box.
 
     `nearest` takes pixel floor((i + 0.5) r), or floor(i r). `bilinear` weighs the two pixels around
     the position, and so aliases when it shrinks. `area` is the exact mean over r pixels. `bicubic`
@@ -63,7 +37,8 @@ class Resize(Bordered, Rounded):
     which is also the only choice for u32 and s32.
 
     Results are rounded once and saturated, and a flat image stays flat. NaN spreads to the pixels
-    that give it a weight.
+    that give it a weight. `--linear` takes the values as sRGB and averages the light that they
+    stand for, so that fine bright detail does not darken.
     """
 
     example = "resize --fit 240x240 --interpolation lanczos scene.png out.png"
@@ -71,7 +46,10 @@ class Resize(Bordered, Rounded):
     moves_pixels = True
     size = OpenSize(None, help="The new size; a side that is left out keeps the aspect ratio.")
     scale = Factor(None, help="Multiply both sides by this: 0.5 or 50%.")
-    fit = Size(None, help="Shrink to fit in this box, keeping the aspect ratio; never enlarge.")
+    fit = OpenSize(None, help="Shrink to fit in this box, keeping the aspect ratio.")
+    enlarge = Flag(help="Let --fit also enlarge a smaller image.")
+    fill = OpenSize(None, help="Cover this box, keeping the aspect ratio, and cut off the rest.")
+    linear = Flag(help="Average light, and not sRGB's codes.")
     interpolation = Choice(
         None,
         ("nearest", "bilinear", "area", "bicubic", "lanczos"),
@@ -84,29 +62,37 @@ class Resize(Bordered, Rounded):
 
     def check(self) -> None:
         super().check()
-        self.exclusive("size", "scale", "fit")
-        if not (self.size or self.scale or self.fit):
-            raise UsageError("resize needs --size WxH, --scale X or --fit WxH")
+        self.exclusive("size", "scale", "fit", "fill")
+        if not (self.size or self.scale or self.fit or self.fill):
+            raise UsageError("resize needs --size WxH, --scale X, --fit WxH or --fill WxH")
+        if not self.fit:
+            self.refuse("enlarge", reason="without --fit")
+        if not self.fill:
+            self.refuse("gravity", "offset", reason="without --fill")
+        elif None in self.fill:
+            raise UsageError("resize --fill needs both sides, as in 400x300, or 400 for a square")
         if self.interpolation == "nearest":
-            self.refuse("rounding", "border", "border_value", reason="with --interpolation nearest")
+            unused = "rounding", "border", "border_value", "linear"
+            self.refuse(*unused, reason="with --interpolation nearest")
+        if self.linear:
+            self.refuse("rounding", "border_value", reason="with --linear")
 
     def result_size(self, image: Spec) -> tuple[int, int]:
+        """Before `--fill` cuts it."""
         was = image.width, image.height
         if self.scale:
-            # 0.15 × 10 is a half, whatever the float says.
-            width, height = (max(math.floor(round(n * self.scale, 7) + 0.5), 1) for n in was)
-            return width, height
-        wanted = self.size
-        if self.fit:
-            width, height = map(min, self.fit, was)
-            wanted = (width, None) if width * was[1] <= height * was[0] else (None, height)
-        assert wanted is not None
-        new, old = (wanted[0], was[0]) if wanted[0] else (wanted[1] or 1, was[1])
-        width, height = (
-            given or max((2 * n * new + old) // (2 * old), 1)
-            for given, n in zip(wanted, was, strict=True)
-        )
-        return width, height
+            return max(scaled(was[0], self.scale), 1), max(scaled(was[1], self.scale), 1)
+        box = self.size or self.fit or self.fill
+        assert box is not None
+        width, height = (n and side(n, whole) for n, whole in zip(box, was, strict=True))
+        if self.fit and not self.enlarge:
+            width, height = width and min(width, was[0]), height and min(height, was[1])
+        if width and height and not self.size:
+            width_decides = (width * was[1] <= height * was[0]) == bool(self.fit)
+            width, height = (width, None) if width_decides else (None, height)
+        new, old = (width, was[0]) if width else (height or 1, was[1])
+        kept = [max((2 * n * new + old) // (2 * old), 1) for n in was]
+        return width or kept[0], height or kept[1]
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         width, height = self.result_size(image)
@@ -119,7 +105,10 @@ class Resize(Bordered, Rounded):
     def drafted(self, image: Spec) -> Op | None:
         if not self.draft:
             return None
-        return self.replace(size=self.result_size(image), scale=None, fit=None, draft=None)
+        if self.fill:
+            return self.replace(fill=size_in(self.fill, image.width, image.height), draft=None)
+        unset = dict.fromkeys(("scale", "fit", "enlarge", "draft"))
+        return self.replace(size=self.result_size(image), **unset)
 
     def axes(self, image: Spec) -> tuple[Axis, Axis]:
         (width, height), centred = self.result_size(image), self.sampling == "center"
@@ -129,16 +118,30 @@ class Resize(Bordered, Rounded):
         )
         return across, down
 
-    def size_key(self, image: Spec, *operands: Spec) -> bool:
-        return self.infer(image).rect == image.rect
+    def _cut_to(self, image: Spec) -> tuple[int, int] | None:
+        return self.fill and size_in(self.fill, image.width, image.height)
+
+    def size_key(self, image: Spec, *operands: Spec) -> Hashable:
+        keeps_size = self.result_size(image) == (image.width, image.height)
+        # A percentage is of the input, which the step that cuts does not see.
+        is_relative = any(isinstance(n, Percent) for n in self.fill or ())
+        return keeps_size, is_relative and image.rect
 
     def compose(self, image: Node, *operands: Node) -> Node:
-        across, down = self.axes(image.spec)
-        if self.infer(image.spec).rect == image.spec.rect:
+        resized, size = self._resized(image), self._cut_to(image.spec)
+        return resized.then(Crop.like(self, size=size)) if size else resized
+
+    def _resized(self, image: Node) -> Node:
+        spec = image.spec
+        across, down = self.axes(spec)
+        if self.infer(spec).rect == spec.rect:
             return image
+        op: Op = Resample.like(self, across=across, down=down)
         if self.border_mode() == "replicate":
-            return image.then(_AnySize.like(self, step=self, interpolation=across.filter))
-        return image.then(Resample.like(self, across=across, down=down))
+            op = _AnySize.like(self, step=self, interpolation=across.filter)
+        if self.linear and across.filter != "nearest":
+            return image.then(ToLight()).then(op).then(FromLight(to=spec))
+        return image.then(op)
 
 
 class _AnySize(Resampling):

@@ -43,6 +43,7 @@ CASES = {
         Case(scale=0.4, interpolation="lanczos", border="reflect", dtype="float32"),
         Case(size=(7, 23), interpolation="nearest", dtype="uint8"),
         Case(size=(2, 1), dtype="uint16", channels=2),
+        Case(fill=(9, 40), linear=True, dtype="uint8", channels=3),
     ],
     "rotate": [
         Case(angle=90, dtype="uint8", channels=3),

@@ -1,0 +1,3 @@
+// One picture over another of the same size.
+
+#include "layout/overlay.inc"

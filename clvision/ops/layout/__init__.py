@@ -1,0 +1,1 @@
+"""Pictures, colours and text laid over, under and beside each other."""
