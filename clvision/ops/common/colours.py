@@ -22,6 +22,10 @@ class Recast(PixelOp):
     alpha = Alpha.CHANNEL
     to: Given[Spec] = Given()
 
+    @classmethod
+    def into(cls, image: Spec) -> Recast:
+        return cls(to=form_of(image))
+
     def compose(self, image: Node, *operands: Node) -> Node | None:
         return image if self.infer(image.spec) == image.spec else None
 
@@ -44,6 +48,12 @@ class Recast(PixelOp):
         return PixelFunction("common/recast.cl", args, {"RESCALE": rescales}, all_channels=True)
 
 
+def form_of(image: Spec) -> Spec:
+    """Its channels, type and white alone, for an op that serves images of any size."""
+    form = Spec(1, 1, image.channels, image.type, image.alpha)
+    return form._replace(maximum=image.maximum, white_is_unknown=image.white_is_unknown)
+
+
 def is_rgb(image: Spec) -> bool:
     return image.channels > 2
 
@@ -58,7 +68,7 @@ def as_picture(op: Op, image: Node, rgb: bool = False, alpha: bool = False) -> N
     """Grey or RGB, with alpha or without: what a step that lays colours together works on."""
     if notice := assumed_alpha(op, image.spec):
         image.notice(notice)
-    return image.then(Recast(to=widened(image.spec, rgb, alpha)))
+    return image.then(Recast.into(widened(image.spec, rgb, alpha)))
 
 
 def assumed_alpha(op: Op, image: Spec) -> str | None:
@@ -130,5 +140,5 @@ def with_room_for_colours(op: Op, image: Node) -> Node:
                 "`transparent` and `overlay --mode mask` make pixels transparent"
             )
         if not op.one_channel and spec.channels - spec.alpha in (1, 3):
-            image = image.then(Recast(to=widened(spec, not colour.is_grey, colour.alpha < 255)))
+            image = image.then(Recast.into(widened(spec, not colour.is_grey, colour.alpha < 255)))
     return image

@@ -8,6 +8,7 @@ from clvision.core.image import Spec
 from clvision.core.lengths import Factor, OpenSize, Percent, scaled, side, size_in
 from clvision.core.op import Alpha, Node, Op
 from clvision.core.params import Choice, Flag, Given
+from clvision.ops.common.colours import form_of
 from clvision.ops.common.options import Bordered, Rounded
 from clvision.ops.common.placing import Placing
 from clvision.ops.geometry._interpolation import chosen
@@ -140,7 +141,7 @@ class Resize(Placing, Bordered, Rounded):
         if self.border_mode() == "replicate":
             op = _AnySize.like(self, step=self, interpolation=across.filter)
         if self.linear and across.filter != "nearest":
-            return image.then(ToLight()).then(op).then(FromLight(to=spec))
+            return image.then(ToLight()).then(op).then(FromLight(to=form_of(spec)))
         return image.then(op)
 
 

@@ -66,7 +66,7 @@ class Overlay(Placing):
             top = top.then(Gray())
         if self.scale:
             if top.spec.type not in FILTER_TYPES:
-                top = top.then(Recast(to=top.spec.with_own_white(F32)))
+                top = top.then(Recast.into(top.spec.with_own_white(F32)))
             top = top.then(_Scaled.like(self), base)
         if self.mode != "mask":
             return base.then((Composite if is_aligned else CompositePart).like(self), top)
