@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from clvision.core.image import Spec
+from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, metadata_of
 from clvision.core.region import Rect
+from clvision.core.view import View
 
 Reader = Callable[[Rect], NDArray]
 """Gives a box of a frame, as (height, width, channels)."""
@@ -16,7 +18,16 @@ Reader = Callable[[Rect], NDArray]
 class Frame:
     """A description, and pixels that are fetched when they are asked for."""
 
-    __slots__ = ("__weakref__", "array", "band_height", "read", "reads_boxes", "spec")
+    __slots__ = (
+        "__weakref__",
+        "array",
+        "band_height",
+        "decode_on",
+        "read",
+        "reads_boxes",
+        "resident",
+        "spec",
+    )
 
     def __init__(
         self, spec: Spec, read: Reader, *, band_height: int | None = None, reads_boxes: bool = True
@@ -29,6 +40,10 @@ class Frame:
         """How many rows to ask for at once."""
         self.reads_boxes = reads_boxes
         """If not, a box costs as much as its whole rows, which a plan then counts."""
+        self.decode_on: Callable[[Run], View | None] | None = None
+        """Has kernels make the pixels from the file's bytes. If it gives None, `read` must."""
+        self.resident: tuple[Run, View] | None = None
+        """The pixels, if they are on a device whose kernels may encode them."""
 
     @classmethod
     def of(cls, pixels: NDArray, spec: Spec) -> Frame:
@@ -45,8 +60,15 @@ class Frame:
 
     def changed(self, spec: Spec | None = None, read: Reader | None = None) -> Frame:
         """With another description or reader, of the same size."""
-        how = {"band_height": self.band_height, "reads_boxes": self.reads_boxes}
-        return Frame(spec or self.spec, read or self.read, **how)  # type: ignore[arg-type]
+        other = Frame(
+            spec or self.spec,
+            read or self.read,
+            band_height=self.band_height,
+            reads_boxes=self.reads_boxes,
+        )
+        if read is None:
+            other.decode_on, other.resident = self.decode_on, self.resident
+        return other
 
     @property
     def metadata(self) -> Metadata:

@@ -111,6 +111,9 @@ class Run(Device, Protocol):
     def apply(self, op: Op, image: View, *operands: View) -> View:
         """The result of another op."""
 
+    def codes_files(self, image: Spec) -> bool:
+        """Whether kernels are to decode or encode this image, where its format has them."""
+
     def check_room(self, subject: str, size: int) -> None:
         """Raise ImageError unless `size` bytes, kept from frame to frame, fit the budget."""
 

@@ -34,6 +34,9 @@ class Target:
         self.stores_one_vector = pick(False, True)
         """Whether a work-item is slow if it writes more than one vector of a row."""
 
+        self.codes_jpeg = pick(False, True)
+        """Whether kernels decode and encode JPEG faster than the host's library does."""
+
         # Sizes that several families share.
         self.vector_bytes = pick(32, 16)
         self.wide_lanes = pick(8, 4)

@@ -98,6 +98,20 @@ class View(NamedTuple):
             self.memory, self.offset, self.strides, spec, self.frames, box.left, box.top, image
         )
 
+    def transposed(self) -> View:
+        strides = self.strides._replace(x=self.strides.y, y=self.strides.x)
+        return View(self.memory, self.offset, strides, self.spec.transposed(), self.frames)
+
+    def mirrored(self, across: bool, down: bool) -> View:
+        x, y = self.strides.x, self.strides.y
+        offset = (
+            self.offset
+            + (self.width - 1 if across else 0) * x
+            + (self.height - 1 if down else 0) * y
+        )
+        strides = self.strides._replace(x=-x if across else x, y=-y if down else y)
+        return View(self.memory, offset, strides, self.spec.mirrored(across, down), self.frames)
+
     def channel(self, first: int, count: int = 1) -> View:
         return self._replace(
             offset=self.offset + first * self.strides.channel,

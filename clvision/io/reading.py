@@ -13,8 +13,10 @@ from typing import NamedTuple
 from clvision.core.errors import Error, FileError
 from clvision.core.frame import Frame
 from clvision.core.image import MAX_CHANNELS, MAX_SIDE, Kind
+from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
+from clvision.core.view import View
 from clvision.io import formats
 from clvision.io.formats import Format
 from clvision.io.metadata import exif
@@ -98,7 +100,9 @@ class SelfClosing:
         return map(self._holding, self._file.frames)
 
     def _holding(self, frame: Frame) -> Frame:
-        return frame.changed(read=partial(self._read, frame))
+        held = frame.changed(read=partial(self._read, frame))
+        held.decode_on = frame.decode_on
+        return held
 
     def _read(self, frame: Frame, box: Rect) -> NDArray:
         return frame.read(box)
@@ -143,7 +147,9 @@ def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -
         with blaming(name, format):
             return frame.read(box)
 
-    return frame.changed(read=read)
+    blamed = frame.changed(read=read)
+    blamed.decode_on = frame.decode_on
+    return blamed
 
 
 def _upright(frame: Frame, orientation: int) -> Frame:
@@ -153,16 +159,28 @@ def _upright(frame: Frame, orientation: int) -> Frame:
     if orientation not in range(2, 9):
         return frame
 
+    swaps, flips_x, flips_y = (
+        orientation > 4,
+        orientation in (2, 3, 6, 7),
+        orientation in (3, 4, 7, 8),
+    )
+
     def turned() -> NDArray:
         pixels = np.ascontiguousarray(frame.pixels())
         # A pixel as one item, so that NumPy moves it in one piece.
         items = pixels.view(f"V{pixels.strides[1]}")[..., 0]
-        items = items.T if orientation > 4 else items
-        items = items[::-1] if orientation in (3, 4, 7, 8) else items
-        items = items[:, ::-1] if orientation in (2, 3, 6, 7) else items
+        items = items.T if swaps else items
+        items = items[::-1] if flips_y else items
+        items = items[:, ::-1] if flips_x else items
         return items.copy().view(pixels.dtype)
 
-    return decoded_once(spec.transposed() if orientation > 4 else spec, turned)
+    def turned_on(run: Run) -> View | None:
+        view = frame.decode_on(run) if frame.decode_on else None
+        return view and run.pack((view.transposed() if swaps else view).mirrored(flips_x, flips_y))
+
+    upright = decoded_once(spec.transposed() if swaps else spec, turned)
+    upright.decode_on = turned_on if frame.decode_on else None
+    return upright
 
 
 def read_one(path: str) -> Frame:

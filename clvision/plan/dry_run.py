@@ -108,6 +108,9 @@ class DryRun:
     def pack(self, view: View) -> View:
         return view
 
+    def codes_files(self, image: Spec) -> bool:
+        return False
+
     def _ignore(self, *args: Any, **keywords: Any) -> None:
         pass
 

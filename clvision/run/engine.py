@@ -8,7 +8,8 @@ from typing import Any
 
 from clvision.core.chain import Outside, Step
 from clvision.core.frame import Frame
-from clvision.core.image import MAX_PIXELS
+from clvision.core.image import MAX_PIXELS, Spec
+from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.sizes import show_bytes
 from clvision.core.view import View
@@ -16,6 +17,7 @@ from clvision.device.context import Context
 from clvision.device.forking import check_not_forked
 from clvision.device.queue import Queue
 from clvision.io import machine
+from clvision.io.storage.source import decoded_once
 from clvision.plan import memory
 from clvision.plan.graph import Output
 from clvision.plan.memory import Limits
@@ -26,6 +28,7 @@ from clvision.run.observer import Observer
 from clvision.run.stages import Destination
 
 _CPU_TILING_THRESHOLD = 1 << 30
+_CODEC_ROOM = 12
 _IDLE = 512 << 20
 _threads = threading.local()
 
@@ -70,6 +73,8 @@ class Engine(Queue):
 
     fuses = True
     """Without fusion each op is a kernel of its own, which tests compare the fused ones with."""
+    least_coded_pixels = 1 << 19
+    """The host codes a smaller image in less time than kernels take to launch and be waited for."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -85,6 +90,12 @@ class Engine(Queue):
 
     def notice(self, text: str) -> None:
         self.observer.notice(text)
+
+    def codes_files(self, image: Spec) -> bool:
+        if not self.target.codes_jpeg or image.width * image.height < self.least_coded_pixels:
+            return False
+        # No plan counts the codec's memory, so it must be too little to matter.
+        return _CODEC_ROOM * image.bytes <= min(self.limits.total, self.limits.buffer)
 
     def check_room(self, subject: str, size: int) -> None:
         memory.check_size(subject, size, self.limits)
@@ -122,5 +133,12 @@ class Engine(Queue):
         """For the host."""
         if isinstance(image, Frame):
             return image
+        if not self.codes_files(image.spec):
+            return Frame.of(self._read_back(image), image.spec)
+        frame = decoded_once(image.spec, lambda: self._read_back(image))
+        frame.resident = self, image
+        return frame
+
+    def _read_back(self, image: View) -> NDArray:
         with self.observer.timing("read back"):
-            return Frame.of(self.read_image(image), image.spec)
+            return self.read_image(image)

@@ -110,6 +110,9 @@ class Values:
         if not box and source.array is not None and not self.observer.profiling:
             return self.run.upload_image(source.array, spec)
         with self.observer.timing("decode"):
+            decodes_here = not box and source.decode_on and self.run.codes_files(spec)
+            if decodes_here and source.decode_on and (view := source.decode_on(self.run)):
+                return view.placed(spec, spec.rect)
             pixels = source.read(box) if box else source.pixels()
         with self.observer.timing("upload"):
             if not box:

@@ -166,7 +166,8 @@ def test_no_input_is_open_when_it_is_replaced(cli, here, monkeypatch):
 
     def checking(source, target):
         assert target not in [os.path.realpath(path) for path in Path("/proc/self/fd").iterdir()]
-        replaced.append(os.path.basename(target))
+        if Path(target).is_relative_to(here):  # a first run also stores programs
+            replaced.append(os.path.basename(target))
         replace(source, target)
 
     monkeypatch.setattr(os, "replace", checking)

@@ -5,22 +5,26 @@ from __future__ import annotations
 import re
 import struct
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import simplejpeg
 
 from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, Spec
+from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
 from clvision.core.sizes import ceil_div
+from clvision.core.view import View
 from clvision.io.formats import colours
+from clvision.io.formats.jpeg_gpu import decode as gpu_decoder
+from clvision.io.formats.jpeg_gpu import encode as gpu_encoder
+from clvision.io.formats.jpeg_segments import Segments, packed_segment, split_header
 from clvision.io.formats.writer import FormatWriter, check_room_for
 from clvision.io.metadata import exif
 from clvision.io.options import STANDARD_STREAM, ReadOptions
 from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
 
-_APP0, _APP1, _APP2, _APP14, _START_OF_SCAN = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA
+_APP0, _APP1, _APP2, _APP14 = 0xE0, 0xE1, 0xE2, 0xEE
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _JFIF, _ICC, _XMP = b"JFIF\0", b"ICC_PROFILE\0", b"http://ns.adobe.com/xap/1.0/\0"
 _SEGMENT = 65533
@@ -31,36 +35,6 @@ _FOLLOWED = re.compile(rb"\xff\xd9[\0\s]*\xff\xd8\xff")
 _MULTI_PICTURE, _PICTURE_COUNT = b"MPF\0", 0xB001
 # Faults of labelling that cameras really make, and that cost no pixel.
 _HARMLESS = ("Invalid SOS parameters", "unknown JFIF revision", "Unknown Adobe color", "bad ICC")
-
-
-class Segments(NamedTuple):
-    found: list[tuple[int, bytes]]
-    scan: int
-    """Where the first scan begins."""
-    tidy: bool
-    """Whether they follow each other with no stray bytes between."""
-
-    def starting(self, marker: int, prefix: bytes) -> list[bytes]:
-        return [b[len(prefix) :] for m, b in self.found if m == marker and b.startswith(prefix)]
-
-
-def _segments(data: bytes) -> Segments:
-    found: list[tuple[int, bytes]] = []
-    at, tidy = 2, True
-    while at + 4 <= len(data):
-        marker, length = data[at + 1], int.from_bytes(data[at + 2 : at + 4])
-        if data[at] != 0xFF or marker in (0, 0xFF):
-            at, tidy = at + 1, tidy and data[at : at + 2] == b"\xff\xff"
-        elif marker == _START_OF_SCAN:
-            return Segments(found, at, tidy)
-        else:
-            found.append((marker, data[at + 4 : at + 2 + length]))
-            at += 2 + length
-    raise ValueError(CUT_SHORT)
-
-
-def _segment(marker: int, body: bytes) -> bytes:
-    return struct.pack(">BBH", 0xFF, marker, len(body) + 2) + body
 
 
 def _metadata(segments: Segments) -> Metadata:
@@ -84,13 +58,13 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     if not is_stream:
         start, data = source.position, source.rest()
         if not _FOLLOWED.search(data):
-            yield _picture(data, _segments(data), options)
+            yield _picture(data, split_header(data), options)
             return
         source.position = start
     first = None
     while True:
         data = _take_picture(source)
-        segments = _segments(data)
+        segments = split_header(data)
         picture = _picture(data, segments, options)
         first = first or picture.frame.spec
         if not is_stream and picture.frame.spec.rect != first.rect:
@@ -159,7 +133,11 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
     if data.rfind(_END, segments.scan) < 0 or (marker < 0xC8 and width * height > 512 * len(data)):
         raise ValueError(CUT_SHORT)
     if not segments.tidy:
-        data = b"\xff\xd8" + b"".join(_segment(*s) for s in segments.found) + data[segments.scan :]
+        data = (
+            b"\xff\xd8"
+            + b"".join(packed_segment(*s) for s in segments.found)
+            + data[segments.scan :]
+        )
 
     metadata = _metadata(segments)
     turn = exif.orientation(metadata.exif)
@@ -178,7 +156,12 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
         adobe = bool(segments.starting(_APP14, b"Adobe"))
         return colours.from_cmyk(pixels, inverted=adobe) if components == 4 else pixels
 
-    return Stored(decoded_once(spec, decode), turn, lossy=True)
+    def decode_on(run: Run) -> View | None:
+        return gpu_decoder.decode(run, data, segments.found, segments.scan, spec)
+
+    frame = decoded_once(spec, decode)
+    frame.decode_on = decode_on if segments.tidy else None
+    return Stored(frame, turn, lossy=True)
 
 
 def _drafted(spec: Spec, options: ReadOptions, sideways: bool) -> Spec:
@@ -227,12 +210,13 @@ class Writer(FormatWriter):
             space, sampling = "GRAY", "Gray"
         else:
             space, sampling = "RGB", "420" if quality <= 95 else "444"
-        data = simplejpeg.encode_jpeg(
-            np.ascontiguousarray(frame.pixels()), quality, space, sampling
-        )
+        data = gpu_encoder.encode(*frame.resident, quality, sampling) if frame.resident else None
+        if data is None:
+            pixels = np.ascontiguousarray(frame.pixels())
+            data = simplejpeg.encode_jpeg(pixels, quality, space, sampling)
         own_header = 4 + int.from_bytes(data[4:6]) if data[3] == _APP0 else 2
         self.file.write(data[:2])
-        self.file.writelines(_segment(*s) for s in self._metadata_segments(frame.metadata))
+        self.file.writelines(packed_segment(*s) for s in self._metadata_segments(frame.metadata))
         self.file.write(memoryview(data)[own_header:])
 
     def _metadata_segments(self, metadata: Metadata) -> Iterator[tuple[int, bytes]]:

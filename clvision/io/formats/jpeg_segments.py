@@ -1,0 +1,40 @@
+"""The segments of a JPEG's header."""
+
+from __future__ import annotations
+
+import struct
+from typing import NamedTuple
+
+from clvision.io.storage.source import CUT_SHORT
+
+_START_OF_SCAN = 0xDA
+
+
+class Segments(NamedTuple):
+    found: list[tuple[int, bytes]]
+    scan: int
+    """Where the first scan begins."""
+    tidy: bool
+    """Whether they follow each other with no stray bytes between."""
+
+    def starting(self, marker: int, prefix: bytes) -> list[bytes]:
+        return [b[len(prefix) :] for m, b in self.found if m == marker and b.startswith(prefix)]
+
+
+def split_header(data: bytes) -> Segments:
+    found: list[tuple[int, bytes]] = []
+    at, tidy = 2, True
+    while at + 4 <= len(data):
+        marker, length = data[at + 1], int.from_bytes(data[at + 2 : at + 4])
+        if data[at] != 0xFF or marker in (0, 0xFF):
+            at, tidy = at + 1, tidy and data[at : at + 2] == b"\xff\xff"
+        elif marker == _START_OF_SCAN:
+            return Segments(found, at, tidy)
+        else:
+            found.append((marker, data[at + 4 : at + 2 + length]))
+            at += 2 + length
+    raise ValueError(CUT_SHORT)
+
+
+def packed_segment(marker: int, body: bytes) -> bytes:
+    return struct.pack(">BBH", 0xFF, marker, len(body) + 2) + body
