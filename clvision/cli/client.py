@@ -17,7 +17,8 @@ from clvision.core.version import __version__
 # These chose a worker's device, drivers and cache, so it serves only callers with the same.
 _SETTINGS = ("CLVISION_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "LD_LIBRARY_PATH")
 _SETTING_PREFIXES = ("OCL_ICD_", "POCL_", "CUDA_", "OCLGRIND_")
-_RUN_HERE = ("worker", "doctor", "cache", "completion", "devices", "--help", "-h", "--version")
+_RUN_HERE = ("worker", "doctor", "cache", "completion", "devices")
+_ASKS_FOR_HELP = ("help", "--help", "-h", "--version")
 ACCEPTED, REFUSED = b"accepted", b"refused"
 
 
@@ -90,7 +91,9 @@ def connect() -> _socket.socket | None:
 def try_worker(words: list[str]) -> int | None:
     """The command's exit status, or None if it is to run in this process."""
     setting = os.environ.get("CLVISION_WORKER", "")
-    if not words or words[0] in _RUN_HERE or setting == "off" or "_CLVISION_COMPLETE" in os.environ:
+    if not words or words[0] in (*_RUN_HERE, *_ASKS_FOR_HELP):
+        return None
+    if setting == "off" or "_CLVISION_COMPLETE" in os.environ:
         return None
     if not is_supported():
         if setting == "auto" and "--quiet" not in words:

@@ -59,7 +59,8 @@ def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> 
     if chain.measures:
         records["--table"] = options.table or STANDARD_STREAM
     read = [path for task in tasks for path in task.inputs]
-    read += [options.recipe, *(outside.source for outside in chain.outside())]
+    read += [options.recipe, options.files_from]
+    read += [outside.source for outside in chain.outside()]
     # A record never has an image's name, which spares a large batch the look at each file.
     inputs = {place(p) for p in read if p and p != STANDARD_STREAM and not formats.is_image_name(p)}
     images = (path for task in tasks for path in task.targets())

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from clvision.cli import conflicts, near_miss
 from clvision.core.chain import Chain, Link, Outside, Step
 from clvision.core.errors import FileError, UsageError
+from clvision.core.text import counted
 from clvision.io import formats, writing
 from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
 from clvision.io.storage import atomic
@@ -28,6 +29,7 @@ class Line(NamedTuple):
     is_batch: bool
     options: SimpleNamespace
     """The run options, by name."""
+    notices: tuple[str, ...] = ()
 
 
 def run_options(words: Splitter) -> SimpleNamespace:
@@ -58,17 +60,21 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     )
     inputs, output, folder = _destinations(words, chain, paths, options)
     is_batch = not options.sequence and (
-        folder is not None or len(inputs) > 1 or formats.is_folder_of_images(inputs[0])
+        folder is not None
+        or options.files_from is not None
+        or len(inputs) > 1
+        or formats.is_folder_of_images(inputs[0])
     )
     conflicts.check_options(chain, options, is_batch, folder)
     for outside in chain.outside():
         if outside.source != STANDARD_STREAM and not os.path.exists(outside.source):
             raise FileError(f"{outside.source}: there is no such file or folder")
+    listed, notices = _listed(options.files_from, inputs, chain)
     if not is_batch:
-        task = _single_task(job, inputs, output, options)
+        task = _single_task(job, inputs + [item.path for item in listed], output, options)
         conflicts.check_records([task], chain, options)
         conflicts.check_streams(task, options)
-        return Line(job, [task], False, options)
+        return Line(job, [task], False, options, notices)
 
     for path in (folder, *chain.saves()):
         if path and (path == STANDARD_STREAM or (os.path.exists(path) and not os.path.isdir(path))):
@@ -79,13 +85,29 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
         state_folder=folder and os.path.join(folder, state.FOLDER), resume=options.resume
     )
     naming = Naming(folder, options.suffix or "", options.in_place)
-    found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder)
+    found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder) if inputs else []
+    found += listed
     found += list(listing.without_input(inputs, found, job))
     tasks = tasks_for(found, job, naming)
     conflicts.check_records(tasks, chain, options)
     conflicts.check_coding(options, {path for task in tasks for path in task.targets()}, None)
     index, count = options.shard or (0, 1)
-    return Line(job, tasks[index::count], True, options)
+    return Line(job, tasks[index::count], True, options, notices)
+
+
+def _listed(
+    path: str | None, inputs: list[str], chain: Chain
+) -> tuple[list[listing.Found], tuple[str, ...]]:
+    """The files of `--files-from`, and what to say of the rest of the list."""
+    if path is None:
+        return [], ()
+    from clvision.run.name_list import listed
+
+    if path == STANDARD_STREAM and path in (*inputs, *(each.source for each in chain.outside())):
+        raise UsageError("standard input cannot hold both the list of names and an image")
+    found, folders = listed(path)
+    notice = f"--files-from takes only files, and passes over {counted(folders, 'folder')}"
+    return found, (notice,) if folders else ()
 
 
 def _with_operand_paths(
@@ -93,7 +115,9 @@ def _with_operand_paths(
 ) -> tuple[list[Link], list[str]]:
     """A lone step may take its extra images as paths after the first: `absdiff A B OUT`."""
     step = links[0]
-    if len(links) > 1 or not isinstance(step, Step) or step.operands or options.sequence:
+    if len(links) > 1 or not isinstance(step, Step) or step.operands:
+        return links, paths
+    if options.sequence or options.files_from is not None:
         return links, paths
     gives_image = step.canvas is not None or not hasattr(step.op, "conclude")
     count = len(paths) - 1 - (gives_image and options.output is None)
@@ -116,11 +140,12 @@ def _destinations(
 ) -> tuple[list[str], str | None, str | None]:
     """The inputs, and the one output or the folder of outputs."""
     target = options.output
-    if not paths:
+    is_listed = options.files_from is not None
+    if not paths and not is_listed:
         raise UsageError(
             f"there is no input; give {'IN OUT' if chain.gives_image else 'one or more files'}"
         )
-    if "" in (*paths, target):
+    if "" in (*paths, target, options.files_from):
         raise UsageError("a path is empty")
     if not chain.gives_image:
         if target is not None:
@@ -131,6 +156,8 @@ def _destinations(
         near_miss.check_output_of_table(words, chain, paths)
         return paths, None, None
     if target is None:
+        if is_listed:
+            raise UsageError(f"--files-from needs -o {'OUT' if options.sequence else 'DIR'}")
         if options.in_place and not options.sequence:
             raise UsageError("--in-place also needs -o and the inputs' folder, as in: DIR -o DIR")
         if len(paths) == 1:
@@ -156,7 +183,7 @@ def _destinations(
         formats.is_image_name(target) or atomic.is_stream(target)
     ) and not formats.is_folder_of_images(target)
     if options.sequence or (
-        is_file and len(paths) == 1 and not formats.is_folder_of_images(paths[0])
+        is_file and len(paths) == 1 and not is_listed and not formats.is_folder_of_images(paths[0])
     ):
         return paths, target, None
     if is_file:

@@ -19,16 +19,24 @@ from clvision.core import errors
 from clvision.core.version import __version__
 from clvision.syntax.commands import RUN, step_command
 
-_ABOUT = """Process images with OpenCL kernels, on a CPU or a GPU.
+_ABOUT = """Convert, resize, edit and measure images, one file or whole folders.
 
 \b
-  clvision dilate in.png out.png
-  clvision gaussian --sigma 2 then canny photos/ -o edges/ --resume
+  clvision in.png out.jpg --quality 85
+  clvision resize --fit 800 in.jpg out.jpg
+  clvision resize --fill 256 photos/ -o thumbs/ --format webp --quality 80
+  clvision crop --aspect 16:9 then rotate --angle 90 in.jpg out.jpg
+  clvision overlay --with logo.png --gravity southeast in.jpg out.jpg
+  clvision photos/ -o site/ --preset web
+  clvision info photos/
+  clvision compare old.png new.png
   clvision threshold --otsu then label then measure plates/ > cells.csv
 
 Between steps, `as NAME` names the image, `from X` goes back to a name or a file, and `save PATH`
-writes it. `-` is standard input or output. `clvision STEP --help` explains a step.
+writes it. `-` is standard input or output. `clvision help STEP` explains a step. Type a line
+of ImageMagick's or vips's to see it in clvision's words.
 """
+_FIRST_FAMILIES = ("geometry", "tone", "filters")
 _STATUSES = ((errors.UsageError, status.USAGE), (errors.NoDeviceError, status.NO_DEVICE))
 
 
@@ -44,7 +52,7 @@ class Root(click.Group):
             formatter.write_usage("clvision", f"STEP [then STEP]... {paths}", prefix=" " * 7)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for family, title in ops.FAMILIES.items():
+        for family, title in (dict.fromkeys(_FIRST_FAMILIES, "") | ops.FAMILIES).items():
             names = (name for name, home in ops.families().items() if home == family)
             with formatter.section(title):
                 formatter.write_dl([(f"{name:<13}", ops.summary(name)) for name in names])
@@ -130,8 +138,19 @@ class Invocation:
                 file=sys.stderr,
             )
             return status.USAGE
+        if first == "help":
+            self.words = [*self.words[1:2], "--help"]
+            first = self.words[0]
         if first in (*root.commands, "--help", "-h", "--version"):
             return _click_main(self.words)
+        try:
+            return self._run_steps()
+        except errors.UsageError as refusal:
+            from clvision.cli.first_guess import answer
+
+            raise answer(self.words, refusal) from refusal.__cause__
+
+    def _run_steps(self) -> int:
         from clvision.syntax.grammar import Splitter
 
         words = Splitter.of(self.words)

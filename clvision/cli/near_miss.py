@@ -9,10 +9,14 @@ import shlex
 
 from clvision.core.chain import Chain
 from clvision.core.errors import UsageError
+from clvision.core.op import Op
 from clvision.core.params import REQUIRED, Flag
 from clvision.io import formats
 from clvision.syntax.commands import own_first
 from clvision.syntax.grammar import Piece, Splitter
+
+# a.gif[0], a.pdf[2-4], out.jpg[Q=90,strip]
+BRACKETS = r"(.+\.\w+)\[(?:(\d+)(?:-(\d+))?|([^][]+))\]"
 
 
 def _line(pieces: list[Piece], *rest: str) -> str:
@@ -25,13 +29,15 @@ def _line(pieces: list[Piece], *rest: str) -> str:
     )
 
 
-def check_bare_value(words: Splitter) -> None:
-    """`rotate 90 a.png b.png`: a value without its option."""
-    if not words.paths or not words.pieces or not (command := words.pieces[-1].command):
-        return
-    value, step = words.paths[0], command.step
-    if os.path.exists(value) or not re.fullmatch(r"[-+x.]?\d[\d.,/x%+-]*|[a-z]+", value):
-        return
+def check_brackets(words: Splitter) -> None:
+    for path in words.paths[:2] + words.paths[-1:]:
+        found = path.endswith("]") and re.fullmatch(BRACKETS, path)
+        if found and formats.is_image_name(found[1]) and not os.path.exists(path):
+            raise UsageError(f"{path} is not a file, and brackets in a path mean nothing")
+
+
+def option_for(step: type[Op], value: str) -> str | None:
+    """The option that a bare value is most likely for."""
     fitting = []
     for param in own_first(step):
         if not isinstance(param, Flag) and not param.names_file(value) and not param.positional:
@@ -39,8 +45,19 @@ def check_bare_value(words: Splitter) -> None:
                 if value[-1].isdigit() or not value.isalpha() or value in param.choices:
                     param.convert(value)
                     fitting.append(param)
-    if fitting:
-        option = next((p for p in fitting if p.default is REQUIRED), fitting[0]).option
+    return (
+        next((p for p in fitting if p.default is REQUIRED), fitting[0]).option if fitting else None
+    )
+
+
+def check_bare_value(words: Splitter) -> None:
+    """`rotate 90 a.png b.png`: a value without its option."""
+    if not words.paths or not words.pieces or not (command := words.pieces[-1].command):
+        return
+    value, step = words.paths[0], command.step
+    if os.path.exists(value) or not re.fullmatch(r"[-+x.]?\d[\d.,/x%+-]*|[a-z]+", value):
+        return
+    if option := option_for(step, value):
         raise UsageError(
             f"{value} is not a file, and {step.name} takes no bare value; did you mean:\n"
             f"  {_line(words.pieces, option, *words.paths)}"

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Generator
 from types import SimpleNamespace
 
-from clvision.cli import status
+from clvision.cli import near_miss, status
 from clvision.cli.console import Console
 from clvision.cli.line import Line, understand
 from clvision.cli.results import Report, TableWriter
@@ -22,7 +22,10 @@ from clvision.syntax.grammar import Splitter
 
 
 def run_line(words: Splitter, options: SimpleNamespace, console: Console) -> int:
+    near_miss.check_brackets(words)
     line = understand(words, options)
+    for notice in line.notices:
+        console.notice(notice)
     if options.explain:
         _explain(line)
         return status.DONE

@@ -146,4 +146,7 @@ def completion(shell: str) -> None:
     print(script(click.get_current_context().find_root().command, shell))
 
 
-COMMANDS = [devices, doctor, info, cache, worker, completion]
+# Only to be listed: `help STEP` is run as `STEP --help`.
+_help = click.Command("help", help="Explain a step or a command: `clvision help resize`.")
+
+COMMANDS = [info, _help, devices, doctor, cache, worker, completion]

@@ -169,6 +169,9 @@ RUN = click.Command(
         valued("-o", "DIR", "Write a batch into this folder.", name="output"),
         valued("--format", "EXT", "The output format, or raw[:LAYOUT].", _format, _EXTENSIONS),
         valued("--suffix", "TEXT", "Put before each output's extension.", _suffix),
+        valued(
+            "--files-from", "FILE", "Take the inputs from this list, or from - ; by line or NUL."
+        ),
         flag("--in-place", "Let a batch replace its inputs."),
         flag("--no-clobber", "Skip outputs that exist."),
         flag("--resume", "Skip outputs that the same steps made from the same inputs."),

@@ -19,7 +19,7 @@ from clvision.syntax.commands import RUN, StepCommand, options_of, step_command
 from clvision.syntax.options import make_op
 
 KEYWORDS = {"as": "NAME", "from": "X", "save": "PATH"}
-TOOLS = ("devices", "doctor", "info", "cache", "worker", "completion")
+TOOLS = ("devices", "doctor", "info", "cache", "worker", "completion", "help")
 """The commands that are no steps, and so cannot be part of a chain."""
 HELP = ("--help", "-h")
 
@@ -51,6 +51,8 @@ class Splitter:
         self.wants_value: tuple[click.Option, list[str]] | None = None
         self.wants_help = False
         self.options_ended = False
+        self.is_copy_implied = False
+        """Whether the line began with a path."""
 
     @classmethod
     def of(cls, words: Iterable[str]) -> Splitter:
@@ -110,7 +112,7 @@ class Splitter:
         if option is None:
             self.check_missing_then()
             helper = f"clvision {piece.name}" if piece else "clvision"
-            advice = suggestion(spelling, [*own, *options_of(RUN)], f"see `{helper} --help`")
+            advice = option_advice(spelling, [*own, *options_of(RUN)], f"see `{helper} --help`")
             raise UsageError(
                 f"{piece.name if piece else helper} has no option {spelling}; {advice}"
             )
@@ -130,21 +132,33 @@ class Splitter:
         if self.wants_step and not self.has_recipe:
             command = step_command(word)
             if not command and word not in KEYWORDS:
-                if word in TOOLS:
-                    raise UsageError(
-                        f"{word} is a command of its own, and comes first: `clvision {word} ...`"
-                    )
-                names = [*ops.families(), *ops.ALIASES, *KEYWORDS]
-                if not self.pieces:
-                    names += TOOLS
-                advice = suggestion(word, names, "`clvision --help` lists them")
-                raise UsageError(f"there is no step {word!r}; {advice}")
+                self._check_is_input(word)
+                self.is_copy_implied = True
+                self.paths.append(word)
+                word, command = "copy", step_command("copy")
             self.pieces.append(Piece(word, command, [], []))
             self.wants_step = False
         elif self.pieces and self.pieces[-1].wants_argument:
             self.pieces[-1].arguments.append(word)
+        elif self.is_copy_implied and word.isalpha() and _is_step(word):
+            raise UsageError(f"{word} comes after a path; steps go first, and paths last")
         else:
             self.paths.append(word)
+
+    def _check_is_input(self, word: str) -> None:
+        """Where a step is due, and `word` is none: only `clvision IN OUT` may do without."""
+        from clvision.syntax import vocabulary
+
+        if word in TOOLS:
+            raise UsageError(
+                f"{word} is a command of its own, and comes first: `clvision {word} ...`"
+            )
+        if vocabulary.is_known(word):
+            raise UsageError(f"there is no step {word!r}; {vocabulary.advice(word)}")
+        if self.pieces or not (word == "-" or "." in word or "/" in word or os.path.exists(word)):
+            names = [*ops.families(), *ops.ALIASES, *KEYWORDS, *(() if self.pieces else TOOLS)]
+            advice = suggestion(word, names, "`clvision --help` lists them")
+            raise UsageError(f"there is no step {word!r}; {advice}")
 
     def check_missing_then(self) -> None:
         """`gray dilate a.png b.png`: a step's name where the first path would be."""
@@ -172,10 +186,34 @@ def _with_value(option: click.Option, value: str) -> list[str]:
     return [f"{spelling}={value}"] if spelling.startswith("--") else [spelling, value]
 
 
+def _is_step(word: str) -> bool:
+    """By any tool's name for it, and no file."""
+    from clvision.syntax import vocabulary
+
+    return (word in ops.families() or vocabulary.is_known(word)) and not os.path.exists(word)
+
+
+def option_advice(spelling: str, known: Sequence[str], otherwise: str) -> str:
+    from clvision.syntax import vocabulary
+
+    if f"-{spelling}" in known:
+        return f"did you mean -{spelling}?"
+    if (own := vocabulary.OPTIONS.get(spelling, "").partition(" ")[0]) in known:
+        return f"in clvision that is {own}"
+    # With one dash it is another tool's word, and no slip of the finger.
+    is_foreign = spelling[1] != "-" or vocabulary.is_known(spelling[2:])
+    return otherwise if is_foreign else suggestion(spelling, known, otherwise)
+
+
 def suggestion(word: str, known: Sequence[str], otherwise: str) -> str:
+    """For a slip of the finger, which seldom hits the first letter."""
     # Without the dashes, which would make any two short options alike.
     bare, spellings = word.lower().lstrip("-"), {name.lstrip("-"): name for name in known}
-    close = difflib.get_close_matches(bare, spellings, 1, 0.7)
+    close = [
+        name
+        for name in difflib.get_close_matches(bare, spellings, 5, 0.75)
+        if name[0] == bare[0] or bare in (name[1:], name[1::-1] + name[2:])
+    ]
     close += [name for name in spellings if len(bare) > 2 and name.startswith(bare)]
     return f"did you mean {spellings[close[0]]}?" if close else otherwise
 
