@@ -1,12 +1,16 @@
+from collections.abc import Hashable
+
+from clvision.core import icc
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import F32, U8, U16, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
 from clvision.core.launch import Define
 from clvision.core.op import Alpha, Node
-from clvision.core.params import Choice
+from clvision.core.params import Choice, Flag
 from clvision.ops.common.options import Rounded
 from clvision.ops.common.white import WithWhite
 from clvision.ops.common.ycbcr import BYTE_UNIT, WEIGHTS, Coding, in_byte_units
+from clvision.ops.tone import _profile
 from clvision.ops.tone.channel import Channel
 
 _SPACES = ("yuv", "hsv", "lab")
@@ -20,7 +24,16 @@ class _Remember(WithWhite):
 
 
 class Color(Rounded, PixelOp):
-    """Convert between RGB and YUV, HSV or Lab; add or drop alpha.
+    """Convert to sRGB or a profile, between RGB and YUV, HSV or Lab; add or drop alpha.
+
+    `--to srgb` and `--to-profile` change the values so that the picture looks the same. They go by
+    the image's ICC profile, gamma or code points, and take one with none as sRGB. The intent is
+    relative colorimetric, so colours that the result cannot show are clipped. 8-bit results are
+    within 1 level of Little CMS's. Under `--to srgb` grey stays grey. A CMYK profile gives four
+    inks, which TIFF and JPEG can hold.
+
+    HDR (PQ and HLG) is tone mapped, with 203 cd/m² as 1. A pixel whose brightest channel has the
+    light L above 1/2 is scaled so that this becomes 1 − 1/(4L).
 
     Grey counts as RGB with three equal channels, and a second or fourth channel passes through.
     Alone, `--to rgb` gives three channels and so drops alpha; `--to rgba` gives four, opaque if
@@ -40,12 +53,22 @@ class Color(Rounded, PixelOp):
 
     example = "color --to hsv then channel --pick 1 scene.png out.png"
     types = (U8, U16, F32)
-    alpha = Alpha.CHANNEL
     averages = True
-    to = Choice("rgb", ("rgb", "rgba", *_SPACES), help="What the result holds.")
+    to = Choice("rgb", ("rgb", "rgba", *_SPACES, "srgb"), help="What the result holds.")
     from_ = Choice("rgb", ("rgb", *_SPACES), help="What the image holds.")
     matrix = Choice("bt709", tuple(WEIGHTS), help="For YUV, the weights of red, green and blue.")
     range = Choice("full", ("full", "limited"), help="For YUV, the values that it uses.")
+    to_profile = _profile.Profile(None, help="The ICC profile to convert to, and to attach.")
+    tone_map = Flag(help="Tone map any image as HDR is, such as floats that are above 1.")
+
+    @property
+    def uses_profile(self) -> bool:
+        return self.to == "srgb" or self.to_profile is not None
+
+    @property
+    def alpha(self) -> Alpha:
+        gives_inks = self.to_profile and icc.space(self.to_profile) == icc.CMYK
+        return Alpha.PASS if self.uses_profile and not gives_inks else Alpha.CHANNEL
 
     @property
     def converts(self) -> bool:
@@ -53,7 +76,12 @@ class Color(Rounded, PixelOp):
 
     def check(self) -> None:
         super().check()
-        if "to" not in self.given and not self.converts:
+        self.exclusive("to", "to_profile")
+        if not self.uses_profile:
+            self.refuse("tone_map", reason="without --to srgb or --to-profile")
+        elif self.from_ != "rgb":
+            self.refuse("from_", reason="with a profile; put `color --from` in a step before")
+        if "to" not in self.given and not self.converts and not self.uses_profile:
             raise UsageError("color needs --to or --from, as in `color --to hsv`")
         if self.to == self.from_ != "rgb":
             raise UsageError(f"color --from {self.to} --to {self.to} would change nothing")
@@ -62,6 +90,8 @@ class Color(Rounded, PixelOp):
 
     def compose(self, image: Node, *operands: Node) -> Node | None:
         spec = image.spec
+        if self.uses_profile:
+            return _profile.converted(image, self.to_profile, self.tone_map)
         if self.from_ in _SPACES and spec.channels < 3:
             raise ImageError(
                 f"color --from {self.from_} needs three channels, not "
@@ -75,6 +105,10 @@ class Color(Rounded, PixelOp):
             return self._lab_of_floats(image, spec.maximum)
         return image if self.to == "rgba" and spec.alpha and spec.channels == 4 else None
 
+    def size_key(self, image: Spec, *operands: Spec) -> Hashable:
+        """A plan holds the tables for one profile."""
+        return (image.colour,) if self.uses_profile else None
+
     def _lab_of_floats(self, image: Node, white: int) -> Node:
         """L, a and b are as they are whatever the white, which waits for the way back."""
         if self.to == "lab":
@@ -83,7 +117,7 @@ class Color(Rounded, PixelOp):
 
     @property
     def uses_white(self) -> bool:
-        return self.to == "lab"
+        return self.to == "lab" or self.uses_profile
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         alpha = image.alpha or self.to == "rgba"

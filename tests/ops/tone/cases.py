@@ -1,6 +1,7 @@
 import numpy as np
 
 from tests.support.cases import Case
+from tests.support.profiles import DISPLAY_P3, tabulated_rgb
 
 RGB = {"dtype": "uint8", "channels": 3}
 CASES = {
@@ -12,6 +13,9 @@ CASES = {
         Case(to="lab", dtype="float32", channels=3),
         Case(from_="lab", **RGB),
         Case(to="rgba", dtype="uint16", channels=1),
+        Case(to_profile=DISPLAY_P3, **RGB),
+        Case(to_profile=DISPLAY_P3, tone_map=True, dtype="uint16", channels=3),
+        Case(to_profile=tabulated_rgb(), dtype="float32", channels=3),
     ],
     "channel": [Case(pick="bgr", **RGB)],
     "merge": [Case(make=lambda rng, a: (a, a[::-1], a[:, ::-1]), dtype="uint8", channels=1)],
