@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes .venv with clvision in it, and sees that there is an OpenCL device. Quick once that is done.
-# The arguments are extras of pyproject.toml, such as: test lint bench
+# The arguments are extras of pyproject.toml, such as: all test lint bench
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import BinaryIO, ClassVar
+from collections.abc import Sequence
+from typing import Any, BinaryIO, ClassVar
 
 from clvision.core.frame import Frame
 from clvision.core.image import U8, Kind, Spec
@@ -17,6 +18,21 @@ from clvision.io.storage.location import Location
 def as_bytes(pixels: NDArray, byte_order: str = "<") -> memoryview:
     samples = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(byte_order))  # type: ignore[arg-type]
     return samples.reshape(-1).view("uint8").data
+
+
+def squeezed(pixels: NDArray) -> NDArray:
+    """Without the axis of channels if there is only one, as most libraries take grey."""
+    return pixels[..., 0] if pixels.shape[2] == 1 else pixels
+
+
+def by_imageio(frames: Sequence[NDArray], format: Format, **settings: Any) -> bytes:
+    import imageio.v3 as imageio
+
+    arrays, extension = list(map(squeezed, frames)), "." + format.extensions[0]
+    data: bytes = imageio.imwrite(
+        "<bytes>", arrays, plugin="pillow", extension=extension, is_batch=True, **settings
+    )
+    return data
 
 
 def check_room_for(frame: Spec) -> None:
