@@ -15,6 +15,7 @@ from clvision.core.image import BY_NAME, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, metadata_of
 from clvision.core.params import integer
+from clvision.core.sizes import parse_bytes
 from clvision.core.view import View
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
     from clvision.core.op import Op
     from clvision.device.context import Context
+    from clvision.io import WriteOptions
     from clvision.run.engine import Engine, Picture
 
 
@@ -198,10 +200,14 @@ def write(
     quality: int | None = None,
     compression: int | None = None,
     strip: bool = False,
+    keep: str | Sequence[str] = (),
+    progressive: bool = False,
+    max_bytes: int | str | None = None,
+    preset: str | None = None,
 ) -> None:
     """Write a file atomically, as the command does. The format is the extension's, unless given."""
     from clvision import io
-    from clvision.io.formats import raw
+    from clvision.io import writing
 
     path = as_path(path)
     if isinstance(image, Image):
@@ -209,10 +215,37 @@ def write(
     else:
         frames = frames_of(image)
     options = io.WriteOptions(format, quality, compression, strip, notice=WARNER.notice)
+    options = _with_coding(options, keep, progressive, max_bytes, preset)
+    if progressive and writing.format_for(path, options) is not io.formats.JPEG:
+        raise UsageError("progressive= has no use here: it is for JPEG")
     with io.Output(path, options) as output:
-        encoder = raw.encoder(options)
         for frame in frames:
-            output.add(_through(encoder, frame) if encoder else frame)
+            step = writing.last_step(frame.spec, options)
+            output.add(_through(step, frame) if step else frame)
+
+
+def _with_coding(
+    options: WriteOptions,
+    keep: str | Sequence[str],
+    progressive: bool,
+    max_bytes: int | str | None,
+    preset: str | None,
+) -> WriteOptions:
+    from clvision.io.options import PRESETS, parse_kept
+
+    if preset not in (None, *PRESETS):
+        raise UsageError(f"preset: {preset!r} is not one of {', '.join(PRESETS)}")
+    if keep and not (options.strip or preset):
+        raise UsageError("keep= has no use without strip=True or a preset")
+    try:
+        kept = parse_kept(keep)
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"keep: {error}") from None
+    try:
+        limit = None if max_bytes is None else parse_bytes(str(max_bytes))
+    except ValueError:
+        raise UsageError(f"max_bytes: {max_bytes!r} is not a size such as '60K'") from None
+    return options._replace(keep=kept, progressive=progressive, max_bytes=limit, preset=preset)
 
 
 def _through(op: Op, frame: Frame) -> Frame:

@@ -31,6 +31,8 @@ def check_options(
             writes,
             "when no image is written",
         ),
+        (("max_bytes", "progressive"), writes, "when no image is written"),
+        (("keep",), options.strip, "without --strip"),
         (("no_orient", "indexed"), options.raw is None, "with --raw"),
         (("no_clobber",), not (options.resume or options.in_place), "with --resume or --in-place"),
     )
@@ -84,7 +86,12 @@ def check_coding(options: SimpleNamespace, targets: set[str], stream: str | None
     extensions = {formats.extension_of(path) for path in targets} | {
         (stream or "").partition(":")[0]
     }
-    settings = {formats.BY_EXTENSION[e].setting for e in extensions if e in formats.BY_EXTENSION}
+    written = {formats.BY_EXTENSION[e] for e in extensions if e in formats.BY_EXTENSION}
+    if options.progressive and formats.JPEG not in written:
+        raise UsageError("--progressive has no use here: it is for JPEG outputs")
+    if options.quality and not set(options.quality) & {"", *(each.name for each in written)}:
+        raise UsageError(f"--quality has no use here: no output is {' or '.join(options.quality)}")
+    settings = {format.setting for format in written}
     # A stream left to itself is PNG or TIFF.
     settings = settings or {"compression"}
     for setting in ("quality", "compression"):

@@ -46,13 +46,7 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     job = Job(
         chain,
         reading._replace(max_pixels=options.max_pixels or reading.max_pixels, threads=options.jobs),
-        WriteOptions(
-            options.format,
-            options.quality,
-            options.compression,
-            options.strip,
-            threads=options.jobs,
-        ),
+        _write_options(options),
         options.device,
         options.max_memory,
         options.split,
@@ -93,6 +87,21 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     conflicts.check_coding(options, {path for task in tasks for path in task.targets()}, None)
     index, count = options.shard or (0, 1)
     return Line(job, tasks[index::count], True, options, notices)
+
+
+def _write_options(options: SimpleNamespace) -> WriteOptions:
+    qualities = dict(options.quality or {})
+    return WriteOptions(
+        options.format,
+        qualities.pop("", None),
+        options.compression,
+        options.strip,
+        threads=options.jobs,
+        qualities=tuple(sorted(qualities.items())),
+        keep=options.keep or (),
+        progressive=options.progressive,
+        max_bytes=options.max_bytes,
+    )
 
 
 def _listed(

@@ -23,6 +23,7 @@ class Frame:
         "array",
         "band_height",
         "decode_on",
+        "jpeg",
         "read",
         "reads_boxes",
         "resident",
@@ -44,6 +45,8 @@ class Frame:
         """Has kernels make the pixels from the file's bytes. If it gives None, `read` must."""
         self.resident: tuple[Run, View] | None = None
         """The pixels, if they are on a device whose kernels may encode them."""
+        self.jpeg: tuple[bytes, bool] | None = None
+        """The file that the pixels are decoded from, and whether they were then turned upright."""
 
     @classmethod
     def of(cls, pixels: NDArray, spec: Spec) -> Frame:
@@ -68,6 +71,7 @@ class Frame:
         )
         if read is None:
             other.decode_on, other.resident = self.decode_on, self.resident
+            other.jpeg = self.jpeg
         return other
 
     @property
@@ -94,4 +98,6 @@ class Frame:
 
     def loaded(self) -> Frame:
         """With its pixels in memory, so that it outlives its file."""
-        return Frame.of(self.pixels(), self.spec)
+        frame = Frame.of(self.pixels(), self.spec)
+        frame.jpeg = self.jpeg
+        return frame

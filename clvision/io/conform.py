@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from clvision.core.description import Grid
 from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, U32, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.io.formats import Format, colours
-from clvision.io.metadata import exif
+from clvision.io.metadata import exif, stripping
 from clvision.io.options import WriteOptions
 
 
@@ -24,7 +23,7 @@ def conformed(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         options.notice(f"{format.name} is lossy, so these classes will not come back as they are")
     frame = _with_palette(frame, format, options)
     frame = _with_channels(_with_type(frame, format, options), format, options)
-    return frame.changed(_recorded(frame.spec, options.strip))
+    return frame.changed(_recorded(frame.spec, options))
 
 
 def _mapped(frame: Frame, spec: Spec, convert: Callable[[NDArray], NDArray]) -> Frame:
@@ -100,12 +99,11 @@ def _with_channels(frame: Frame, format: Format, options: WriteOptions) -> Frame
     raise ValueError(f"{format.name} cannot hold colour; use .ppm, or end the steps with `gray`")
 
 
-def _recorded(spec: Spec, strip: bool) -> Spec:
+def _recorded(spec: Spec, options: WriteOptions) -> Spec:
     """As the file is to have it. EXIF repeats the size and the resolution."""
+    if options.strip:
+        spec = stripping.stripped(spec, options)
     tags, colour = spec.tags, spec.colour
-    if strip:
-        tags = tags._replace(exif=None, xmp=None)
-        return spec._replace(colour=None, grid=Grid(), stack=None, nodata=None, tags=tags)
     # A profile for grey does not suit a format that has only RGB.
     space = b"RGB " if spec.channels > 2 or spec.palette else b"GRAY"
     if colour and colour.icc and colour.icc[16:20] != space:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from clvision.core.image import MAX_PIXELS, MAX_SIDE, Spec
@@ -16,6 +16,10 @@ PACKED_LAYOUTS = {
 }
 YUV_LAYOUTS = ("nv12", "nv21", "yuv420p", "yuv444p", "yuyv422", "uyvy422")
 STANDARD_STREAM = "-"
+KEPT = ("icc", "copyright", "orientation", "date", "camera", "dpi", "exif", "xmp", "iptc")
+"""What `--keep` can spare from `--strip`."""
+PRESETS = ("web",)
+_WEB_QUALITIES = {"JPEG": 82, "WebP": 80, "AVIF": 60, "JPEG XL": 80}
 
 
 class Layout(NamedTuple):
@@ -67,6 +71,14 @@ class Raw(NamedTuple):
         return cls(int(match[1]), int(match[2]), Layout.parse(match[3]))
 
 
+def parse_kept(words: str | Iterable[str]) -> tuple[str, ...]:
+    """In one order, however they were given."""
+    given = {word.strip().lower() for word in words.split(",")} if isinstance(words, str) else words
+    if unknown := [word for word in given if word not in KEPT]:
+        raise ValueError(f"{unknown[0]!r} is not one of {', '.join(KEPT)}")
+    return tuple(word for word in KEPT if word in given)
+
+
 def _ignore(text: str) -> None:
     pass
 
@@ -93,6 +105,25 @@ class WriteOptions(NamedTuple):
     threads: int | None = None
     durable: bool = False
     """Whether to wait for the disk before replacing a file: for one that was an input."""
+    qualities: tuple[tuple[str, int], ...] = ()
+    """By a format's name. For that format, it comes before `quality`."""
+    keep: tuple[str, ...] = ()
+    progressive: bool = False
+    max_bytes: int | None = None
+    preset: str | None = None
+    notice_once: Callable[[str], None] = _ignore
+    """For a writer: tells without the file's name, so that a batch says it once."""
+
+    def for_format(self, name: str) -> WriteOptions:
+        """With the quality for that format, and with what the preset stands for."""
+        if not (self.qualities or self.preset):
+            return self
+        quality = dict(self.qualities).get(name, self.quality)
+        if not self.preset:
+            return self._replace(quality=quality)
+        # An orientation is left only under --no-orient, and then the picture needs it.
+        keep = (*self.keep, "copyright", "orientation")
+        return self._replace(quality=quality or _WEB_QUALITIES.get(name), strip=True, keep=keep)
 
     @property
     def layout(self) -> Layout | None:

@@ -101,7 +101,7 @@ class SelfClosing:
 
     def _holding(self, frame: Frame) -> Frame:
         held = frame.changed(read=partial(self._read, frame))
-        held.decode_on = frame.decode_on
+        held.decode_on, held.jpeg = frame.decode_on, frame.jpeg
         return held
 
     def _read(self, frame: Frame, box: Rect) -> NDArray:
@@ -148,7 +148,7 @@ def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -
             return frame.read(box)
 
     blamed = frame.changed(read=read)
-    blamed.decode_on = frame.decode_on
+    blamed.decode_on, blamed.jpeg = frame.decode_on, frame.jpeg
     return blamed
 
 
@@ -180,6 +180,7 @@ def _upright(frame: Frame, orientation: int) -> Frame:
 
     upright = decoded_once(spec.transposed() if swaps else spec, turned)
     upright.decode_on = turned_on if frame.decode_on else None
+    upright.jpeg = frame.jpeg and (frame.jpeg[0], True)
     return upright
 
 

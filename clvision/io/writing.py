@@ -12,9 +12,10 @@ from typing import BinaryIO, Self
 from clvision.core.errors import ClosedPipeError, Error, FileError, UsageError
 from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, Kind, Spec
+from clvision.core.op import Op
 from clvision.io import formats
 from clvision.io.conform import conformed
-from clvision.io.formats import Format
+from clvision.io.formats import Format, raw
 from clvision.io.formats.writer import FormatWriter
 from clvision.io.options import STANDARD_STREAM, WriteOptions
 from clvision.io.storage.location import Location, Sink, located
@@ -55,6 +56,15 @@ def for_side_file(path: str, options: WriteOptions) -> WriteOptions:
     return options._replace(format=None) if formats.is_image_name(path) else options
 
 
+def last_step(image: Spec, options: WriteOptions) -> Op | None:
+    """What a picture must go through on the device before it is written with `options`."""
+    if options.preset and image.colour and not image.kind.is_classes:
+        from clvision.ops.tone.color import Color
+
+        return Color(to="srgb")
+    return raw.encoder(options)
+
+
 def check_not_terminal(is_terminal: bool) -> None:
     if is_terminal:
         raise UsageError("image bytes are not sent to a terminal; redirect them, or name a file")
@@ -75,26 +85,32 @@ class Output:
     """A file appears, whole, when the `with` block ends well; a stream flows at once."""
 
     def __init__(self, place: str | Location, options: WriteOptions) -> None:
-        options = options._replace(
-            quality=_setting("quality", options.quality, 1, 100),
-            compression=_setting("compression", options.compression, 0, 9),
-        )
         self._location = located(place)
         self.path, self.is_durable = self._location.name, options.durable
         self._format = format_for(place, options)
         self._told: set[str] = set()
-        self._notice = options.notice
-        self._options = options._replace(notice=self._tell_once)
+        self.notice_once = options.notice
+        self._options = options._replace(
+            quality=_setting("quality", options.quality, 1, 100),
+            compression=_setting("compression", options.compression, 0, 9),
+            notice=self._tell_once,
+            notice_once=options.notice,
+        )
         self._target: Sink | None = None
         self._writer: FormatWriter | None = None
         self._spool: BinaryIO | None = None
         self._first: Spec | None = None
         self._held: Frame | None = None
 
+    @property
+    def is_lossless_webp(self) -> bool:
+        options = self._options
+        return self._format is formats.WEBP and not (options.quality or options.max_bytes)
+
     def _tell_once(self, text: str) -> None:
         if text not in self._told:
             self._told.add(text)
-            self._notice(f"{shown(self.path)}: {text}")
+            self.notice_once(f"{shown(self.path)}: {text}")
 
     def add(self, frame: Frame) -> None:
         with blaming(self.path):
@@ -118,6 +134,9 @@ class Output:
         check_not_terminal(target.file.isatty())
         module = format.module(format.writer)
         kind = getattr(module, "StreamWriter", module.Writer) if target.is_stream else module.Writer
+        self._options = self._options.for_format(format.name)
+        if self._options.max_bytes:
+            kind = format.module("size_limit").LimitedWriter
         if kind.seeks and target.is_stream:
             self._spool = tempfile.TemporaryFile()  # noqa: SIM115
         self._writer = writer = kind(self._spool or target.file, format, self._options, location)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from clvision.core.errors import Error
 from clvision.core.frame import Frame
-from clvision.io import Output, WriteOptions
+from clvision.io import Output, WriteOptions, open_image
+from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage import atomic
 from clvision.run import fingerprint
 from clvision.run.job import Job, split_name
@@ -59,5 +62,18 @@ class Outputs:
 
     def _finish(self, output: Output) -> None:
         file = output.finish()
+        if file and output.is_lossless_webp:
+            self._tell_if_grown(os.fstat(file.fileno()).st_size, output.notice_once)
         if self.job.run:
             self.fingerprints[output.path] = fingerprint.of_new_file(file) if file else None
+
+    def _tell_if_grown(self, size: int, notice: Callable[[str], None]) -> None:
+        path = self.inputs[0]
+        if path == STANDARD_STREAM or not os.path.isfile(path):
+            return  # a pipe cannot be read again
+        with contextlib.suppress(OSError, Error), open_image(path) as original:
+            if original.lossy and size > sum(map(os.path.getsize, self.inputs)):
+                notice(
+                    "a lossy picture has grown, since WebP is written losslessly; "
+                    "add --quality 80 for a small file"
+                )

@@ -39,6 +39,11 @@ def _settings(job: Job) -> dict[str, Any]:
         "compression": writing.compression,
         "strip": writing.strip or None,
         "split": job.split or None,
+        "qualities": writing.qualities or None,
+        "keep": writing.keep or None,
+        "progressive": writing.progressive or None,
+        "max-bytes": writing.max_bytes,
+        "preset": writing.preset,
     }
     return {name: value for name, value in settings.items() if value is not None}
 

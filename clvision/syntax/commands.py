@@ -136,6 +136,35 @@ def _format(text: str) -> str:
     return text.lower().removeprefix(".")
 
 
+def _quality(text: str) -> dict[str, int]:
+    """By a format's name, and under "" for the rest."""
+    from clvision.io import formats
+
+    qualities: dict[str, int] = {}
+    for part in text.split(","):
+        extension, _, value = part.rpartition("=")
+        format = formats.named(extension.strip()) if extension else None
+        if format and format.setting != "quality":
+            raise ValueError(f"{format.name} has no quality")
+        if (name := format.name if format else "") in qualities:
+            raise ValueError(f"there are two for {name or 'all formats'}; write jpg=80,webp=75")
+        qualities[name] = integer(value, 1, 100)
+    return qualities
+
+
+def _keep(text: str) -> tuple[str, ...]:
+    from clvision.io.options import parse_kept
+
+    return parse_kept(text)
+
+
+def _file_size(text: str) -> int:
+    try:
+        return parse_bytes(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a size such as 60K or 2M") from None
+
+
 def _suffix(text: str) -> str:
     if "/" in text or "\\" in text:
         raise ValueError("it is part of a file's name, and cannot hold a slash")
@@ -184,12 +213,22 @@ RUN = click.Command(
         valued(
             "--quality",
             "1-100",
-            "For JPEG [default: 95] and WebP [default: lossless].",
-            _within(1, 100),
+            "For JPEG [default: 95] and WebP [default: lossless]; or jpg=80,webp=75.",
+            _quality,
         ),
+        valued(
+            "--max-bytes", "SIZE", "Lower the quality until a file fits, as in 60K.", _file_size
+        ),
+        flag("--progressive", "Write progressive JPEG."),
         valued("--compression", "0-9", "Effort for PNG and TIFF.", _within(0, 9)),
         flag("--no-orient", "Keep the stored order of pixels."),
         flag("--strip", "Drop metadata."),
+        valued(
+            "--keep",
+            "WHAT",
+            "Spare from --strip: icc, copyright, orientation, date, camera, dpi, exif, xmp, iptc.",
+            _keep,
+        ),
         flag("--indexed", "Work on palette indices, and keep the palette."),
         valued("--raw", "WxH:LAYOUT", "Read headerless frames, such as 640x480:rgb24.", _raw),
         valued(

@@ -15,7 +15,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
-from clvision.io.formats import colours
+from clvision.io.formats import colours, jpeg_copy
 from clvision.io.formats.jpeg_gpu import decode as gpu_decoder
 from clvision.io.formats.jpeg_gpu import encode as gpu_encoder
 from clvision.io.formats.jpeg_segments import Segments, packed_segment, split_header
@@ -161,6 +161,7 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
 
     frame = decoded_once(spec, decode)
     frame.decode_on = decode_on if segments.tidy else None
+    frame.jpeg = data, False
     return Stored(frame, turn, lossy=True)
 
 
@@ -205,19 +206,28 @@ def _ends_in_padding(data: bytes) -> bool:
 class Writer(FormatWriter):
     def add(self, frame: Frame) -> None:
         check_room_for(frame.spec)
-        quality = self.options.quality or 95
-        if frame.spec.channels == 1:
-            space, sampling = "GRAY", "Gray"
-        else:
-            space, sampling = "RGB", "420" if quality <= 95 else "444"
-        data = gpu_encoder.encode(*frame.resident, quality, sampling) if frame.resident else None
-        if data is None:
-            pixels = np.ascontiguousarray(frame.pixels())
-            data = simplejpeg.encode_jpeg(pixels, quality, space, sampling)
+        data = jpeg_copy.copied(frame, self.options) or self._compressed(frame)
         own_header = 4 + int.from_bytes(data[4:6]) if data[3] == _APP0 else 2
         self.file.write(data[:2])
         self.file.writelines(packed_segment(*s) for s in self._metadata_segments(frame.metadata))
         self.file.write(memoryview(data)[own_header:])
+
+    def _compressed(self, frame: Frame) -> bytes:
+        options = self.options
+        quality = options.quality or 95
+        if frame.spec.channels == 1:
+            space, sampling = "GRAY", "Gray"
+        else:
+            space, sampling = "RGB", "420" if quality <= 95 else "444"
+        if options.progressive or options.preset or options.max_bytes:
+            from clvision.io.formats import jpeg_small
+
+            return jpeg_small.encode(frame.pixels(), quality, sampling, options)
+        data = gpu_encoder.encode(*frame.resident, quality, sampling) if frame.resident else None
+        if data is None:
+            pixels = np.ascontiguousarray(frame.pixels())
+            data = simplejpeg.encode_jpeg(pixels, quality, space, sampling)
+        return data
 
     def _metadata_segments(self, metadata: Metadata) -> Iterator[tuple[int, bytes]]:
         density = [min(max(round(dpi), 1), 65535) for dpi in metadata.dpi or (1, 1)]

@@ -12,6 +12,7 @@ from clvision.io.formats.writer import FormatWriter, check_room_for
 from clvision.io.metadata.resolution import to_per_metre
 
 _DEFAULT_DURATION = 100
+_MORE_EFFORT = {"WebP": {"method": 6}, "AVIF": {"speed": 4}}
 _WEBP_CHUNKS = {"icc_profile": b"ICCP", "exif": b"EXIF", "xmp": b"XMP "}
 
 
@@ -62,6 +63,7 @@ class Writer(FormatWriter):
             settings |= {"lossless": True, "exact": True, "quality": 25, "method": 1}
         elif name != "BMP":
             settings["quality"] = quality or 95
+            settings |= _MORE_EFFORT.get(name, {}) if self.options.preset else {}
         arrays, extension = list(map(_squeezed, frames)), "." + self.format.extensions[0]
         data: bytes = imageio.imwrite(
             "<bytes>", arrays, plugin="pillow", extension=extension, is_batch=True, **settings
