@@ -22,7 +22,7 @@ from clvision.core.version import __version__
 from clvision.api.image import read
 from clvision.api.image import write
 
-__all__ = ['ClvisionWarning', 'DeviceError', 'DifferenceError', 'Drawn', 'Error', 'FileError', 'Image', 'ImageError', 'Metadata', 'NoDeviceError', 'Pipeline', 'UsageError', '__version__', 'absdiff', 'accumulate', 'add', 'affine', 'and_', 'bilateral', 'blackhat', 'blend', 'blur', 'box', 'canny', 'channel', 'clahe', 'close', 'color', 'compare', 'convert', 'convolve', 'copy', 'crop', 'depth', 'derivative', 'deskew', 'despeckle', 'detect', 'dilate', 'distance', 'divide', 'equalize', 'erode', 'expand_labels', 'expr', 'fast', 'fill_holes', 'flatten', 'flip', 'gamma', 'gaussian', 'gradient', 'gray', 'harris', 'histogram', 'hog', 'hough', 'integral', 'invert', 'kernel', 'label', 'laplacian', 'lbp', 'lut', 'magnitude', 'match', 'max', 'measure', 'median', 'merge', 'min', 'minmax', 'multiply', 'nms', 'normalize', 'not_', 'open', 'or_', 'overlay', 'pad', 'perspective', 'phase', 'project', 'pyramid', 'read', 'reconstruct', 'remap', 'resize', 'rotate', 'round_corners', 'scharr', 'select', 'sharpen', 'skeletonize', 'sobel', 'stats', 'subtract', 'threshold', 'tophat', 'track', 'transpose', 'trim', 'watershed', 'write', 'xor']
+__all__ = ['ClvisionWarning', 'DeviceError', 'DifferenceError', 'Drawn', 'Error', 'FileError', 'Image', 'ImageError', 'Metadata', 'NoDeviceError', 'Pipeline', 'UsageError', '__version__', 'absdiff', 'accumulate', 'add', 'adjust', 'affine', 'and_', 'append', 'bilateral', 'blackhat', 'blend', 'blur', 'box', 'canny', 'channel', 'clahe', 'close', 'color', 'compare', 'convert', 'convolve', 'copy', 'crop', 'depth', 'derivative', 'deskew', 'despeckle', 'detect', 'dilate', 'distance', 'divide', 'equalize', 'erode', 'expand_labels', 'expr', 'fast', 'fill_holes', 'flatten', 'flip', 'gamma', 'gaussian', 'gradient', 'gray', 'harris', 'hash', 'histogram', 'hog', 'hough', 'integral', 'invert', 'kernel', 'label', 'laplacian', 'lbp', 'lut', 'magnitude', 'match', 'max', 'measure', 'median', 'merge', 'min', 'minmax', 'montage', 'multiply', 'nms', 'normalize', 'not_', 'open', 'or_', 'overlay', 'pad', 'perspective', 'phase', 'project', 'pyramid', 'quantize', 'read', 'reconstruct', 'remap', 'resize', 'rotate', 'round_corners', 'scharr', 'select', 'sharpen', 'skeletonize', 'sobel', 'stats', 'subtract', 'text', 'threshold', 'tophat', 'track', 'transparent', 'transpose', 'trim', 'watershed', 'write', 'xor']
 
 class Pipeline:
     @classmethod
@@ -54,7 +54,7 @@ class Pipeline:
     def phase(self, *further: Image | ArrayLike | str, rounding: Literal["nearest", "truncate"] | None = None, unsigned: bool = False, to: DTypeLike | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def scharr(self, *, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, to: DTypeLike | None = None, axis: Literal["x", "y"] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def sobel(self, *, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, to: DTypeLike | None = None, axis: Literal["x", "y"] | None = None, size: int | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
-    def threshold(self, *, true_value: int | None = None, false_value: int | None = None, invert: bool = False, value: float | None = None, upper: float | None = None, size: int | tuple[int, int] | None = None, radius: int | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, otsu: bool = False, adaptive: Literal["mean", "gaussian", "sauvola"] | None = None, offset: float | None = None, k: float | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
+    def threshold(self, *, true_value: int | None = None, false_value: int | None = None, invert: bool = False, value: float | str | Sequence[float] | None = None, upper: float | str | Sequence[float] | None = None, size: int | tuple[int, int] | None = None, radius: int | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, otsu: bool = False, auto: Literal["otsu", "li", "triangle", "yen"] | None = None, adaptive: Literal["mean", "gaussian", "sauvola"] | None = None, offset: float | None = None, k: float | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def absdiff(self, *further: Image | ArrayLike | str, to: DTypeLike | None = None, value: float | str | Sequence[float] | None = None, rounding: Literal["nearest", "truncate"] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def add(self, *further: Image | ArrayLike | str, to: DTypeLike | None = None, value: float | str | Sequence[float] | None = None, rounding: Literal["nearest", "truncate"] | None = None, overflow: Literal["saturate", "wrap"] | None = None, scale: float | str | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def and_(self, *further: Image | ArrayLike | str, value: float | str | Sequence[float] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
@@ -70,6 +70,7 @@ class Pipeline:
     def select(self, *further: Image | ArrayLike | str, value: float | str | Sequence[float] | None = None, invert: bool = False, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def subtract(self, *further: Image | ArrayLike | str, to: DTypeLike | None = None, value: float | str | Sequence[float] | None = None, rounding: Literal["nearest", "truncate"] | None = None, overflow: Literal["saturate", "wrap"] | None = None, scale: float | str | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def xor(self, *further: Image | ArrayLike | str, value: float | str | Sequence[float] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
+    def adjust(self, *, brightness: float | str | None = None, contrast: float | str | None = None, saturation: float | str | None = None, white_balance: Literal["auto"] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def channel(self, *, pick: int | str | Sequence[int | str], roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def clahe(self, *, grid: int | tuple[int, int] | None = None, clip: float | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def color(self, *, rounding: Literal["nearest", "truncate"] | None = None, to: Literal["rgb", "rgba", "yuv", "hsv", "lab", "srgb"] | None = None, from_: Literal["rgb", "yuv", "hsv", "lab"] | None = None, matrix: Literal["bt709", "bt601"] | None = None, range: Literal["full", "limited"] | None = None, to_profile: str | PathLike[str] | bytes | None = None, tone_map: bool = False, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
@@ -79,9 +80,10 @@ class Pipeline:
     def gamma(self, *, gamma: float | str | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def gray(self, *, rounding: Literal["nearest", "truncate"] | None = None, matrix: Literal["bt709", "bt601"] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def invert(self, *, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
-    def lut(self, *, to: DTypeLike | None = None, entries: str | PathLike[str] | ArrayLike, offset: int | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
+    def lut(self, *, to: DTypeLike | None = None, entries: str | PathLike[str] | ArrayLike | None = None, cube: str | PathLike[str] | None = None, offset: int | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def merge(self, *further: Image | ArrayLike | str, last: Literal["alpha", "data"] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def normalize(self, *, per_channel: bool = False, to: DTypeLike | None = None, percentile: float | Sequence[float] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
+    def quantize(self, *, colors: int | None = None, dither: bool = False, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def affine(self, *, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, matrix: str | PathLike[str] | ArrayLike, inverse: bool = False, size: int | tuple[int, int] | None = None) -> Self: ...
     def crop(self, *, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, region: str | tuple[int, int, int, int] | None = None, size: int | str | tuple[int | str | None, int | str | None] | None = None, aspect: float | str | tuple[float, float] | None = None, valid: bool = False, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def deskew(self, *, max_angle: float | None = None, border_value: str | float | Sequence[float] | None = None) -> Self: ...
@@ -94,10 +96,14 @@ class Pipeline:
     def resize(self, *, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, size: int | str | tuple[int | str | None, int | str | None] | None = None, scale: float | str | None = None, fit: int | str | tuple[int | str | None, int | str | None] | None = None, enlarge: bool = False, fill: int | str | tuple[int | str | None, int | str | None] | None = None, linear: bool = False, interpolation: Literal["nearest", "bilinear", "area", "bicubic", "lanczos"] | None = None, sampling: Literal["center", "top-left"] | None = None, draft: bool = False) -> Self: ...
     def rotate(self, *, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, angle: float, keep_size: bool = False) -> Self: ...
     def transpose(self, ) -> Self: ...
-    def trim(self, *, tolerance: float | None = None) -> Self: ...
+    def trim(self, *, background: str | float | Sequence[float] | None = None, tolerance: float | str | None = None) -> Self: ...
+    def append(self, *further: Image | ArrayLike | str, gap: int | str | None = None, background: str | float | Sequence[float] | None = None, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, axis: Literal["x", "y"] | None = None) -> Self: ...
     def flatten(self, *, background: str | float | Sequence[float] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
+    def montage(self, *, gap: int | str | None = None, background: str | float | Sequence[float] | None = None, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, columns: int | None = None, labels: bool = False, font: str | PathLike[str] | None = None) -> Self: ...
     def overlay(self, *further: Image | ArrayLike | str, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, scale: float | str | None = None, opacity: float | str | None = None, mode: Literal["over", "multiply", "screen", "add", "darken", "lighten", "mask"] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def round_corners(self, *, radius: int | str | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
+    def text(self, text: str, *, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, size: int | str | None = None, color: str | float | Sequence[float] | None = None, background: str | float | Sequence[float] | None = None, font: str | PathLike[str] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
+    def transparent(self, *, color: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, from_edges: bool = False, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def detect(self, *, cell: int | tuple[int, int] | None = None, block: int | tuple[int, int] | None = None, block_stride: int | tuple[int, int] | None = None, bins: int | None = None, norm: Literal["l2hys", "l2", "l1"] | None = None, clip: float | None = None, signed: bool = False, model: str | PathLike[str] | ArrayLike | Sequence[str | PathLike[str] | ArrayLike], size: int | tuple[int, int] | Sequence[tuple[int, int]] | None = None, stride: int | tuple[int, int] | None = None, threshold: float | None = None, min_distance: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def fast(self, *, max: int | None = None, threshold: int | None = None, no_nms: bool = False, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def harris(self, *, max: int | None = None, threshold: float | None = None, k: float | None = None, min_distance: float | None = None, gradient_size: int | None = None, block_size: int | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
@@ -113,7 +119,8 @@ class Pipeline:
     def label(self, *, invert: bool = False, connectivity: Literal[4, 8] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def measure(self, *further: Image | ArrayLike | str, objects: Literal["auto", "labels", "mask"] | None = None, connectivity: Literal[4, 8] | None = None, invert: bool = False, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def watershed(self, *further: Image | ArrayLike | str, invert: bool = False, depth: float | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
-    def compare(self, *further: Image | ArrayLike | str, tolerance: float | None = None, range: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
+    def compare(self, *further: Image | ArrayLike | str, tolerance: float | None = None, range: float | None = None, min_ssim: float | None = None, max_changed: int | str | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
+    def hash(self, *, within: int | None = None) -> Self: ...
     def histogram(self, *, bins: int | None = None, offset: float | None = None, range: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False) -> Self: ...
     def integral(self, *, to: DTypeLike | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def minmax(self, *, locations: int | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
@@ -255,10 +262,10 @@ def sobel(image: Image, *, border: Literal["replicate", "constant", "reflect", "
 def sobel(image: Image | ArrayLike, *, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, to: DTypeLike | None = None, axis: Literal["x", "y"] | None = None, size: int | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Find how steeply brightness changes, with Sobel's weights."""
 @overload
-def threshold(image: Image, *, true_value: int | None = None, false_value: int | None = None, invert: bool = False, value: float | None = None, upper: float | None = None, size: int | tuple[int, int] | None = None, radius: int | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, otsu: bool = False, adaptive: Literal["mean", "gaussian", "sauvola"] | None = None, offset: float | None = None, k: float | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+def threshold(image: Image, *, true_value: int | None = None, false_value: int | None = None, invert: bool = False, value: float | str | Sequence[float] | None = None, upper: float | str | Sequence[float] | None = None, size: int | tuple[int, int] | None = None, radius: int | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, otsu: bool = False, auto: Literal["otsu", "li", "triangle", "yen"] | None = None, adaptive: Literal["mean", "gaussian", "sauvola"] | None = None, offset: float | None = None, k: float | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Turn a picture into a mask: 255 where it is above a level, and 0 elsewhere."""
 @overload
-def threshold(image: Image | ArrayLike, *, true_value: int | None = None, false_value: int | None = None, invert: bool = False, value: float | None = None, upper: float | None = None, size: int | tuple[int, int] | None = None, radius: int | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, otsu: bool = False, adaptive: Literal["mean", "gaussian", "sauvola"] | None = None, offset: float | None = None, k: float | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+def threshold(image: Image | ArrayLike, *, true_value: int | None = None, false_value: int | None = None, invert: bool = False, value: float | str | Sequence[float] | None = None, upper: float | str | Sequence[float] | None = None, size: int | tuple[int, int] | None = None, radius: int | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, otsu: bool = False, auto: Literal["otsu", "li", "triangle", "yen"] | None = None, adaptive: Literal["mean", "gaussian", "sauvola"] | None = None, offset: float | None = None, k: float | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Turn a picture into a mask: 255 where it is above a level, and 0 elsewhere."""
 @overload
 def absdiff(image: Image, *further: Image | ArrayLike, to: DTypeLike | None = None, value: float | str | Sequence[float] | None = None, rounding: Literal["nearest", "truncate"] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
@@ -351,6 +358,12 @@ def xor(image: Image, *further: Image | ArrayLike, value: float | str | Sequence
 def xor(image: Image | ArrayLike, *further: Image | ArrayLike, value: float | str | Sequence[float] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Flip the bits that a second image or a constant has."""
 @overload
+def adjust(image: Image, *, brightness: float | str | None = None, contrast: float | str | None = None, saturation: float | str | None = None, white_balance: Literal["auto"] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Change brightness, contrast, saturation and white balance."""
+@overload
+def adjust(image: Image | ArrayLike, *, brightness: float | str | None = None, contrast: float | str | None = None, saturation: float | str | None = None, white_balance: Literal["auto"] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Change brightness, contrast, saturation and white balance."""
+@overload
 def channel(image: Image, *, pick: int | str | Sequence[int | str], roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Extract, reorder or repeat channels."""
 @overload
@@ -405,11 +418,11 @@ def invert(image: Image, *, roi: str | tuple[int, int, int, int] | None = None, 
 def invert(image: Image | ArrayLike, *, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Make a negative."""
 @overload
-def lut(image: Image, *, to: DTypeLike | None = None, entries: str | PathLike[str] | ArrayLike, offset: int | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
-    """Replace each value by its entry in a table."""
+def lut(image: Image, *, to: DTypeLike | None = None, entries: str | PathLike[str] | ArrayLike | None = None, cube: str | PathLike[str] | None = None, offset: int | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Replace each value by its entry in a table, or apply a .cube look."""
 @overload
-def lut(image: Image | ArrayLike, *, to: DTypeLike | None = None, entries: str | PathLike[str] | ArrayLike, offset: int | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
-    """Replace each value by its entry in a table."""
+def lut(image: Image | ArrayLike, *, to: DTypeLike | None = None, entries: str | PathLike[str] | ArrayLike | None = None, cube: str | PathLike[str] | None = None, offset: int | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Replace each value by its entry in a table, or apply a .cube look."""
 @overload
 def merge(image: Image, *further: Image | ArrayLike, last: Literal["alpha", "data"] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Join two to four images as the channels of one."""
@@ -422,6 +435,12 @@ def normalize(image: Image, *, per_channel: bool = False, to: DTypeLike | None =
 @overload
 def normalize(image: Image | ArrayLike, *, per_channel: bool = False, to: DTypeLike | None = None, percentile: float | Sequence[float] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Stretch the values to fill the range from 0 to white."""
+@overload
+def quantize(image: Image, *, colors: int | None = None, dither: bool = False, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Reduce the image to a few colours."""
+@overload
+def quantize(image: Image | ArrayLike, *, colors: int | None = None, dither: bool = False, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Reduce the image to a few colours."""
 @overload
 def affine(image: Image, *, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, matrix: str | PathLike[str] | ArrayLike, inverse: bool = False, size: int | tuple[int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Shift, turn, scale or shear the image by a matrix."""
@@ -495,17 +514,29 @@ def transpose(image: Image, *, out: None = None, device: str | int | None = None
 def transpose(image: Image | ArrayLike, *, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Swap rows and columns."""
 @overload
-def trim(image: Image, *, tolerance: float | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
-    """Cut off the margins that have the top left corner's colour."""
+def trim(image: Image, *, background: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Cut off the margins that have one colour."""
 @overload
-def trim(image: Image | ArrayLike, *, tolerance: float | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
-    """Cut off the margins that have the top left corner's colour."""
+def trim(image: Image | ArrayLike, *, background: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Cut off the margins that have one colour."""
+@overload
+def append(image: Image, *further: Image | ArrayLike, gap: int | str | None = None, background: str | float | Sequence[float] | None = None, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, axis: Literal["x", "y"] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Put other pictures beside the image, or below it."""
+@overload
+def append(image: Image | ArrayLike, *further: Image | ArrayLike, gap: int | str | None = None, background: str | float | Sequence[float] | None = None, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, axis: Literal["x", "y"] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Put other pictures beside the image, or below it."""
 @overload
 def flatten(image: Image, *, background: str | float | Sequence[float] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Lay the image over a background colour, and drop its alpha."""
 @overload
 def flatten(image: Image | ArrayLike, *, background: str | float | Sequence[float] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Lay the image over a background colour, and drop its alpha."""
+@overload
+def montage(image: Image, *, gap: int | str | None = None, background: str | float | Sequence[float] | None = None, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, columns: int | None = None, labels: bool = False, font: str | PathLike[str] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Lay all the frames out on one sheet."""
+@overload
+def montage(image: Image | ArrayLike, *, gap: int | str | None = None, background: str | float | Sequence[float] | None = None, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, columns: int | None = None, labels: bool = False, font: str | PathLike[str] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Lay all the frames out on one sheet."""
 @overload
 def overlay(image: Image, *further: Image | ArrayLike, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, scale: float | str | None = None, opacity: float | str | None = None, mode: Literal["over", "multiply", "screen", "add", "darken", "lighten", "mask"] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Lay another picture over the image, such as a watermark."""
@@ -518,6 +549,18 @@ def round_corners(image: Image, *, radius: int | str | None = None, roi: str | t
 @overload
 def round_corners(image: Image | ArrayLike, *, radius: int | str | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Make the corners round, and transparent outside."""
+@overload
+def text(image: Image, text: str, *, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, size: int | str | None = None, color: str | float | Sequence[float] | None = None, background: str | float | Sequence[float] | None = None, font: str | PathLike[str] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Write a caption on the image."""
+@overload
+def text(image: Image | ArrayLike, text: str, *, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, size: int | str | None = None, color: str | float | Sequence[float] | None = None, background: str | float | Sequence[float] | None = None, font: str | PathLike[str] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Write a caption on the image."""
+@overload
+def transparent(image: Image, *, color: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, from_edges: bool = False, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Make the pixels of one colour transparent."""
+@overload
+def transparent(image: Image | ArrayLike, *, color: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, from_edges: bool = False, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Make the pixels of one colour transparent."""
 @overload
 def detect(image: Image | ArrayLike, *, cell: int | tuple[int, int] | None = None, block: int | tuple[int, int] | None = None, block_stride: int | tuple[int, int] | None = None, bins: int | None = None, norm: Literal["l2hys", "l2", "l1"] | None = None, clip: float | None = None, signed: bool = False, model: str | PathLike[str] | ArrayLike | Sequence[str | PathLike[str] | ArrayLike], size: int | tuple[int, int] | Sequence[tuple[int, int]] | None = None, stride: int | tuple[int, int] | None = None, threshold: float | None = None, min_distance: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[True], on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
     """Find objects with a linear model of `hog`'s descriptor."""
@@ -609,11 +652,13 @@ def watershed(image: Image, *further: Image | ArrayLike, invert: bool = False, d
 def watershed(image: Image | ArrayLike, *further: Image | ArrayLike, invert: bool = False, depth: float | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Split the touching objects of a mask at their necks, and label them."""
 @overload
-def compare(image: Image | ArrayLike, *further: Image | ArrayLike, tolerance: float | None = None, range: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[True], on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
+def compare(image: Image | ArrayLike, *further: Image | ArrayLike, tolerance: float | None = None, range: float | None = None, min_ssim: float | None = None, max_changed: int | str | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[True], on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
     """Measure how two images differ."""
 @overload
-def compare(image: Image | ArrayLike, *further: Image | ArrayLike, tolerance: float | None = None, range: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[False] = False, on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+def compare(image: Image | ArrayLike, *further: Image | ArrayLike, tolerance: float | None = None, range: float | None = None, min_ssim: float | None = None, max_changed: int | str | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[False] = False, on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Measure how two images differ."""
+def hash(image: Image | ArrayLike, *, within: int | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Give a perceptual hash, by which near-duplicates are found."""
 @overload
 def histogram(image: Image | ArrayLike, *, bins: int | None = None, offset: float | None = None, range: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[True], out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
     """Count each channel's values in bins of equal width."""

@@ -178,6 +178,8 @@ def _collect(
     image = _joined_image(images, axes, out, as_image) if chain.gives_image else None
     if not chain.measures:
         return image
+    if joiner := chain.measures.row_joiner():
+        tables = [(number, joiner(number, rows)) for number, rows in tables]
     table = _with_frames(tables) if axes == 4 or len(tables) != 1 else tables[0][1]
     return Drawn(image, table) if chain.gives_image else table
 

@@ -55,7 +55,7 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
         if options.report:
             report = stack.enter_context(contextlib.closing(Report(options.report, carry_on)))
         if measures:
-            table = TableWriter(options.table, options.json, carry_on)
+            table = TableWriter(options.table, options.json, carry_on, measures.row_joiner())
         stack.callback(console.stop_progress)
         for outcome in stack.enter_context(contextlib.closing(_outcomes(line, console, table))):
             fates.update([outcome.status, "differs"] if outcome.differs else [outcome.status])

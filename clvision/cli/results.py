@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from clvision.core.errors import ClosedPipeError
+from clvision.core.kinds import RowJoiner
 from clvision.io import tables
 from clvision.io.storage import atomic
 from clvision.io.tables import Table
@@ -41,9 +42,15 @@ class _Destination:
 class TableWriter(_Destination):
     """CSV or JSON lines, flushed frame by frame; a drawn table at the end, on a terminal."""
 
-    def __init__(self, path: str | None, as_json: bool, carry_on: bool = False) -> None:
+    def __init__(
+        self,
+        path: str | None,
+        as_json: bool,
+        carry_on: bool = False,
+        joiner: RowJoiner | None = None,
+    ) -> None:
         super().__init__(path or "-", carry_on)
-        self.as_json = as_json
+        self.as_json, self._joiner = as_json, joiner
         with blaming(self.path):
             self._target = atomic.AtomicFile(self.path)
         self._held: list[tuple[str, Table]] | None = None
@@ -53,6 +60,12 @@ class TableWriter(_Destination):
         self._has_header = False
 
     def add(self, file: str, table: Table) -> None:
+        if self._joiner:
+            name = tables.file_cell(file) if self.as_json else tables.csv_file_cell(file)
+            table = table._replace(values=self._joiner(name, table.values))
+        self._put(file, table)
+
+    def _put(self, file: str, table: Table) -> None:
         if self._unread:
             return
         if self._held is not None:
@@ -61,7 +74,7 @@ class TableWriter(_Destination):
             if self._held_rows > _MOST_DRAWN_ROWS:
                 held, self._held = self._held, None
                 for item in held:
-                    self.add(*item)
+                    self._put(*item)
             return
         for block in table.blocks():
             if self.as_json:

@@ -109,6 +109,12 @@ class Spec(NamedTuple):
     grid: Grid = Grid()
     stack: Stack | None = None
     tags: Tags = Tags()
+    from_palette: bool = False
+    """Whether its file is a still with a palette, as masks of classes often are."""
+    quantized: bool = False
+    """Whether it is to be stored with a palette, if it still has few enough colours."""
+    file_name: str = ""
+    """Set only for a step that shows it."""
 
     @property
     def rect(self) -> Rect:
@@ -118,7 +124,7 @@ class Spec(NamedTuple):
     def form(self) -> tuple[object, ...]:
         """All that may decide which operations a step comes to, but for the size."""
         values = self.type.name, self.maximum, self.white_is_unknown
-        return self.channels, self.alpha, self.kind, self.valid, values
+        return self.channels, self.alpha, self.kind, self.valid, values, self.from_palette
 
     @property
     def valid_rect(self) -> Rect:
@@ -179,6 +185,9 @@ class Spec(NamedTuple):
         """With another size, whose pixel (x, y) lies at `first` + (x, y) × `step` of this one."""
         grid = self.grid.resampled(first, step)
         return self._replace(width=width, height=height, valid=None, grid=grid)
+
+    def cropped(self, box: Rect) -> Spec:
+        return self.resampled(box.width, box.height, (box.left, box.top))
 
     def resized(self, width: int, height: int) -> Spec:
         """With another number of pixels between the same edges."""

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from clvision.core.image import PixelType, Spec
 from clvision.core.launch import Define, Run, Scalar, Source
 from clvision.core.lazy import NDArray, np
-from clvision.core.op import Op
+from clvision.core.op import Alpha, Op
 from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
 
 Finding = TypeVar("Finding")
+Item = TypeVar("Item")
 Columns = tuple[tuple[str, str], ...]
 """Each column's name and NumPy type; "" where the type follows the image's."""
+RowJoiner = Callable[[str | int, NDArray], NDArray]
+"""Takes each table of a run in order, with its input's name or number, and gives it completed."""
 
 
 class PerChannel(NamedTuple):
@@ -143,8 +146,14 @@ class SurveyOp(Reduction[Finding]):
 
     sized_by_pixels: ClassVar[bool] = False
     """Whether the result's size is known only then. It may become any op, and ends a phase."""
+    joins_animations: ClassVar[bool] = False
+    """Whether, being sized by pixels, it makes one decision for all the frames of an animation."""
 
     def decide(self, run: Run, findings: list[Finding], image: Spec) -> Op:
+        raise NotImplementedError
+
+    def joined(self, decisions: Sequence[Op]) -> Op:
+        """With `joins_animations`: the one decision, from each frame's own."""
         raise NotImplementedError
 
 
@@ -177,6 +186,10 @@ class MeasureOp(Reduction[Finding]):
         """A new image that shows the findings on `canvas`. `image` is what was measured."""
         raise NotImplementedError
 
+    def row_joiner(self) -> RowJoiner | None:
+        """For columns that depend on other inputs: a new joiner, to be used where the rows meet."""
+        return None
+
     def differs(self, table: NDArray) -> bool:
         """Whether the table reports a difference that the exit status should show."""
         return False
@@ -193,6 +206,28 @@ class SequenceOp(Op):
         """If so, no plan can know its memory, and it calls `check_room` as the frames come."""
         return False
 
+    @property
+    def shows_file_names(self) -> bool:
+        """Whether it needs each frame's `file_name`, which otherwise is left empty."""
+        return False
+
     def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
         """Take frames as they are needed, and give each result as soon as it is known."""
         raise NotImplementedError
+
+
+class CuttingOp(SequenceOp):
+    """Gives some of the frames, or boxes of them, as they are. So it needs no frame whole."""
+
+    alpha = Alpha.CHANNEL
+
+    def kept(self, frames: Iterator[Item]) -> Iterator[Item]:
+        return frames
+
+    def boxes(self, image: Spec) -> Iterator[Rect]:
+        """Those of a frame that is kept, in raster order. Each becomes a frame."""
+        yield image.rect
+
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        first = next(self.boxes(image))
+        return image if first == image.rect else image.cropped(first)

@@ -58,12 +58,16 @@ def file_cell(name: str) -> str:
     return f"./{name}" if name.startswith(_FORMULA_STARTS) and name != "-" else name
 
 
+def csv_file_cell(name: str) -> str:
+    return printable(file_cell(name), keep="\n\t")
+
+
 def as_csv(file: str, table: Table, with_header: bool) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     if with_header:
         writer.writerow(table.header)
-    start = printable(file_cell(file), keep="\n\t"), table.frame
+    start = csv_file_cell(file), table.frame
     writer.writerows((*start, *row) for row in table.rows())
     return text.getvalue()
 

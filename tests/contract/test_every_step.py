@@ -29,7 +29,9 @@ SEVERAL_TILES = (70, 531)
 WHOLE_IMAGE_STEPS = {
     *("label", "fill-holes", "despeckle", "distance", "watershed", "measure", "skeletonize"),
     *("canny", "integral", "clahe", "hog", "detect", "hough", "track"),
-    *("project", "accumulate", "pyramid", "reconstruct"),
+    *("project", "accumulate", "pyramid", "reconstruct", "montage"),
+    # It is tiled, but choosing the palette takes more memory than a small image does.
+    "quantize",
 }
 PYTHON_OBJECTS = 200 << 10
 # Part of the name of a device to hold to the CPU runtime's results.
@@ -60,9 +62,14 @@ def test_tiled_equals_whole(call, rng, bands):
     assert not bands
     tiled, budget = call.with_least_memory(images)
     assert_alike(tiled, whole, budget)
-    # There is nothing to tile in a copy or in one row.
-    is_exempt = call.step.name == "copy" or (len(whole[0]) == 1 and not whole[0].dtype.names)
-    if not (call.step.name in WHOLE_IMAGE_STEPS or call.case.options.get("draw") or is_exempt):
+    # There is nothing to tile in a copy, in parts as they are, or in one row.
+    is_exempt = call.step.name in ("copy", "slice", "tile") or (
+        len(whole[0]) == 1 and not whole[0].dtype.names
+    )
+    needs_whole = (
+        call.step.name in WHOLE_IMAGE_STEPS or {"draw", "from_edges"} & call.case.options.keys()
+    )
+    if not (needs_whole or is_exempt):
         assert len(bands) > 1, "it was not tiled"
 
 

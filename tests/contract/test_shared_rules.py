@@ -57,7 +57,7 @@ def test_a_region_gets_the_result_and_the_rest_stays(call, rng):
         assert "--roi needs a step that keeps size and type" in result
         return
     expected = np.atleast_3d(images[0]).copy()
-    if issubclass(call.step, SurveyOp) or call.case.options.get("otsu"):
+    if issubclass(call.step, SurveyOp) or {"otsu", "colors"} & call.case.options.keys():
         expected[INSIDE] = np.atleast_3d(call([image[INSIDE] for image in images])[0])
     else:
         expected[INSIDE] = np.atleast_3d(plain)[INSIDE]

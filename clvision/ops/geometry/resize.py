@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from functools import lru_cache
 
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.image import Spec
+from clvision.core.image import Kind, Spec
 from clvision.core.lengths import Factor, OpenSize, Percent, scaled, side, size_in
 from clvision.core.op import Alpha, Node, Op
 from clvision.core.params import Choice, Flag, Given
@@ -137,9 +137,14 @@ class Resize(Placing, Bordered, Rounded):
         across, down = self.axes(spec)
         if self.infer(spec).rect == spec.rect:
             return image
+        if spec.from_palette and spec.kind is Kind.PICTURE and not self.interpolation:
+            image.notice(
+                "resize mixes the colours of its palette; if it is a mask of classes, add "
+                "--indexed, which keeps them apart and keeps the palette"
+            )
         op: Op = Resample.like(self, across=across, down=down)
         if self.border_mode() == "replicate":
-            op = _AnySize.like(self, step=self, interpolation=across.filter)
+            op = _AnySize.like(self, step=self, interpolation=chosen(self, spec, "area"))
         if self.linear and across.filter != "nearest":
             return image.then(ToLight()).then(op).then(FromLight(to=form_of(spec)))
         return image.then(op)

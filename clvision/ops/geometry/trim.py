@@ -1,25 +1,32 @@
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
 
 from clvision.core.image import Spec
 from clvision.core.kinds import SurveyOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Alpha, Op
-from clvision.core.params import Given, Number
+from clvision.core.params import Given, Pixel
 from clvision.core.region import Rect
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
+from clvision.ops.common.colours import rgba_of
+from clvision.ops.common.ranges import Tolerance, range_around
 from clvision.ops.geometry.crop import Crop
+
+_KEEP_ALL = Crop(valid=True)
 
 
 class Trim(SurveyOp[NDArray]):
-    """Cut off the margins that have the top left corner's colour.
+    """Cut off the margins that have one colour.
 
-    What stays is the smallest rectangle with every pixel that differs from that corner by more than
-    `--tolerance` in some channel. If the corner is transparent, only alpha counts. NaN equals only
-    NaN. A flat image stays as it is.
+    What stays is the smallest rectangle with every pixel that differs by more than `--tolerance`,
+    in some channel, from `--background` or else from the top left corner. If that is transparent,
+    only alpha counts. NaN equals only NaN. A flat image stays as it is.
+
+    The frames of an animation are all cut to one box, which holds what each would keep, and are in
+    memory together. The pages of other files are cut one by one.
     """
 
     example = (
@@ -29,21 +36,39 @@ class Trim(SurveyOp[NDArray]):
     alpha = Alpha.CHANNEL
     moves_pixels = True
     sized_by_pixels = True
-    tolerance = Number(0, low=0, help="How far a margin's values may be from the corner's.")
+    joins_animations = True
+    background = Pixel(None, help="The margins' colour, if not the top left corner's.")
+    tolerance = Tolerance(0, help="How far a margin's values may be from it, or P% of white.")
+
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        self._given_colour(image)
+        return image
+
+    def _given_colour(self, image: Spec) -> tuple[float, ...]:
+        """If there is one. Its red, green and blue are all there, even for a grey image."""
+        if not self.background:
+            return ()
+        if image.kind.is_classes:
+            return image.pixel(self.background, "trim --background")
+        colour = rgba_of(self.background, image, "trim --background")
+        return colour if image.channels % 2 == 0 or colour[3] < image.opaque else colour[:3]
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         return np.array(run.read_image(image.crop(Rect(0, 0, 1, 1)))[0, 0])
 
     def decide(self, run: Run, findings: list[NDArray], image: Spec) -> Op:
         # A pass of its own finds the margins, since only the first band holds the corner.
-        type, corner = image.type, findings[0].astype("float64")
-        slack = float(self.tolerance if type.is_float else math.floor(self.tolerance))
-        low, high = corner - slack, corner + slack
-        if image.alpha and corner[-1] == 0:
-            low[:-1], high[:-1] = -math.inf, math.inf
-        with np.errstate(over="ignore"):
-            low, high = np.clip([low, high], type.lowest, type.highest).astype(type.dtype)
+        type, colour = image.type, self._given_colour(image) or findings[0].tolist()
+        low, high = np.array(range_around(colour, self.tolerance, image), type.dtype)
+        if len(low) > image.channels:  # an opaque image has no margin that is not
+            return _KEEP_ALL
+        if image.alpha and colour[-1] == 0:
+            low[:-1], high[:-1] = type.lowest, type.highest
         return TrimMargins(low=low, high=high)
+
+    def joined(self, decisions: Sequence[Op]) -> Op:
+        boxes = [each.given["region"] for each in decisions if each is not _KEEP_ALL]
+        return Crop(region=Rect.around(boxes)) if boxes else _KEEP_ALL
 
 
 class TrimMargins(SurveyOp[Rect]):
@@ -70,6 +95,5 @@ class TrimMargins(SurveyOp[Rect]):
         return Rect.between(left, int(rows[0]), right, int(rows[-1]) + 1)
 
     def decide(self, run: Run, findings: list[Rect], image: Spec) -> Op:
-        boxes = [box for box in findings if not box.empty] or [image.rect]
-        left, right = min(box.left for box in boxes), max(box.right for box in boxes)
-        return Crop(region=Rect.between(left, boxes[0].top, right, boxes[-1].bottom))
+        boxes = [box for box in findings if not box.empty]
+        return Crop(region=Rect.around(boxes)) if boxes else _KEEP_ALL

@@ -15,7 +15,7 @@ class RoundCorners(Op):
     a circle of a square. An image without alpha gains it; `flatten` then fills the corners.
     """
 
-    example = "round-corners --radius 15% scene.png out.png"
+    example = "round-corners --radius 15% then flatten scene.png out.png"
     alpha = Alpha.CHANNEL
     averages = True
     radius = OneLength(Percent(10), help="In pixels, or P% of the shorter side.")

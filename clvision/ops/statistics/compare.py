@@ -7,6 +7,7 @@ from clvision.core.image import F32, Spec
 from clvision.core.kinds import Columns, MeasureOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
+from clvision.core.lengths import OneLength, Percent
 from clvision.core.op import Alpha, Operands
 from clvision.core.params import Number
 from clvision.core.region import BorderSize, Rect
@@ -35,6 +36,9 @@ class Compare(MeasureOp[Differences]):
     scikit-image's default: the mean over all channels and all 7×7 windows inside the image, or
     NaN if none fits. `--draw` shows the changed pixels in red on a pale copy.
 
+    `--min-ssim` and `--max-changed` set a pass mark instead: the status is 4 only if one that is
+    given is missed, and the column `passed` is added. Equal images pass any mark.
+
     Values are compared as they are, whatever the types. Grey stands for equal red, green and blue,
     and an image without alpha is opaque. NaN equals NaN and is infinitely far from any number;
     `ssim` leaves out the windows that hold NaN or an infinity.
@@ -51,8 +55,16 @@ class Compare(MeasureOp[Differences]):
         high=1e30,
         help="The span of possible values, for psnr and ssim. Default: the type's; 1 for f32.",
     )
+    min_ssim = Number(None, low=-1, high=1, help="Pass if `ssim` is at least this.")
+    max_changed = OneLength(
+        None, high=2**62, help="Pass if no more pixels have changed than this, or than P% of all."
+    )
     _area = Rect(0, 0, 0, 0)
     """What was last measured, and so may be highlighted."""
+
+    @property
+    def _has_pass_mark(self) -> bool:
+        return self.min_ssim is not None or self.max_changed is not None
 
     def start(self) -> Self:
         return self.replace()
@@ -63,6 +75,7 @@ class Compare(MeasureOp[Differences]):
             ("max_difference", ""),
             ("psnr", "float64"),
             ("ssim", "float64"),
+            *([("passed", "bool")] if self._has_pass_mark else []),
         )
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
@@ -106,15 +119,25 @@ class Compare(MeasureOp[Differences]):
             mean_square = distances.finite_squares / distances.finite
             psnr = 10 * math.log10(self._span(image, operands[0]) ** 2 / mean_square)
         own = "float64" if common_form(image, operands[0]).type.is_float else "int64"
+        changed = sum(finding.changed for finding in findings)
+        ssim = joined(finding.similarities for finding in findings).mean
         return {
-            "changed": [sum(finding.changed for finding in findings)],
+            "changed": [changed],
             "max_difference": np.array([distances.greatest if findings else 0], own),
             "psnr": [psnr],
-            "ssim": [joined(finding.similarities for finding in findings).mean],
+            "ssim": [ssim],
+            "passed": [self._passes(changed, ssim, is_equal=psnr == math.inf)],
         }
 
+    def _passes(self, changed: int, ssim: float, is_equal: bool) -> bool:
+        most = self.max_changed
+        if isinstance(most, Percent):
+            most = math.floor(round(self._area.pixels * most.value / 100, 7))
+        is_similar = self.min_ssim is None or ssim >= self.min_ssim or is_equal
+        return is_similar and (most is None or changed <= most)
+
     def differs(self, table: NDArray) -> bool:
-        return bool(table["changed"].any())
+        return bool(not table["passed"].all() if self._has_pass_mark else table["changed"].any())
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         picture = Drawing(run, canvas, image).view

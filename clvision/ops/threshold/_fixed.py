@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
+from clvision.core.colours import CssColour
 from clvision.core.image import U8, Kind, PixelType, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
 from clvision.core.lazy import np
 from clvision.core.op import Op
-from clvision.core.params import Flag, Integer, Number
+from clvision.core.params import Flag, Integer, Param, Pixel
+from clvision.ops.common.ranges import held_by
+
+_PIXEL = Pixel(None, help="")
 
 
 class Masking(Op):
@@ -29,27 +34,49 @@ class Masking(Op):
         return (false, true) if self.invert else (true, false)
 
 
+class Level(Param[Any]):
+    """One number, for the luma; or a `PixelValue`, for each channel."""
+
+    metavar = "X|V,V,V|COLOR"
+    annotation = "float | str | Sequence[float]"
+
+    def convert(self, value: Any) -> Any:
+        values = _PIXEL.convert(value)
+        if not all(map(math.isfinite, values)):
+            raise ValueError(f"{value} is not a finite number")
+        if isinstance(values, CssColour) and values.alpha < 255:
+            raise ValueError(f"{value} is not opaque; to test alpha too, give four numbers")
+        return values[0] if len(values) == 1 else values
+
+    def canonical(self, value: Any) -> Any:
+        return _PIXEL.canonical(value)
+
+    def show(self, value: Any) -> str:
+        return _PIXEL.show(value) if isinstance(value, tuple) else str(value)
+
+
 class Levels(Masking):
-    value = Number(None, help="Pixels above this pass.")
-    upper = Number(None, help="Pixels from --value to this pass, both included.")
+    value = Level(None, help="Pixels above this pass.")
+    upper = Level(None, help="Pixels from --value to this pass, both included.")
+
+
+def passing(type: PixelType, value: float, upper: float | None) -> tuple[float, float]:
+    """The range of the values that pass, ends included."""
+    if upper is not None:
+        return value, upper
+    if not type.is_float:
+        return math.floor(value) + 1, math.inf
+    with np.errstate(over="ignore"):
+        return float(np.nextafter(np.float32(value), np.float32("inf"))), math.inf
 
 
 class Fixed(Levels, PixelOp):
     name = "threshold"
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
-        ends = (PerChannel(image.type, (end,)) for end in self._passing(image.type))
+        type = image.type
+        ends = (
+            PerChannel(type, (end,))
+            for end in held_by(type, *passing(type, self.value, self.upper))
+        )
         return PixelFunction("threshold/within.cl", (*ends, *self.outcomes()))
-
-    def _passing(self, type: PixelType) -> tuple[float, float]:
-        """The least and the greatest value of `type` that pass; reversed if none does."""
-        assert self.value is not None
-        if type.is_float:
-            if self.upper is not None:
-                return self.value, self.upper
-            with np.errstate(over="ignore"):
-                return float(np.nextafter(np.float32(self.value), np.float32("inf"))), math.inf
-        low = math.floor(self.value) + 1 if self.upper is None else math.ceil(self.value)
-        high = type.highest if self.upper is None else math.floor(self.upper)
-        first, last = max(low, type.lowest), min(high, type.highest)
-        return (first, last) if first <= last else (1, 0)

@@ -6,14 +6,17 @@ import os
 import zlib
 from typing import Any
 
-from clvision.core.errors import ImageError
-from clvision.core.image import INTEGER_TYPES, S64, Kind, PixelType, Spec
+from clvision.core.errors import ImageError, UsageError
+from clvision.core.image import F32, S64, Kind, PixelType, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.launch import Scalar
 from clvision.core.lazy import NDArray, np
-from clvision.core.params import REQUIRED, Integer, Matrix, Param
+from clvision.core.op import Node
+from clvision.core.params import Integer, Matrix, Param
 from clvision.core.text import counted
+from clvision.ops.common.colours import Recast, form_of
 from clvision.ops.common.operands import Retyping
+from clvision.ops.tone._cube import CubeFile, LookUpColours
 
 _TEXT = Matrix(None, help="")
 
@@ -45,26 +48,63 @@ class Entries(Param[NDArray]):
 
 
 class Lut(Retyping, PixelOp):
-    """Replace each value by its entry in a table.
+    """Replace each value by its entry in a table, or apply a .cube look.
 
-    The value v becomes entry v + offset, counting from 0; a value without an entry stays as it is.
-    A file has an entry a line, with one column or one for each channel. Three columns turn a grey
-    image or labels into colour. Entries are rounded to nearest, and must fit the result's type.
+    With `--entries`, the integer v becomes entry v + offset, counting from 0; a value without an
+    entry stays as it is. A file has an entry a line, with one column or one for each channel. Three
+    columns turn a grey image or labels into colour. Entries are rounded to nearest, and must fit
+    the result's type.
+
+    `--cube` takes a table of colours in one dimension or three, or Resolve's pair of both. Its 1 is
+    the image's white, and the result is RGB. Three dimensions are interpolated in tetrahedra, as by
+    ffmpeg's lut3d. A value outside the table's domain counts as its nearest end.
     """
 
     example = (
         "divide --value 64 --rounding truncate "
         "then lut --entries 20,10,60/150,30,110/240,120,40/250,250,170 cells.png out.png"
     )
-    types = INTEGER_TYPES
-    entries = Entries(REQUIRED, help="The table: a text file, or the numbers themselves.")
+    entries = Entries(None, help="The table: a text file, or the numbers themselves.")
+    cube = CubeFile(None, help="A table of colours in the .cube format.")
     offset = Integer(
         None,
         low=-(2**31),
         help="The entry for the value 0. By default the first, or for signed types the middle one.",
     )
 
+    def check(self) -> None:
+        super().check()
+        self.exclusive("entries", "cube")
+        if self.cube:
+            self.refuse("offset", reason="with --cube")
+        elif "entries" not in self.given:
+            raise UsageError("lut needs --entries FILE|A,B,... or --cube FILE")
+
+    @property
+    def averages(self) -> bool:
+        return bool(self.cube)
+
+    @property
+    def uses_white(self) -> bool:
+        return bool(self.cube)
+
+    def compose(self, image: Node, *operands: Node) -> Node | None:
+        if not self.cube:
+            return None
+        if image.spec.channels not in (1, 3):
+            raise ImageError(f"lut --cube takes grey or RGB, not {image.spec.channels} channels")
+        image = image.then(Recast.into(image.spec._replace(channels=3)))
+        spec, (*shapers, last) = image.spec, self.cube
+        for table in shapers:
+            image = image.then(LookUpColours(table=table, to=form_of(spec.with_own_white(F32))))
+        to = spec.with_own_white(self.to) if self.to else spec
+        return image.then(LookUpColours(table=last, to=form_of(to)))
+
     def infer(self, image: Spec, *operands: Spec) -> Spec:
+        if image.type.is_float:
+            raise ImageError(
+                "lut --entries takes integers, not f32; put `depth --to u16` before it"
+            )
         result, columns = super().infer(image), self.entries.shape[1]
         if columns not in (1, image.channels) and (image.channels, columns) != (1, 3):
             raise ImageError(

@@ -14,5 +14,12 @@ CASES = {
         Case(make=with_logo, mode="mask", dtype="uint16", channels=1),
     ],
     "flatten": [Case(background="teal", dtype="uint8", channels=4)],
+    "text": [Case("Aj", size=30, color="red", background="#0008", dtype="uint8", channels=3)],
+    "transparent": [
+        Case(tolerance="60%", dtype="uint8", channels=3),
+        Case(color="black", tolerance=120, from_edges=True, dtype="uint8", channels=1),
+    ],
+    "append": [Case(make=with_logo, axis="y", gap=3, dtype="uint8", channels=3)],
+    "montage": [Case(frames=3, gap=2, labels=True, dtype="uint8", channels=3)],
     "round-corners": [Case(radius="30%", dtype="uint8", channels=3)],
 }

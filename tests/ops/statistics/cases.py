@@ -9,5 +9,6 @@ CASES = {
         Case(dtype="float32", channels=2, offset=-500, range=1200),
     ],
     "integral": [Case(dtype="uint8", channels=3), Case(dtype="int16", channels=1)],
+    "hash": [Case(dtype="uint8", channels=1)],
     "compare": [Case(dtype="uint8", channels=4, tolerance=100)],
 }

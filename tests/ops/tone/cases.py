@@ -1,6 +1,7 @@
 import numpy as np
 
 from tests.support.cases import Case
+from tests.support.images import ROOT
 from tests.support.profiles import DISPLAY_P3, tabulated_rgb
 
 RGB = {"dtype": "uint8", "channels": 3}
@@ -21,7 +22,10 @@ CASES = {
     "merge": [Case(make=lambda rng, a: (a, a[::-1], a[:, ::-1]), dtype="uint8", channels=1)],
     "depth": [Case(to="u8", scale="1/4", dtype="uint16", make=lambda rng, image: [image >> 7])],
     "gamma": [Case(dtype="float32", channels=1)],
+    "adjust": [Case(contrast=1.3, saturation=0.5, **RGB), Case(white_balance="auto", **RGB)],
+    "quantize": [Case(colors=5, **RGB), Case(colors=5, dither=True, **RGB)],
     "lut": [
+        Case(cube=ROOT / "examples/warm.cube", **RGB),
         Case(entries=np.arange(256) * 7 % 256, dtype="uint8", channels=3),
         Case(entries="10,20,30.5,40", dtype="int32", channels=1),
     ],

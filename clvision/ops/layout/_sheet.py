@@ -1,0 +1,32 @@
+"""What `append` and `montage` share: pictures side by side on a background."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from clvision.core.border import Border
+from clvision.core.colours import WHITE, PixelValue
+from clvision.core.image import Spec
+from clvision.core.lengths import OneLength
+from clvision.core.op import Alpha, Op
+from clvision.core.params import Pixel
+from clvision.ops.common.colours import common_form, pixel_of
+from clvision.ops.common.placing import gravity_option
+
+
+class Sheet(Op):
+    alpha = Alpha.CHANNEL
+    moves_pixels = True
+    gap = OneLength(0, help="The space between pictures, in pixels or P% of the largest.")
+    background = Pixel(None, help="The colour around them. By default white, and 0 for labels.")
+    gravity = gravity_option("Where a smaller picture goes in its place.")
+
+    def ground(self, image: Spec) -> PixelValue:
+        return self.background or ((0,) if image.kind.is_classes else WHITE)
+
+    def common_form(self, images: Sequence[Spec]) -> Spec:
+        return common_form(self, images, self.ground(images[0]))
+
+    def border(self, sheet: Spec) -> Border:
+        pixel = pixel_of(self.ground(sheet), sheet, f"{self.name} --background")
+        return Border("constant", pixel, sheet.type)

@@ -1,0 +1,60 @@
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+from scipy.spatial.distance import cdist
+
+import clvision
+from tests.ops.layout.pictures import image_of, picture
+from tests.support.images import SAMPLES, assert_same
+
+
+def photo():
+    return np.array(Image.open(SAMPLES / "photos/street.jpg").convert("RGB"))
+
+
+def colours(pixels):
+    return np.unique(pixels.reshape(-1, pixels.shape[-1]), axis=0)
+
+
+def error(one, other, sigma=0):
+    return np.sqrt(
+        np.mean(ndimage.gaussian_filter(one - other.astype(float), (sigma, sigma, 0)) ** 2)
+    )
+
+
+def test_each_pixel_takes_the_nearest_of_a_palette_as_good_as_pillows():
+    pixels = photo()[::2, ::2]
+    result = clvision.quantize(pixels, colors=32)
+    palette = colours(result)
+    assert len(palette) == 32
+    least = cdist(pixels.reshape(-1, 3), palette, "sqeuclidean").min(axis=1)
+    assert_same(((result - pixels.astype(float)) ** 2).sum(axis=2).ravel(), least)
+    assert error(result, pixels) < error(
+        np.array(Image.fromarray(pixels).quantize(32).convert("RGB")), pixels
+    )
+
+
+def test_dithering_keeps_the_local_mean():
+    ramp = np.linspace((0, 40, 200), (255, 200, 90), 512)[None].repeat(64, 0).astype("uint8")
+    plain, dithered = (clvision.quantize(ramp, colors=4, dither=flag) for flag in (False, True))
+    assert_same(colours(dithered), colours(plain))
+    assert error(dithered[:, 80:-80], ramp[:, 80:-80], 4) < 1 < 8 < error(plain, ramp, 4)
+
+
+def test_few_colours_stay_however_rare_and_bands_change_nothing(rng, bands):
+    pixels = np.zeros((2000, 900, 3), "uint8")
+    pixels[rng.integers(0, 2000, 15), rng.integers(0, 900, 15)] = rng.integers(0, 256, (15, 3))
+    assert_same(clvision.quantize(pixels, colors=16), pixels)
+    noisy = picture(rng, 2000, 900, 3)
+    assert_same(
+        clvision.quantize(noisy, colors=4, max_memory="9M"), clvision.quantize(noisy, colors=4)
+    )
+    assert len(bands) > 1
+
+
+def test_opaque_and_transparent_pixels_stay_so(rng):
+    pixels = picture(rng, 60, 80, 4, "uint16")
+    result = np.asarray(clvision.quantize(image_of(pixels), colors=12, dither=True))
+    assert result.dtype == "uint8" and len(colours(result)) == 12
+    for was, now in ((0, 0), (65535, 255)):
+        assert (result[pixels[..., 3] == was][:, 3] == now).all()
