@@ -172,7 +172,9 @@ class Splitter:
     def check_complete(self) -> None:
         if self.wants_value:
             option = self.wants_value[0]
-            raise UsageError(f"{option.opts[0]} needs a value: {option.metavar}")
+            is_colour = "COLOR" in (option.metavar or "")
+            advice = "; in a shell script, quote one that begins with #" * is_colour
+            raise UsageError(f"{option.opts[0]} needs a value: {option.metavar}{advice}")
         if self.has_recipe and self.pieces:
             raise UsageError("--recipe stands for all the steps; give it or steps, not both")
         if self.wants_step and not self.has_recipe:

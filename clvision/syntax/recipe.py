@@ -12,8 +12,10 @@ from clvision.core.errors import UsageError
 from clvision.core.numbers import read_text
 from clvision.syntax.grammar import Piece, Splitter, links_of
 
-# A comment begins a word, as in a shell; a quotation or an escape hides one.
-_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'[^']*'|\\.)|(?<!\S)#.*""")
+# A comment begins a word, as in a shell; a quotation or an escape hides one. A colour after
+# an option that takes one is its value.
+_COLOUR = r"--(?:background|color|upper|value|border-value)\s+#[\da-fA-F]{3,8}(?!\S)"
+_COMMENT = re.compile(rf"""("(?:\\.|[^"\\])*"|'[^']*'|\\.|{_COLOUR})|(?<!\S)#.*""")
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

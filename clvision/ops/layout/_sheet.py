@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from clvision.core.border import Border
+from clvision.core.colour_spaces import is_srgb
 from clvision.core.colours import WHITE, PixelValue
 from clvision.core.image import Spec
 from clvision.core.lengths import OneLength
@@ -12,6 +13,18 @@ from clvision.core.op import Alpha, Op
 from clvision.core.params import Pixel
 from clvision.ops.common.colours import common_form, pixel_of
 from clvision.ops.common.placing import gravity_option
+
+
+def mixes_colour_spaces(images: Sequence[Spec]) -> bool:
+    spaces = {image.colour for image in images}
+    return len(spaces) > 1 and not all(map(is_srgb, spaces))
+
+
+def mixed_spaces_notice(op: Op) -> str:
+    return (
+        f"{op.name} joins pictures in different colour spaces, and takes them all to be in the "
+        "first one's; `color --to srgb` on each makes them agree"
+    )
 
 
 class Sheet(Op):

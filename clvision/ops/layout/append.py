@@ -13,7 +13,7 @@ from clvision.core.view import View
 from clvision.ops.common.colours import Recast, assumed_alpha
 from clvision.ops.common.placing import placed
 from clvision.ops.geometry.pad import surround
-from clvision.ops.layout._sheet import Sheet
+from clvision.ops.layout._sheet import Sheet, mixed_spaces_notice, mixes_colour_spaces
 
 
 class Append(Sheet, MappedOp):
@@ -31,12 +31,15 @@ class Append(Sheet, MappedOp):
     axis = Choice("x", ("x", "y"), help="Add them to the right, or below.")
 
     def size_key(self, image: Spec, *operands: Spec) -> Hashable:
-        return tuple(each.palette == image.palette for each in operands)
+        one_palette = all(each.palette == image.palette for each in operands)
+        return one_palette, mixes_colour_spaces([image, *operands])
 
     def compose(self, image: Node, *operands: Node) -> Node | None:
         given = [image, *operands]
         for notice in filter(None, (assumed_alpha(self, each.spec) for each in given)):
             image.notice(notice)
+        if mixes_colour_spaces([each.spec for each in given]):
+            image.notice(mixed_spaces_notice(self))
         recast = Recast.into(self.common_form([each.spec for each in given]))
         first, *others = alike = [each.then(recast) for each in given]
         return None if alike == given else first.then(self, *others)

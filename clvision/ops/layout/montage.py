@@ -15,12 +15,12 @@ from clvision.core.region import Rect
 from clvision.core.sizes import ceil_div
 from clvision.core.text import printable
 from clvision.core.view import View
-from clvision.ops.common.colours import Recast, assumed_alpha, form_of, rgba_of
+from clvision.ops.common.colours import Recast, assumed_alpha, form_of, is_rgb, rgba_of
 from clvision.ops.common.placing import placed
 from clvision.ops.geometry.pad import surround
 from clvision.ops.layout import _lettering
 from clvision.ops.layout._lettering import MOST_SIZE, Font, FontFile
-from clvision.ops.layout._sheet import Sheet
+from clvision.ops.layout._sheet import Sheet, mixed_spaces_notice, mixes_colour_spaces
 from clvision.ops.layout.text import Text
 
 _LEAST_LABEL_SIZE = 10
@@ -103,17 +103,12 @@ class Montage(Sheet, SequenceOp):
         if notice := assumed_alpha(self, frames[0]):
             run.notice(notice)
         spec = self.common_form(frames).sized(sheet.width, sheet.height)
-        profiles = {frame.colour for frame in frames}
-        if len(profiles) > 1:
-            run.notice(
-                "the frames' colour profiles differ, so the sheet has none; "
-                "`color --to srgb` before montage makes them agree"
-            )
-        keeps_colour = len(profiles) == 1 and (spec.channels > 2) == (frames[0].channels > 2)
+        if mixes_colour_spaces(frames):
+            run.notice(mixed_spaces_notice(self))
         # What a file says of one picture is not true of the sheet.
         return spec._replace(
             kind=spec.kind if spec.kind.is_classes else Kind.PICTURE,
-            colour=spec.colour if keeps_colour else None,
+            colour=spec.colour if is_rgb(spec) == is_rgb(frames[0]) else None,
             grid=Grid(),
             stack=None,
             tags=Tags(),

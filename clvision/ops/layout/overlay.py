@@ -29,7 +29,7 @@ class Overlay(Placing):
 
     The other picture may have any size, type and channels. It goes where `--gravity` and `--offset`
     say, and what overhangs is cut off. The result has the image's size and type, and is RGB if
-    either is.
+    either is. The other picture's values are taken to be in the image's colour space.
 
     Both alphas count, as in Porter and Duff's `over`. `multiply`, `screen`, `darken` and `lighten`
     are CSS's blend modes, and `add` sums the colours and the alphas. The arithmetic is f32, rounded

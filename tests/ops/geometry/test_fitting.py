@@ -117,6 +117,11 @@ def test_a_colour_is_scaled_to_white():
     np.testing.assert_allclose(floats[0, 0], (0, 0.2, 0.4), 1e-6)
 
 
+def test_a_recipe_tells_a_colour_from_a_comment():
+    recipe = clvision.Pipeline.parse("pad --by 1 --border-value #f80 #bad\ninvert # --value #fff")
+    assert recipe(np.zeros((1, 1, 3), "uint8"))[0, 0].tolist() == [0, 119, 255]
+
+
 def test_an_image_gains_the_channels_that_a_colour_needs(rng):
     grey = noise(rng, 3, 5)
     for colour, margin in (("gray", [128]), ("Red", [255, 0, 0]), ("#f008", [255, 0, 0, 136])):

@@ -57,3 +57,10 @@ def test_labels_are_the_frames_numbers(rng):
     assert_same(sheet[:30], np.hstack(frames))
     for number, strip in enumerate(np.hsplit(sheet[30:], 2)):
         assert_same(strip, clvision.text(0 * strip, str(number), size=10, color="white"))
+
+
+def test_pictures_in_different_colour_spaces_get_a_notice(rng):
+    pixels = picture(rng, 5, 6, 3)
+    wide = clvision.Image(pixels, metadata=clvision.Metadata(cicp=(12, 13, True)))
+    with pytest.warns(clvision.ClvisionWarning, match="different colour spaces"):
+        clvision.append(pixels, wide)
