@@ -15,7 +15,18 @@ from typing import Any
 
 from benchmarks.timing import PHOTOGRAPH
 
-SUITES = ("kernels", "calls", "files", "process", "batch", "jobs", "large", "cluster", "first_runs")
+SUITES = (
+    "kernels",
+    "calls",
+    "files",
+    "process",
+    "batch",
+    "folders",
+    "jobs",
+    "large",
+    "cluster",
+    "first_runs",
+)
 
 
 def line(record: dict[str, Any]) -> str:

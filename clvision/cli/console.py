@@ -39,6 +39,7 @@ class Console(Observer):
         self._times: dict[str, list[float]] = defaultdict(lambda: [0, 0.0])
         self._bar: tuple[Progress, TaskID] | None = None
         self._counts_files = False
+        self._verdict = ""
 
     def error(self, text: str) -> None:
         with self._lock:
@@ -63,16 +64,17 @@ class Console(Observer):
         if self._animated:
             self.notice("compiling kernels for this device; later runs will not need to")
 
-    def traceback(self, error: BaseException) -> None:
-        import traceback
-
+    def show_traceback(self, text: str) -> None:
         with self._lock:
-            sys.stderr.write(printable("".join(traceback.format_exception(error)), keep="\n"))
+            sys.stderr.write(printable(text, keep="\n"))
 
-    def took(self, what: str, seconds: float) -> None:
+    def took(self, what: str, seconds: float, calls: int = 1) -> None:
         with self._lock:
-            self._times[what][0] += 1
+            self._times[what][0] += calls
             self._times[what][1] += seconds
+
+    def bounded(self, verdict: str) -> None:
+        self._verdict = verdict
 
     def begin_batch(self, files: int) -> None:
         self._counts_files = True
@@ -80,9 +82,9 @@ class Console(Observer):
         if self._animated:
             self._start_bar("files", files)
 
-    def finished_one(self) -> None:
+    def finished(self, files: int) -> None:
         if self._bar:
-            self._bar[0].advance(self._bar[1])
+            self._bar[0].advance(self._bar[1], files)
 
     def advanced(self, done: int, total: int) -> None:
         if self._animated and not self._counts_files:
@@ -107,10 +109,12 @@ class Console(Observer):
             bar[0].stop()
 
     def print_profile(self) -> None:
-        """Threads' times add up, so in a batch the sum can pass the whole."""
+        """The times of threads and processes add up, so in a batch the sum can pass the whole."""
         rows = [(what, int(calls), seconds) for what, (calls, seconds) in self._times.items()]
         rows.append(("whole run", 1, time.perf_counter() - self.started))
         width = max(len(what) for what, _, _ in rows)
         sys.stderr.write(f"{'stage':<{width}}  {'calls':>6}  {'ms':>10}\n")
         for what, calls, seconds in rows:
             sys.stderr.write(f"{what:<{width}}  {calls:>6}  {1000 * seconds:>10.2f}\n")
+        if self._verdict:
+            sys.stderr.write(f"{self._verdict}\n")

@@ -101,10 +101,9 @@ class Invocation:
         return self.status
 
     def interrupt(self, announce: bool = True) -> int:
-        if abandon_all := getattr(
-            sys.modules.get("clvision.io.storage.atomic"), "abandon_all", None
-        ):
-            abandon_all()
+        for module, stop in (("io.storage.atomic", "abandon_all"), ("run.children", "end_all")):
+            if function := getattr(sys.modules.get(f"clvision.{module}"), stop, None):
+                function()
         self.console.stop_progress()
         if announce:
             say("interrupted")

@@ -92,7 +92,6 @@ def _outcomes(
         return
     from clvision.run import batch
 
-    console.begin_batch(len(tasks))
     yield from batch.run(job, tasks, options.jobs, options.scheduler, console)
 
 

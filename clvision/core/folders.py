@@ -15,3 +15,16 @@ def private_folder(parent: Path, stem: str) -> Path:
     if not stat.S_ISDIR(status.st_mode) or (os.name == "posix" and not private):
         raise PermissionError(f"{path} is not a folder that only you can enter; remove it")
     return path
+
+
+def try_lock(descriptor: int) -> bool:
+    """False if a living process has it."""
+    try:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except (ImportError, OSError):
+        pass  # no locks here
+    return True

@@ -150,6 +150,11 @@ class Op:
         return False
 
     @property
+    def effort(self) -> float:
+        """Roughly, the nanoseconds that one core takes for a sample. `--device auto` goes by it."""
+        return 0.5
+
+    @property
     def gives(self) -> Kind | None:
         """What the result's values mean, if not what the input's do."""
         return None

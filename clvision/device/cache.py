@@ -1,6 +1,7 @@
 """Compiled programs on disk.
 
-There are no locks to go stale: an entry is renamed into place whole, and carries a checksum.
+An entry is renamed into place whole, and carries a checksum. Locks only spare work: the system
+drops them with their process, and nobody waits long for one.
 """
 
 from __future__ import annotations
@@ -11,13 +12,16 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 import zlib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from clvision.core.folders import private_folder
+from clvision.core.folders import private_folder, try_lock
 
 PARTS = ("programs", "pocl")
+_MOST_WAITED = 15
 
 
 @cache
@@ -57,6 +61,30 @@ def load(key: str) -> bytes | None:
     return data[4:] if data[:4] == _checksum(data[4:]) else None
 
 
+def has(key: str) -> bool:
+    return (folder() / "programs" / key).exists()
+
+
+@contextlib.contextmanager
+def building(key: str, wait: bool) -> Iterator[bool]:
+    """Tells other processes that this one compiles the program. False if another still does."""
+    with contextlib.ExitStack() as stack:
+        is_ours, deadline = True, time.monotonic() + (_MOST_WAITED if wait else 0)
+        with contextlib.suppress(OSError):  # no room for the lock
+            path = folder() / "programs" / f".building-{key}"
+            lock = stack.enter_context(path.open("ab"))
+            while not (is_ours := try_lock(lock.fileno())) and time.monotonic() < deadline:
+                time.sleep(0.02)
+            if is_ours:
+                stack.callback(_remove, path)
+        yield is_ours
+
+
+def _remove(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()
+
+
 def store(key: str, binary: bytes) -> None:
     """Keep `binary` if the disk allows; a run does not depend on it."""
     programs = folder() / "programs"
@@ -80,7 +108,7 @@ def usage() -> tuple[int, int]:
                 # Another process may be compiling, and its temporary files come and go.
                 with contextlib.suppress(OSError):
                     size += os.stat(os.path.join(parent, name)).st_size
-                    programs += part == "programs"
+                    programs += part == "programs" and not name.startswith(".")
     return programs, size
 
 

@@ -11,8 +11,8 @@ from clvision.core.image import U8, Spec
 from clvision.core.lazy import np
 from clvision.device import cache, discovery, forking
 from clvision.device.context import Context
-from clvision.device.discovery import Found
-from clvision.device.loader import cl
+from clvision.device.discovery import DeviceInfo, Found
+from clvision.device.loader import cl, leave_out_nvidia
 from clvision.device.queue import Queue
 
 _lock = threading.RLock()
@@ -60,10 +60,10 @@ def _open_working(found: Found) -> Context:
     return context
 
 
-def _working(choice: str | None, everything: bool) -> list[Context]:
+def _working(candidates: list[Found], everything: bool) -> list[Context]:
     contexts: list[Context] = []
     faults = []
-    for found in discovery.candidates(choice):
+    for found in candidates:
         # Two runtimes for one CPU are one device, and a simulator is none.
         if contexts and found.info.type != "gpu" and contexts[-1].info.type != "gpu":
             break
@@ -78,17 +78,34 @@ def _working(choice: str | None, everything: bool) -> list[Context]:
     return contexts
 
 
-def choose(choice: str | None = None) -> Context:
+def choose(choice: str | None = None, prefers_cpu: bool = False) -> Context:
+    """`prefers_cpu` says that the work would not repay opening a GPU. Only `auto` heeds it."""
     forking.check_not_forked()
     key = (choice, *map(os.environ.get, _SETTINGS))
-    if key not in _chosen:
-        with _lock:
-            _chosen[key] = _working(choice, everything=False)[0]
+    if key in _chosen:
+        return _chosen[key]
+    with _lock:
+        candidates = discovery.candidates(choice)
+        if prefers_cpu and discovery.is_automatic(choice) and candidates[0].info.type == "gpu":
+            return _working(sorted(candidates, key=lambda f: f.info.type != "cpu"), False)[0]
+        _chosen[key] = _working(candidates, everything=False)[0]
     return _chosen[key]
 
 
-def choose_for_batch(choice: str | None) -> list[Context]:
+def choose_for_batch(choice: str | None, prefers_cpu: bool = False) -> list[Context]:
     forking.check_not_forked()
     if (discovery.requested(choice) or "").lower() == "all":
-        return _working(choice, everything=True)
-    return [choose(choice)]
+        return _working(discovery.candidates(choice), everything=True)
+    return [choose(choice, prefers_cpu)]
+
+
+def choose_in_worker(device: DeviceInfo, threads: int) -> Context:
+    """The CPU that another process has chosen, for one of several that share the cores."""
+    for name in ("POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"):  # before and since PoCL 4
+        os.environ[name] = str(threads)
+    leave_out_nvidia()
+    same = device.name, device.platform, device.driver
+    found = [
+        f for f in discovery.devices() if (f.info.name, f.info.platform, f.info.driver) == same
+    ]
+    return _working(found or discovery.candidates("cpu"), everything=False)[0]

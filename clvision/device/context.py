@@ -9,6 +9,7 @@ import re
 import threading
 import time
 import warnings
+from collections.abc import Callable
 from typing import Protocol
 
 from clvision import kernels
@@ -21,6 +22,8 @@ from clvision.device.hush import without_error_count
 from clvision.device.loader import cl
 
 Defines = tuple[tuple[str, Define], ...]
+Rewrite = Callable[[str], str]
+"""Changes a program's text before it is built."""
 
 _POCL = "Portable Computing Language"
 _NVIDIA = "NVIDIA CUDA"
@@ -28,6 +31,9 @@ _LONG_BUILD_SECONDS = 1.5
 
 
 class BuildListener(Protocol):
+    def before_build(self) -> None:
+        """Called when the cache lacks a program."""
+
     def on_long_build(self) -> None:
         """Called, from another thread, when compiling takes a while."""
 
@@ -54,6 +60,7 @@ class Context:
         self.target = target_for("cpu" if self.is_cpu else "gpu", info.compute_units)
         self.shares_memory = self.is_cpu and info.type == "cpu" and info.platform == _POCL
         """Whether kernels and the host can use the same memory, with no copy or mapping."""
+        self.has_own_memory = info.type == "gpu" and not self.device.host_unified_memory
         self.guard = guard
         self.cl = cl.Context([self.device])
         self._ptx_arch = _ptx_arch(self.device) if info.platform == _NVIDIA else 0
@@ -63,19 +70,31 @@ class Context:
         target = embedded.cpu_name() if info.type == "cpu" else ""
         version = self.device.platform.version
         self._identity = f"// {(info.name, version, info.driver, target, self._options)!a}\n"
-        self._programs: dict[tuple[str | Source, Defines], cl.Program] = {}
-        self._building = threading.Lock()
+        self._programs: dict[object, cl.Program] = {}
+        self._building: dict[object, threading.Lock] = {}
         self._compiled_for = 0.0
 
     def program(
-        self, source: str | Source, defines: Defines, listener: BuildListener
+        self,
+        source: str | Source,
+        defines: Defines,
+        listener: BuildListener,
+        rewrite: Rewrite = str,
     ) -> cl.Program:
-        key = source, defines
+        key = source, defines, rewrite
         if key not in self._programs:
-            with self._building:
+            # PoCL compiles one program at a time, and so its messages can be told apart.
+            turn = None if self.info.platform == _POCL else key
+            with self._building.setdefault(turn, threading.Lock()):
                 if key not in self._programs:
-                    self._programs[key] = self._load(kernels.resolve(source), defines, listener)
+                    self._programs[key] = self._load(
+                        kernels.resolve(source), defines, listener, rewrite
+                    )
         return self._programs[key]
+
+    def cache_key(self, source: str | Source, defines: Defines, rewrite: Rewrite = str) -> str:
+        text = rewrite(self.program_text(kernels.resolve(source), defines))
+        return hashlib.sha256(text.encode()).hexdigest()
 
     def program_text(self, source: Source, defines: Defines, portable: bool = False) -> str:
         """With `portable`, it uses no instruction of one processor; see lib/intrinsics.h."""
@@ -84,15 +103,12 @@ class Context:
         header = "".join(kernels.define(name, value) for name, value in settings)
         return self._identity + header + kernels.assemble(source)
 
-    def _load(self, source: Source, defines: Defines, listener: BuildListener) -> cl.Program:
-        key = hashlib.sha256(self.program_text(source, defines).encode()).hexdigest()
-        if binary := cache.load(key):
-            if self.info.platform == _POCL:
-                pocl_cache.remove_damaged(binary)
-            with contextlib.suppress(cl.Error):
-                program = cl.Program(self.cl, [self.device], [binary])
-                self._build(program)
-                return program
+    def _load(
+        self, source: Source, defines: Defines, listener: BuildListener, rewrite: Rewrite
+    ) -> cl.Program:
+        key = self.cache_key(source, defines, rewrite)
+        if program := self._from_cache(key):
+            return program
         # A step may need several programs, each of them short.
         delay = max(_LONG_BUILD_SECONDS - self._compiled_for, 0)
         timer = threading.Timer(delay, listener.on_long_build)
@@ -100,18 +116,40 @@ class Context:
         timer.start()
         started = time.monotonic()
         try:
-            program, binary = self._compile_or_fall_back(source, defines, listener)
+            listener.before_build()
+            with cache.building(key, wait=True):
+                if not (program := self._from_cache(key)):
+                    program, binary = self._compile_or_fall_back(source, defines, listener, rewrite)
+                    cache.store(key, binary)
         finally:
             timer.cancel()
             self._compiled_for += time.monotonic() - started
-        cache.store(key, binary)
         return program
 
+    def build_ahead(self, source: str | Source, defines: Defines, listener: BuildListener) -> None:
+        """Put a program into the cache, unless it is there or another process is at it."""
+        key = self.cache_key(source, defines)
+        with cache.building(key, wait=False) as is_ours:
+            if is_ours and not cache.has(key):
+                built = self._compile_or_fall_back(kernels.resolve(source), defines, listener, str)
+                self._programs[source, defines, str], binary = built
+                cache.store(key, binary)
+
+    def _from_cache(self, key: str) -> cl.Program | None:
+        if binary := cache.load(key):
+            if self.info.platform == _POCL:
+                pocl_cache.remove_damaged(binary)
+            with contextlib.suppress(cl.Error):
+                program = cl.Program(self.cl, [self.device], [binary])
+                self._build(program)
+                return program
+        return None
+
     def _compile_or_fall_back(
-        self, source: Source, defines: Defines, listener: BuildListener
+        self, source: Source, defines: Defines, listener: BuildListener, rewrite: Rewrite
     ) -> tuple[cl.Program, bytes]:
         def attempt(portable: bool) -> tuple[cl.Program, bytes]:
-            text = self.program_text(source, defines, portable)
+            text = rewrite(self.program_text(source, defines, portable))
             try:
                 program = self._compile(text, is_users=bool(source.users))
                 return program, bytes(program.binaries[0])
@@ -145,8 +183,8 @@ class Context:
 
     def _build(self, program: cl.Program, *options: str) -> None:
         # Some drivers fill the log of every build, which PyOpenCL would turn into a warning.
-        with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
-            program.build([*self._options, *options])
+        warnings.filterwarnings("ignore", category=cl.CompilerWarning, module="pyopencl")
+        program.build([*self._options, *options])
 
     def _build_error(self, source: Source, log: str) -> Exception:
         faults = [line.strip() for line in log.splitlines() if re.search(r"\berror\b", line)]

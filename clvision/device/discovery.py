@@ -113,6 +113,10 @@ def requested(choice: str | None) -> str | None:
     return choice or os.environ.get("CLVISION_DEVICE") or None
 
 
+def is_automatic(choice: str | None) -> bool:
+    return (requested(choice) or os.environ.get("PYOPENCL_CTX") or "auto").lower() == "auto"
+
+
 def candidates(choice: str | None) -> list[Found]:
     """The devices that `choice` allows, best first; never none."""
     everything = devices()

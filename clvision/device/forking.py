@@ -1,6 +1,7 @@
 """A driver's threads do not survive a fork, so a child that used the device would wait for ever."""
 
 import os
+import sys
 
 from clvision.core.errors import DeviceError
 
@@ -11,6 +12,11 @@ def note_use() -> None:
     """Called before this process first touches a driver."""
     global _owner
     _owner = _owner or os.getpid()
+
+
+def can_fork() -> bool:
+    # macOS's own libraries do not survive a fork either.
+    return sys.platform == "linux" and _owner is None
 
 
 def check_not_forked() -> None:

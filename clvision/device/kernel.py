@@ -11,39 +11,21 @@ from clvision.core.errors import DeviceError
 from clvision.core.launch import Argument
 from clvision.core.sizes import ceil_div, round_up
 from clvision.device.arguments import encode
-from clvision.device.context import Context
+from clvision.device.context import Context, Defines
 from clvision.device.loader import cl
 
-_GPU_GROUP = 128
+GPU_GROUP = 128
 Sizes = tuple[int, ...]
 # PyOpenCL writes Python for each kernel, and prints a warning if two threads write the same.
 _making = threading.Lock()
 
 
-class Kernel:
-    def __init__(
-        self,
-        context: Context,
-        queue: cl.CommandQueue,
-        program: cl.Program,
-        name: str,
-        lanes: int,
-        rows: int,
-    ) -> None:
-        self.lanes = lanes
-        self._rows = rows
-        self._name = name
-        self._queue = queue
-        self._is_cpu = context.is_cpu
-        with _making:
-            self._kernel = cl.Kernel(program, name)
-        self._values: dict[int, bytes] = {}
-        # `set_arg` tries other types first, at the cost of a C++ exception each.
-        self._set_bytes = getattr(self._kernel, "_set_arg_buf", self._kernel.set_arg)
-        most = self._kernel.get_work_group_info(
-            cl.kernel_work_group_info.WORK_GROUP_SIZE, context.device
-        )
-        self._group_size = 1 if self._is_cpu else min(_GPU_GROUP, 1 << most.bit_length() - 1)
+class BaseKernel:
+    """Its subclasses implement `clvision.core.launch.Kernel`."""
+
+    def __init__(self, options: Defines, is_cpu: bool) -> None:
+        self.lanes, self._rows = (int(str(dict(options)[name])) for name in ("LANES", "ROWS"))
+        self._is_cpu = is_cpu
 
     def over_vectors(self, samples: int, height: int, *args: Argument) -> None:
         self.over_pixels(ceil_div(samples, self.lanes), height, *args)
@@ -53,9 +35,35 @@ class Kernel:
         self.launch((across, ceil_div(height, self._rows)), None, *args)
 
     def launch(self, items: Sequence[int], group: Sequence[int] | None, *args: Argument) -> None:
+        raise NotImplementedError
+
+
+class Kernel(BaseKernel):
+    def __init__(
+        self,
+        context: Context,
+        queue: cl.CommandQueue,
+        program: cl.Program,
+        name: str,
+        options: Defines,
+    ) -> None:
+        super().__init__(options, context.is_cpu)
+        self._name = name
+        self._queue = queue
+        with _making:
+            self._kernel = cl.Kernel(program, name)
+        self._values: dict[int, bytes] = {}
+        # `set_arg` tries other types first, at the cost of a C++ exception each.
+        self._set_bytes = getattr(self._kernel, "_set_arg_buf", self._kernel.set_arg)
+        most = self._kernel.get_work_group_info(
+            cl.kernel_work_group_info.WORK_GROUP_SIZE, context.device
+        )
+        self._group_size = 1 if self._is_cpu else min(GPU_GROUP, 1 << most.bit_length() - 1)
+
+    def launch(self, items: Sequence[int], group: Sequence[int] | None, *args: Argument) -> None:
         if min(items) <= 0:
             return
-        shape = _shape(tuple(items), tuple(group or ()), self._group_size)
+        shape = launch_shape(tuple(items), tuple(group or ()), self._group_size)
         try:
             for index, value in enumerate(encode(args)):
                 if not isinstance(value, bytes):
@@ -69,7 +77,7 @@ class Kernel:
 
 
 @lru_cache(maxsize=1024)
-def _shape(items: Sizes, group: Sizes, room: int) -> tuple[Sizes, Sizes]:
+def launch_shape(items: Sizes, group: Sizes, room: int) -> tuple[Sizes, Sizes]:
     """The work-items in whole groups, and the group: unless given, one of at most `room`."""
     for count in items[len(group) :]:
         group += (min(room // math.prod(group), 1 << (count - 1).bit_length()),)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from clvision.device import cache, embedded
 
-__all__ = ["cl"]
+__all__ = ["cl", "leave_out_nvidia"]
 
 _NVIDIA_DRIVER = "libnvidia-opencl.so.1"
 
@@ -37,6 +37,14 @@ def _add_unregistered_nvidia() -> None:
         named = [os.environ.get("OCL_ICD_FILENAMES", ""), folder + _NVIDIA_DRIVER]
         os.environ["OCL_ICD_FILENAMES"] = ":".join(filter(None, named))
         return
+
+
+def leave_out_nvidia() -> None:
+    """Call it before devices are listed. The driver is slow to start, one process at a time."""
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    named = os.environ.pop("OCL_ICD_FILENAMES", "").split(":")
+    if others := [name for name in named if name and "nvidia-opencl" not in name]:
+        os.environ["OCL_ICD_FILENAMES"] = ":".join(others)
 
 
 def _configure() -> None:

@@ -9,12 +9,12 @@ from typing import Any
 
 from clvision.core.lazy import NDArray
 from clvision.core.sizes import round_up
-from clvision.device.loader import cl
 
 
 class Block:
-    def __init__(self, buffer: cl.Buffer, size: int, host: NDArray | None = None) -> None:
+    def __init__(self, buffer: Any, size: int, host: NDArray | None = None) -> None:
         self.buffer, self.size = buffer, size
+        """`buffer` is what a kernel takes for it: OpenCL's, or in an arena its packed offset."""
         self.host = host
         """The same bytes, where the host can reach them."""
 

@@ -4,39 +4,33 @@ from __future__ import annotations
 
 import contextlib
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import cast
 
 from clvision.core.errors import DeviceError
-from clvision.core.image import U8, U16, U32, U64, Spec
-from clvision.core.launch import Define, Source
+from clvision.core.image import Spec
+from clvision.core.launch import Source
 from clvision.core.lazy import NDArray, np
-from clvision.core.sizes import round_up
 from clvision.core.view import Array, Strides, View
+from clvision.device.base_queue import GARBAGE, ROW_ALIGNMENT, BaseQueue
 from clvision.device.context import Context, Defines
 from clvision.device.forking import check_not_forked
 from clvision.device.kernel import Kernel
 from clvision.device.loader import cl
 from clvision.device.memory import Block, Memory, Pool
 
-# Rows start on such a boundary in the GPU schedule, so that any vector of a row is aligned.
-_ROW_ALIGNMENT = 128
 # Below this, pinned memory is not worth an extra copy.
 _PINNED_FROM = 1 << 18
-_GARBAGE = 0xA5
+_STAGED_BYTES = 4 << 20
 _MOST_WRITES = 256
 _FLAGS = cl.mem_flags
 
 
-class Queue:
-    """Implements `clvision.core.launch.Device`."""
-
+class Queue(BaseQueue):
     def __init__(self, context: Context) -> None:
+        super().__init__(context.target, context.guard)
         self.context = context
-        self.is_cpu = context.is_cpu
-        self.target = context.target
         self._queue = queue = cl.CommandQueue(context.cl)
-        self._kernels: dict[object, Kernel] = {}
         self._pool = Pool(self._allocate, queue.finish)
         self._pinned = Pool(self._allocate_pinned, queue.finish)
         # Blocks of no pool that have been dropped, and that queued kernels may still use.
@@ -48,26 +42,12 @@ class Queue:
             check_not_forked()
             self._queue.finish()
 
-    def on_long_build(self) -> None:
-        pass
+    def _kernel(self, source: str | Source, options: Defines, name: str) -> Kernel:
+        return self.kernel_of(self.context.program(source, options, self), options, name)
 
-    def notice(self, text: str) -> None:
-        pass
-
-    def kernel(self, source: str | Source, name: str, **defines: Define) -> Kernel:
-        key = (source, name, *defines.items())
-        kernel = self._kernels.get(key)
-        if kernel is None:
-            options = self.build_options(defines)
-            program = self.context.program(source, options, self)
-            shape = (int(str(dict(options)[name])) for name in ("LANES", "ROWS"))
-            with self._reporting(f"find the kernel {name}"):
-                kernel = Kernel(self.context, self._queue, program, name, *shape)
-            self._kernels[key] = kernel
-        return kernel
-
-    def build_options(self, defines: Mapping[str, Define]) -> Defines:
-        return tuple(self.target.build_options(defines).items())
+    def kernel_of(self, program: cl.Program, options: Defines, name: str) -> Kernel:
+        with self._reporting(f"find the kernel {name}"):
+            return Kernel(self.context, self._queue, program, name, options)
 
     def finish(self) -> None:
         try:
@@ -78,7 +58,6 @@ class Queue:
         self._writing.clear()
 
     def keep_idle(self, limit: int) -> None:
-        """Hold on to no more than `limit` bytes that nothing uses."""
         for pool in (self._pool, self._pinned):
             pool.idle_limit = limit
             pool.trim(limit)
@@ -98,22 +77,6 @@ class Queue:
 
     # Memory
 
-    def image(self, spec: Spec, frames: int = 1) -> View:
-        size, pitch = spec.type.size, spec.row_bytes
-        if not self.is_cpu:
-            pitch = round_up(pitch, _ROW_ALIGNMENT)
-        elif self.context.guard:
-            pitch += 3 * size
-        strides = Strides(size * spec.channels, pitch, size, pitch * spec.height)
-        return View(self._memory(strides.frame * frames), 0, strides, spec, frames)
-
-    def array(self, dtype: str, length: int, *, zeroed: bool = False) -> Array:
-        size = length * np.dtype(dtype).itemsize
-        memory = self._memory(size)
-        if zeroed and size:
-            self._fill(memory.block.buffer, 0, size)
-        return Array(memory, dtype, length)
-
     def _fill(self, buffer: cl.Buffer, byte: int, size: int) -> None:
         # PoCL fills a pattern at a time, so the longer the faster.
         pattern = np.frombuffer(bytes([byte]) * min(size & -size, 128), "uint8")
@@ -125,15 +88,15 @@ class Queue:
         if not self.context.guard:
             return self._pool.take(size)
         block = self._allocate(size)
-        self._fill(block.buffer, _GARBAGE, size)
+        self._fill(block.buffer, GARBAGE, size)
         return Memory(block, self._dropped)
 
     def _allocate(self, size: int) -> Block:
         with self._reporting(f"allocate {size >> 20} MB; try --max-memory"):
             if not self.context.shares_memory:
                 return Block(cl.Buffer(self.context.cl, _FLAGS.READ_WRITE, size), size)
-            host = np.empty(size + _ROW_ALIGNMENT, "uint8")
-            host = host[-host.ctypes.data % _ROW_ALIGNMENT :][:size]
+            host = np.empty(size + ROW_ALIGNMENT, "uint8")
+            host = host[-host.ctypes.data % ROW_ALIGNMENT :][:size]
             flags = _FLAGS.READ_WRITE | _FLAGS.USE_HOST_PTR
             return Block(cl.Buffer(self.context.cl, flags, hostbuf=host), size, host)
 
@@ -175,6 +138,10 @@ class Queue:
         return Memory(block, self._dropped, borrowed=True)
 
     def upload(self, values: NDArray) -> Array:
+        if values.nbytes >= _PINNED_FROM and not self.context.shares_memory:
+            array = self.array(values.dtype.name, values.size)
+            self.write(array, np.ascontiguousarray(values))
+            return array
         flat = np.array(values, order="C").reshape(-1)
         if not flat.size:
             return self.array(flat.dtype.name, 0)
@@ -188,9 +155,6 @@ class Queue:
         if len(self._writing) > _MOST_WRITES:
             self.finish()
         return array
-
-    def upload_computed(self, compute: Callable[[], NDArray], size: int) -> Array:
-        return self.upload(compute())
 
     def upload_image(self, pixels: NDArray, spec: Spec) -> View:
         if self.context.shares_memory:
@@ -208,10 +172,31 @@ class Queue:
             self.finish()
             return np.ndarray(length, array.dtype, np.asarray(array.memory))
         values = np.empty(length, array.dtype)
-        if length:
-            with self._reporting("give back its results"):
-                cl.enqueue_copy(self._queue, values, array.memory.block.buffer)
+        self.read_into(values, array)
         return values
+
+    def write(self, array: Array, values: NDArray) -> None:
+        """Fill the start of `array`, and wait."""
+        with self._reporting("take its input"):
+            for offset, part, staged in self._staged_parts(values):
+                np.copyto(staged, part)
+                cl.enqueue_copy(self._queue, array.memory.block.buffer, staged, dst_offset=offset)
+
+    def read_into(self, values: NDArray, array: Array) -> None:
+        with self._reporting("give back its results"):
+            for offset, part, staged in self._staged_parts(values):
+                cl.enqueue_copy(self._queue, staged, array.memory.block.buffer, src_offset=offset)
+                np.copyto(part, staged)
+
+    def _staged_parts(self, values: NDArray) -> Iterator[tuple[int, NDArray, NDArray]]:
+        """Each part's offset and bytes, and pinned memory for them: one block serves any size."""
+        data = values.reshape(-1).view("uint8")
+        staging = (
+            np.asarray(self._pinned.take(_STAGED_BYTES)) if len(data) >= _PINNED_FROM else data
+        )
+        for offset in range(0, len(data), _STAGED_BYTES):
+            part = data[offset : offset + _STAGED_BYTES]
+            yield offset, part, staging[: len(part)]
 
     def read_image(self, view: View) -> NDArray:
         view = self.pack(view)
@@ -244,28 +229,3 @@ class Queue:
             buffer_pitches=(pitch,),
             host_pitches=(row,),
         )
-
-    # Copies on the device
-
-    def fits_vectors(self, view: View) -> bool:
-        if self.is_cpu:
-            return view.packed
-        aligned = not (view.offset | view.strides.y | view.strides.frame) % _ROW_ALIGNMENT
-        return view.packed and aligned and view.strides.y > 0
-
-    def pack(self, view: View) -> View:
-        if self.fits_vectors(view):
-            return view
-        packed = self.image(view.spec, view.frames)
-        self.copy(packed, view)
-        return packed._replace(left=view.left, top=view.top, full_image=view.full_image)
-
-    def copy(self, dst: View, src: View) -> None:
-        if dst.frames == 1 and self.fits_vectors(dst) and self.fits_vectors(src):
-            row = dst.spec.row_bytes
-            kernel = self.kernel("common/copy.cl", "copy_rows", T=U8, ROWS=4)
-            kernel.over_vectors(row, dst.height, dst, src, row)
-        else:
-            bits = {1: U8, 2: U16, 4: U32, 8: U64}[dst.type.size]
-            kernel = self.kernel("common/copy.cl", "copy_strided", T=bits, ROWS=4)
-            kernel.over_pixels(dst.width, dst.height, dst, src)

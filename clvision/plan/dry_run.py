@@ -47,6 +47,8 @@ class DryRun:
     def __init__(self, target: Target) -> None:
         self.target = target
         self.live = self.peak = self.largest = 0
+        self.programs: dict[tuple[str | Source, tuple[tuple[str, Define], ...]], None] = {}
+        """Those that were asked for, in order."""
 
     def scratch(self, work: Callable[[], object]) -> tuple[int, int]:
         """The most that `work` holds at once, and its largest buffer."""
@@ -74,7 +76,9 @@ class DryRun:
         return Array(_Memory(self, size), dtype, length)
 
     def kernel(self, source: str | Source, name: str, **defines: Define) -> _Kernel:
-        return _Kernel(int(str(self.target.build_options(defines)["LANES"])))
+        options = self.target.build_options(defines)
+        self.programs[source, tuple(options.items())] = None
+        return _Kernel(int(str(options["LANES"])))
 
     def apply(self, op: Op, image: View, *operands: View) -> View:
         sources, builder = (image, *operands), GraphBuilder()

@@ -1,8 +1,7 @@
-"""Runs a batch, on this machine unless there is a scheduler.
+"""Runs a batch: on a cluster, in a pool of processes, or on this process's threads.
 
-Each thread takes a whole file through decoding, the device and encoding. The codecs and the device
-leave Python free, so the three overlap with no queues between them, and memory is bounded by the
-number of threads.
+Threads serve a batch that is too short to repay starting processes, or that they cannot share.
+Each takes a whole file through decoding, the device and encoding.
 """
 
 from __future__ import annotations
@@ -11,18 +10,28 @@ import contextlib
 import itertools
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 from clvision.io import machine
-from clvision.run import claims, state
+from clvision.io.options import STANDARD_STREAM
+from clvision.io.storage import atomic
+from clvision.run import claims, forecast, state
 from clvision.run.job import Job, Outcome, Task
 from clvision.run.observer import Observer
 from clvision.run.process import Processor
+from clvision.run.profile import BatchProfile
+
+if TYPE_CHECKING:
+    from clvision.device.context import Context
 
 # Outcomes are given in order; this many a thread may wait behind a slow file.
 _LOOKAHEAD = 16
+# With fewer files a process, threads are done before they would be. A new one must load all again.
+_LEAST_FOR_A_FORK, _LEAST_FOR_A_NEW_PROCESS = 16, 200
 
 
 def run(
@@ -36,6 +45,7 @@ def run(
     if scheduler:
         from clvision.run import cluster
 
+        observer.begin_batch(len(tasks))
         outcomes = cluster.run(job, tasks, scheduler, jobs, observer)
     else:
         outcomes = _run_here(job, tasks, jobs, observer)
@@ -49,34 +59,82 @@ def run(
 
 
 def _run_here(
-    job: Job, tasks: Sequence[Task], threads: int | None, observer: Observer
+    job: Job, tasks: Sequence[Task], jobs: int | None, observer: Observer
 ) -> Generator[Outcome, None, None]:
     from clvision.device.choice import choose_for_batch
 
-    with observer.timing("open the device"):
-        contexts = choose_for_batch(job.device)
-    if threads is None:
-        # A budget shared between files would fail some that it can serve alone.
-        threads = 1 if job.budget else max(machine.cores(), len(contexts))
-    threads = min(threads, len(tasks)) or 1
-    if not job.budget:
-        machine.keep_freed_memory()
-    each = max(machine.cores() // threads, 1)
-    job = job._replace(
-        budget=job.budget and job.budget // threads,
+    profile, cores = BatchProfile(observer), machine.cores()
+    # A budget shared between files would fail some that it can serve alone.
+    workers = min(jobs or (1 if job.budget else cores), len(tasks)) or 1
+    prefers_cpu = forecast.for_batch(job, tasks, workers).prefers_cpu
+    with contextlib.ExitStack() as stack:
+        pool = None
+        if _suits_processes(job, tasks, workers):
+            from clvision.run.pool import Pool
+
+            with observer.timing("start processes"):
+                pool = Pool(_shared_by(job, workers), tasks, workers, profile)
+            stack.callback(pool.close)
+        observer.begin_batch(len(tasks))
+        with observer.timing("open the device"):
+            contexts = choose_for_batch(job.device, prefers_cpu)
+        if pool and pool.members:
+            yield from pool.outcomes(contexts[0])
+        else:
+            workers = workers if jobs or job.budget else max(workers, len(contexts))
+            yield from _on_threads(_shared_by(job, workers), tasks, workers, contexts, profile)
+    if observer.profiling:
+        profile.conclude(workers, cores)
+
+
+def _suits_processes(job: Job, tasks: Sequence[Task], workers: int) -> bool:
+    from clvision.device import discovery, forking
+
+    least = _LEAST_FOR_A_FORK if forking.can_fork() else _LEAST_FOR_A_NEW_PROCESS
+    if os.name != "posix" or not 1 < workers <= 4 * machine.cores() or len(tasks) < least * workers:
+        return False
+    return not (
+        job.budget  # each process has its own Python, which the budget could not hold
+        or (discovery.requested(job.device) or "").lower() == "all"
+        or (job.split and job.no_clobber)  # a file that is begun again would seem to be done
+        # What comes through a pipe can be read only once, and by this process.
+        or any(map(atomic.is_stream, job.operand_paths()))
+        or any(task.label == STANDARD_STREAM or task.label.startswith("/dev/fd/") for task in tasks)
+    )
+
+
+def _shared_by(job: Job, workers: int) -> Job:
+    each = max(machine.cores() // workers, 1)
+    return job._replace(
+        budget=job.budget and job.budget // workers,
         reading=job.reading._replace(threads=each),
         writing=job.writing._replace(threads=each),
     )
-    processor, devices, own = Processor(job, observer), itertools.cycle(contexts), threading.local()
+
+
+def _on_threads(
+    job: Job,
+    tasks: Sequence[Task],
+    threads: int,
+    contexts: Sequence[Context],
+    profile: BatchProfile,
+) -> Generator[Outcome, None, None]:
+    from clvision.run.building import Builder
+    from clvision.run.engine import engine_for
+
+    if not job.budget:
+        machine.keep_freed_memory()
+    processor, devices, own = Processor(job, profile), itertools.cycle(contexts), threading.local()
+    builder = Builder(helpers=0 if job.budget else machine.cores() - 1)
 
     def work(task: Task) -> Outcome:
-        if not hasattr(own, "context"):
-            own.context = next(devices)
-        outcome = processor.outcome(task, own.context)
-        observer.finished_one()
+        if not hasattr(own, "engine"):
+            own.engine = engine_for(next(devices), profile, builder=builder)
+        outcome = processor.outcome(task, own.engine)
+        profile.observer.finished(1)
         return outcome
 
-    pool = ThreadPoolExecutor(threads)
+    pool, started = ThreadPoolExecutor(threads), time.process_time()
     try:
         running: deque[Future[Outcome]] = deque()
         for task in tasks:
@@ -88,3 +146,5 @@ def _run_here(
     finally:
         pool.shutdown(cancel_futures=True)
         processor.close()
+        builder.close()
+    profile.computed(time.process_time() - started)

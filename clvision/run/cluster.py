@@ -188,7 +188,7 @@ def run(
 
         def oldest() -> Iterator[Outcome]:
             for outcome in cluster.oldest(job, running):
-                observer.finished_one()
+                observer.finished(1)
                 yield outcome
 
         for start in range(0, len(tasks), size):

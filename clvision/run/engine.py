@@ -13,7 +13,9 @@ from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.sizes import show_bytes
 from clvision.core.view import View
+from clvision.device.base_queue import BaseQueue
 from clvision.device.context import Context
+from clvision.device.discovery import DeviceInfo
 from clvision.device.forking import check_not_forked
 from clvision.device.queue import Queue
 from clvision.io import machine
@@ -22,7 +24,8 @@ from clvision.plan import memory
 from clvision.plan.graph import Output
 from clvision.plan.memory import Limits
 from clvision.plan.phases import Phase
-from clvision.plan.planner import Sources, plan_for
+from clvision.plan.planner import Plan, Sources, plan_for
+from clvision.run.building import Builder
 from clvision.run.executor import execute
 from clvision.run.observer import Observer
 from clvision.run.stages import Destination
@@ -37,7 +40,11 @@ Picture = Frame | View
 
 
 def engine_for(
-    context: Context, observer: Observer, budget: int | None = None, max_pixels: int = MAX_PIXELS
+    context: Context,
+    observer: Observer,
+    budget: int | None = None,
+    max_pixels: int = MAX_PIXELS,
+    builder: Builder | None = None,
 ) -> Engine:
     """This thread's engine on `context`, set up for a new run."""
     check_not_forked()
@@ -47,6 +54,7 @@ def engine_for(
         engine = engines[context] = Engine(context)
         observer.ready()
     engine.begin(observer, budget, max_pixels)
+    engine.builder = builder
     return engine
 
 
@@ -56,8 +64,7 @@ def release_idle_memory() -> None:
         engine.release_idle()
 
 
-def limits_for(context: Context, budget: int | None, max_pixels: int = MAX_PIXELS) -> Limits:
-    info = context.info
+def limits_for(info: DeviceInfo, budget: int | None, max_pixels: int = MAX_PIXELS) -> Limits:
     # A CPU's memory is also everybody else's; a GPU gains nothing from bands until it is full.
     on_cpu = info.type == "cpu"
     available = (min(info.memory, machine.memory()) if on_cpu else info.memory) * 3 // 4
@@ -68,24 +75,23 @@ def limits_for(context: Context, budget: int | None, max_pixels: int = MAX_PIXEL
     return Limits(budget or available, info.largest_buffer, threshold, source, max_pixels)
 
 
-class Engine(Queue):
-    """Implements `clvision.core.launch.Run`."""
+class BaseEngine(BaseQueue):
+    """Its subclasses implement `clvision.core.launch.Run`."""
 
     fuses = True
     """Without fusion each op is a kernel of its own, which tests compare the fused ones with."""
     least_coded_pixels = 1 << 19
     """The host codes a smaller image in less time than kernels take to launch and be waited for."""
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._asked: object = None
-        self.begin(Observer(), None, MAX_PIXELS)
+    info: DeviceInfo
+    plan: Plan | None = None
+    """The latest."""
+    _asked: object = None
 
     def begin(self, observer: Observer, budget: int | None, max_pixels: int) -> None:
         self.observer = observer
         if (budget, max_pixels) != self._asked:
             self._asked = budget, max_pixels
-            self.limits = limits_for(self.context, budget, max_pixels)
+            self.limits = limits_for(self.info, budget, max_pixels)
             self.keep_idle(_IDLE if budget is None else budget // 4)
 
     def notice(self, text: str) -> None:
@@ -120,6 +126,7 @@ class Engine(Queue):
             tuple([type(source) is View or source.reads_boxes for source in sources]),
         )
         plan = plan_for(phase, described, self.target, self.limits, self.fuses)
+        self.plan = plan
         return execute(plan, self, observer or self.observer, sources, measurer, destination)
 
     def apply(self, op: Op, image: Picture, *operands: View) -> View:
@@ -142,3 +149,19 @@ class Engine(Queue):
     def _read_back(self, image: View) -> NDArray:
         with self.observer.timing("read back"):
             return self.read_image(image)
+
+
+class Engine(BaseEngine, Queue):
+    """With a queue of its own."""
+
+    builder: Builder | None = None
+    """Compiles a plan's programs side by side, when one turns out to be missing."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.info = context.info
+        self.begin(Observer(), None, MAX_PIXELS)
+
+    def before_build(self) -> None:
+        if self.builder and self.plan:
+            self.builder.build(self.context, self.plan, self)

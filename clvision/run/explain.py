@@ -55,7 +55,7 @@ def _device_of(job: Job) -> tuple[Target, Limits]:
         room = job.budget or machine.memory()
         limits = Limits(room, room, room, "there is", job.reading.max_pixels)
         return target_for("cpu", machine.cores()), limits
-    return context.target, limits_for(context, job.budget, job.reading.max_pixels)
+    return context.target, limits_for(context.info, job.budget, job.reading.max_pixels)
 
 
 class Explanation:

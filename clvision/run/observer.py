@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import threading
 import time
 from collections.abc import Iterator
+from contextvars import ContextVar
 
 _UNTIMED = contextlib.nullcontext()
+# Time inside inner sections, which an outer one does not count again.
+_nested = ContextVar("nested", default=0.0)
+_notices = ContextVar[tuple[str, ...]]("notices", default=())
 
 
 class Observer:
@@ -28,39 +31,60 @@ class Observer:
     def advanced(self, done: int, total: int) -> None:
         """Rows of an image that is being made in bands."""
 
-    def finished_one(self) -> None:
-        """A file of a batch, in whatever order they end."""
+    def begin_batch(self, files: int) -> None:
+        """All its processes have been started, so threads may be."""
+
+    def finished(self, files: int) -> None:
+        """Of a batch, in whatever order they end."""
 
     def traceback(self, error: BaseException) -> None:
         """Only called while `debugging`."""
+        import traceback
 
-    def took(self, what: str, seconds: float) -> None:
+        self.show_traceback("".join(traceback.format_exception(error)))
+
+    def show_traceback(self, text: str) -> None:
+        pass
+
+    def took(self, what: str, seconds: float, calls: int = 1) -> None:
         """Only called while `profiling`."""
 
+    def bounded(self, verdict: str) -> None:
+        """What a batch's speed was bounded by. Only called while `profiling`."""
+
     def timing(self, what: str) -> contextlib.AbstractContextManager[None]:
-        return self._timing(what) if self.profiling else _UNTIMED
-
-    @contextlib.contextmanager
-    def _timing(self, what: str) -> Iterator[None]:
-        started, before = time.perf_counter(), getattr(_nested, "seconds", 0.0)
-        _nested.seconds = 0.0
-        try:
-            yield
-        finally:
-            elapsed = time.perf_counter() - started
-            self.took(what, elapsed - _nested.seconds)
-            _nested.seconds = before + elapsed
+        return _timing(what, self) if self.profiling else _UNTIMED
 
 
-class About(Observer):
-    """For an engine: passes on what that tells, with a file's name before each notice."""
+def untimed(observer: Observer) -> contextlib.AbstractContextManager[None]:
+    """For time that belongs to none of the sections that it lies in."""
+    return _timing("", Observer()) if observer.profiling else _UNTIMED
 
-    def __init__(self, observer: Observer, name: str) -> None:
-        self.observer, self.name = observer, name
-        self.profiling = observer.profiling
+
+@contextlib.contextmanager
+def _timing(what: str, observer: Observer) -> Iterator[None]:
+    started, before = time.perf_counter(), _nested.get()
+    _nested.set(0.0)
+    try:
+        yield
+    finally:
+        elapsed = time.perf_counter() - started
+        observer.took(what, elapsed - _nested.get())
+        _nested.set(before + elapsed)
+
+
+class Relay(Observer):
+    """Passes on what a file's run tells."""
+
+    def __init__(self, observer: Observer) -> None:
+        self.observer = observer
+        self.profiling, self.debugging = observer.profiling, observer.debugging
 
     def notice(self, text: str) -> None:
-        self.observer.notice(f"{self.name}: {text}")
+        self.observer.notice(text)
+
+    def show_traceback(self, text: str) -> None:
+        self.observer.show_traceback(text)
 
     def ready(self) -> None:
         self.observer.ready()
@@ -71,22 +95,28 @@ class About(Observer):
     def advanced(self, done: int, total: int) -> None:
         self.observer.advanced(done, total)
 
-    def took(self, what: str, seconds: float) -> None:
-        self.observer.took(what, seconds)
+    def took(self, what: str, seconds: float, calls: int = 1) -> None:
+        self.observer.took(what, seconds, calls)
+
+
+class About(Relay):
+    """For an engine: with a file's name before each notice."""
+
+    def __init__(self, observer: Observer, name: str) -> None:
+        super().__init__(observer)
+        self.name = name
+
+    def notice(self, text: str) -> None:
+        self.observer.notice(f"{self.name}: {text}")
 
 
 class Collector(Observer):
-    """Keeps each thread's notices until that thread takes them."""
-
-    def __init__(self) -> None:
-        self._own = threading.local()
+    """Keeps each thread's or coroutine's notices until it takes them."""
 
     def notice(self, text: str) -> None:
-        self._own.__dict__.setdefault("texts", []).append(text)
+        _notices.set((*_notices.get(), text))
 
     def take(self) -> tuple[str, ...]:
-        return tuple(self._own.__dict__.pop("texts", ()))
-
-
-# Time inside inner sections, which an outer one does not count again.
-_nested = threading.local()
+        if texts := _notices.get():
+            _notices.set(())
+        return texts

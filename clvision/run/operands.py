@@ -17,7 +17,7 @@ from clvision.run.fingerprint import Fingerprint
 from clvision.run.job import Job, Task
 
 if TYPE_CHECKING:
-    from clvision.run.engine import Engine, Picture
+    from clvision.run.engine import BaseEngine, Picture
 
 # A larger file is read again for each input, a band or a frame at a time.
 _MOST_KEPT = 256 << 20
@@ -33,7 +33,7 @@ class OperandFiles:
         self._lock = threading.RLock()
         self._folders: dict[str, listing.Partners] = {}
         self._frames: dict[str, list[Frame]] = {}
-        self._uploads: dict[tuple[str, Engine], list[Picture]] = {}
+        self._uploads: dict[tuple[str, BaseEngine], list[Picture]] = {}
         self._fingerprints: dict[str, Fingerprint | None] = {}
 
     def for_task(self, task: Task) -> dict[str, str]:
@@ -64,7 +64,9 @@ class OperandFiles:
                 self._fingerprints[path] = fingerprint.of_path(path)
             return self._fingerprints[path]
 
-    def pictures(self, path: str, engine: Engine, files: contextlib.ExitStack) -> Sequence[Picture]:
+    def pictures(
+        self, path: str, engine: BaseEngine, files: contextlib.ExitStack
+    ) -> Sequence[Picture]:
         """`files` keeps open whatever serves this task alone."""
         if path in self.paths:
             with self._lock:
@@ -73,7 +75,7 @@ class OperandFiles:
         file = files.enter_context(open_image(path, self.reading))
         return list(file.frames)
 
-    def _load(self, path: str, engine: Engine) -> bool:
+    def _load(self, path: str, engine: BaseEngine) -> bool:
         if path not in self._frames:
             with open_image(path, self.reading) as file:
                 frames = list(file.frames)

@@ -22,11 +22,11 @@ from clvision.core.errors import (
 from clvision.core.frame import Frame
 from clvision.core.image import Spec
 from clvision.core.region import Rect
-from clvision.io import ReadOptions, WriteOptions, open_image, reading, writing
+from clvision.io import ReadOptions, WriteOptions, machine, open_image, reading, writing
 from clvision.io.formats import raw
 from clvision.io.storage.source import CHANGED
 from clvision.io.tables import Table
-from clvision.run import signature, state
+from clvision.run import forecast, signature, state
 from clvision.run.claims import Original
 from clvision.run.fingerprint import Fingerprint
 from clvision.run.job import Job, Outcome, Task
@@ -35,8 +35,7 @@ from clvision.run.operands import OperandFiles
 from clvision.run.outputs import Outputs
 
 if TYPE_CHECKING:
-    from clvision.device.context import Context
-    from clvision.run.engine import Engine, Picture
+    from clvision.run.engine import BaseEngine, Picture
     from clvision.run.walk import State
 
 OnTable = Callable[[str, Table], None]
@@ -59,10 +58,13 @@ class Processor:
             self.journal.close()
 
     def outcome(
-        self, task: Task, context: Context | None = None, on_table: OnTable | None = None
+        self, task: Task, engine: BaseEngine | None = None, on_table: OnTable | None = None
     ) -> Outcome:
-        """Raises only what would fail every task. Without `on_table`, it holds the rows."""
-        attempt = Attempt(self, task, context, on_table)
+        """Raises only what would fail every task. Without `on_table`, it holds the rows.
+
+        Without `engine`, it opens a device when it has seen what there is to do.
+        """
+        attempt = Attempt(self, task, engine, on_table)
         try:
             return attempt.run()
         except (NoDeviceError, UsageError, ClosedPipeError):
@@ -83,13 +85,13 @@ class Processor:
 class Attempt:
     """One task in hand. It is the chain's `Environment`."""
 
-    engine: Engine
+    engine: BaseEngine
 
     def __init__(
-        self, processor: Processor, task: Task, context: Context | None, on_table: OnTable | None
+        self, processor: Processor, task: Task, engine: BaseEngine | None, on_table: OnTable | None
     ) -> None:
         self.processor, self.job, self.observer = processor, processor.job, processor.observer
-        self.task, self.context, self.chain = task, context, processor.job.chain
+        self.task, self._given_engine, self.chain = task, engine, processor.job.chain
         self.label = task.label
         """The input that was read last."""
         self.about = About(self.observer, reading.shown(task.label))
@@ -197,16 +199,28 @@ class Attempt:
         self.chain = chain
 
     def _open_device(self, first: Frame) -> None:
-        if self.context is None and first.spec.bytes > 1 << 20:
+        job = self.job
+        if self._given_engine:
+            self.engine = self._given_engine
+            self.engine.begin(self.about, job.budget, job.reading.max_pixels)
+            return
+        prefers_cpu = forecast.for_task(job, self.task, first.spec).prefers_cpu
+        if first.spec.bytes > 1 << 20:
             # Decoding leaves Python free, and loading OpenCL takes about as long.
             threading.Thread(target=_decode_ahead, args=(first,), daemon=True).start()
+            first.decode_on = None
         with self.observer.timing("open the device"):
             from clvision.device.choice import choose
+            from clvision.run.building import Builder
             from clvision.run.engine import engine_for
 
-            context = self.context or choose(self.job.device)
+            builder = Builder(
+                helpers=0 if job.budget else (job.reading.threads or machine.cores()) - 1
+            )
+            self.files.callback(builder.close)
+            context = choose(job.device, prefers_cpu)
             self.engine = engine_for(
-                context, self.about, self.job.budget, self.job.reading.max_pixels
+                context, self.about, job.budget, job.reading.max_pixels, builder
             )
 
     def _picture(self, frame: Frame) -> Picture:

@@ -14,7 +14,7 @@ from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.view import View
 from clvision.plan.phases import Branch, Input, Phase, phases_of
-from clvision.run.engine import Engine, Picture
+from clvision.run.engine import BaseEngine, Picture
 from clvision.run.stages import Destination
 
 
@@ -56,7 +56,7 @@ class Walk:
     def __init__(
         self,
         chain: Chain,
-        engine: Engine,
+        engine: BaseEngine,
         environment: Environment,
         destination: Destination | None = None,
     ) -> None:

@@ -46,7 +46,7 @@ MOGRIFY = {
 def _commands(job: str, extension: str) -> dict[str, str]:
     commands = {
         "clvision": f"{CLVISION} {STEPS[job]} in -o clvision",
-        "opencv": f"{PYTHON} {PEERS}/opencv_batch.py {job} in opencv",
+        "opencv": f"{PYTHON} {PEERS}/opencv_pool.py {job} in opencv",
     }
     if job in VIPS:
         out = "png" if job == "mask" else extension

@@ -200,5 +200,5 @@ def test_the_memory_limit_of_an_outer_control_group_counts(here, line, limits):
 
 def test_a_cpu_is_planned_for_within_the_limit_of_its_control_group(monkeypatch):
     monkeypatch.setattr(machine, "memory", lambda: 400 << 20)
-    limits = limits_for(choice.choose("cpu"), None)
+    limits = limits_for(choice.choose("cpu").info, None)
     assert max(limits.total, limits.tiling_threshold) <= 300 << 20

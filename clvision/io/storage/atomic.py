@@ -15,12 +15,15 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
+from clvision.core.folders import try_lock
 from clvision.io.options import STANDARD_STREAM
 
 _BUFFER = 1 << 18
 _LARGE = 4 << 20
 _lock = threading.Lock()
 _unfinished: set[str] = set()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unfinished.clear)
 
 
 def is_stdout(path: str) -> bool:
@@ -69,19 +72,6 @@ def abandon_all() -> None:
     for name in list(_unfinished):
         with contextlib.suppress(OSError):
             os.unlink(name)
-
-
-def _lock_file(descriptor: int) -> bool:
-    """False if a living process has it."""
-    try:
-        import fcntl
-
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    except (ImportError, OSError):
-        pass  # no locks here
-    return True
 
 
 @contextlib.contextmanager
@@ -147,7 +137,7 @@ class AtomicFile:
             self._clear_stale(name)
             with contextlib.suppress(FileExistsError), _lock:
                 descriptor = os.open(name, flags, 0o666)
-                if _lock_file(descriptor) and os.fstat(descriptor).st_nlink:
+                if try_lock(descriptor) and os.fstat(descriptor).st_nlink:
                     self._temporary = name
                     _unfinished.add(name)
                     return descriptor
@@ -157,7 +147,7 @@ class AtomicFile:
     @staticmethod
     def _clear_stale(name: str) -> None:
         with contextlib.suppress(OSError), open(name, "r+b") as stale:
-            if _lock_file(stale.fileno()) and os.path.samestat(
+            if try_lock(stale.fileno()) and os.path.samestat(
                 os.fstat(stale.fileno()), os.stat(name)
             ):
                 os.unlink(name)
@@ -176,7 +166,7 @@ class AtomicFile:
 
     def _put_in_place(self) -> None:
         if self._temporary is None:
-            _lock_file(self.file.fileno())
+            try_lock(self.file.fileno())
             if not os.path.lexists(self._target) and self._link(self._target):
                 return
             # A link cannot replace a file, so it takes a hidden name for an instant.

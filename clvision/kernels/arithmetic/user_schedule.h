@@ -39,8 +39,8 @@ INLINE OUT user_result(Here here, long index, bool inside)
 }
 
 __kernel void user_kernel(VIEW_ARG(result), VIEW_ARG(image), VIEW_ARG(image2), VIEW_ARG(image3),
-                          VIEW_ARG(image4), Border border, int top, int height, float white,
-                          __global int *strayed_anywhere USER_PARAMETERS)
+                          VIEW_ARG(image4), Border border, int top, int height,
+                          __global int *strayed_anywhere, USER_PARAMETERS)
 {
     const View dst = VIEW(result);
     const int samples = dst.width * CHANNELS;

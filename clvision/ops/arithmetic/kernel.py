@@ -109,10 +109,10 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
         defines = self._defines(dst.spec, [image.spec for image in images], 1 + len(operands))
         kernel = run.kernel(self._source(), "user_kernel", ROWS=4, **defines)
         full_image = src.image
-        place = src.top, full_image.height, float(full_image.white)
+        place, white = (src.top, full_image.height), float(full_image.white)
         border = self.kernel_border(full_image)
         kernel.over_pixels(
-            dst.samples, dst.height, dst, *images, border, *place, strayed, *self.args
+            dst.samples, dst.height, dst, *images, border, *place, strayed, white, *self.args
         )
         if run.read(strayed)[0]:
             raise UsageError(
@@ -146,6 +146,6 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
         names = [f"arg{n}" for n in range(len(self.args))]
         return defines | {
             "TRUNCATE": self.truncates,
-            "USER_PARAMETERS": "".join(f", float {name}" for name in names),
+            "USER_PARAMETERS": ", ".join(["float white", *(f"float {name}" for name in names)]),
             "USER_ARGUMENTS": ", ".join(names) or "0",
         }

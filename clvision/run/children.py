@@ -1,0 +1,143 @@
+"""The processes that a batch starts. None outlives its parent, however that ends."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+
+from clvision.io.storage import atomic
+
+Serve = Callable[[Connection, int], None]
+"""What a child does, given its connection and the descriptor of a file that it shares."""
+
+_lock = threading.Lock()
+_living: set[Child] = set()
+
+
+def python_running(module: str, function: str, *words: object) -> list[str]:
+    """The command for a new process of this very installation. Ctrl-C is its parent's business."""
+    home = str(Path(__file__).resolve().parents[2])
+    program = (
+        "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+        f"sys.path.insert(0, {home!r}); import {module} as module; module.{function}(*{words!r})"
+    )
+    return [sys.executable, "-P", "-c", program]
+
+
+def end_with(lifeline: int) -> None:
+    """End this process when the pipe does, as it must when the parent dies, even by kill -9."""
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        atomic.abandon_all()
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Child:
+    """A forked one inherits all that is loaded; but only a process new to OpenCL may fork."""
+
+    def __init__(self, serve: Serve, forks: bool) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        with _lock:
+            self.connection, theirs = Pipe()
+            watched, self._lifeline = os.pipe()
+            self.shared_file = _unnamed_file()
+            _living.add(self)
+            files = theirs.fileno(), self.shared_file, watched
+            try:
+                self.pid = self._fork(serve, files) if forks else self._spawn(serve, files)
+            except OSError:
+                self._close_files()
+                _living.discard(self)
+                raise
+            finally:
+                theirs.close()
+                os.close(watched)
+
+    def _fork(self, serve: Serve, files: tuple[int, int, int]) -> int:
+        # The only other thread is the main one, which just waits for Ctrl-C.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            pid = os.fork()
+        if pid == 0:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            own = files[0], os.dup(files[1]), files[2]
+            for child in _living:
+                child._close_files()
+            _live(serve, *own)
+        return pid
+
+    def _spawn(self, serve: Serve, files: tuple[int, int, int]) -> int:
+        command = python_running(__name__, "live_anew", serve.__module__, serve.__name__, *files)
+        quiet = subprocess.DEVNULL
+        self._process = subprocess.Popen(command, stdin=quiet, stdout=quiet, pass_fds=files)
+        return self._process.pid
+
+    def _close_files(self) -> None:
+        self.connection.close()
+        os.close(self._lifeline)
+        os.close(self.shared_file)
+
+    def dismiss(self) -> None:
+        with _lock:
+            if self in _living:
+                _living.remove(self)
+                self._close_files()
+
+    def wait(self) -> str:
+        """Once it is dismissed. Says how it ended."""
+        status = 0
+        with contextlib.suppress(ChildProcessError):  # the caller has the system reap its children
+            process = self._process
+            status = (
+                process.wait() if process else os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+            )
+        return signal.strsignal(-status) or "" if status < 0 else f"status {status}"
+
+
+def end_all() -> None:
+    """Let no child commit anything more, and none be started: this process is ending."""
+    _lock.acquire(timeout=1)
+    for child in _living:
+        os.close(child._lifeline)
+    deadline = time.monotonic() + 1
+    for child in _living:
+        with contextlib.suppress(OSError):
+            while not os.waitpid(child.pid, os.WNOHANG)[0] and time.monotonic() < deadline:
+                time.sleep(0.002)
+
+
+def _unnamed_file() -> int:
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("clvision")
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
+
+
+def live_anew(module: str, function: str, *files: int) -> None:
+    _live(getattr(importlib.import_module(module), function), *files)
+
+
+def _live(serve: Serve, connection: int, shared_file: int, lifeline: int) -> None:
+    try:
+        end_with(lifeline)
+        with contextlib.suppress(EOFError, ConnectionError):  # the parent has finished
+            serve(Connection(connection), shared_file)
+        os._exit(0)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
