@@ -221,6 +221,16 @@ def whiteboard() -> Image.Image:
     return Image.fromarray((light[..., None] * (255, 238, 200) * seen).round().astype("uint8"))
 
 
+def logo() -> Image.Image:
+    """A badge with white letters, on a transparent ground."""
+    s = SMOOTHING
+    badge = Image.new("RGBA", (240 * s, 120 * s), (200, 40, 60, 0))
+    draw = ImageDraw.Draw(badge)
+    draw.ellipse((8 * s, 8 * s, 232 * s, 112 * s), (200, 40, 60, 255))
+    draw.text((120 * s, 60 * s), "LOGO", "white", ImageFont.load_default(56 * s), "mm")
+    return badge.reduce(s)
+
+
 def save_film(frames: list[Image.Image], name: str) -> None:
     """With one palette for all the frames, so that what stands still does not flicker."""
     palette = frames[-1].quantize(128, dither=Image.Dither.NONE)
@@ -244,6 +254,7 @@ def save_cookbook_inputs() -> None:
     table().save(FOLDER / "table.png", optimize=True)
     classes(np.random.default_rng(7)).save(FOLDER / "classes.png", optimize=True)
     with_cars(street, CARS).save(FOLDER / "cars.png", optimize=True)
+    logo().save(FOLDER / "logo.png", optimize=True)
     whiteboard().save(FOLDER / "whiteboard.jpg", quality=90)
     stack = darks(np.random.default_rng(7))
     calibration = {"darks": stack, "dark": stack.mean(0, "float32"), "flat": flat()}

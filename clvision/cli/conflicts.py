@@ -22,7 +22,8 @@ def check_options(
     into_folder = "unless a batch writes images into a folder"
     needs = (
         (("resume",), folder is not None, "without -o DIR"),
-        (("suffix",), is_batch and writes, into_folder),
+        (("suffix", "name"), is_batch and writes, into_folder),
+        (("suffix",), options.name is None, "with --name"),
         (("in_place",), (is_batch or options.sequence) and writes, into_folder),
         (("shard", "scheduler"), is_batch, "without a batch of files"),
         (("json", "table"), chain.measures is not None, "when the last step gives no table"),
@@ -31,8 +32,9 @@ def check_options(
             writes,
             "when no image is written",
         ),
-        (("max_bytes", "progressive"), writes, "when no image is written"),
-        (("keep",), options.strip, "without --strip"),
+        (("max_bytes", "progressive", "preset"), writes, "when no image is written"),
+        (("preset",), not (options.format or "").startswith("raw"), "with --format raw"),
+        (("keep",), options.strip or options.preset, "without --strip"),
         (("no_orient", "indexed"), options.raw is None, "with --raw"),
         (("no_clobber",), not (options.resume or options.in_place), "with --resume or --in-place"),
     )
@@ -41,12 +43,32 @@ def check_options(
             value = getattr(options, name)
             if not has_use and value is not None and value is not False:
                 raise UsageError(f"--{name.replace('_', '-')} has no use {reason}")
+    _check_naming(options, is_batch)
     for name in ("table", "report"):
         path = getattr(options, name)
         if path is not None and formats.is_image_name(path):
             raise UsageError(
                 f"--{name} {path}: that is an image's name; --{name} takes the file to write"
             )
+
+
+def _check_naming(options: SimpleNamespace, is_batch: bool) -> None:
+    extensions = options.format.split(",") if options.format else []
+    if len(extensions) > 1 and not is_batch:
+        raise UsageError("several formats make several files, and need -o DIR")
+    if (template := options.name) is None:
+        return
+    if template.extension and {*map(formats.named, extensions)} - {
+        formats.named(template.extension)
+    }:
+        raise UsageError(
+            f"--format {options.format} does not agree with --name {template.text}; "
+            "end it in .{ext}"
+        )
+    if "frame" in template.fields and not options.split:
+        raise UsageError("{frame} in --name has no use without --split")
+    if options.split and not template.has_numbers:
+        raise UsageError("with --split, --name needs {frame}, or all frames would have one name")
 
 
 def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> None:

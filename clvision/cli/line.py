@@ -17,7 +17,7 @@ from clvision.io.storage import atomic
 from clvision.io.storage.identity import Identities
 from clvision.run import listing, state
 from clvision.run.job import Job, Task
-from clvision.run.naming import Naming, tasks_for
+from clvision.run.naming import Naming, tasks_for, with_distinct_saves
 from clvision.syntax.commands import RUN
 from clvision.syntax.grammar import Splitter, links_of, parsed
 from clvision.syntax.recipe import links_of_file
@@ -78,7 +78,9 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     job = job._replace(
         state_folder=folder and os.path.join(folder, state.FOLDER), resume=options.resume
     )
-    naming = Naming(folder, options.suffix or "", options.in_place)
+    if options.name or _several(options):
+        job = job._replace(chain=Chain(with_distinct_saves(links, folder)))
+    naming = Naming(folder, options.suffix or "", options.in_place, options.name, _several(options))
     found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder) if inputs else []
     found += listed
     found += list(listing.without_input(inputs, found, job))
@@ -89,10 +91,15 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     return Line(job, tasks[index::count], True, options, notices)
 
 
+def _several(options: SimpleNamespace) -> tuple[str, ...]:
+    """The formats, if there is more than one."""
+    return tuple(options.format.split(",")) if "," in (options.format or "") else ()
+
+
 def _write_options(options: SimpleNamespace) -> WriteOptions:
     qualities = dict(options.quality or {})
     return WriteOptions(
-        options.format,
+        None if _several(options) else options.format,
         qualities.pop("", None),
         options.compression,
         options.strip,
@@ -101,6 +108,7 @@ def _write_options(options: SimpleNamespace) -> WriteOptions:
         keep=options.keep or (),
         progressive=options.progressive,
         max_bytes=options.max_bytes,
+        preset=options.preset,
     )
 
 

@@ -38,6 +38,9 @@ def check_brackets(words: Splitter) -> None:
 
 def option_for(step: type[Op], value: str) -> str | None:
     """The option that a bare value is most likely for."""
+    if step.name == "resize" and re.fullmatch(r"[\d.]+%?", value):
+        # --size would take these too, and would make a square of one number.
+        return "--fit" if value.isdigit() and int(value) > 8 else "--scale"
     fitting = []
     for param in own_first(step):
         if not isinstance(param, Flag) and not param.names_file(value) and not param.positional:

@@ -113,6 +113,8 @@ class Report(_Destination):
     def add(self, outcome: Outcome) -> None:
         record: dict[str, Any] = {"input": outcome.label, "output": outcome.output}
         record |= {"status": outcome.status, "error": outcome.error}
+        if outcome.files:
+            record |= {"output": outcome.output and outcome.files[0], "outputs": outcome.files}
         with self._writing():
             self._file.write(json.dumps(record).encode() + b"\n")
             self._file.flush()

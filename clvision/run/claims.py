@@ -89,7 +89,7 @@ class Original:
         job, task = self._job, self._task
         if (claim := self._read_claim()) is None:
             return self._from_journal()
-        outcome = state.recalled(task, claim)
+        outcome = state.recalled(task, claim, job)
         if job.run in claim["runs"]:  # a worker of this run was lost after it had done the file
             return outcome._replace(status="ok", claimed=True)
         if task.finished_runs.isdisjoint(claim["runs"]):
@@ -123,7 +123,7 @@ class Original:
         if not (entry and self._recorded and self.fingerprint.content == tuple(self._recorded[:2])):
             return None
         operands = [known and tuple(known[:2]) for known in entry["inputs"][1:]]
-        return state.recalled(self._task, entry) if operands == self._operands else None
+        return state.recalled(self._task, entry, self._job) if operands == self._operands else None
 
     def _claim_path(self, content: Fingerprint) -> str:
         return os.path.join(self._folder, signature.digest(*self._subject, content.content))

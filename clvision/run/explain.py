@@ -43,7 +43,7 @@ def explain(job: Job, task: Task) -> Iterator[str]:
     if result is None and explanation.is_cut_short:
         yield "     the rest is planned when that step has seen the pixels"
     elif result and task.output:
-        yield f"     write {result.mark} to {task.output}"
+        yield f"     write {result.mark} to {task.shown(task.output)}"
     yield from explanation.summary()
 
 
@@ -134,7 +134,8 @@ class Explanation:
         self._count_memory(plan, known)
         for output, image in outputs:
             if output.port == "save":
-                yield f"     save {image.mark} to {self.task.saves[output.label]}"
+                path = self.task.shown(self.task.saves[output.label])
+                yield f"     save {image.mark} to {path}"
             elif output.port == "name":
                 names[output.label] = image
         return next((image for output, image in outputs if output.port == "result"), None)

@@ -41,8 +41,33 @@ class Job(NamedTuple):
         return [self.locate(file.source) for file in operands if isinstance(file, Outside)]
 
     def first_files(self, task: Task) -> list[str]:
-        """Where each of the task's outputs begins."""
+        """Where each of the task's outputs begins, but for those that are named by their size."""
+        if task.files:
+            return list(map(self.locate, task.known_names() or ()))
         return [self.locate(split_name(p, 0) if self.split else p) for p in task.targets()]
+
+    def is_left_alone(self, task: Task) -> bool:
+        """By `--no-clobber`. Of several formats or sizes, those that are missing are made."""
+        there = [os.path.isfile(path) for path in self.first_files(task)]
+        return sum(there) == len(task.targets()) if task.files else any(there)
+
+
+class Target(NamedTuple):
+    """A file that is named by `--name`, or that is one of several formats."""
+
+    path: str
+    """With {width}, {height} or {frame} where a number is not known yet."""
+    pattern: str | None = None
+    """If there are any such: the path as `str.format` takes it."""
+    has_size: bool = False
+    has_frame: bool = False
+
+    def name(self, width: int = 0, height: int = 0, frame: int = 0) -> str:
+        return (
+            self.pattern.format(width=width, height=height, frame=frame)
+            if self.pattern
+            else self.path
+        )
 
 
 class Task(NamedTuple):
@@ -63,9 +88,23 @@ class Task(NamedTuple):
     """Those that had ended, in that output's folder, when this one began."""
     problem: Error | None = None
     """Why it cannot be done, if the listing already knows."""
+    files: Mapping[str, tuple[Target, ...]] | None = None
+    """With `--name` or several formats: what `output` and each of `saves` stands for."""
 
     def targets(self) -> list[str]:
+        if self.files:
+            return [target.path for targets in self.files.values() for target in targets]
         return [path for path in (self.output, *self.saves.values()) if path]
+
+    def shown(self, path: str) -> str:
+        """The files that `output`, or one of `saves`, stands for."""
+        return ", ".join(target.path for target in self.files[path]) if self.files else path
+
+    def known_names(self) -> tuple[str, ...] | None:
+        """Of its `files`, the first frame's, unless they wait for its size."""
+        if not self.files:
+            return None
+        return tuple(t.name() for targets in self.files.values() for t in targets if not t.has_size)
 
 
 class Outcome(NamedTuple):
@@ -80,6 +119,8 @@ class Outcome(NamedTuple):
     """From another machine; those from this one are told at once."""
     claimed: bool = False
     """Whether this run now has a claim on the file."""
+    files: tuple[str, ...] | None = None
+    """For a task with `files`: their final names, the result's first."""
 
 
 def split_name(path: str, number: int) -> str:

@@ -5,28 +5,36 @@ from __future__ import annotations
 import contextlib
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
-from clvision.core.errors import Error
+from clvision.core.errors import Error, FileError
 from clvision.core.frame import Frame
 from clvision.io import Output, WriteOptions, open_image
 from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage import atomic
 from clvision.run import fingerprint
-from clvision.run.job import Job, split_name
+from clvision.run.job import Job, Target, Task, split_name
 
 
 class Outputs:
     """`commit` puts them in place; with `--split`, each goes as soon as it is complete."""
 
-    def __init__(self, job: Job, inputs: Sequence[str]) -> None:
-        self.job, self.inputs = job, inputs
+    def __init__(self, job: Job, task: Task, inputs: Sequence[str]) -> None:
+        self.job, self.task, self.inputs = job, task, inputs
         self.fingerprints: dict[str, fingerprint.Fingerprint | None] = {}
         """Of a batch's finished files."""
-        self._open: dict[str, Output] = {}
+        self.has_left_any = False
+        """Whether `--no-clobber` has kept one of the task's `files` from being written."""
+        self._open: dict[Hashable, Output] = {}
+        self._names: dict[str, list[str]] = {}
         self._frames: Counter[str] = Counter()
 
     def add(self, path: str, frame: Frame, options: WriteOptions) -> None:
+        if self.task.files:
+            self._frames[path] += 1
+            for target in self.task.files[path]:
+                self._add_to(target, path, frame, options)
+            return
         path = self.job.locate(path)
         if self.job.split:
             self._frames[path] += 1
@@ -36,9 +44,56 @@ class Outputs:
             self._open[path] = self._output(path, options)
         self._open[path].add(frame)
 
+    def _add_to(self, target: Target, path: str, frame: Frame, options: WriteOptions) -> None:
+        number, is_split = self._frames[path] - 1, self.job.split
+        key = path, target, number if is_split else 0
+        if is_split or number == 0:
+            name = target.name(frame.spec.width, frame.spec.height, number)
+            self._names.setdefault(path, []).append(name)
+            self._begin(key, self.job.locate(name), options)
+        if key in self._open:
+            self._open[key].add(frame)
+            if is_split:
+                self._finish_open(key)
+        # Without its number in its name, a frame waits, since the next may turn out to clash.
+        if target.has_frame and key in self._open:
+            self._open.pop(key).commit()
+
+    def _begin(self, key: Hashable, path: str, options: WriteOptions) -> None:
+        if self.job.no_clobber and path not in self.fingerprints and os.path.isfile(path):
+            self.has_left_any = True
+            return
+        self._open[key] = output = self._output(path, options)
+        if output.is_durable and not self.task.replaces_input:
+            raise FileError(f"{path} would replace the input; change --name or -o")
+
+    def names(self) -> tuple[str, ...] | None:
+        """Those of the task's `files`, the result's first."""
+        if not self.task.files:
+            return None
+        every = (name for path in self.task.files for name in self._names.get(path, ()))
+        return tuple(dict.fromkeys(every))
+
     def finish(self) -> None:
-        for output in self._open.values():
-            self._finish(output)
+        if not self.job.split:
+            for key in list(self._open):
+                self._finish_open(key)
+
+    def _finish_open(self, key: Hashable) -> None:
+        """Two sizes may give one name, as for a picture too small to shrink. One file serves."""
+        output = self._open[key]
+        earlier = self.fingerprints.get(output.path)
+        self._finish(output)
+        if earlier and (now := self.fingerprints[output.path]):
+            if now.content != earlier.content:
+                way_out = (
+                    "put {frame} in --name" if self.job.split else "give `save` another folder"
+                )
+                raise FileError(
+                    f"two different images would be written to {output.path}; {way_out}"
+                )
+            self.fingerprints[output.path] = earlier
+            self._open.pop(key).discard()
 
     def commit(self) -> None:
         # What replaces an input goes last: after that, the others could not be made again.

@@ -102,7 +102,7 @@ class Attempt:
         self.partners: dict[str, str] = {}
         self.files = contextlib.ExitStack()
         """The open inputs."""
-        self.outputs = Outputs(self.job, self.inputs)
+        self.outputs = Outputs(self.job, task, self.inputs)
         self._pictures: dict[str, Sequence[Picture]] = {}
 
     def run(self) -> Outcome:
@@ -114,9 +114,9 @@ class Attempt:
             return self._run_in_place()
         sources = [*self.inputs, *self.partners.values()]
         if task.previous and state.is_up_to_date(task, self.job, sources):
-            return state.recalled(task, task.previous)
-        if self.job.no_clobber and any(map(os.path.isfile, self.job.first_files(task))):
-            return Outcome(task.label, task.output, "skipped")
+            return state.recalled(task, task.previous, self.job)
+        if self.job.no_clobber and self.job.is_left_alone(task):
+            return Outcome(task.label, task.output, "skipped", files=task.known_names())
         known = [operands.fingerprint(path) for path in sources] if self.processor.journal else []
         with contextlib.closing(self.outputs), self.files:
             return self._commit(self._write_outputs(), known)
@@ -158,12 +158,15 @@ class Attempt:
                 self.engine.finish()
         with self.observer.timing("encode"):
             self.outputs.finish()
-        task = self.task
-        return Outcome(task.label, task.output, "ok", None, tuple(self.tables), self.differs)
+        task, outputs, tables = self.task, self.outputs, tuple(self.tables)
+        status = "skipped" if outputs.has_left_any and not outputs.fingerprints else "ok"
+        return Outcome(
+            task.label, task.output, status, None, tables, self.differs, files=outputs.names()
+        )
 
     def _commit(self, outcome: Outcome, sources: Sequence[Fingerprint | None]) -> Outcome:
-        if self.processor.journal:
-            self.processor.journal.record(outcome, sources, self.outputs.fingerprints)
+        if self.processor.journal and not self.outputs.has_left_any:
+            self.processor.journal.record(self.task, outcome, sources, self.outputs.fingerprints)
         self.files.close()  # Windows does not replace a file that is open
         self.outputs.commit()
         return outcome
@@ -251,8 +254,8 @@ class Attempt:
         self._write(path, image, writing.for_side_file(path, self.processor.writing))
 
     def _write(self, path: str, image: Picture, options: WriteOptions) -> None:
-        encoder = raw.encoder(options)
-        frame = self.engine.frame(self.engine.apply(encoder, image) if encoder else image)
+        step = writing.last_step(image.spec, options)
+        frame = self.engine.frame(self.engine.apply(step, image) if step else image)
         with self.observer.timing("encode"):
             self.outputs.add(path, frame, options)
 

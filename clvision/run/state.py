@@ -87,9 +87,20 @@ def findings(outcome: Outcome) -> dict[str, Any]:
     return {"tables": tables, "differs": outcome.differs} if tables else {}
 
 
-def recalled(task: Task, entry: Entry) -> Outcome:
+def recalled(task: Task, entry: Entry, job: Job) -> Outcome:
     tables = tuple(Table.of(*table) for table in entry.get("tables", ()))
-    return Outcome(task.label, task.output, "skipped", None, tables, bool(entry.get("differs")))
+    files, folder = task.known_names(), os.path.dirname(job.state_folder or "")
+    if task.files and "files" in entry:
+        named = (os.path.join(folder, name) for name in entry["files"])
+        files = tuple(os.path.normpath(path) if os.pardir in path else path for path in named)
+    differs = bool(entry.get("differs"))
+    return Outcome(task.label, task.output, "skipped", None, tables, differs, files=files)
+
+
+def _patterns(task: Task, job: Job) -> list[str]:
+    """What its `files` are to be called, whatever their sizes and however many frames."""
+    named = (target for targets in (task.files or {}).values() for target in targets)
+    return [key(job.locate(target.name(1, 2, 3)), job) for target in named]
 
 
 def is_up_to_date(task: Task, job: Job, sources: Sequence[str]) -> bool:
@@ -97,11 +108,15 @@ def is_up_to_date(task: Task, job: Job, sources: Sequence[str]) -> bool:
     if not (entry := task.previous) or len(entry["inputs"]) != len(sources):
         return False
     folder = os.path.dirname(job.locate(job.state_folder or ""))
-    # Outputs stand in the order of the steps that wrote them, which tells the saves apart.
-    firsts = [key(path, job) for path in job.first_files(task)]
-    firsts = [*firsts[1:], firsts[0]]
+    if task.files:
+        has_same_names = entry.get("patterns") == _patterns(task, job)
+    else:
+        # Outputs stand in the order of the steps that wrote them, which tells the saves apart.
+        firsts = [key(path, job) for path in job.first_files(task)]
+        firsts = [*firsts[1:], firsts[0]]
+        has_same_names = [name for name in entry["outputs"] if name in firsts] == firsts
     return (
-        [name for name in entry["outputs"] if name in firsts] == firsts
+        has_same_names
         and all(matches(os.path.join(folder, n), known) for n, known in entry["outputs"].items())
         and all(map(matches, sources, entry["inputs"]))
     )
@@ -119,6 +134,7 @@ class Journal:
 
     def record(
         self,
+        task: Task,
         outcome: Outcome,
         inputs: Sequence[Fingerprint | None],
         outputs: Mapping[str, Fingerprint | None],
@@ -131,6 +147,9 @@ class Journal:
             "inputs": inputs,
             "outputs": {key(path, job): known for path, known in outputs.items()},
         }
+        if outcome.files:
+            entry["patterns"] = _patterns(task, job)
+            entry["files"] = [key(job.locate(path), job) for path in outcome.files]
         line = json.dumps(entry | findings(outcome), separators=(",", ":")).encode() + b"\n"
         with self._lock, blaming(self.folder):
             if self._file is None:

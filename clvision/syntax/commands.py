@@ -132,8 +132,25 @@ def _raw(text: str) -> Any:
 def _format(text: str) -> str:
     from clvision.io import formats
 
-    formats.named(text)
-    return text.lower().removeprefix(".")
+    extensions = [part.strip().lower().removeprefix(".") for part in text.split(",")]
+    chosen = list(map(formats.named, extensions))
+    if len(set(chosen)) < len(chosen):
+        raise ValueError(f"{text!r} names a format twice")
+    if len(chosen) > 1 and formats.RAW in chosen:
+        raise ValueError("raw cannot be one of several")
+    return ",".join(extensions)
+
+
+def _name(text: str) -> Any:
+    from clvision.run.template import Template
+
+    return Template(text)
+
+
+def _preset(text: str) -> str:
+    if text != "web":
+        raise ValueError(f"{text!r} is not a preset; there is web")
+    return text
 
 
 def _quality(text: str) -> dict[str, int]:
@@ -196,7 +213,19 @@ RUN = click.Command(
     add_help_option=False,
     params=[
         valued("-o", "DIR", "Write a batch into this folder.", name="output"),
-        valued("--format", "EXT", "The output format, or raw[:LAYOUT].", _format, _EXTENSIONS),
+        valued(
+            "--format",
+            "EXT",
+            "The output format; several, as in jpg,webp; or raw[:LAYOUT].",
+            _format,
+            _EXTENSIONS,
+        ),
+        valued(
+            "--name",
+            "TEMPLATE",
+            "Name a batch's outputs from {stem}, {ext}, {dir}, {width}, {height} and {frame}.",
+            _name,
+        ),
         valued("--suffix", "TEXT", "Put before each output's extension.", _suffix),
         valued(
             "--files-from", "FILE", "Take the inputs from this list, or from - ; by line or NUL."
@@ -218,6 +247,13 @@ RUN = click.Command(
         ),
         valued(
             "--max-bytes", "SIZE", "Lower the quality until a file fits, as in 60K.", _file_size
+        ),
+        valued(
+            "--preset",
+            "web",
+            "For publishing: sRGB, lossy and small, with no metadata but the copyright.",
+            _preset,
+            ("web",),
         ),
         flag("--progressive", "Write progressive JPEG."),
         valued("--compression", "0-9", "Effort for PNG and TIFF.", _within(0, 9)),

@@ -150,3 +150,19 @@ def test_no_code_is_sent_to_a_worker(cluster, cli, rng, monkeypatch):
     cluster.worker()
     monkeypatch.setattr(cloudpickle.Pickler, "_dynamic_function_reduce", refusing)
     assert "1 done" in cli(f"dilate in -o out --scheduler {cluster.address}").err
+
+
+def test_named_outputs_are_those_of_a_local_run_and_resume(cluster, cli, rng):
+    for number in range(40):
+        save(f"in/{number}.png", noise(rng, 9, 12 + number % 3))
+    cluster.worker()
+    line = "copy in --format png,jpg --name {stem}-{width}.{ext} --resume --report r.jsonl"
+    process(f"{line} -o near")  # enough files for a pool of processes
+    report = Path("r.jsonl").read_text()
+    for summary, status in (("40 done", "ok"), ("40 skipped", "skipped")):
+        assert summary in cli(f"{line} -o far --scheduler {cluster.address}").err
+        expected = report.replace("near/", "far/").replace('"ok"', f'"{status}"')
+        assert Path("r.jsonl").read_text() == expected
+    assert len(files_under("far")) == 80
+    for name in files_under("far"):
+        assert Path("far", name).read_bytes() == Path("near", name).read_bytes()

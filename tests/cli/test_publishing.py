@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageOps
-from skimage import data
+from PIL import ExifTags, Image, ImageCms, ImageOps
+from skimage import data, metrics
 
 import clvision
+from tests.support import profiles
 from tests.support.command import files_under, process
 from tests.support.images import assert_same, noise
 
@@ -195,3 +196,31 @@ def test_what_is_refused(cli, picture, options, message):
 def test_what_python_refuses(here, picture, options):
     with pytest.raises(clvision.UsageError):
         clvision.write("o.jpg", np.asarray(picture), **options)
+
+
+def test_the_web_preset_gives_srgb_with_only_the_copyright(cli, picture):
+    wide = profiles.rgb("ProPhoto", profiles.PROPHOTO_INKS, [1.8] * 3)
+    photo(picture, icc_profile=wide, quality=100, subsampling=0, orientation=6)
+    assert not cli("a.jpg o.jpg --preset web").err
+    source, target = ImageCms.ImageCmsProfile(io.BytesIO(wide)), ImageCms.createProfile("sRGB")
+    seen = np.asarray(ImageCms.profileToProfile(Image.fromarray(pixels("a.jpg")), source, target))
+    shift = np.abs(pixels("o.jpg").mean((0, 1)) - seen.mean((0, 1))).max()
+    assert shift < 1 < 4 < np.abs(pixels("a.jpg").mean((0, 1)) - seen.mean((0, 1))).max()
+    result = Image.open("o.jpg")
+    assert dict(result.getexif()) == {Tag.Copyright: "the owner"}
+    assert "icc_profile" not in result.info and b"secret" not in Path("o.jpg").read_bytes()
+
+    clvision.write("p.jpg", clvision.read("a.jpg"), preset="web")
+    assert Path("p.jpg").read_bytes() == Path("o.jpg").read_bytes()
+
+
+def test_the_web_presets_jpeg_is_smaller_than_libjpegs_own_at_the_same_ssim(cli, picture):
+    def likeness(file):
+        return metrics.structural_similarity(np.asarray(picture), pixels(file), channel_axis=2)
+
+    picture.save("a.png")
+    cli("a.png o.jpg --preset web")
+    files = (coded(picture, "JPEG", quality=quality, progressive=True) for quality in range(70, 96))
+    ours = likeness("o.jpg")
+    last_worse = [file for file in files if likeness(io.BytesIO(file)) < ours][-1]
+    assert os.path.getsize("o.jpg") < len(last_worse)

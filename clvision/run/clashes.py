@@ -1,0 +1,113 @@
+"""Finds, before anything is written, the outputs of a batch that would land on another file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+
+from clvision.core.errors import UsageError
+from clvision.io.storage.identity import Identities
+from clvision.run import state
+from clvision.run.fingerprint import matches
+from clvision.run.job import Job, Task
+from clvision.run.listing import walk
+from clvision.run.template import NumberedNames, Template
+
+
+class Clashes:
+    def __init__(self, job: Job, tasks: Sequence[Task], template: Template | None) -> None:
+        self.job, self.identities, self.template = job, Identities(), template
+        self._numbered = None
+        self._of_target = self.identities.of
+        """The identity of one of a task's targets."""
+        if template and template.has_numbers:
+            paths = (self.identities.of(path) for task in tasks for path in task.targets())
+            self._numbered = numbered = NumberedNames(paths)
+            self._of_target = lambda path: numbered.key(self.identities.of(path))
+
+    def _as_target(self, path: str) -> str | None:
+        """The identity of the output that would be written to `path`, if any could be."""
+        if self._numbered or not self.job.split:
+            return self._of_target(path)
+        # With --split, a name stands for all its numbered files.
+        real = os.path.realpath(path) if os.path.islink(path) else path
+        unnumbered, count = re.subn(r"-[0-9]{4,}(\.[^.]*)$", r"\1", real)
+        return self.identities.of(unnumbered) if count else None
+
+    def without_earlier_outputs(self, tasks: list[Task]) -> list[Task]:
+        """Less what an earlier run wrote beside the inputs, of the very input that would now."""
+        job, identity = self.job, self.identities.of
+        makers = {
+            self._of_target(target): task.label
+            for task in tasks
+            for target in task.targets()
+            if self._of_target(target) != self._as_target(task.label)
+        }
+        targeted = ((task.label, self._as_target(task.label)) for task in tasks)
+        suspects = {identity(path): makers[target] for path, target in targeted if target in makers}
+        if not suspects or not job.state_folder:
+            return tasks
+        folder, earlier = os.path.dirname(job.state_folder), set()
+        for entry in state.entries(job):
+            for name, known in entry["outputs"].items():
+                path = os.path.join(folder, name)
+                if (maker := suspects.get(identity(path))) and matches(path, known):
+                    is_named = entry.get("input") == state.key(maker, job)
+                    if is_named or matches(maker, entry["inputs"][0]):
+                        earlier.add(identity(path))
+        return [task for task in tasks if identity(task.label) not in earlier]
+
+    def checked(self, tasks: Sequence[Task], in_place: bool) -> list[Task]:
+        """The tasks, each knowing whether it replaces its input."""
+        inputs = {self._as_target(task.label): task.label for task in tasks}
+        read = self.job.operand_paths()
+        read += [item.path for path in read if os.path.isdir(path) for item in walk(path)]
+        protected = {self._as_target(path): path for path in read}
+        owners: dict[str, str] = {}
+        checked = []
+        for task in tasks:
+            for target in task.targets():
+                key = self._of_target(target)
+                if key in owners:
+                    self._check_shared(target, owners[key], task.label)
+                owners[key] = task.label
+                if key in protected:
+                    raise UsageError(
+                        f"{target} would replace {protected[key]}, which the steps read"
+                    )
+                if key not in inputs:
+                    continue
+                if self._numbered:
+                    raise UsageError(
+                        f"{target} could replace the input {inputs[key]}; change --name or -o"
+                    )
+                if not in_place:
+                    raise UsageError(
+                        f"{target} would replace an input; add --in-place or --suffix, or change -o"
+                    )
+                if self.identities.of(inputs[key]) != self.identities.of(task.label):
+                    raise UsageError(
+                        f"the output of {task.label} would replace another input, {inputs[key]}"
+                    )
+                task = task._replace(replaces_input=target)
+            checked.append(task)
+        return checked
+
+    def _check_shared(self, target: str, first: str, second: str) -> None:
+        if first == second:
+            if self.template and self.template.has_size:
+                return  # the sizes will tell, and `Outputs` looks again then
+            raise UsageError(
+                f"two images of {first} would both be written to {target}; "
+                "give each `save` its own folder, or put {width} in --name"
+            )
+        way_out = "run them apart with different --suffix"
+        if self.template and "stem" not in self.template.fields:
+            way_out = "put {stem} in --name"
+        elif self.template:
+            way_out = "tell them apart in --name"
+        raise UsageError(
+            f"{first} and {second} {'could' if self._numbered else 'would'} both be written to "
+            f"{target}; rename one, or {way_out}"
+        )
