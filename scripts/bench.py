@@ -23,6 +23,7 @@ SUITES = (
     "batch",
     "folders",
     "jobs",
+    "everyday",
     "large",
     "cluster",
     "first_runs",
