@@ -36,7 +36,7 @@ Between steps, `as NAME` names the image, `from X` goes back to a name or a file
 writes it. `-` is standard input or output. `clvision help STEP` explains a step. Type a line
 of ImageMagick's or vips's to see it in clvision's words.
 """
-_FIRST_FAMILIES = ("geometry", "tone", "filters")
+_FIRST_FAMILIES = ("geometry", "layout", "tone", "filters")
 _STATUSES = ((errors.UsageError, status.USAGE), (errors.NoDeviceError, status.NO_DEVICE))
 
 
