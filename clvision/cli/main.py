@@ -156,6 +156,7 @@ class Invocation:
         if words.wants_help:
             steps = [piece.name for piece in words.pieces if piece.command]
             return _click_main([*steps[-1:], "--help"])
+        words.imply_copy_of_list()
         words.check_complete()
         from clvision.cli.line import run_options
         from clvision.cli.pipeline import run_line

@@ -160,6 +160,12 @@ class Splitter:
             advice = suggestion(word, names, "`clvision --help` lists them")
             raise UsageError(f"there is no step {word!r}; {advice}")
 
+    def imply_copy_of_list(self) -> None:
+        """`--files-from` stands where the paths would, and like them it needs no step."""
+        is_listed = any(word.startswith("--files-from=") for word in self.run_options)
+        if is_listed and not (self.pieces or self.has_recipe or self.wants_value):
+            self.take("copy")
+
     def check_missing_then(self) -> None:
         """`gray dilate a.png b.png`: a step's name where the first path would be."""
         if self.pieces and self.paths and not self.options_ended:

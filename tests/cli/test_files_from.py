@@ -47,7 +47,7 @@ def test_names_from_a_pipe_may_hold_anything(tree, rng):
 def test_no_name_leads_outside_the_folder(cli, here, tree, monkeypatch):
     monkeypatch.chdir("in/deep")
     Path("list").write_text(f"../a.png\n{here / NAMES[2]}\n")
-    cli("copy --files-from list -o out")
+    cli("--files-from list -o out")
     assert files_under("out") == ["a.png", "größe #1, b.png"]
 
 
