@@ -58,21 +58,23 @@ def _struct(value: Struct) -> tuple[bytes, int]:
 def encode(args: Sequence[Argument]) -> list[cl.Buffer | bytes]:
     encoded: list[cl.Buffer | bytes] = []
     for arg in args:
-        if isinstance(arg, View):
+        if type(arg) is int:
+            encoded.append(_S32(arg))
+        elif type(arg) is Array:
+            encoded.append(arg.memory.block.buffer)
+        elif type(arg) is View:
             spec = arg.spec
             counts = spec.channels | arg.frames << 8
             layout = _LAYOUT(arg.offset, *arg.strides, spec.width, spec.height, counts)
             encoded += (arg.memory.block.buffer, layout)
-        elif isinstance(arg, int):
-            encoded.append(_S32(arg))
-        elif isinstance(arg, Array):
-            encoded.append(arg.memory.block.buffer)
         elif isinstance(arg, Border):
             encoded.append(_border(arg))
         elif isinstance(arg, Scalar):
             encoded.append(_scalar(*arg))
         elif isinstance(arg, Struct):
             encoded.append(_struct(arg)[0])
+        elif isinstance(arg, int | np.integer):
+            encoded.append(_S32(arg))
         else:
-            encoded.append(_S32(arg) if isinstance(arg, np.integer) else _f32(arg))
+            encoded.append(_f32(arg))  # type: ignore[arg-type]
     return encoded

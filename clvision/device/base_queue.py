@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 from clvision.core.image import U8, U16, U32, U64, Spec
@@ -84,7 +85,7 @@ class BaseQueue:
         return View(self._memory(strides.frame * frames), 0, strides, spec, frames)
 
     def array(self, dtype: str, length: int, *, zeroed: bool = False) -> Array:
-        size = length * np.dtype(dtype).itemsize
+        size = length * _item_bytes(dtype)
         memory = self._memory(size)
         if zeroed and size:
             self._fill(memory.block.buffer, 0, size)
@@ -115,3 +116,8 @@ class BaseQueue:
             bits = {1: U8, 2: U16, 4: U32, 8: U64}[dst.type.size]
             kernel = self.kernel("common/copy.cl", "copy_strided", T=bits, ROWS=4)
             kernel.over_pixels(dst.width, dst.height, dst, src)
+
+
+@cache
+def _item_bytes(dtype: str) -> int:
+    return np.dtype(dtype).itemsize

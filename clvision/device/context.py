@@ -25,7 +25,7 @@ Defines = tuple[tuple[str, Define], ...]
 Rewrite = Callable[[str], str]
 """Changes a program's text before it is built."""
 
-_POCL = "Portable Computing Language"
+POCL = "Portable Computing Language"
 _NVIDIA = "NVIDIA CUDA"
 _LONG_BUILD_SECONDS = 1.5
 
@@ -55,10 +55,10 @@ class Context:
         self.info = info = found.info
         self.device = found.handle
         # The CPU schedule is written in Clang's vector extensions.
-        has_clang = info.platform == _POCL or info.platform.startswith("Intel")
+        has_clang = info.platform == POCL or info.platform.startswith("Intel")
         self.is_cpu = schedule == "cpu" if schedule else info.type == "cpu" and has_clang
         self.target = target_for("cpu" if self.is_cpu else "gpu", info.compute_units)
-        self.shares_memory = self.is_cpu and info.type == "cpu" and info.platform == _POCL
+        self.shares_memory = self.is_cpu and info.type == "cpu" and info.platform == POCL
         """Whether kernels and the host can use the same memory, with no copy or mapping."""
         self.has_own_memory = info.type == "gpu" and not self.device.host_unified_memory
         self.guard = guard
@@ -84,7 +84,7 @@ class Context:
         key = source, defines, rewrite
         if key not in self._programs:
             # PoCL compiles one program at a time, and so its messages can be told apart.
-            turn = None if self.info.platform == _POCL else key
+            turn = None if self.info.platform == POCL else key
             with self._building.setdefault(turn, threading.Lock()):
                 if key not in self._programs:
                     self._programs[key] = self._load(
@@ -137,7 +137,7 @@ class Context:
 
     def _from_cache(self, key: str) -> cl.Program | None:
         if binary := cache.load(key):
-            if self.info.platform == _POCL:
+            if self.info.platform == POCL:
                 pocl_cache.remove_damaged(binary)
             with contextlib.suppress(cl.Error):
                 program = cl.Program(self.cl, [self.device], [binary])
@@ -172,11 +172,11 @@ class Context:
         declared = builtins.declarations_for(text) if self.info.embedded and not is_users else ""
         program = cl.Program(self.cl, declared + text)
         options = [builtins.SKIP_ALL] if declared else []
-        if self.info.platform == _POCL:
+        if self.info.platform == POCL:
             # Processes that build the same thing would share a folder, and now and then one fails.
             options.append(f"-DBUILD_{os.urandom(8).hex()}")
         # A user's mistake is told once, by us; a crash on our own source must be heard.
-        hushed = is_users and self.info.platform == _POCL
+        hushed = is_users and self.info.platform == POCL
         with without_error_count() if hushed else contextlib.nullcontext():
             self._build(program, *options)
         return program

@@ -139,16 +139,16 @@ class Queue(BaseQueue):
 
     def upload(self, values: NDArray) -> Array:
         if values.nbytes >= _PINNED_FROM and not self.context.shares_memory:
-            array = self.array(values.dtype.name, values.size)
+            array = self.array(values.dtype.str, values.size)
             self.write(array, np.ascontiguousarray(values))
             return array
         flat = np.array(values, order="C").reshape(-1)
         if not flat.size:
-            return self.array(flat.dtype.name, 0)
+            return self.array(flat.dtype.str, 0)
         if self.context.shares_memory:
-            return Array(self._wrap(flat), flat.dtype.name, flat.size)
+            return Array(self._wrap(flat), flat.dtype.str, flat.size)
         # A buffer of its own would have to be freed, for which a driver may hold up every thread.
-        array = self.array(flat.dtype.name, flat.size)
+        array = self.array(flat.dtype.str, flat.size)
         with self._reporting("take a table"):
             buffer = array.memory.block.buffer
             self._writing.append(cl.enqueue_copy(self._queue, buffer, flat, is_blocking=False))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
+import io
 import os
 from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 from zlib_ng import zlib_ng
+
+# Large, as each one means waiting twice for the interpreter's lock.
+_BLOCK = 1 << 23
 
 
 class Fingerprint(NamedTuple):
@@ -30,25 +33,26 @@ def of_file(file: IO[bytes], known: Sequence[int] | None = None) -> Fingerprint:
     is_same = (size, modified) == (status.st_size, status.st_mtime_ns)
     if not is_same or changed not in (0, status.st_ctime_ns):
         file.seek(0)
-        checksum = 0
-        # Large blocks, as each one means waiting twice for the interpreter's lock.
-        while block := file.read(1 << 23):
-            checksum = zlib_ng.crc32(block, checksum)
+        checksum, left = 0, status.st_size
+        while left and (block := file.read(min(left, _BLOCK))):
+            checksum, left = zlib_ng.crc32(block, checksum), left - len(block)
     return Fingerprint(status.st_size, checksum, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def of_new_file(file: IO[bytes]) -> Fingerprint:
     """Of one that is about to be put in place, which will alter its time of change."""
-    return of_file(file)._replace(changed=0)
+    return Fingerprint(*of_file(file)[:3], changed=0)
 
 
 def of_path(path: str, known: Sequence[int] | None = None) -> Fingerprint | None:
     """None for a pipe or a missing file, which nothing matches."""
-    with contextlib.suppress(OSError):
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return of_file(file, known)
-    return None
+    try:
+        if not os.path.isfile(path):
+            return None
+        with io.FileIO(path) as file:
+            return of_file(file, known)
+    except OSError:
+        return None
 
 
 def matches(path: str, known: Sequence[int] | None) -> bool:

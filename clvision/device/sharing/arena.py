@@ -39,7 +39,7 @@ class Arena:
 
     def reclaim(self) -> None:
         while self._freed:
-            del self._ends[offset_of(self._freed.pop().buffer)]
+            del self._ends[int.from_bytes(self._freed.pop().buffer, "little")]
         starts = sorted(self._ends)
         between = zip([0, *map(self._ends.__getitem__, starts)], [*starts, self.size], strict=True)
         self._gaps = [gap for gap in between if gap[0] < gap[1]][::-1]

@@ -17,6 +17,7 @@ _KERNEL = re.compile(r"^(__kernel void \w+)\(([^{;]*)\)\s*\{", re.MULTILINE)
 _COMMA = re.compile(r",(?![^()]*\))")
 _MACRO = re.compile(r"(\w+)(\(.*\))?")
 _DECLARATION = re.compile(r"(.*?)([\w#]+)")
+_POINTER_TYPE = re.compile(r"^typedef [^;{]*\*\s*(\w+);|^#define (\w+) .*\*$", re.MULTILINE)
 _PARAMETERS = (
     "__global uchar *merged_arena, __global const uchar *merged_record, "
     "int merged_first, int merged_step"
@@ -38,19 +39,20 @@ _MACROS = """
 """
 
 
-def trims(program: str, is_embedded: bool) -> bool:
+def trims(program: str, on_pocl: bool) -> bool:
     """Whether files may need different numbers of groups, of which those left over end at once."""
     asks_size = "get_num_groups" in program or "get_global_size" in program
-    # The embedded runtime, which runs this schedule only for tests, miscompiles such a return.
-    return not asks_size and not (is_embedded and "barrier(" in program)
+    # PoCL 3, which runs this schedule only for tests, miscompiles a return before a barrier.
+    return not asks_size and not (on_pocl and "barrier(" in program)
 
 
 def uses_third_axis(program: str) -> bool:
     return re.search(r"get_\w+\(2\)", program) is not None
 
 
-def merged(program: str, is_embedded: bool) -> str:
+def merged(program: str, on_pocl: bool) -> str:
     macros: list[str] = []
+    pointer_types = {typedef or define for typedef, define in _POINTER_TYPE.findall(program)}
 
     def loads(parameters: str) -> str:
         words = []
@@ -59,7 +61,8 @@ def merged(program: str, is_embedded: bool) -> str:
                 macros.append(macro[1])
                 words.append(f"{macro[1]}_LOADED{macro[2] or ''}")
             elif declared := _DECLARATION.fullmatch(parameter):
-                kind = "POINTER" if "*" in parameter else "VALUE"
+                is_pointer = "*" in parameter or not pointer_types.isdisjoint(parameter.split())
+                kind = "POINTER" if is_pointer else "VALUE"
                 words.append(f"MERGED_{kind}({declared[1]}, {declared[2]})")
         return " ".join(words)
 
@@ -75,7 +78,7 @@ def merged(program: str, is_embedded: bool) -> str:
                 lambda d, name=name: f"{d[0]}\n#define {name}_LOADED{d[1] or ''} {loads(d[2])}",  # type: ignore[misc]
                 program,
             )
-    return f"#define MERGED_TRIMS {int(trims(program, is_embedded))}{_MACROS}{program}"
+    return f"#define MERGED_TRIMS {int(trims(program, on_pocl))}{_MACROS}{program}"
 
 
 def record_layout(arguments: Iterable[Any]) -> struct.Struct:

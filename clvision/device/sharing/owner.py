@@ -11,6 +11,7 @@ from functools import partial
 from clvision.core.lazy import np
 from clvision.core.sizes import ceil_div
 from clvision.core.view import Array
+from clvision.device.context import POCL
 from clvision.device.kernel import GPU_GROUP, Kernel
 from clvision.device.loader import cl
 from clvision.device.queue import Queue
@@ -19,7 +20,7 @@ from clvision.device.sharing.submission import MAILBOX_BYTES, KernelName, Moves,
 
 _MOVED_BY_A_GROUP = 64 << 10
 # The same objects for every owner, since a context knows its programs by them.
-_MERGED = {each: partial(merging.merged, is_embedded=each) for each in (False, True)}
+_MERGED = {each: partial(merging.merged, on_pocl=each) for each in (False, True)}
 
 
 class Owner:
@@ -62,7 +63,7 @@ class Owner:
         context = self._queue.context
 
         def program(each: KernelName) -> cl.Program:
-            rewrite = _MERGED[context.info.embedded]
+            rewrite = _MERGED[context.info.platform == POCL]
             return context.program(each.source, each.options, self._queue, rewrite)
 
         if names:

@@ -18,7 +18,7 @@ from clvision.core.target import target_for
 from clvision.core.view import Array, View
 from clvision.device.arguments import encode
 from clvision.device.base_queue import GARBAGE, BaseQueue
-from clvision.device.context import Defines
+from clvision.device.context import POCL, Defines
 from clvision.device.kernel import GPU_GROUP, BaseKernel, Sizes, launch_shape
 from clvision.device.memory import Memory
 from clvision.device.sharing import merging
@@ -188,7 +188,7 @@ class _RecordedKernel(BaseKernel):
         super().__init__(options, is_cpu=False)
         self._queue, self._number = queue, number
         program = kernels.assemble(kernels.resolve(source))
-        self._trims = merging.trims(program, queue.info.embedded)
+        self._trims = merging.trims(program, queue.info.platform == POCL)
         self._has_third_axis = merging.uses_third_axis(program)
         self._layout: struct.Struct | None = None
         self._shapes: dict[object, tuple[tuple[Any, ...], Sizes, int, int]] = {}

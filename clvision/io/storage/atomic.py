@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import io
 import os
 import stat
 import threading
@@ -20,6 +21,7 @@ from clvision.io.options import STANDARD_STREAM
 
 _BUFFER = 1 << 18
 _LARGE = 4 << 20
+_HAS_PROC = os.path.isdir("/proc/self/fd")
 _lock = threading.Lock()
 _unfinished: set[str] = set()
 if hasattr(os, "register_at_fork"):
@@ -43,11 +45,10 @@ def is_stream(path: str) -> bool:
 
 def is_among(path: str, others: Iterable[str]) -> bool:
     """Whether the file at `path` is one of `others`, under whatever name."""
-    with contextlib.suppress(OSError):
-        status = os.stat(path)
+    if os.access(path, os.F_OK):  # which is quicker to say no than an exception is
         for other in others:
             with contextlib.suppress(OSError):
-                if os.path.samestat(status, os.stat(other)):
+                if os.path.samefile(path, other):
                     return True
     return False
 
@@ -97,22 +98,28 @@ class AtomicFile:
     file: BinaryIO
 
     def __init__(self, path: str, durable: bool = False) -> None:
-        self._durable = durable
+        self._durable, self._target = durable, path
         self._temporary: str | None = None
-        self.is_stream = is_stream(path)
+        self._folder, old = os.path.dirname(path) or os.curdir, None
+        # Most are new files in a folder that is there, which need none of the looking round.
+        self._is_new = not (is_stdout(path) or path.endswith(os.sep) or os.path.lexists(path))
+        descriptor = self._open_unnamed() if self._is_new else None
+        self._is_new = descriptor is not None
+        self.is_stream = not self._is_new and is_stream(path)
         if self.is_stream:
             own = not is_stdout(path)
             self.file = open(path if own else 1, "wb", _BUFFER, closefd=own)  # noqa: SIM115
             return
-        self._target = os.path.realpath(path)
-        old = check_replaceable(self._target)
-        # Missing folders are made only when there is something to put in them.
-        self._folder = os.path.dirname(self._target)
-        while not os.path.lexists(self._folder):
-            self._folder = os.path.dirname(self._folder)
-        descriptor = self._open_unnamed()
-        descriptor = self._open_named() if descriptor is None else descriptor
-        self.file = open(descriptor, "w+b", _BUFFER)  # noqa: SIM115
+        if descriptor is None:
+            self._target = os.path.realpath(path)
+            old = check_replaceable(self._target)
+            # Missing folders are made only when there is something to put in them.
+            self._folder = os.path.dirname(self._target)
+            while not os.path.lexists(self._folder):
+                self._folder = os.path.dirname(self._folder)
+            descriptor = self._open_unnamed()
+            descriptor = self._open_named() if descriptor is None else descriptor
+        self.file = io.BufferedRandom(io.FileIO(descriptor, "r+"), _BUFFER)
         if old and hasattr(os, "fchown"):
             for owner in (old.st_uid, -1):
                 with contextlib.suppress(OSError):
@@ -125,10 +132,10 @@ class AtomicFile:
         return os.path.join(self._folder, f".clvision-{tag:08x}-{attempt}.tmp")
 
     def _open_unnamed(self) -> int | None:
-        if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
-            with contextlib.suppress(OSError):
-                return os.open(self._folder, os.O_TMPFILE | os.O_RDWR, 0o666)
-        return None
+        try:
+            return os.open(self._folder, os.O_TMPFILE | os.O_RDWR, 0o666) if _HAS_PROC else None
+        except (AttributeError, OSError):
+            return None
 
     def _open_named(self) -> int:
         flags = os.O_RDWR | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
@@ -158,6 +165,10 @@ class AtomicFile:
             if not self.is_stream:
                 if self._durable:
                     os.fsync(self.file.fileno())
+                with _lock:
+                    if self._is_new and self._link(self._target):
+                        return
+                self._target = os.path.realpath(self._target)
                 os.makedirs(os.path.dirname(self._target), exist_ok=True)
                 with _freed_aside(self._target), _lock:
                     self._put_in_place()
@@ -182,19 +193,18 @@ class AtomicFile:
         self._temporary = None
 
     def _link(self, name: str) -> bool:
-        # Only with a folder's descriptor does Python ask the system to follow the link.
-        folder = os.open("/proc/self/fd", os.O_PATH)
+        # Only given some descriptor to start from does Python ask the system to follow the link.
+        own = self.file.fileno()
         try:
-            os.link(str(self.file.fileno()), name, src_dir_fd=folder, follow_symlinks=True)
+            os.link(f"/proc/self/fd/{own}", name, src_dir_fd=own, follow_symlinks=True)
         except FileExistsError:
             return False
-        finally:
-            os.close(folder)
         return True
 
     def discard(self) -> None:
-        with contextlib.suppress(OSError):
-            self.file.close()
+        if not self.file.closed:
+            with contextlib.suppress(OSError):
+                self.file.close()
         if self._temporary:
             with contextlib.suppress(OSError):
                 os.unlink(self._temporary)

@@ -51,7 +51,8 @@ class Source:
     def peek(self, count: int) -> bytes:
         """The next `count` bytes, or fewer at the end."""
         while len(self._ahead) - self._used < count:
-            more = bytearray(min(max(self.position, _CHUNK), 16 * _CHUNK) if self.size else _CHUNK)
+            wanted = min(max(self.position, _CHUNK), 16 * _CHUNK) if self.size else _CHUNK
+            more = bytearray(min(wanted, self.size or wanted))
             got = self._fetch(memoryview(more), self.position + len(self._ahead) - self._used)
             if not got:
                 break
@@ -93,6 +94,9 @@ class Source:
         ahead, self._ahead, self._used = self._ahead[self._used :], b"", 0
         if self.size is None:
             return ahead + self.file.read()
+        if len(ahead) == self.size - self.position:
+            self.position = self.size
+            return ahead
         with self.lock:
             check_memory(self.size - self.position)
             self.file.seek(self.position)

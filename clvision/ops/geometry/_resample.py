@@ -68,10 +68,9 @@ class Resampling(Bordered, Rounded, MappedOp):
         first, last = int(rows.first[box.top]), int(rows.first[box.bottom - 1])
         return [image.rows(first, last + rows.length)]
 
-    def _tile(self, x: Axis, y: Axis, channels: int) -> int:
+    def _tile(self, x: Axis, channels: int, length: int, row_taps: int) -> int:
         """How many of a row's samples the one-pass kernel can make at once; 0 if it cannot."""
-        length = taps(x).length
-        if max(length, taps(y).length) > _MOST_TAPS or x.source * channels < _LANES:
+        if max(length, row_taps) > _MOST_TAPS or x.source * channels < _LANES:
             return 0
         room = (_CAPACITY - 2 * _LANES) // channels - length - 2
         pixels = max(room, 0) * x.result // x.source
@@ -89,7 +88,7 @@ class Resampling(Bordered, Rounded, MappedOp):
             return
         down = *rows, dst.top, src.top
         across = *columns, rounding_bias(src.spec, self.truncates)
-        if tile := self._tile(x, y, src.channels):
+        if tile := self._tile(x, src.channels, columns.length, rows.length):
             built_in = rows.length in run.target.resample_unrolled_taps
             careful = src.type.is_float or self.truncates
             kernel = run.kernel(
@@ -152,7 +151,10 @@ def _row_table(run: Run, axis: Axis) -> _Table:
 def _column_table(run: Run, axis: Axis, channels: int) -> _Table:
     """By sample, up to a whole vector, and with each tap's weights together for a GPU's sake."""
     columns, samples = taps(axis), axis.result * channels
-    sample = np.minimum(np.arange(samples + -samples % _LANES), samples - 1)
-    first = (columns.first[sample // channels] * channels + sample % channels).astype("int32")
-    weights = columns.weights[sample // channels].T
+    pixel, channel = np.divmod(np.arange(samples + -samples % _LANES, dtype="int32"), channels)
+    pixel[samples:], channel[samples:] = axis.result - 1, channels - 1
+    first, weights = (
+        columns.first.take(pixel) * channels + channel,
+        columns.weights.T.take(pixel, 1),
+    )
     return _Table(run.upload(first), run.upload(weights), columns.length)

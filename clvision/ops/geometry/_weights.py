@@ -72,7 +72,7 @@ class Axis(NamedTuple):
         """Of an input pixel so far from the position, to any scale."""
         distance, pixel = np.abs(distance), 2 * self.result
         if self.filter == "area":
-            return np.asarray(self.support - distance).clip(0, 2 * min(self.source, self.result))
+            return _clipped(self.support - distance, 2 * min(self.source, self.result))
         if self.filter == "binomial":
             return np.array(_BINOMIAL_BY_DISTANCE).take(distance // pixel, mode="clip")
         t = distance / (2 * max(self.source, self.result))
@@ -81,7 +81,7 @@ class Axis(NamedTuple):
             return np.where(t < 1, near, np.where(t < 2, far, 0))
         if self.filter == "lanczos":
             return np.where((t % 1 > 0) & (t < 3), np.sinc(t) * np.sinc(t / 3), t == 0)
-        return np.asarray(pixel - distance).clip(0)
+        return _clipped(pixel - distance, pixel)
 
 
 class Taps(NamedTuple):
@@ -103,7 +103,12 @@ def taps(axis: Axis) -> Taps:
     pixels = first[:, None] + np.arange((after - first).max())
     weights = axis.weight(pixels * 2 * axis.result - axis.position(index)[:, None])
     length = min(pixels.shape[1], size)
-    start = np.clip(first + axis.margin, 0, size - length)
-    place = np.clip(pixels + axis.margin, 0, size - 1) + (index * length - start)[:, None]
+    start = _clipped(first + axis.margin, size - length)
+    place = _clipped(pixels + axis.margin, size - 1) + (index * length - start)[:, None]
     folded = np.bincount(place.ravel(), weights.ravel(), axis.result * length).reshape(-1, length)
     return Taps(start.astype("int32"), (folded / folded.sum(1, keepdims=True)).astype("float32"))
+
+
+def _clipped(values: NDArray, highest: int) -> NDArray:
+    """NumPy's `clip` takes several times as long over small arrays."""
+    return np.asarray(np.minimum(np.maximum(values, 0), highest))

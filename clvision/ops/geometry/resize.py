@@ -85,10 +85,12 @@ class Resize(Placing, Bordered, Rounded):
             return max(scaled(was[0], self.scale), 1), max(scaled(was[1], self.scale), 1)
         box = self.size or self.fit or self.fill
         assert box is not None
-        width, height = (n and side(n, whole) for n, whole in zip(box, was, strict=True))
+        width, height = box[0] and side(box[0], was[0]), box[1] and side(box[1], was[1])
+        if self.size and width and height:
+            return width, height
         if self.fit and not self.enlarge:
             width, height = width and min(width, was[0]), height and min(height, was[1])
-        if width and height and not self.size:
+        if width and height:
             width_decides = (width * was[1] <= height * was[0]) == bool(self.fit)
             width, height = (width, None) if width_decides else (None, height)
         new, old = (width, was[0]) if width else (height or 1, was[1])
@@ -113,11 +115,11 @@ class Resize(Placing, Bordered, Rounded):
 
     def axes(self, image: Spec) -> tuple[Axis, Axis]:
         (width, height), centred = self.result_size(image), self.sampling == "center"
-        across, down = (
-            Axis(was, now, chosen(self, image, "area" if now < was else "bilinear"), centred)
-            for was, now in ((image.width, width), (image.height, height))
+        shrinking, growing = chosen(self, image, "area"), chosen(self, image, "bilinear")
+        return (
+            Axis(image.width, width, shrinking if width < image.width else growing, centred),
+            Axis(image.height, height, shrinking if height < image.height else growing, centred),
         )
-        return across, down
 
     def _cut_to(self, image: Spec) -> tuple[int, int] | None:
         return self.fill and size_in(self.fill, image.width, image.height)
@@ -125,7 +127,7 @@ class Resize(Placing, Bordered, Rounded):
     def size_key(self, image: Spec, *operands: Spec) -> Hashable:
         keeps_size = self.result_size(image) == (image.width, image.height)
         # A percentage is of the input, which the step that cuts does not see.
-        is_relative = any(isinstance(n, Percent) for n in self.fill or ())
+        is_relative = self.fill is not None and Percent in map(type, self.fill)
         return keeps_size, is_relative and image.rect
 
     def compose(self, image: Node, *operands: Node) -> Node:

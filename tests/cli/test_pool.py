@@ -1,0 +1,184 @@
+"""Batches that are large enough for a process a core, on a CPU and as on a GPU."""
+
+import contextlib
+import json
+import os
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from clvision.io import machine
+from tests.support.command import files_under, load, process, save, started, wait_until
+
+pytestmark = pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="it needs Linux")
+COUNT = 48
+JOBS = "--jobs 2"
+
+
+@pytest.fixture
+def folder(here, rng):
+    """Of mixed sizes, kinds and formats, with a damaged file among them."""
+    os.mkdir("in")
+    for number in range(COUNT):
+        height, width = rng.integers(20, 90, 2)
+        pixels = np.cumsum(rng.integers(0, 9, (height, width, 3)), 1).astype("uint8")
+        image = Image.fromarray(pixels if number % 7 else pixels[..., 0])
+        options = {"progressive": number % 11 == 0, "optimize": True, "subsampling": number % 3}
+        image.save(f"in/{number}.{'jpg' if number % 5 else 'png'}", **options)
+    data = Path("in/13.jpg").read_bytes()
+    Path("in/13.jpg").write_bytes(data[:-150] + data[-2:])
+
+
+def contents(folder):
+    return {name: Path(folder, name).read_bytes() for name in files_under(folder)}
+
+
+def stages(ran):
+    return {line[:-20].strip() for line in ran.err.splitlines()}
+
+
+def test_processes_give_what_one_thread_gives(folder, either_schedule, long_gpu_build):
+    line = "resize --size 40x30 in -o {0} --report {0}.jsonl"
+    alone = process(
+        f"{line.format('alone')} --jobs 1 --device cpu", status=1, env={"CLVISION_SCHEDULE": None}
+    )
+    pooled = process(
+        f"{line.format('pooled')} {JOBS} --profile", status=1, env={"CLVISION_GUARD": 1}
+    )
+    assert contents("pooled") == contents("alone") and len(contents("alone")) == COUNT - 1
+    reports = (Path(f"{name}.jsonl").read_text().replace(name, "") for name in ("alone", "pooled"))
+    assert next(reports) == next(reports)
+    assert pooled.err.splitlines()[0] == alone.err.splitlines()[0]
+    assert "start processes" in stages(pooled) and "Bounded by" in pooled.err
+    assert "cannot share" not in pooled.err
+    if os.environ["CLVISION_SCHEDULE"] == "gpu":
+        assert "device: jpeg/encode_blocks.cl: encode_blocks" in stages(pooled)
+    assert (
+        f"0 done, {COUNT - 1} skipped"
+        in process(f"{line.format('pooled')} {JOBS} --resume", status=1).err
+    )
+
+
+def test_rows_come_in_order(folder, either_schedule, long_gpu_build):
+    alone = process("stats in --jobs 1 --device cpu", status=1, env={"CLVISION_SCHEDULE": None})
+    assert process(f"stats in {JOBS}", status=1).out == alone.out
+
+
+def test_a_short_batch_a_budget_and_a_pipe_start_no_process(folder):
+    save("dark.png", np.zeros((8, 8), "uint8"))
+    piped = "crop --region 8x8+0+0 then add --with - in -o out"
+    for line in ("stats in/1.jpg in/2.jpg", "stats in --max-memory 64M", piped):
+        ran = process(
+            f"{line} {JOBS} --profile", Path("dark.png").read_bytes(), "1.jpg" not in line
+        )
+        assert "start processes" not in stages(ran)
+    assert len(files_under("out")) == COUNT - 1
+
+
+def test_a_process_that_has_used_the_device_starts_new_ones(cli, folder, monkeypatch):
+    monkeypatch.setattr("clvision.run.batch._LEAST_FOR_A_NEW_PROCESS", 16)
+    expected = cli("stats in --jobs 1", 1).out
+    ran = cli(f"stats in {JOBS} --profile", 1)
+    assert ran.out == expected and "start processes" in stages(ran)
+
+
+def test_a_usage_error_in_a_process_ends_the_batch(folder):
+    Path("k.cl").write_text("float sample(Here here) { return oops; }")
+    assert "oops" in process(f"kernel k.cl in -o out {JOBS}", status=2).err
+
+
+def children_of(pid):
+    found = []
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            if int(status.read_text().rpartition(")")[2].split()[1]) == pid:
+                found.append(int(status.parent.name))
+    return found
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def holder_of(path, parent):
+    for pid in children_of(parent):
+        with contextlib.suppress(OSError):
+            if any(os.readlink(each) == path for each in Path(f"/proc/{pid}/fd").iterdir()):
+                return pid
+    return None
+
+
+@pytest.fixture
+def stalled(here):
+    """A batch, one of whose processes waits for a pipe; and a function that gives that process."""
+    names = [f"{number}.npy" for number in range(COUNT)]
+    for number, name in enumerate(names):
+        save(name, np.full((4, 4), number, "uint8"))
+    os.remove("20.npy")
+    os.mkfifo("20.npy")
+    with open("20.npy", "r+b", buffering=0):
+        line = f"invert {' '.join(names)} -o out --report report {JOBS}"
+        with started(line, start_new_session=True) as batch:
+
+            def waiting():
+                wait_until(lambda: holder_of(str(here / "20.npy"), batch.pid))
+                return holder_of(str(here / "20.npy"), batch.pid)
+
+            yield batch, waiting
+            batch.kill()
+
+
+def test_a_process_that_dies_fails_only_its_file(stalled):
+    batch, waiting = stalled
+    for _ in ("with its neighbours", "alone"):
+        os.kill(pid := waiting(), signal.SIGKILL)
+        wait_until(lambda: not is_alive(pid))
+    assert b"20.npy: the process that had it died" in batch.communicate(timeout=60)[1]
+    report = [json.loads(line)["status"] for line in Path("report").read_text().splitlines()]
+    assert batch.returncode == 1 and report == ["ok"] * 20 + ["failed"] + ["ok"] * (COUNT - 21)
+    assert all(load(f"out/{n}.npy")[0, 0] == 255 - n for n in range(COUNT) if n != 20)
+
+
+@pytest.mark.parametrize("ending", ["Ctrl-C", "kill -9"])
+def test_no_process_is_left_behind(stalled, ending):
+    batch, waiting = stalled
+    waiting()
+    children = children_of(batch.pid)
+    assert len(children) == 2
+    if ending == "Ctrl-C":
+        os.killpg(batch.pid, signal.SIGINT)
+        assert batch.communicate(timeout=60)[1] == b"clvision: interrupted\n"
+        assert batch.returncode == 130
+    else:
+        batch.kill()
+    wait_until(lambda: not any(map(is_alive, children)), 10)
+    assert all(name.endswith(".npy") for name in files_under("out"))
+
+
+def test_in_place_once(here):
+    for number in range(COUNT):
+        save(f"p/{number}.npy", np.full((4, 4), number, "uint8"))
+    for _ in range(2):
+        process(f"add --value 1 p -o p --in-place --resume {JOBS}")
+    assert [load(f"p/{number}.npy")[0, 0] for number in range(COUNT)] == list(range(1, COUNT + 1))
+
+
+def test_a_first_run_compiles_side_by_side(here, many_builds):
+    if machine.cores() < 2:
+        pytest.skip("it needs two cores")
+    save("in.npy", np.zeros((9, 9), "uint8"))
+    line, helpers = "invert then dilate then median then box in.npy out.npy", set()
+    with started(line, env={"CLVISION_CACHE_DIR": here / "cache"}) as first:
+        while first.poll() is None:
+            for pid in children_of(first.pid):
+                with contextlib.suppress(OSError):
+                    if b"help_build" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                        helpers.add(pid)
+    assert first.returncode == 0 and helpers and not any(map(is_alive, helpers))
+    assert (load("out.npy") == 255).all() and len(os.listdir("cache/programs")) == 4
