@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from clvision.core import icc
 from clvision.core.description import Cicp, Colour
+from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
 
 SRGB = Colour(png_chunks=((b"sRGB", b"\0"),))
@@ -55,6 +56,18 @@ def of_code_points(primaries: int, transfer: int) -> Cicp | None:
     return None if is_plain else Cicp(primaries, transfer)
 
 
+@cache
+def adobe_rgb() -> bytes:
+    primaries = *_D65, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06
+    return icc.made("Adobe RGB (1998) compatible", icc.parametric_curve(563 / 256), primaries, {})
+
+
+def is_cmyk(image: Spec) -> bool:
+    """Whether its four channels are inks, as `color --to-profile` can make them."""
+    own = image.colour and image.colour.icc
+    return image.channels == 4 and not image.alpha and icc.space(own or b"") == icc.CMYK
+
+
 def hdr(colour: Colour | None) -> Cicp | None:
     """The code points, also a profile's own, if they are PQ's or HLG's."""
     points = colour and colour.cicp
@@ -85,7 +98,7 @@ def _png_space(colour: Colour) -> tuple[float | None, tuple[float, ...] | None]:
     stored = int.from_bytes(chunks.get(b"gAMA", b"")[:4])
     primaries = None
     if len(chunks.get(b"cHRM", b"")) == 32:
-        primaries = tuple(n / 100000 for n in struct.unpack(">8I", chunks[b"cHRM"]))
+        primaries = tuple(n / 100000 for n in struct.unpack(">8i", chunks[b"cHRM"]))
         if all(abs(a - b) < 0.002 for a, b in zip(primaries, _SRGB_PRIMARIES, strict=True)):
             primaries = None
     # PNG has encoders write a gamma of 1/2.2 for sRGB.

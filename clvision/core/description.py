@@ -28,18 +28,21 @@ class Grid(NamedTuple):
     """In the scene, as a microscope measures it."""
     dpi: Pair | None = None
     """On paper."""
+    overhang: tuple[int, int] = (0, 0)
+    """Of a JPEG that was decoded smaller: the eighths of its last column and row that lie outside
+    the picture. Below 0, of its first."""
 
     def resampled(self, first: Pair, step: Pair = (1, 1)) -> Grid:
         """Of an image whose pixel (x, y) lies at `first` + (x, y) × `step` of this one."""
-        scales, dpi = self
+        scales, dpi = self.scales, self.dpi
         if scales:
             x, y = (scales[n].starting_at(first[n]).every(step[n]) for n in (0, 1))
             scales = x, y
         return Grid(scales, dpi and (dpi[0] / abs(step[0]), dpi[1] / abs(step[1])))
 
     def transposed(self) -> Grid:
-        scales, dpi = self
-        return Grid(scales and (scales[1], scales[0]), dpi and (dpi[1], dpi[0]))
+        scales, dpi = self.scales, self.dpi
+        return Grid(scales and scales[::-1], dpi and dpi[::-1], self.overhang[::-1])
 
     def without_origin(self) -> Grid:
         """Of an image that keeps the pixels' size, but not the axes' directions."""
@@ -91,6 +94,8 @@ class Colour(NamedTuple):
     png_chunks: tuple[tuple[bytes, bytes], ...] = ()
     """gAMA, cHRM and sRGB."""
     cicp: Cicp | None = None
+    is_converted: bool = False
+    """Whether a step has put the values into it, so that EXIF and XMP name another."""
 
 
 class Text(NamedTuple):
@@ -117,8 +122,10 @@ class Tags(NamedTuple):
     text: tuple[Text, ...] = ()
     full_chroma: bool = False
     left_out: tuple[str, ...] = ()
+    extra_band: bool = False
 
     def stripped(self) -> Tags:
         """With only what says how to store and play the frame."""
-        storage = self.bilevel, self.compressed
-        return Tags(None, None, self.duration, self.loops, *storage, full_chroma=self.full_chroma)
+        return self._replace(
+            exif=None, xmp=None, extended_xmp=None, iptc=None, comments=(), text=(), left_out=()
+        )

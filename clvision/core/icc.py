@@ -12,8 +12,7 @@ GREY, RGB, CMYK, LAB, XYZ = b"GRAY", b"RGB ", b"CMYK", b"Lab ", b"XYZ "
 CHANNELS = {GREY: 1, RGB: 3, CMYK: 4, LAB: 3, XYZ: 3}
 CURVES, COLORANTS = (b"rTRC", b"gTRC", b"bTRC"), (b"rXYZ", b"gXYZ", b"bXYZ")
 _HEADER, _ENTRY, _MOST_TAGS = 128, 12, 100
-# Without black point compensation, which is also what vips does by default.
-_RELATIVE_COLORIMETRIC = 1
+_PERCEPTUAL, _RELATIVE_COLORIMETRIC = 0, 1
 
 
 def space(profile: bytes) -> bytes:
@@ -46,6 +45,13 @@ def colorants(profile: bytes) -> NDArray | None:
     return matrix if abs(np.linalg.det(matrix)) > 1e-6 else None
 
 
+def _intent(source: bytes, target: bytes) -> int:
+    """Relative colorimetric, unless a profile has only a table for the perceptual one."""
+    ends = (tags(source), b"A2B"), (tags(target), b"B2A")
+    lacks = any(way + b"0" in own and way + b"1" not in own for own, way in ends)
+    return _PERCEPTUAL if lacks else _RELATIVE_COLORIMETRIC
+
+
 def converted(pixels: NDArray, source: bytes, target: bytes, dtype: str | None = None) -> NDArray:
     """(..., channels) `pixels` in the `target` profile. Floats run from 0 to 1; inks, to 100."""
     import imagecodecs
@@ -59,7 +65,7 @@ def converted(pixels: NDArray, source: bytes, target: bytes, dtype: str | None =
             colorspace=names[0],
             outcolorspace=names[1],
             outdtype=dtype or pixels.dtype,
-            intent=_RELATIVE_COLORIMETRIC,
+            intent=_intent(source, target),
         )
     except (imagecodecs.CmsError, ValueError):
         raise ValueError("a colour profile is damaged, or lacks a table that is needed") from None

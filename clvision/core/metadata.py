@@ -55,6 +55,8 @@ class Metadata(NamedTuple):
     """Whether it came from a JPEG or an AVIF without chroma subsampling, as it will be again."""
     left_out: tuple[str, ...] = ()
     """What the file had that no output gets, such as "the gain map". Writing tells of each."""
+    extra_band: bool = False
+    """Whether its file said that a second or fourth channel is not alpha."""
 
 
 def _colour(record: Metadata) -> Colour | None:
@@ -85,7 +87,7 @@ def with_metadata(spec: Spec, record: Metadata) -> Spec:
 
 
 def metadata_of(spec: Spec) -> Metadata:
-    colour, (scales, dpi) = spec.colour or Colour(), spec.grid
+    colour, scales, dpi = spec.colour or Colour(), spec.grid.scales, spec.grid.dpi
     return Metadata(
         icc=colour.icc,
         png_colour=_png_colour(colour),

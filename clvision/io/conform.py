@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from clvision.core import colour_spaces
 from clvision.core.frame import Frame
-from clvision.core.image import U8, U16, U32, Kind, Spec
+from clvision.core.image import U8, U16, U32, Kind, PixelType, Spec
 from clvision.core.lazy import NDArray, np
+from clvision.io.conform_metadata import fitted
 from clvision.io.formats import Format, colours
-from clvision.io.metadata import exif, stripping
+from clvision.io.metadata import stripping
 from clvision.io.options import WriteOptions
 
 
@@ -23,7 +25,8 @@ def conformed(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         options.notice(f"{format.name} is lossy, so these classes will not come back as they are")
     frame = _with_palette(frame, format, options)
     frame = _with_channels(_with_type(frame, format, options), format, options)
-    return frame.changed(_recorded(frame.spec, options))
+    spec = stripping.stripped(frame.spec, options) if options.strip else frame.spec
+    return frame.changed(fitted(spec, format, options.notice))
 
 
 def _mapped(frame: Frame, spec: Spec, convert: Callable[[NDArray], NDArray]) -> Frame:
@@ -34,8 +37,8 @@ def _with_palette(frame: Frame, format: Format, options: WriteOptions) -> Frame:
     spec, palette = frame.spec, frame.spec.palette
     if palette is None:
         return frame
-    indexed = (spec.kind, spec.type, spec.channels) == (Kind.INDEXED, U8, 1)
-    if indexed and format.palette:
+    indexed = (spec.kind, spec.channels) == (Kind.INDEXED, 1) and spec.type in (U8, U16)
+    if indexed and format.palette and (spec.type == U8 or format.counts):
         # Arithmetic may have made indices that the palette lacks.
         is_complete = frame.band_height >= spec.height
         entries = int(frame.pixels().max()) + 1 if is_complete else 256
@@ -43,7 +46,10 @@ def _with_palette(frame: Frame, format: Format, options: WriteOptions) -> Frame:
     else:
         palette = None
         if indexed and not format.counts:
-            options.notice(f"{format.name} has no palette, so the indices are written as greys")
+            size = "16-bit " if format.palette else ""
+            options.notice(
+                f"{format.name} has no {size}palette, so the indices are written as greys"
+            )
     return frame.changed(spec._replace(palette=palette))
 
 
@@ -52,16 +58,15 @@ def _with_type(frame: Frame, format: Format, options: WriteOptions) -> Frame:
     if spec.type == U32 and U32 not in format.types and U16 in format.types:
         return _mapped(frame, spec.retyped(U16), lambda pixels: _narrowed(pixels, format))
     if spec.type == U16 and U8 in format.types and format.name != "PBM":
-        target = U16 if U16 in format.types else U8
-        if target == U16 and (spec.maximum is None or format.counts):
+        target, highest = _stored_range(spec, format)
+        if target == U16 and (highest == spec.white or format.counts):
             return frame
         if spec.kind.is_classes:
             raise ValueError(f"{format.name} would scale these labels; use .png or .tif")
         white = int(spec.white)
-        options.notice(f"values 0 to {white} are scaled to 0 to {target.highest} for {format.name}")
-        return _mapped(
-            frame, spec.retyped(target), lambda p: colours.rescaled(p, white, target.dtype)
-        )
+        options.notice(f"values 0 to {white} are scaled to 0 to {highest} for {format.name}")
+        scaled = spec.retyped(target)._replace(maximum=None if highest == target.white else highest)
+        return _mapped(frame, scaled, lambda p: colours.rescaled(p, white, target.dtype, highest))
     if spec.type not in format.types:
         raise ValueError(
             f"{format.name} cannot hold {spec.type} values; use .tif or .npy, or end the steps "
@@ -69,6 +74,17 @@ def _with_type(frame: Frame, format: Format, options: WriteOptions) -> Frame:
             + (" or `normalize --to u8`" if U8 in format.types else "")
         )
     return frame
+
+
+def _stored_range(spec: Spec, format: Format) -> tuple[PixelType, int]:
+    """The type and the white in which `format` stores a u16 image."""
+    whites = [2**bits - 1 for bits in format.depths]
+    if spec.white in whites:
+        return U16, int(spec.white)
+    if U16 in format.types:
+        return U16, int(U16.highest)
+    # In 8 bits, HDR would show bands.
+    return (U16, whites[-1]) if whites and colour_spaces.hdr(spec.colour) else (U8, int(U8.highest))
 
 
 def _narrowed(pixels: NDArray, format: Format) -> NDArray:
@@ -79,6 +95,18 @@ def _narrowed(pixels: NDArray, format: Format) -> NDArray:
 
 def _with_channels(frame: Frame, format: Format, options: WriteOptions) -> Frame:
     spec = frame.spec
+    if colour_spaces.is_cmyk(spec):
+        if not format.inks:
+            raise ValueError(f"{format.name} cannot hold CMYK; use .tif or .jpg")
+        return frame
+    holds_bands = format.counts and spec.channels in format.channels
+    if spec.tags.extra_band and spec.channels in (2, 4) and not spec.alpha and not holds_bands:
+        options.notice(
+            f"channel {spec.channels - 1} is not alpha, and {format.name} has no place for it, so "
+            "it is left out; .tif keeps it"
+        )
+        frame = _mapped(frame, spec._replace(channels=spec.channels - 1), lambda p: p[..., :-1])
+        return _with_channels(frame, format, options)
     if spec.channels in format.channels:
         return frame
     if spec.channels == 2 and 4 in format.channels:
@@ -97,16 +125,3 @@ def _with_channels(frame: Frame, format: Format, options: WriteOptions) -> Frame
             frame, spec._replace(channels=3), lambda pixels: np.repeat(pixels, 3, axis=2)
         )
     raise ValueError(f"{format.name} cannot hold colour; use .ppm, or end the steps with `gray`")
-
-
-def _recorded(spec: Spec, options: WriteOptions) -> Spec:
-    """As the file is to have it. EXIF repeats the size and the resolution."""
-    if options.strip:
-        spec = stripping.stripped(spec, options)
-    tags, colour = spec.tags, spec.colour
-    # A profile for grey does not suit a format that has only RGB.
-    space = b"RGB " if spec.channels > 2 or spec.palette else b"GRAY"
-    if colour and colour.icc and colour.icc[16:20] != space:
-        colour = colour._replace(icc=None)
-    tags = tags._replace(exif=tags.exif and exif.refreshed(tags.exif, spec))
-    return spec._replace(colour=colour, tags=tags)

@@ -35,6 +35,9 @@ class ImageFile(NamedTuple):
     is_pipe: bool
     orientation: int
     """As EXIF numbers it; the first frame's."""
+    model: str | None = None
+    profile: bytes | None = None
+    """The first frame's, as `Stored` has them."""
 
 
 def shown(path: str) -> str:
@@ -85,7 +88,8 @@ def open_image(place: str | Location, options: ReadOptions = _DEFAULTS) -> Itera
                 for each in stored:
                     yield _finished(each, name, format, options)
 
-        yield ImageFile(format, first[0].lossy, frames(), source.size is None, first[0].orientation)
+        orientation, lossy, model, profile = first[0][1:5]
+        yield ImageFile(format, lossy, frames(), source.size is None, orientation, model, profile)
 
 
 class SelfClosing:
@@ -140,6 +144,8 @@ def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -
         if spec.channels > 1 or stored.lossy or spec.type.is_float:
             raise ValueError("it has no palette, so --indexed has no indices to work on")
         frame.spec = spec._replace(kind=Kind.INDEXED)
+    if spec.tags.exif and (damage := exif.damage(spec.tags.exif)):
+        options.notice(damage)
     if options.orient:
         frame = _upright(frame, stored.orientation)
 
@@ -178,7 +184,10 @@ def _upright(frame: Frame, orientation: int) -> Frame:
         view = frame.decode_on(run) if frame.decode_on else None
         return view and run.pack((view.transposed() if swaps else view).mirrored(flips_x, flips_y))
 
-    upright = decoded_once(spec.transposed() if swaps else spec, turned)
+    spec = spec.transposed() if swaps else spec
+    across, down = spec.grid.overhang
+    overhang = -across if flips_x else across, -down if flips_y else down
+    upright = decoded_once(spec._replace(grid=spec.grid._replace(overhang=overhang)), turned)
     upright.decode_on = turned_on if frame.decode_on else None
     upright.jpeg = frame.jpeg and (frame.jpeg[0], True)
     return upright

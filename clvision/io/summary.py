@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from clvision.core import colour_spaces
+from clvision.core.description import Colour
 from clvision.io.options import ReadOptions
 from clvision.io.reading import open_image
 from clvision.io.tables import file_cell
@@ -15,6 +17,9 @@ def summary(path: str, orient: bool = True) -> dict[str, Any]:
         frames = 1 + sum(1 for _ in file.frames)
     spec, metadata = first.spec, first.metadata
     dpi, size = metadata.dpi or (None, None), metadata.pixel_size or (None, None, None)
+    # What reading has converted is sRGB now, but the file is not.
+    colour = spec.colour if not (spec.colour and spec.colour.is_converted) else None
+    colour = Colour(file.profile) if file.profile else colour
     return {
         "file": file_cell(path),
         "format": file.format.name,
@@ -34,4 +39,6 @@ def summary(path: str, orient: bool = True) -> dict[str, Any]:
         "duration_ms": metadata.duration,
         "icc_bytes": len(metadata.icc) if metadata.icc else None,
         "exif_bytes": len(metadata.exif) if metadata.exif else None,
+        "color_model": file.model or ("RGB" if spec.channels > 2 else "gray"),
+        "profile": colour_spaces.name(colour),
     }

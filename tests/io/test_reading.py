@@ -66,12 +66,14 @@ def test_tiff_colour_models(here, rng):
 
 
 @pytest.mark.parametrize("extension", ["jpg", "tif"])
-def test_cmyk_becomes_opaque_rgb(here, extension):
+def test_cmyk_without_a_profile_is_shown_as_printed(here, extension):
     Image.new("CMYK", (8, 8), (255, 0, 128, 51)).save(
         f"a.{extension}", quality=100 if extension == "jpg" else None
     )
-    image = clvision.read(f"a.{extension}")
-    assert not image.alpha and abs(np.asarray(image)[0, 0] - np.array([0, 204, 102])).max() <= 1
+    with pytest.warns(clvision.ClvisionWarning, match="no profile.*typical press"):
+        image = clvision.read(f"a.{extension}")
+    # What `vips icc_transform --embedded` gives.
+    assert not image.alpha and abs(np.asarray(image)[0, 0] - np.array([0, 128, 124])).max() <= 1
 
 
 def test_pages_are_frames_and_a_missing_page_is_an_error(here, rng):
@@ -139,11 +141,13 @@ def test_animations_keep_frames_and_timing(cli, rng, extension):
     assert_same(np.asarray(clvision.read(f"a.{extension}"))[..., :3], frames)
     for name in ("b.gif", "b.webp"):
         cli(f"invert a.{extension} {name}")
+        # GIF counts the plays after the first, and the others count them all.
+        loop = 3 + (extension == "gif") - (name == "b.gif")
         with Image.open(name) as result:
             for number, duration in enumerate((30, 500, 70)):
                 result.seek(number)
                 assert_same(result.convert("RGB"), ~frames[number])
-                assert (result.info["duration"], result.info.get("loop", 3)) == (duration, 3)
+                assert (result.info["duration"], result.info.get("loop", loop)) == (duration, loop)
     assert "--split" in cli(f"invert a.{extension} b.jpg", 1).err
 
 

@@ -68,7 +68,11 @@ def test_jpegs_back_to_back_are_frames(cli, here, rng):
     pictures = [jpeg(noise(rng, 300, 400, 3), **options) for options in ({}, marked, {})]
     expected = np.array([imagecodecs.jpeg8_decode(picture) for picture in pictures])
     (here / "clip.jpg").write_bytes(stream := b"".join(pictures))
-    assert process("copy - piped.npy", stream).err == cli("copy clip.jpg named.npy").err == ""
+    piped, named = (
+        process("copy --strip - piped.npy", stream),
+        cli("copy --strip clip.jpg named.npy"),
+    )
+    assert piped.err == named.err == ""
     assert_same(load("piped.npy"), expected)
     assert_same(load("named.npy"), expected)
     assert "cut short" in process("copy - cut.npy", stream[:-9], 1).err

@@ -48,6 +48,10 @@ class Format(NamedTuple):
     keeps: tuple[str, ...] = ()
     """The metadata that its writer records, out of `METADATA`. Its writer gets no other:
     `conform` converts the rest, or drops it with a notice."""
+    depths: tuple[int, ...] = ()
+    """The numbers of bits between 8 and 16 that its header can state."""
+    inks: bool = False
+    """Whether it holds CMYK."""
 
     def module(self, name: str) -> Any:
         return importlib.import_module(f"{__name__}.{name}")
@@ -80,6 +84,7 @@ JPEG = Format(
     setting="quality",
     most_side=65500,
     keeps=("icc", "exif", "xmp", "iptc", "comments"),
+    inks=True,
 )
 TIFF = Format(
     "TIFF",
@@ -94,6 +99,7 @@ TIFF = Format(
     palette=True,
     setting="compression",
     keeps=("icc", "exif", "xmp", "iptc", "timing"),
+    inks=True,
 )
 NPY = Format("NumPy", ("npy",), rb"\x93NUMPY", "npy", "npy", ALL_TYPES, frames=True, counts=True)
 RAW = Format("raw", ("raw",), rb"(?!)", "raw", "raw", ALL_TYPES, frames=True, counts=True)
@@ -103,7 +109,7 @@ WEBP = Format(
     rb"RIFF....WEBP",
     "pillow_read",
     "pillow_write",
-    channels=(1, 3, 4),
+    channels=(3, 4),
     frames=True,
     setting="quality",
     most_side=16383,
@@ -117,6 +123,7 @@ _BMP = Format(
     "pillow_write",
     channels=(1, 3, 4),
     palette=True,
+    keeps=("icc",),
 )
 _GIF = Format(
     "GIF",
@@ -130,17 +137,31 @@ _GIF = Format(
     most_side=65535,
     keeps=("comments", "timing"),
 )
-_AVIF = WEBP._replace(
-    name="AVIF", extensions=("avif",), magic=rb"....ftyp(avi[fs]|mif1)", lossy=True, most_side=65535
+_AVIF = Format(
+    "AVIF",
+    ("avif",),
+    rb"....ftyp(avi[fs]|mif1)",
+    "avif",
+    "avif",
+    channels=(1, 3, 4),
+    frames=True,
+    lossy=True,
+    setting="quality",
+    most_side=65535,
+    keeps=("icc", "cicp", "exif", "xmp", "timing"),
+    depths=(10, 12),
 )
 _JXL = Format(
     "JPEG XL",
     ("jxl",),
     rb"\xff\x0a|\0\0\0\x0cJXL ",
-    "jxl",
-    "jxl",
+    "jxl_read",
+    "jxl_write",
     (U8, U16, F32),
+    frames=True,
     setting="quality",
+    keeps=_AVIF.keeps,
+    depths=tuple(range(9, 16)),
 )
 
 FORMATS = (

@@ -1,9 +1,11 @@
-"""BMP whose channels are given by bit masks, of which Pillow knows only a few layouts."""
+"""What Pillow lacks of BMP: profiles, and most layouts of channels by bit masks."""
 
 from __future__ import annotations
 
 import struct
 
+from clvision.core import colour_spaces
+from clvision.core.description import Colour
 from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, Spec
 from clvision.core.lazy import NDArray, np
@@ -15,6 +17,33 @@ from clvision.io.storage.source import CUT_SHORT, check_pixels, decoded_once
 
 _MASKS, _MASKS_WITH_ALPHA = 3, 6
 _FIELDS = struct.Struct("<10xIIiiHHI4xii8x4I")
+# Places in a file whose header is of version 5: its start and end, the colour space, the profile.
+_HEADER, _HEADER_END, _SPACE, _PROFILE = 14, 138, 70, 126
+_EMBEDDED, _PERCEPTUAL = b"DEBM", 4
+
+
+def profile(data: bytes) -> bytes | None:
+    is_version_5 = _HEADER + int.from_bytes(data[_HEADER : _HEADER + 4], "little") == _HEADER_END
+    if not is_version_5 or len(data) < _HEADER_END or not data.startswith(_EMBEDDED, _SPACE):
+        return None
+    start, size = struct.unpack_from("<II", data, _PROFILE)
+    return data[_HEADER + start : _HEADER + start + size] or None
+
+
+def with_profile(data: bytes, colour: Colour | None) -> bytes:
+    """The file with a header of version 5, if it needs one. Its greys are RGB too."""
+    if colour_spaces.is_srgb(colour):
+        return data
+    icc = colour_spaces.profile(colour)
+    start, length = struct.unpack_from("<II", data, 10)
+    has_masks_after = length == 40 and data[30] in (_MASKS, _MASKS_WITH_ALPHA)
+    end = _HEADER + length + (0 if not has_masks_after else 12 if data[30] == _MASKS else 16)
+    result = bytearray(data[:end].ljust(_HEADER_END, b"\0") + data[end:])
+    size, start = len(result), start + _HEADER_END - end
+    struct.pack_into("<IIII", result, 2, size + len(icc), 0, start, _HEADER_END - _HEADER)
+    struct.pack_into("<III", result, _PROFILE - 4, _PERCEPTUAL, size - _HEADER, len(icc))
+    result[_SPACE : _SPACE + 4] = _EMBEDDED
+    return bytes(result) + icc
 
 
 def with_masks(data: bytes, options: ReadOptions) -> Frame | None:
@@ -45,4 +74,5 @@ def with_masks(data: bytes, options: ReadOptions) -> Frame | None:
         )
         return np.stack(list(channels), axis=2)
 
-    return decoded_once(with_metadata(spec, Metadata(dpi=from_per_metre(*rest[:2]))), decode)
+    metadata = Metadata(icc=profile(data), dpi=from_per_metre(*rest[:2]))
+    return decoded_once(with_metadata(spec, metadata), decode)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from PIL import Image
 
 from clvision.core.image import U8, Kind, Spec
 from clvision.core.lazy import NDArray, np
-from clvision.core.metadata import Metadata
+from clvision.core.metadata import Metadata, with_metadata
 from clvision.core.region import Rect
 from clvision.io.formats.animation import Animation, Layer, leaves_gaps
 from clvision.io.options import ReadOptions
@@ -24,9 +24,11 @@ from clvision.io.storage.source import (
     decoded_once,
 )
 
-_PICTURE, _EXTENSION, _END, _CONTROL = 0x2C, 0x21, 0x3B, 0xF9
+_PICTURE, _EXTENSION, _END = 0x2C, 0x21, 0x3B
+_CONTROL, _COMMENT, _APPLICATION = 0xF9, 0xFE, 0xFF
 # A code of 12 bits stands for at most 4096 pixels.
 _MOST_LZW_GAIN = 2731
+_MOST_COMMENTS = 1000
 _GREYS = bytes(level for level in range(256) for _ in range(3))
 
 
@@ -68,11 +70,39 @@ def _palette(data: bytes, at: int, flags: int) -> bytes:
     return data[at : at + (6 << (flags & 7))] if flags & 0x80 else b""
 
 
-def _pictures(data: bytes) -> tuple[list[Picture], int | None]:
-    """The pictures, and how often they repeat."""
+def _payload(blocks: bytes) -> bytes:
+    parts, at = [], 0
+    while blocks[at]:
+        parts.append(blocks[at + 1 : at + 1 + blocks[at]])
+        at += blocks[at] + 1
+    return b"".join(parts)
+
+
+def _with_extension(metadata: Metadata, label: int, blocks: bytes) -> Metadata:
+    """What applications put in begins with a block of their name."""
+    name, rest = blocks[1:12], blocks[12:]
+    if label == _COMMENT:
+        # Some programs repeat theirs with every frame.
+        comments = dict.fromkeys((*metadata.comments[:_MOST_COMMENTS], _payload(blocks)))
+        return metadata._replace(comments=tuple(comments))
+    if label != _APPLICATION or blocks[0] != len(name):
+        return metadata
+    if name in (b"NETSCAPE2.0", b"ANIMEXTS1.0") and rest.startswith(b"\3\1"):
+        repeats = int.from_bytes(rest[2:4], "little")
+        return metadata._replace(loops=repeats and repeats + 1)
+    if name == b"XMP DataXMP":  # not cut into blocks, but followed by a ramp that makes it seem so
+        return metadata._replace(xmp=rest.partition(b"\1\xff\xfe")[0] or None)
+    return metadata._replace(icc=_payload(rest)) if name == b"ICCRGBG1012" else metadata
+
+
+def _pictures(data: bytes, notice: Callable[[str], None]) -> tuple[list[Picture], Metadata]:
     shared = _palette(data, 13, data[10])
-    at, control, loops, pictures = 13 + len(shared), b"", None, []
-    while data[at] != _END:
+    at, control, metadata = 13 + len(shared), b"", Metadata()
+    pictures: list[Picture] = []
+    while data[at : at + 1] != bytes([_END]):
+        if at == len(data) and pictures and not control:
+            notice("it has no trailer; its frames are whole, but later ones may be missing")
+            break
         if data[at] == _PICTURE:
             *area, flags = struct.unpack("<4HB", data[at + 1 : at + 10])
             own = _palette(data, at + 10, flags)
@@ -87,22 +117,22 @@ def _pictures(data: bytes) -> tuple[list[Picture], int | None]:
             )
             control = b""
         elif data[at] == _EXTENSION:
-            if data[at + 1] == _CONTROL:
-                control = data[at + 3 : at + 7]
-            elif data[at + 3 : at + 16] == b"NETSCAPE2.0\3\1":
-                loops = int.from_bytes(data[at + 16 : at + 18], "little")
-            at = _blocks_end(data, at + 2)
+            label, start, at = data[at + 1], at + 2, _blocks_end(data, at + 2)
+            if label == _CONTROL:
+                control = data[start + 1 : start + 5]
+            else:
+                metadata = _with_extension(metadata, label, data[start:at])
         elif data[at] == 0:
             at += 1
         else:
             raise ValueError("a block is damaged")
-    return pictures, loops
+    return pictures, metadata
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     data = source.rest()
     try:
-        pictures, loops = _pictures(data)
+        pictures, metadata = _pictures(data, options.notice)
     except (IndexError, struct.error):
         raise ValueError(CUT_SHORT) from None
     if not pictures:
@@ -120,11 +150,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
             raise ValueError("--indexed does not work on an animation")
         entries = max(len(first.palette) // 3, (first.clear_index or 0) + 1)
         palette = first.entries()[:entries].tobytes()
-        yield Stored(
-            decoded_once(
-                spec._replace(channels=1, kind=Kind.INDEXED, palette=palette), first.indices
-            )
-        )
+        spec = with_metadata(spec, metadata._replace(palette=palette))
+        indexed = spec._replace(channels=1, kind=Kind.INDEXED)
+        yield Stored(decoded_once(indexed, first.indices), model="palette")
         return
     layers = [
         Layer(p.area, p.colours, p.duration, True, p.disposal == 2, p.disposal == 3)
@@ -137,4 +165,5 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     ]
     if leaves_gaps(covering, spec.rect):
         spec = spec._replace(channels=4, alpha=True)
-    yield from map(Stored, Animation(spec, layers).frames(Metadata(loops=loops)))
+    for frame in Animation(spec, layers).frames(metadata):
+        yield Stored(frame, model="palette")

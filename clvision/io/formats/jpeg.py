@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import struct
 from collections.abc import Iterator
+from functools import partial
 
 import simplejpeg
 
@@ -12,44 +13,24 @@ from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
-from clvision.core.metadata import Metadata, with_metadata
+from clvision.core.metadata import with_metadata
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
-from clvision.io.formats import colours, jpeg_copy
+from clvision.io.formats import colours, jpeg_blemishes, jpeg_copy, jpeg_metadata
 from clvision.io.formats.jpeg_gpu import decode as gpu_decoder
 from clvision.io.formats.jpeg_gpu import encode as gpu_encoder
+from clvision.io.formats.jpeg_metadata import APP0, APP14
 from clvision.io.formats.jpeg_segments import Segments, packed_segment, split_header
 from clvision.io.formats.writer import FormatWriter, check_room_for
 from clvision.io.metadata import exif
 from clvision.io.options import STANDARD_STREAM, ReadOptions
 from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
 
-_APP0, _APP1, _APP2, _APP14 = 0xE0, 0xE1, 0xE2, 0xEE
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-_JFIF, _ICC, _XMP = b"JFIF\0", b"ICC_PROFILE\0", b"http://ns.adobe.com/xap/1.0/\0"
-_SEGMENT = 65533
 _START, _END = b"\xff\xd8\xff", b"\xff\xd9"
 # Not a stuffed byte, a restart or a fill byte.
 _MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
 _FOLLOWED = re.compile(rb"\xff\xd9[\0\s]*\xff\xd8\xff")
-_MULTI_PICTURE, _PICTURE_COUNT = b"MPF\0", 0xB001
-# Faults of labelling that cameras really make, and that cost no pixel.
-_HARMLESS = ("Invalid SOS parameters", "unknown JFIF revision", "Unknown Adobe color", "bad ICC")
-
-
-def _metadata(segments: Segments) -> Metadata:
-    found = next(iter(segments.starting(_APP1, exif.PREFIX)), None)
-    dpi = None
-    for jfif in segments.starting(_APP0, _JFIF):
-        unit, across, down = struct.unpack(">BHH", jfif[2:7].ljust(5, b"\0"))
-        if unit in (1, 2) and across and down:
-            dpi = (across, down) if unit == 1 else (across * 2.54, down * 2.54)
-    return Metadata(
-        icc=b"".join(piece[2:] for piece in sorted(segments.starting(_APP2, _ICC))) or None,
-        exif=found,
-        xmp=next(iter(segments.starting(_APP1, _XMP)), None),
-        dpi=dpi or exif.dpi(found),
-    )
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
@@ -71,7 +52,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
             options.notice("a picture of another size follows the first, and is left out")
             return
         yield picture
-        if appended := _appended_count(segments):
+        if appended := jpeg_metadata.appended_count(segments):
             if not is_stream:
                 return
             while appended and _skip_to_picture(source):
@@ -115,12 +96,6 @@ def _skip_to_picture(source: Source) -> bool:
     return False
 
 
-def _appended_count(segments: Segments) -> int:
-    """How many more pictures belong to this one, by its multi-picture index."""
-    index = exif.parsed(next(iter(segments.starting(_APP2, _MULTI_PICTURE)), None))
-    return max(int(getattr(index.get(_PICTURE_COUNT), "number", 1)) - 1, 0)
-
-
 def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
     marker, header = next(((m, b) for m, b in segments.found if m in _FRAME_MARKERS), (0, b""))
     if len(header) < 6:
@@ -133,17 +108,23 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
     if data.rfind(_END, segments.scan) < 0 or (marker < 0xC8 and width * height > 512 * len(data)):
         raise ValueError(CUT_SHORT)
     if not segments.tidy:
+        options.notice("stray bytes between its segments are passed over")
         data = (
             b"\xff\xd8"
             + b"".join(packed_segment(*s) for s in segments.found)
             + data[segments.scan :]
         )
 
-    metadata = _metadata(segments)
-    turn = exif.orientation(metadata.exif)
-    if components == 4:
-        metadata = metadata._replace(icc=None)
+    metadata = jpeg_metadata.read(segments, options.notice)
+    turn = exif.orientation(metadata.exif, metadata.xmp)
+    # Each component's second byte has its samples across and down.
+    if components > 1 and len(set(header[7::3])) == 1:
+        metadata = metadata._replace(full_chroma=True)
     spec = with_metadata(Spec(width, height, min(components, 3), U8), metadata)
+    press = None
+    if components == 4:
+        press = colours.press_profile(metadata.icc, options.notice)
+        spec = spec._replace(colour=colours.CONVERTED)
     if bits > 8:
         spec = spec._replace(type=U16, maximum=2**bits - 1 if bits < 16 else None)
     elif marker in (0xC0, 0xC1, 0xC2) and options.least_size:
@@ -153,8 +134,8 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
     def decode() -> NDArray:
         pixels = _decode(data, spec, components, is_drafted, options)
         # Adobe's programs, which leave their mark, store inks inverted.
-        adobe = bool(segments.starting(_APP14, b"Adobe"))
-        return colours.from_cmyk(pixels, inverted=adobe) if components == 4 else pixels
+        adobe = bool(segments.starting(APP14, b"Adobe"))
+        return colours.from_cmyk(pixels, adobe, press) if components == 4 else pixels
 
     def decode_on(run: Run) -> View | None:
         return gpu_decoder.decode(run, data, segments.found, segments.scan, spec)
@@ -162,7 +143,7 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
     frame = decoded_once(spec, decode)
     frame.decode_on = decode_on if segments.tidy else None
     frame.jpeg = data, False
-    return Stored(frame, turn, lossy=True)
+    return Stored(frame, turn, lossy=True, model="CMYK" if components == 4 else None, profile=press)
 
 
 def _drafted(spec: Spec, options: ReadOptions, sideways: bool) -> Spec:
@@ -171,8 +152,11 @@ def _drafted(spec: Spec, options: ReadOptions, sideways: bool) -> Spec:
     least = options.least_size(spec.sized(spec.height, spec.width) if sideways else spec)
     for shrink in (8, 4, 2) if least else ():
         width, height = ceil_div(spec.width, shrink), ceil_div(spec.height, shrink)
-        if least and width >= least[sideways] and height >= least[not sideways]:
-            return spec.resized(width, height)
+        across, down = spec.width // shrink, spec.height // shrink
+        if least and across >= least[sideways] and down >= least[not sideways]:
+            drafted = spec.resampled(width, height, ((shrink - 1) / 2,) * 2, (shrink, shrink))
+            overhang = -spec.width % shrink * 8 // shrink, -spec.height % shrink * 8 // shrink
+            return drafted._replace(grid=drafted.grid._replace(overhang=overhang))
     return spec
 
 
@@ -186,9 +170,11 @@ def _decode(
             # Otherwise libjpeg paints what is missing grey, and carries on.
             return np.asarray(simplejpeg.decode_jpeg(data, space, strict=True, **size))
     except ValueError as error:
-        padded = "extraneous bytes before marker 0xd9" in str(error) and _ends_in_padding(data)
-        if padded or any(fault in str(error) for fault in _HARMLESS):
-            return np.asarray(simplejpeg.decode_jpeg(data, space, strict=False, **size))
+        if blemish := jpeg_blemishes.described(data, str(error)):
+            lenient = partial(simplejpeg.decode_jpeg, colorspace=space, strict=False, **size)
+            pixels = jpeg_blemishes.decoded_whole(data, lenient)
+            options.notice(blemish)
+            return pixels
         if "subsampling" not in str(error) or size:
             raise
     import imagecodecs
@@ -198,27 +184,25 @@ def _decode(
     )
 
 
-def _ends_in_padding(data: bytes) -> bool:
-    """Some encoders fill up with zeros. Other bytes left over mean the decoder lost its way."""
-    return data[: data.rfind(_END)].endswith(b"\0\0")
-
-
 class Writer(FormatWriter):
     def add(self, frame: Frame) -> None:
         check_room_for(frame.spec)
         data = jpeg_copy.copied(frame, self.options) or self._compressed(frame)
-        own_header = 4 + int.from_bytes(data[4:6]) if data[3] == _APP0 else 2
+        own_header = 4 + int.from_bytes(data[4:6]) if data[3] == APP0 else 2
         self.file.write(data[:2])
-        self.file.writelines(packed_segment(*s) for s in self._metadata_segments(frame.metadata))
+        segments = jpeg_metadata.written(frame.metadata, self.options.notice)
+        self.file.writelines(packed_segment(*segment) for segment in segments)
         self.file.write(memoryview(data)[own_header:])
 
     def _compressed(self, frame: Frame) -> bytes:
         options = self.options
         quality = options.quality or 95
+        if frame.spec.channels == 4:
+            return self._inks(frame, quality)
         if frame.spec.channels == 1:
             space, sampling = "GRAY", "Gray"
         else:
-            space, sampling = "RGB", "420" if quality <= 95 else "444"
+            space, sampling = "RGB", "444" if quality > 95 or frame.spec.tags.full_chroma else "420"
         if options.progressive or options.preset or options.max_bytes:
             from clvision.io.formats import jpeg_small
 
@@ -229,18 +213,9 @@ class Writer(FormatWriter):
             data = simplejpeg.encode_jpeg(pixels, quality, space, sampling)
         return data
 
-    def _metadata_segments(self, metadata: Metadata) -> Iterator[tuple[int, bytes]]:
-        density = [min(max(round(dpi), 1), 65535) for dpi in metadata.dpi or (1, 1)]
-        yield _APP0, _JFIF + struct.pack(">BBBHHBB", 1, 2, bool(metadata.dpi), *density, 0, 0)
-        for name, prefix, body in (
-            ("EXIF", exif.PREFIX, metadata.exif),
-            ("XMP", _XMP, metadata.xmp),
-        ):
-            if body and len(prefix + body) > _SEGMENT:
-                self.options.notice(f"the {name} data is too large for JPEG, and is left out")
-            elif body:
-                yield _APP1, prefix + body
-        room, icc = _SEGMENT - len(_ICC) - 2, metadata.icc or b""
-        pieces = [icc[at : at + room] for at in range(0, len(icc), room)]
-        for number, piece in enumerate(pieces if len(pieces) < 256 else (), 1):
-            yield _APP2, _ICC + bytes([number, len(pieces)]) + piece
+    def _inks(self, frame: Frame, quality: int) -> bytes:
+        """Inverted, as Adobe's mark says, which the encoder adds."""
+        if self.options.progressive:
+            self.options.notice("a CMYK JPEG is not made progressive")
+        paper = np.ascontiguousarray(~frame.pixels())
+        return bytes(simplejpeg.encode_jpeg(paper, quality, "CMYK", "444"))

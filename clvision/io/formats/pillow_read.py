@@ -1,4 +1,4 @@
-"""BMP, WebP and AVIF in, through Pillow."""
+"""BMP and WebP in, through Pillow."""
 
 from __future__ import annotations
 
@@ -30,7 +30,8 @@ from clvision.io.storage.source import (
     decoded_once,
 )
 
-_PLUGINS = {"BMP": "Bmp", "WebP": "WebP", "AVIF": "Avif"}
+_PLUGINS = {"BMP": "Bmp", "WebP": "WebP"}
+_MODELS = {"P": "palette"}
 _lifting = threading.Lock()
 
 
@@ -107,17 +108,18 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         return
     image = opened(data, _PLUGINS[format.name])
     check_pixels(image.width, image.height, options.max_pixels)
-    if format.name == "AVIF" and image.n_frames > 1:
-        outline = outline._replace(durations=[None] * image.n_frames)
 
     spec, metadata = _spec(image, outline, options), _metadata(image)
+    if format.name == "BMP":
+        metadata = metadata._replace(icc=bmp.profile(data))
+    turn, model = exif.orientation(metadata.exif, metadata.xmp), _MODELS.get(image.mode)
     if spec.kind is Kind.INDEXED:
         metadata = metadata._replace(palette=_palette(image))
     decode = partial(_decode, image, spec, threading.Lock())
     for index, duration in enumerate(outline.durations):
         timed = with_metadata(spec, metadata._replace(duration=duration))
         frame = decoded_once(timed, partial(decode, index))
-        yield Stored(frame, exif.orientation(metadata.exif), outline.lossy)
+        yield Stored(frame, turn, outline.lossy, model)
 
 
 def _spec(image: Any, outline: Outline, options: ReadOptions) -> Spec:

@@ -1,92 +1,80 @@
-"""BMP, GIF, WebP and AVIF out. These libraries take all the frames at once."""
+"""BMP, GIF and WebP out. These libraries take all the frames at once."""
 
 from __future__ import annotations
 
-from functools import cached_property
+import io
 from typing import Any
 
 from clvision.core.frame import Frame
 from clvision.core.lazy import NDArray, np
-from clvision.io.formats import animation_write
-from clvision.io.formats.writer import FormatWriter, check_room_for
+from clvision.io.formats import animation_write, bmp
 from clvision.io.metadata.resolution import to_per_metre
 
-_DEFAULT_DURATION = 100
-_MORE_EFFORT = {"WebP": {"method": 6}, "AVIF": {"speed": 4}}
 _WEBP_CHUNKS = {"icc_profile": b"ICCP", "exif": b"EXIF", "xmp": b"XMP "}
 
 
-class Writer(FormatWriter):
+class Writer(animation_write.AnimationWriter):
     seeks = True
-
-    @cached_property
-    def frames(self) -> list[Frame]:
-        return []
-
-    def add(self, frame: Frame) -> None:
-        check_room_for(frame.spec)
-        self.frames.append(Frame.of(np.array(frame.pixels()), frame.spec))
 
     def close(self) -> None:
         first, name = self.frames[0], self.format.name
-        if name == "BMP" and first.spec.channels == 4:
+        if name == "BMP":
+            self.file.write(bmp.with_profile(self._bmp(first), first.spec.colour))
+        elif name == "GIF" and len(self.frames) > 1:
+            images = [self._paletted(frame) for frame in self.frames]
+            comments = first.spec.tags.comments
+            self.file.writelines(animation_write.gif(images, self._gif_timing(), comments))
+        elif name == "GIF":
+            comment = b"\n".join(first.spec.tags.comments)
+            self._paletted(first).save(self.file, name, optimize=False, comment=comment)
+        else:
+            self.check_alike()
+            self.file.write(self._webp([frame.pixels() for frame in self.frames]))
+
+    def _bmp(self, frame: Frame) -> bytes:
+        dpi = frame.spec.grid.dpi
+        if frame.spec.channels == 4:
             # Pillow would write the alpha without the header that says what it is.
             import imagecodecs
 
-            per_metre = to_per_metre((first.metadata.dpi or (96,))[0])
-            self.file.write(imagecodecs.bmp_encode(first.pixels(), ppm=per_metre))
-        elif name == "GIF" and len(self.frames) > 1:
-            images = [self._paletted(frame) for frame in self.frames]
-            self.file.writelines(animation_write.gif(images, self._timing()))
-        elif name == "GIF" or first.metadata.palette:
-            self._paletted(first).save(self.file, name, optimize=False, **self._tags())
-        elif len({frame.spec.channels for frame in self.frames}) > 1:
-            raise ValueError("the frames differ in their channels; use .tif, or --split")
-        else:
-            self.file.write(self._encoded([frame.pixels() for frame in self.frames]))
+            return bytes(
+                imagecodecs.bmp_encode(frame.pixels(), ppm=to_per_metre((dpi or (96,))[0]))
+            )
+        if not frame.spec.palette:
+            return self._by_imageio(frame.pixels(), dpi=dpi or (0, 0))
+        self._paletted(frame).save(file := io.BytesIO(), "BMP", dpi=dpi or (0, 0))
+        return file.getvalue()
 
-    def _encoded(self, frames: list[NDArray]) -> bytes:
-        tags = self._tags()
+    def _webp(self, frames: list[NDArray]) -> bytes:
+        metadata = self.frames[0].metadata
+        kept = {"icc_profile": metadata.icc, "exif": metadata.exif, "xmp": metadata.xmp}
+        tags = {name: value for name, value in kept.items() if value}
         if len(frames) == 1:
-            return self._by_imageio(*frames, **tags)
-        timing = self._timing()
-        if self.format.name != "WebP":
-            return self._by_imageio(*frames, duration=timing.milliseconds, **tags)
+            return self._by_imageio(frames[0], **tags)
         chunks = {_WEBP_CHUNKS[name]: value for name, value in tags.items()}
-        return animation_write.webp(frames, timing, self._by_imageio, chunks)
+        return animation_write.webp(frames, self.timing(), self._by_imageio, chunks)
 
-    def _by_imageio(self, *frames: NDArray, **settings: Any) -> bytes:
+    def _by_imageio(self, pixels: NDArray, **settings: Any) -> bytes:
         import imageio.v3 as imageio
 
         name, quality = self.format.name, self.options.quality
         if name == "WebP" and quality is None:
             settings |= {"lossless": True, "exact": True, "quality": 25, "method": 1}
-        elif name != "BMP":
-            settings["quality"] = quality or 95
-            settings |= _MORE_EFFORT.get(name, {}) if self.options.preset else {}
-        arrays, extension = list(map(_squeezed, frames)), "." + self.format.extensions[0]
+        elif name == "WebP":
+            settings |= {"quality": quality} | ({"method": 6} if self.options.preset else {})
+        arrays, extension = [_squeezed(pixels)], "." + self.format.extensions[0]
         data: bytes = imageio.imwrite(
             "<bytes>", arrays, plugin="pillow", extension=extension, is_batch=True, **settings
         )
         return data
 
-    def _timing(self) -> animation_write.Timing:
-        durations = [frame.metadata.duration for frame in self.frames]
-        loops = self.frames[0].metadata.loops
-        # An animation that says nothing of loops plays once; a stack of pages is made to repeat.
-        if loops is None and durations[0] is None:
-            loops = 0
-        elif loops is None and self.format.name != "GIF":
-            loops = 1
-        milliseconds = [_DEFAULT_DURATION if time is None else round(time) for time in durations]
-        return animation_write.Timing(milliseconds, loops)
-
-    def _tags(self) -> dict[str, Any]:
-        metadata, name = self.frames[0].metadata, self.format.name
-        if name == "BMP":
-            return {"dpi": metadata.dpi or (0, 0)}
-        kept = {"icc_profile": metadata.icc, "exif": metadata.exif, "xmp": metadata.xmp}
-        return {key: value for key, value in kept.items() if value and name != "GIF"}
+    def _gif_timing(self) -> animation_write.Timing:
+        timing = self.timing()
+        if any(time % 10 for time in timing.milliseconds):
+            self.options.notice("GIF counts hundredths of a second, so frames' times are rounded")
+        if any(10 < time < 20 or 0 < time < 10 for time in timing.milliseconds):
+            self.options.notice("browsers slow down GIF frames of under 20 ms; .webp keeps them")
+        return timing
 
     def _paletted(self, frame: Frame) -> Any:
         """Exact for up to 256 colours; GIF's one transparent entry stands for all alpha."""

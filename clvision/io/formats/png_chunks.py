@@ -10,7 +10,6 @@ from clvision.core.lazy import NDArray, np
 from clvision.io.storage.source import CUT_SHORT, Source
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
-XMP_KEY = b"XML:com.adobe.xmp\0"
 COLOUR_CHUNKS = (b"cICP", b"sRGB", b"gAMA", b"cHRM")
 # A chunk's length and kind come before its data, and its checksum after.
 _HEAD, _FRAME = 8, 12

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import logging
 import struct
 from collections.abc import Iterator
@@ -10,7 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 import imagecodecs
-from zlib_ng import zlib_ng
 
 from clvision.core.image import U8, U16, Kind, Spec
 from clvision.core.lazy import NDArray, np
@@ -21,13 +19,12 @@ from clvision.io.formats.animation import Animation, Layer, leaves_gaps
 from clvision.io.formats.png_chunks import (
     COLOUR_CHUNKS,
     SIGNATURE,
-    XMP_KEY,
     chunk,
     data_of,
     joined_data,
     read_chunks,
 )
-from clvision.io.metadata import exif
+from clvision.io.metadata import exif, png_text
 from clvision.io.metadata.resolution import from_per_metre
 from clvision.io.options import ReadOptions
 from clvision.io.storage.source import (
@@ -49,7 +46,8 @@ _COLOUR_TYPES = {
     6: (4, (8, 16)),
 }
 _MOST_DEFLATE_GAIN = 1032
-_MOST_METADATA = 1 << 26
+# Chunks that a reader may skip by their name, but without which the picture would be another.
+_NEEDED = (b"tRNS", b"acTL", b"fcTL", b"fdAT")
 _LIBPNG_SIDE = 1_000_000
 
 # libpng's remarks would otherwise be printed; what matters among them is raised.
@@ -79,8 +77,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         yield from Png(source, options).frames()
 
 
-def _inflated(data: bytes) -> bytes:
-    return bytes(zlib_ng.decompressobj().decompress(data, _MOST_METADATA))
+def _is_near(kind: bytes, name: bytes) -> bool:
+    return sum(a != b for a, b in zip(kind, name, strict=True)) <= 1
 
 
 class Png:
@@ -95,12 +93,21 @@ class Png:
         check_pixels(header.width, header.height, options.max_pixels)
         self.indexed = options.indexed and header.colour_type == PALETTE
         self.other: dict[bytes, bytes] = {}
+        self.texts: list[tuple[bytes, bytes]] = []
+        self.notice = options.notice
         self.parts = [Part(None, [])]
         for kind, framed in chunks:
             if kind == b"IDAT":
                 self.parts[-1].data.append(framed)  # checked when it is decoded
                 continue
-            data = data_of(framed)
+            try:
+                data = data_of(framed)
+            except ValueError as error:
+                # A name that is one letter from a needed one may well have been that.
+                if kind[:1].isupper() or any(_is_near(kind, name) for name in _NEEDED):
+                    raise
+                self.notice(f"{error}, and is left out")
+                continue
             if kind == b"fdAT":
                 if b"acTL" in self.other:
                     self.parts[-1].data.append(memoryview(b"".join(chunk(b"IDAT", data[4:]))))
@@ -111,17 +118,20 @@ class Png:
                 raise ValueError(
                     f"it has an unknown {kind.decode()} chunk that it cannot do without"
                 )
-            elif kind != b"iTXt" or data[: len(XMP_KEY)] == XMP_KEY:
+            elif kind in png_text.KINDS:
+                self.texts.append((kind, bytes(data)))
+            else:
                 self.other.setdefault(kind, bytes(data))
 
     def frames(self) -> Iterator[Stored]:
         spec, metadata = self.spec(), self.metadata()
-        turn = exif.orientation(metadata.exif)
+        turn = exif.orientation(metadata.exif, metadata.xmp)
+        model = "palette" if self.header.colour_type == PALETTE else None
         if len(self.parts) == 1:
             data = self.checked(self.parts[0].data, spec.width, spec.height)
             spec = with_metadata(spec, metadata)
             frame = decoded_once(spec, lambda: self.decode(data, spec.width, spec.height))
-            yield Stored(frame, turn)
+            yield Stored(frame, turn, model=model)
             return
         count, loops = struct.unpack(">II", self.other[b"acTL"])
         if count != len(self.parts) - 1:
@@ -133,7 +143,7 @@ class Png:
         if not spec.alpha and leaves_gaps(layers, spec.rect):
             spec = spec._replace(channels=spec.channels + 1, alpha=True)
         for frame in Animation(spec, layers).frames(metadata._replace(loops=loops)):
-            yield Stored(frame, turn)
+            yield Stored(frame, turn, model=model)
 
     def layer(self, part: Part, spec: Spec) -> Layer:
         fields = struct.unpack(">4x4IHHBB", part.control or b"")
@@ -164,13 +174,12 @@ class Png:
         return data if len(data) == {GREY: 2, 2: 6}.get(colour_type) else b""
 
     def metadata(self) -> Metadata:
-        other, icc, xmp, dpi, palette = self.other, None, None, None, None
-        with contextlib.suppress(KeyError, zlib_ng.error):
-            icc = _inflated(other[b"iCCP"].partition(b"\0")[2][1:])
-        with contextlib.suppress(KeyError, IndexError, zlib_ng.error):
-            text = other[b"iTXt"][len(XMP_KEY) :]
-            xmp = text[2:].split(b"\0", 2)[2]
-            xmp = _inflated(xmp) if text[0] else xmp
+        other, icc, dpi, palette = self.other, None, None, None
+        if b"iCCP" in other:
+            try:
+                icc = png_text.inflated(other[b"iCCP"].partition(b"\0")[2][1:])
+            except ValueError as error:
+                self.notice(f"its colour profile is {error}, and is left out")
         if len(other.get(b"pHYs", b"")) == 9:
             *per_metre, unit = struct.unpack(">IIB", other[b"pHYs"])
             dpi = from_per_metre(*per_metre) if unit == 1 else None
@@ -179,15 +188,15 @@ class Png:
             palette = b"".join(
                 rgb[3 * n : 3 * n + 3] + alpha[n : n + 1] for n in range(len(rgb) // 3)
             )
-        return Metadata(
+        metadata = Metadata(
             icc=icc,
             exif=other.get(b"eXIf", b"").removeprefix(exif.PREFIX) or None,
-            xmp=xmp,
             dpi=dpi,
             palette=palette,
             bilevel=self.header.depth == 1 and self.header.colour_type == GREY,
             png_colour=tuple((kind, other[kind]) for kind in COLOUR_CHUNKS if kind in other),
         )
+        return png_text.with_text(metadata, self.texts, self.notice) if self.texts else metadata
 
     def checked(self, data: list[memoryview], width: int, height: int) -> list[memoryview]:
         bits = width * height * self.header.depth * _COLOUR_TYPES[self.header.colour_type][0]

@@ -19,8 +19,9 @@ from clvision.core.image import Kind
 from clvision.core.lazy import NDArray, np
 from clvision.io import machine
 from clvision.io.formats import colours
-from clvision.io.formats.png_chunks import SIGNATURE, XMP_KEY, chunk
+from clvision.io.formats.png_chunks import SIGNATURE, chunk
 from clvision.io.formats.writer import FormatWriter
+from clvision.io.metadata import png_text
 from clvision.io.metadata.resolution import to_per_metre
 
 _BAND_BYTES = 1 << 19
@@ -65,8 +66,7 @@ def _metadata_chunks(frame: Frame) -> Iterator[tuple[bytes, bytes]]:
         yield b"pHYs", struct.pack(">IIB", *map(to_per_metre, metadata.dpi), 1)
     if metadata.exif:
         yield b"eXIf", metadata.exif
-    if metadata.xmp:
-        yield b"iTXt", XMP_KEY + b"\0\0\0\0" + metadata.xmp.rstrip(b"\0")
+    yield from png_text.chunks(metadata)
 
 
 class Band(NamedTuple):

@@ -7,23 +7,35 @@ import logging
 import math
 import threading
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import tifffile
 
 from clvision.core.frame import Frame
-from clvision.core.image import MAX_CHANNELS, U8, Kind, Spec
+from clvision.core.image import MAX_CHANNELS, U8, U16, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
 from clvision.core.samples import loaded_type, supported
 from clvision.core.sizes import ceil_div
 from clvision.io import machine
-from clvision.io.formats import CAMERA_RAW, colours
-from clvision.io.metadata import ifd, tiff_stacks, tiff_tags
+from clvision.io.formats import CAMERA_RAW, colours, tiff_ycbcr
+from clvision.io.metadata import exif, ifd, tiff_stacks, tiff_tags
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_memory, check_pixels
+from clvision.io.storage.source import (
+    CUT_SHORT,
+    Source,
+    Stored,
+    check_memory,
+    check_pixels,
+    decoded_once,
+)
 
 _MIN_IS_WHITE, _MIN_IS_BLACK, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
+_MASK, _CIE_LAB, _ICC_LAB = 4, 8, 9
+_COLOUR_SAMPLES = {_MIN_IS_WHITE: 1, _MIN_IS_BLACK: 1, _PALETTE: 1, _MASK: 1, _CMYK: 4}
+_COLOUR_SAMPLES |= dict.fromkeys((_RGB, _YCBCR, _CIE_LAB, _ICC_LAB), 3)
+_MODELS = {_PALETTE: "palette", _CMYK: "CMYK", _CIE_LAB: "Lab", _ICC_LAB: "Lab"}
 _PREMULTIPLIED, _STRAIGHT = 1, 2
 _JPEG = (6, 7, 33007, 34892)
 _THUMBNAIL_OR_MASK = 0b101
@@ -75,21 +87,56 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     _check_not_raw(file)
     thumbnail_first = count > 1 and first.is_reduced and not all(p.is_reduced for p in file.pages)
     stack = tiff_stacks.described(file, options)
-    for index in range(count):
+    for tags, mask in _pictures(file, source, thumbnail_first):
         with source.lock:
-            tags = file.pages[index]
-            if (index or thumbnail_first) and tags.subfiletype & _THUMBNAIL_OR_MASK:
-                continue
             _check_tags(tags, data, options)
-            page = Page(tags, data, options)
-            spec = tiff_tags.with_tags(page.spec, tags, data.directories(), stack)
-        lossy = tags.compression in _JPEG
-        yield Stored(page.frame(spec), tags.tags.valueof(274, 1), lossy)
+            page, directories = Page(tags, data, options), data.directories()
+            spec = tiff_tags.with_tags(page.spec, tags, directories, stack)
+            if directories.is_damaged and tags.tags.get(ifd.EXIF) is not None:
+                options.notice("some of its EXIF tags are damaged, and are left out")
+            if page.photometric in (_CMYK, _CIE_LAB, _ICC_LAB):
+                spec = spec._replace(colour=colours.CONVERTED)
+            frame = page.frame(spec)
+            if mask is not None:
+                frame = _masked(frame, Page(mask, data, options), options)
+        turn, lossy = exif.orientation(spec.tags.exif, spec.tags.xmp), tags.compression in _JPEG
+        yield Stored(frame, turn, lossy, _MODELS.get(page.photometric), page.profile)
         # ImageJ describes only the first picture of a stack beyond 4 GB; the rest follow it.
         for number in range(1, stack.images if count == 1 and page.is_plain else 0):
             yield Stored(Page(tags, data, options, number * tags.nbytes).frame(spec))
     if stack.images > count > 1:
         raise ValueError(f"it has {count} of its {stack.images} pages")
+
+
+def _pictures(file: Any, source: Source, thumbnail_first: bool) -> Iterator[tuple[Any, Any]]:
+    """Each page that is a frame, and the mask of the same size that follows it, if any."""
+    picture = mask = None
+    for index in range(len(file.pages)):
+        with source.lock:
+            page = file.pages[index]
+        if not ((index or thumbnail_first) and page.subfiletype & _THUMBNAIL_OR_MASK):
+            if picture is not None:
+                yield picture, mask
+            picture, mask = page, None
+        elif picture is not None and page.is_mask and page.shaped[2:4] == picture.shaped[2:4]:
+            mask = page
+    if picture is not None:
+        yield picture, mask
+
+
+def _masked(frame: Frame, page: Page, options: ReadOptions) -> Frame:
+    """With the mask as its alpha."""
+    spec, mask = frame.spec, page.frame(page.spec)
+    if spec.alpha or spec.channels not in (1, 3) or spec.kind.is_classes:
+        options.notice("its mask is left out, since this image cannot have it as alpha")
+        return frame
+
+    # GDAL marks valid pixels by 1, or by 255.
+    def read(box: Rect) -> NDArray:
+        alpha = np.where(mask.read(box)[..., :1], spec.opaque, 0).astype(spec.type.dtype)
+        return np.concatenate([frame.read(box), alpha], axis=2)
+
+    return frame.changed(spec._replace(channels=spec.channels + 1, alpha=True), read)
 
 
 def _check_not_raw(file: Any) -> None:
@@ -131,6 +178,7 @@ class Page:
         self.photometric = self._photometric()
         self.palette = self._palette()
         self.spec = self._spec(width, height)
+        self.profile = self._profile()
         self._decode = tags.decode
         self._lock = threading.Lock()
         self._kept: dict[int, tuple[NDArray | None, Any]] = {}
@@ -144,6 +192,17 @@ class Page:
         meaning = "RGB" if is_colour else "grey, with 0 as black"
         self.options.notice(f"it has no PhotometricInterpretation, and is taken as {meaning}")
         return _RGB if is_colour else _MIN_IS_BLACK
+
+    def _profile(self) -> bytes | None:
+        """The one that reading applies."""
+        if self.photometric not in (_CMYK, _CIE_LAB, _ICC_LAB):
+            return None
+        own = self.tags.tags.valueof(tiff_tags.ICC)
+        own = own if isinstance(own, bytes) else None
+        if self.photometric == _CMYK:
+            return colours.press_profile(own, self.options.notice)
+        self.options.notice("Lab is converted to sRGB")
+        return own
 
     def _palette(self) -> NDArray | None:
         if self.photometric != _PALETTE:
@@ -159,7 +218,7 @@ class Page:
 
     def _spec(self, width: int, height: int) -> Spec:
         tags, samples, bits = self.tags, self.tags.samplesperpixel, self.tags.bitspersample
-        colour = {_MIN_IS_WHITE: 1, _MIN_IS_BLACK: 1, _PALETTE: 1, _RGB: 3, _YCBCR: 3, _CMYK: 4}
+        colour = _COLOUR_SAMPLES
         if colour.get(self.photometric, 99) > samples:
             name = getattr(self.photometric, "name", self.photometric)
             raise ValueError(f"its colour space, {name}, is not supported")
@@ -167,9 +226,10 @@ class Page:
             self.extra in (_PREMULTIPLIED, _STRAIGHT) and samples == colour[self.photometric] + 1
         )
         if self.palette is not None:
-            if self.options.indexed and samples == 1 and bits <= 8:
+            if self.options.indexed and samples == 1 and bits <= 16:
                 entries = np.pad(self.palette, ((0, 0), (0, 1)), constant_values=255)
-                return Spec(width, height, 1, U8, kind=Kind.INDEXED, palette=entries.tobytes())
+                type = U8 if bits <= 8 else U16
+                return Spec(width, height, 1, type, kind=Kind.INDEXED, palette=entries.tobytes())
             return Spec(width, height, samples + 2, U8, alpha)
         channels = samples - (self.photometric == _CMYK)
         if channels > MAX_CHANNELS:
@@ -178,12 +238,17 @@ class Page:
             type = loaded_type(np.dtype(tags.dtype))
         except ValueError as error:
             raise ValueError(f"it {error}") from None
+        if self.photometric in (_CIE_LAB, _ICC_LAB) and tags.dtype.kind == "i" and bits <= 16:
+            type = U8 if bits == 8 else U16
         kind, maximum = tiff_tags.own_marks(tags)
         if 8 < bits < 16 and not type.is_signed:
             maximum = 2**bits - 1
         return Spec(width, height, channels, type, alpha, kind, maximum)
 
     def frame(self, spec: Spec) -> Frame:
+        if tiff_ycbcr.needs_libtiff(self.tags, self.data.at):
+            whole = partial(self.data.at, 0, self.data.size)
+            return decoded_once(spec, lambda: tiff_ycbcr.by_libtiff(self.tags, whole()))
         if self.is_plain:
             return Frame.by_rows(spec, self._plain_rows)
         return Frame(spec, self._read, reads_boxes=self.tags.is_tiled)
@@ -251,6 +316,8 @@ class Page:
                 return indices
             rest = colours.rescaled(indices[..., 1:], 2**bits - 1, "uint8")
             samples = np.concatenate([self.palette[indices[..., 0]], rest], axis=2)
+        elif self.photometric in (_CIE_LAB, _ICC_LAB) and samples.dtype.kind == "i":
+            samples = samples.astype(spec.type.dtype)
         elif 1 < bits < 8:
             samples = colours.rescaled(samples, 2**bits - 1, "uint8")
         else:
@@ -259,9 +326,11 @@ class Page:
             white = -1 if spec.type.is_signed and not spec.type.is_float else spec.white
             samples = np.concatenate([white - samples[..., :1], samples[..., 1:]], axis=2)
         elif self.photometric == _CMYK:
-            samples = colours.from_cmyk(samples)
+            samples = colours.from_cmyk(samples, profile=self.profile)
+        elif self.photometric in (_CIE_LAB, _ICC_LAB):
+            samples = colours.from_lab(samples, self.photometric == _CIE_LAB, self.profile)
         elif self.photometric == _YCBCR:
-            samples = colours.from_ycbcr(samples)
+            samples = colours.from_ycbcr(samples, *tiff_ycbcr.coding(self.tags))
         if spec.alpha and self.extra == _PREMULTIPLIED:
             samples = colours.unpremultiplied(samples, spec.opaque)
         return samples

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from clvision.core import colour_spaces
 from clvision.core.frame import Frame
 from clvision.core.image import Kind, Spec
 from clvision.core.lazy import NDArray, np
@@ -107,6 +108,8 @@ def _layout(frame: Frame, scheme: int, strip_height: int, differences: bool) -> 
     spec, palette = frame.spec, frame.spec.palette
     colours = 3 if spec.channels - spec.alpha >= 3 else 1
     photometric = 0 if scheme == _GROUP_4 else 3 if palette else 2 if colours == 3 else 1
+    if colour_spaces.is_cmyk(spec):
+        colours, photometric = 4, 5
     sample_format = 3 if spec.type.is_float else 2 if spec.type.is_signed else 1
     tags = tiff_tags.describing(spec) | {
         256: Field.of(LONG, spec.width),
@@ -122,7 +125,8 @@ def _layout(frame: Frame, scheme: int, strip_height: int, differences: bool) -> 
     if scheme == _DEFLATE and differences:
         tags[317] = Field.of(SHORT, 2)
     if palette:
-        entries = np.frombuffer(palette.ljust(1024, b"\0"), "uint8").reshape(-1, 4)[:, :3]
+        palette = palette.ljust(4 << 8 * spec.type.size, b"\0")
+        entries = np.frombuffer(palette, "uint8").reshape(-1, 4)[:, :3]
         tags[320] = Field.of(SHORT, *(entries.T.astype("uint16") * 257).ravel().tolist())
     if extra := spec.channels - colours:
         tags[338] = Field.of(SHORT, *[0] * (extra - 1), 2 * spec.alpha)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import re
+from functools import lru_cache
 
 from clvision.core.description import Tags
 from clvision.core.image import Spec
-from clvision.io.metadata import ifd
+from clvision.io.metadata import ifd, xmp
 from clvision.io.metadata.ifd import Directory, Field
 
 ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 274, 282, 283, 296
 _WIDTH, _HEIGHT, _PIXEL_WIDTH, _PIXEL_HEIGHT = 256, 257, 40962, 40963
+_COLOUR_SPACE, _SRGB, _UNCALIBRATED, _RULE = 40961, 1, 0xFFFF, 1
 _THUMBNAIL, _THUMBNAIL_LENGTH = 513, 514
 # Tags of a first directory that describe the picture and not how it is stored: description, make,
 # model, orientation, date, artist, copyright.
@@ -24,13 +25,31 @@ def _reader(exif: bytes) -> ifd.Reader:
     return ifd.Reader(lambda offset, count: exif[offset : offset + count])
 
 
+@lru_cache(maxsize=16)
+def _read(exif: bytes) -> tuple[Directory, bool]:
+    """Kept, as reading and writing a file ask several things of it."""
+    try:
+        reader = _reader(exif)
+        return reader.directory(reader.first), reader.is_damaged
+    except ValueError:
+        return {}, True
+
+
 def parsed(exif: bytes | None) -> Directory:
     """Its first directory; nothing if that is damaged."""
-    with contextlib.suppress(ValueError):
-        if exif:
-            reader = _reader(exif)
-            return reader.directory(reader.first)
-    return {}
+    return dict(_read(exif)[0]) if exif else {}
+
+
+def damage(exif: bytes) -> str | None:
+    directory, is_damaged = _read(exif)
+    if is_damaged and directory:
+        return "some of its EXIF tags are damaged, and are passed over"
+    return "its EXIF is damaged, and is left out" if is_damaged else None
+
+
+def _inner(directory: Directory, tag: int) -> Directory:
+    inner = directory.get(tag)
+    return inner if isinstance(inner, dict) else {}
 
 
 def packed(directory: Directory) -> bytes | None:
@@ -42,8 +61,37 @@ def _number(directory: Directory, tag: int, default: float = 0) -> float:
     return field.number if isinstance(field, Field) else default
 
 
-def orientation(exif: bytes | None) -> int:
-    return int(_number(parsed(exif), ORIENTATION, 1))
+def _orientations(exif: bytes | None) -> list[Field]:
+    """It belongs in the first directory, but some programs put it among the details."""
+    first = parsed(exif)
+    fields = (directory.get(ORIENTATION) for directory in (first, _inner(first, ifd.EXIF)))
+    return [field for field in fields if isinstance(field, Field)]
+
+
+def orientation(exif: bytes | None, packet: bytes | None = None) -> int:
+    """EXIF's, or if it has none, that of the XMP `packet`."""
+    stated = [int(field.number) for field in _orientations(exif) if 1 <= field.number <= 8]
+    return stated[0] if stated else xmp.orientation(packet)
+
+
+def with_orientation(exif: bytes | None, turn: int) -> bytes | None:
+    """For formats that have the orientation in their own header, which counts before EXIF's."""
+    fields = _orientations(exif)
+    if not exif or not fields:
+        added: Directory = {ORIENTATION: Field.of(ifd.SHORT, turn)}
+        return exif if turn == 1 else packed(parsed(exif) | added)
+    result = bytearray(exif)
+    for field in fields:
+        if field.number != turn:
+            _patch(result, field, turn)
+    return bytes(result)
+
+
+def says_adobe_rgb(exif: bytes | None) -> bool:
+    """Cameras say so by the rule that they follow, R03, and attach no profile."""
+    details = _inner(parsed(exif), ifd.EXIF)
+    rule = getattr(_inner(details, ifd.INTEROPERABILITY).get(_RULE), "data", b"")
+    return rule.startswith(b"R03") and _number(details, _COLOUR_SPACE) == _UNCALIBRATED
 
 
 def dpi(exif: bytes | None) -> tuple[float, float] | None:
@@ -54,12 +102,9 @@ def dpi(exif: bytes | None) -> tuple[float, float] | None:
 
 
 def _patch(exif: bytearray, field: Field | Directory | None, value: float) -> None:
-    if not isinstance(field, Field) or field.type not in (ifd.SHORT, ifd.LONG, ifd.RATIONAL):
+    if not isinstance(field, Field):
         return
-    if field.type == ifd.RATIONAL:
-        data = Field.rational(value).data
-    else:
-        data = Field.of(field.type, int(value) * (field.type == ifd.LONG or value < 1 << 16)).data
+    data = field.holding(value)
     if len(data) <= len(field.data):
         data = ifd.swapped(data, field.type) if exif[:2] == b"MM" else data
         exif[field.offset : field.offset + len(data)] = data
@@ -67,23 +112,22 @@ def _patch(exif: bytearray, field: Field | Directory | None, value: float) -> No
 
 def upright(tags: Tags) -> Tags:
     """For pixels that have been turned as the orientation says."""
-    if tags.exif and orientation(tags.exif) != 1:
-        exif = bytearray(tags.exif)
-        _patch(exif, parsed(tags.exif).get(ORIENTATION), 1)
-        tags = tags._replace(exif=bytes(exif))
-    if tags.xmp:
-        xmp = re.sub(rb"""(tiff:Orientation(?:=["']|>))\d""", rb"\g<1>1", tags.xmp)
-        tags = tags._replace(xmp=xmp)
-    return tags
+    return tags._replace(
+        exif=with_orientation(tags.exif, 1), xmp=tags.xmp and xmp.upright(tags.xmp)
+    )
 
 
 def refreshed(exif: bytes, image: Spec) -> bytes | None:
-    """With the image's size and resolution, and without the thumbnail of what it was before."""
+    """With the image's size, resolution and colour space, and without its old thumbnail."""
     directory, result = parsed(exif), bytearray(exif)
     if not directory:
         return None
-    details = directory.get(ifd.EXIF)
-    details = details if isinstance(details, dict) else {}
+    details = _inner(directory, ifd.EXIF)
+    if image.colour and image.colour.is_converted:
+        _patch(result, details.get(_COLOUR_SPACE), _UNCALIBRATED if image.colour.icc else _SRGB)
+        rule = _inner(details, ifd.INTEROPERABILITY).get(_RULE)
+        if isinstance(rule, Field) and rule.data.startswith(b"R03"):
+            result[rule.offset : rule.offset + 3] = b"R98"
     for tags, value in (
         ((_WIDTH, _PIXEL_WIDTH), image.width),
         ((_HEIGHT, _PIXEL_HEIGHT), image.height),

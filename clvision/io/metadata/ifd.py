@@ -13,7 +13,9 @@ BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED, LONG8 = 1, 2, 3, 4, 5, 7, 16
 # Each type's bytes a number, and numbers a value.
 _SIZES = {1: (1, 1), 2: (1, 1), 3: (2, 1), 4: (4, 1), 5: (4, 2), 6: (1, 1), 7: (1, 1), 8: (2, 1)}
 _SIZES |= {9: (4, 1), 10: (4, 2), 11: (4, 1), 12: (8, 1), 13: (4, 1), 16: (8, 1), 18: (8, 1)}
+_SIZES |= {17: (8, 1), 129: (1, 1)}  # signed, and EXIF 3's UTF-8
 _CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
+_FLOATS = {11: "<f", 12: "<d"}
 EXIF, GPS, INTEROPERABILITY = 34665, 34853, 40965
 _MOST_BYTES = 1 << 24
 
@@ -42,11 +44,28 @@ class Field(NamedTuple):
     @property
     def number(self) -> float:
         """The first value, or 0."""
-        size = _SIZES[self.type][0]
+        size, parts = _SIZES[self.type]
+        if self.type == ASCII:
+            digits = self.data.rstrip(b"\0")
+            return int(digits) if digits.isdigit() and len(digits) < 10 else 0
+        if self.type in _FLOATS:
+            value: float = struct.unpack(_FLOATS[self.type], self.data[:size].ljust(size, b"\0"))[0]
+            return value if math.isfinite(value) else 0
         first = int.from_bytes(self.data[:size], "little")
-        if self.type != RATIONAL:
-            return first
-        return first / (int.from_bytes(self.data[4:8], "little") or float("inf"))
+        return (
+            first / (int.from_bytes(self.data[4:8], "little") or math.inf) if parts > 1 else first
+        )
+
+    def holding(self, value: float) -> bytes:
+        """`value` in this field's type, or 0 if that is too small for it."""
+        size, parts = _SIZES[self.type]
+        if self.type == ASCII:
+            return b"%d" % value
+        if self.type in _FLOATS:
+            return struct.pack(_FLOATS[self.type], value)
+        if parts > 1:
+            return Field.rational(value).data
+        return (int(value) if value < 1 << 8 * size else 0).to_bytes(size, "little")
 
 
 Directory = dict[int, "Field | Directory"]
@@ -65,6 +84,8 @@ class Reader:
     def __init__(self, fetch: Callable[[int, int], bytes]) -> None:
         self._fetch = fetch
         self._budget = _MOST_BYTES
+        self.is_damaged = False
+        """Whether `directory` has left anything out."""
         header = self._bytes(0, 8)
         if header[:2] not in (b"II", b"MM"):
             raise ValueError("no TIFF header")
@@ -73,8 +94,8 @@ class Reader:
         self.first = self.number(self.word, self.word)
 
     def _bytes(self, offset: int, count: int) -> bytes:
-        self._budget -= count
-        data = self._fetch(offset, count) if self._budget >= 0 else b""
+        data = self._fetch(offset, count) if count <= self._budget else b""
+        self._budget -= len(data)
         if len(data) != count:
             raise ValueError("a tag lies outside the data")
         return data
@@ -109,22 +130,30 @@ class Reader:
         """With its EXIF and GPS directories. A damaged tag is left out."""
         found: Directory = {}
         for entry in self._entries(offset):
-            tag, type = self.number(entry, 2), self.number(entry + 2, 2)
-            if type not in _SIZES or (wanted is not None and tag not in wanted):
-                continue
-            size = self.number(entry + 4, self.word) * _SIZES[type][0] * _SIZES[type][1]
-            place = entry + 4 + self.word
             try:
-                place = self.number(place, self.word) if size > self.word else place
-                data = self._bytes(place, size)
-                field = Field(type, swapped(data, type) if self.big_endian else data, place)
-                if tag not in (EXIF, GPS, INTEROPERABILITY):
-                    found[tag] = field
-                elif depth < 2:
-                    found[tag] = self.directory(int(field.number), None, depth + 1)
+                tag, type = self.number(entry, 2), self.number(entry + 2, 2)
+                if wanted is None or tag in wanted:
+                    found[tag] = self._field(entry, type)
             except ValueError:
-                continue
+                self.is_damaged = True
+        # These come last, so that junk in them cannot use up the budget for the rest.
+        for tag in (EXIF, GPS, INTEROPERABILITY):
+            if isinstance(link := found.pop(tag, None), Field) and link.number and depth < 2:
+                try:
+                    if inner := self.directory(abs(int(link.number)), None, depth + 1):
+                        found[tag] = inner
+                except ValueError:
+                    self.is_damaged = True
         return found
+
+    def _field(self, entry: int, type: int) -> Field:
+        if type not in _SIZES:
+            raise ValueError("a tag has no known type")
+        size = self.number(entry + 4, self.word) * _SIZES[type][0] * _SIZES[type][1]
+        place = entry + 4 + self.word
+        place = self.number(place, self.word) if size > self.word else place
+        data = self._bytes(place, size)
+        return Field(type, swapped(data, type) if self.big_endian else data, place)
 
 
 def header(first: int, big: bool = False) -> bytes:

@@ -37,17 +37,23 @@ _TEXT_COPYRIGHT = ("copyright", "author")
 
 def stripped(spec: Spec, options: WriteOptions) -> Spec:
     keep, colour = options.keep, spec.colour
+    if colour_spaces.is_cmyk(spec) and "icc" not in keep:
+        options.notice_once("--strip keeps a CMYK profile, without which the inks mean nothing")
+        keep = (*keep, "icc")
     if colour and "icc" not in keep and not options.preset and not colour_spaces.is_srgb(colour):
         options.notice_once(
             "--strip drops a colour profile that is not sRGB, so the colours will shift; "
             "add --keep icc, or the step `color --to srgb`"
         )
-    if "orientation" not in keep and "exif" not in keep and exif.orientation(spec.tags.exif) > 1:
+    turn = exif.orientation(spec.tags.exif, spec.tags.xmp)
+    if "orientation" not in keep and "exif" not in keep and turn > 1:
         options.notice_once(
             "--strip drops an orientation that --no-orient has not applied; --keep orientation "
             "keeps it"
         )
     tags = _tags(spec.tags, keep) if keep else spec.tags.stripped()
+    if "orientation" in keep:  # which XMP alone may have had
+        tags = tags._replace(exif=exif.with_orientation(tags.exif, turn))
     return spec._replace(
         colour=colour if "icc" in keep else None,
         grid=Grid(dpi=spec.grid.dpi if "dpi" in keep else None),

@@ -7,14 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 from clvision.core.image import Kind, Spec
 from clvision.core.metadata import Metadata, metadata_of, with_metadata
-from clvision.io.metadata import exif, ifd
+from clvision.io.metadata import exif, ifd, photoshop
 from clvision.io.metadata.ifd import Directory, Field
 
 if TYPE_CHECKING:
     from clvision.io.metadata.tiff_stacks import Described
 
 DESCRIPTION, SOFTWARE, MAXIMUM, XMP, ICC, NODATA = 270, 305, 281, 700, 34675, 42113
+_EXTRA_SAMPLES, _IPTC, _PHOTOSHOP = 338, 33723, 34377
+# Private, and so heeded only in our own files: a frame's milliseconds, and the number of plays.
+_DURATION, _LOOPS = 65100, 65101
 _SOFTWARE = "clvision"
+_ZERO = Field.of(ifd.RATIONAL, 0, 1)
 _MARKED_KINDS = (Kind.MASK, Kind.LABELS, Kind.CLASSES)
 
 
@@ -30,8 +34,12 @@ def own_marks(page: Any) -> tuple[Kind, int | None]:
 
 def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described) -> Spec:
     resolution = (exif.X_RESOLUTION, exif.Y_RESOLUTION, exif.RESOLUTION_UNIT)
-    tags = reader.directory(page.offset, (*exif.DESCRIPTIVE, *resolution, ICC, XMP))
-    icc, xmp = (getattr(tags.pop(tag, None), "data", None) for tag in (ICC, XMP))
+    blocks, timing = (ICC, XMP, _IPTC, _PHOTOSHOP), (_DURATION, _LOOPS)
+    tags = reader.directory(page.offset, (*exif.DESCRIPTIVE, *resolution, *blocks, *timing))
+    icc, xmp, iptc, resources = (_bytes(tags.pop(tag, None), reader) for tag in blocks)
+    duration, loops = (getattr(tags.pop(tag, None), "number", None) for tag in timing)
+    if not str(page.software).startswith(_SOFTWARE):
+        duration = loops = None
     across, down, unit = (getattr(tags.pop(tag, None), "number", 0) for tag in resolution)
     dpi, size = None, file.pixel_size
     if across and down and file.unit:
@@ -44,7 +52,7 @@ def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described) -> Spe
     if getattr(tags.get(exif.ORIENTATION), "number", 1) == 1:
         tags.pop(exif.ORIENTATION, None)
     metadata = Metadata(
-        icc=icc if page.photometric != 5 else None,
+        icc=icc,
         exif=exif.packed(tags),
         xmp=xmp,
         dpi=dpi,
@@ -52,8 +60,21 @@ def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described) -> Spe
         palette=spec.palette,
         bilevel=page.bitspersample == 1,
         compressed=page.compression != 1,
+        duration=duration,
+        loops=None if loops is None else int(loops),
+        iptc=photoshop.iptc(iptc or resources or b""),
+        left_out=photoshop.left_out(resources or b""),
+        # Without the tag, as OpenCV writes RGBA, the file does not say.
+        extra_band=_EXTRA_SAMPLES in page.tags and not any(page.extrasamples),
     )
     return with_metadata(spec, metadata)._replace(stack=file.stack, nodata=_nodata(page, spec))
+
+
+def _bytes(field: Field | Directory | None, reader: ifd.Reader) -> bytes | None:
+    """As they lie in the file. Photoshop calls IPTC's bytes 32-bit numbers."""
+    if not isinstance(field, Field):
+        return None
+    return ifd.swapped(field.data, field.type) if reader.big_endian else field.data
 
 
 def _nodata(page: Any, spec: Spec) -> float | None:
@@ -84,4 +105,10 @@ def describing(spec: Spec) -> Directory:
         tags[ICC] = Field(ifd.UNDEFINED, metadata.icc)
     if metadata.xmp:
         tags[XMP] = Field(ifd.BYTE, metadata.xmp)
+    if metadata.iptc:
+        tags[_IPTC] = Field(ifd.LONG, metadata.iptc + bytes(-len(metadata.iptc) % 4))
+    if metadata.duration is not None:
+        tags[_DURATION] = Field.rational(metadata.duration) if metadata.duration else _ZERO
+    if metadata.loops is not None:
+        tags[_LOOPS] = Field.of(ifd.LONG, metadata.loops)
     return tags

@@ -154,7 +154,7 @@ def _converted(image: Node, wanted: bytes | None, tone_map: bool) -> Node:
     target = wanted or colour_spaces.profile(None, is_grey)
     own = colour_spaces.profile(spec.colour, is_grey)
     source = colour_spaces.profile(Colour(cicp=hdr) if hdr else spec.colour)
-    ends = {"source": source, "target": target, "colour": colour}
+    ends = {"source": source, "target": target, "colour": colour._replace(is_converted=True)}
     if not compresses:
         if own == target:
             return image.then(Tagged(**ends))

@@ -1,0 +1,211 @@
+"""JPEG XL in, with its own depth, colour space, metadata and timing."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from collections.abc import Generator, Iterator
+from ctypes import byref
+from functools import partial
+from typing import Any
+
+from clvision.core import colour_spaces, icc
+from clvision.core.image import F32, U8, U16, Spec
+from clvision.core.lazy import NDArray, np
+from clvision.core.metadata import Metadata, with_metadata
+from clvision.io import machine
+from clvision.io.formats import colours, libjxl
+from clvision.io.metadata import exif
+from clvision.io.options import ReadOptions
+from clvision.io.storage.source import (
+    CUT_SHORT,
+    Source,
+    Stored,
+    check_memory,
+    check_pixels,
+    decoded_once,
+)
+
+# The decoder's events.
+_DONE, _ERROR, _NEEDS_INPUT, _NEEDS_PIXELS, _BOX_IS_FULL = 0, 1, 2, 5, 7
+_INFO, _COLOUR, _FRAME, _PICTURE, _BOX = 0x40, 0x100, 0x400, 0x1000, 0x4000
+_ORIGINAL, _AS_DECODED = 0, 1
+_BLACK = 4
+_EXIF, _XMP, _MOST_BOX_BYTES = b"Exif", b"xml ", 1 << 24
+_LEFT_OUT = {b"jhgm": "the gain map", b"jumb": "the content credentials"}
+
+
+def _check(status: int) -> None:
+    if status:
+        raise ValueError("it is damaged")
+
+
+class _File:
+    def __init__(self, data: bytes, options: ReadOptions) -> None:
+        self._jxl, self._data, self._options = libjxl.loaded(), data, options
+        self.info = libjxl.BasicInfo()
+        self.metadata = Metadata()
+        self.durations: list[float | None] = []
+        self.black: int | None = None
+        """Which of the extra channels is CMYK's last."""
+        self._lock = threading.Lock()
+        self._pictures: Generator[NDArray] | None = None
+        self._next = 0
+        with libjxl.coder("Decoder", 1) as decoder:
+            self._survey(decoder)
+
+    def _events(self, decoder: int, wanted: int) -> Iterator[int]:
+        jxl = self._jxl
+        jxl.JxlDecoderSubscribeEvents(decoder, wanted | _COLOUR)
+        jxl.JxlDecoderSetKeepOrientation(decoder, True)
+        jxl.JxlDecoderSetUnpremultiplyAlpha(decoder, True)
+        jxl.JxlDecoderSetDecompressBoxes(decoder, True)
+        jxl.JxlDecoderSetInput(decoder, self._data, len(self._data))
+        jxl.JxlDecoderCloseInput(decoder)
+        while (event := jxl.JxlDecoderProcessInput(decoder)) != _DONE:
+            if event in (_ERROR, _NEEDS_INPUT):
+                raise ValueError(f"{CUT_SHORT} or damaged")
+            if event == _COLOUR:
+                self._ask_for_own_profile(decoder)
+            yield event
+
+    def _profile(self, decoder: int, which: int) -> bytes:
+        size = ctypes.c_size_t()
+        _check(self._jxl.JxlDecoderGetICCProfileSize(decoder, which, byref(size)))
+        profile = ctypes.create_string_buffer(size.value)
+        _check(self._jxl.JxlDecoderGetColorAsICCProfile(decoder, which, profile, size.value))
+        return profile.raw
+
+    def _ask_for_own_profile(self, decoder: int) -> None:
+        """A lossy picture with an ICC profile would otherwise come as linear sRGB."""
+        jxl, named = self._jxl, libjxl.ColourEncoding()
+        if self.info.keeps_values or not jxl.JxlDecoderGetColorAsEncodedProfile(
+            decoder, _ORIGINAL, byref(named)
+        ):
+            return
+        profile = self._profile(decoder, _ORIGINAL)
+        jxl.JxlDecoderSetCms(decoder, libjxl.ColourEngine.from_address(jxl.JxlGetDefaultCms()))
+        if icc.space(profile) == icc.CMYK or jxl.JxlDecoderSetOutputColorProfile(
+            decoder, None, profile, len(profile)
+        ):
+            srgb = libjxl.named_colour(self.info.colours == 1, 1, colour_spaces.SRGB_CURVE)
+            _check(jxl.JxlDecoderSetOutputColorProfile(decoder, byref(srgb), None, 0))
+
+    def _survey(self, decoder: int) -> None:
+        """Goes through the headers and boxes, and past the pixels."""
+        jxl, info, header = self._jxl, self.info, libjxl.FrameHeader()
+        name, room = ctypes.create_string_buffer(4), np.empty(_MOST_BOX_BYTES, "uint8")
+        for event in self._events(decoder, _INFO | _FRAME | _BOX):
+            if event == _INFO:
+                _check(jxl.JxlDecoderGetBasicInfo(decoder, byref(info)))
+                check_pixels(info.width, info.height, self._options.max_pixels)
+                check_memory(32 * info.width * info.height)
+                self._note_extra_channels(decoder)
+            elif event == _COLOUR:
+                self._note_colour(decoder)
+            elif event == _FRAME:
+                _check(jxl.JxlDecoderGetFrameHeader(decoder, byref(header)))
+                seconds = header.duration * info.in_seconds / (info.ticks or 1)
+                self.durations.append(1000 * seconds if info.is_animated else None)
+            elif event == _BOX_IS_FULL:
+                raise ValueError(f"its metadata is over {_MOST_BOX_BYTES >> 20} MB")
+            elif event == _BOX:
+                self._note_box(decoder, name.raw, room)
+                _check(jxl.JxlDecoderGetBoxType(decoder, name, True))
+                if name.raw in (_EXIF, _XMP):
+                    jxl.JxlDecoderSetBoxBuffer(decoder, room.ctypes.data, len(room))
+        self._note_box(decoder, name.raw, room)
+
+    def _note(self, **facts: Any) -> None:
+        self.metadata = self.metadata._replace(**facts)
+
+    def _note_box(self, decoder: int, name: bytes, room: NDArray) -> None:
+        """The one that has just ended."""
+        if name in (_EXIF, _XMP):
+            body = room[: len(room) - self._jxl.JxlDecoderReleaseBoxBuffer(decoder)].tobytes()
+            if name == _EXIF:  # which begins with the number of bytes to skip
+                self._note(exif=body[4 + int.from_bytes(body[:4]) :] or None)
+            else:
+                self._note(xmp=body or None)
+        elif name in _LEFT_OUT:
+            self._note(left_out=(*self.metadata.left_out, _LEFT_OUT[name]))
+
+    def _note_extra_channels(self, decoder: int) -> None:
+        channel = libjxl.ExtraChannel()
+        for index in range(self.info.extra_channels):
+            _check(self._jxl.JxlDecoderGetExtraChannelInfo(decoder, index, byref(channel)))
+            self.black = index if channel.type == _BLACK else self.black
+        if self.info.extra_channels > bool(self.info.alpha_bits) + (self.black is not None):
+            self._note(left_out=(*self.metadata.left_out, "a channel beside colour and alpha"))
+
+    def _note_colour(self, decoder: int) -> None:
+        named = libjxl.ColourEncoding()
+        if not self._jxl.JxlDecoderGetColorAsEncodedProfile(decoder, _AS_DECODED, byref(named)):
+            points = {own: point for point, own in libjxl.PRIMARIES.items()}
+            primaries = 1 if named.is_grey else points.get(named.primaries)
+            if primaries and named.white_point == libjxl.D65 and named.transfer in libjxl.TRANSFERS:
+                self._note(cicp=colour_spaces.of_code_points(primaries, named.transfer))
+                return
+        self._note(icc=self._profile(decoder, _AS_DECODED))
+
+    def _decoded(self, spec: Spec, first: int) -> Generator[NDArray]:
+        """The frames from `first` on. Black, if there is any, follows the three other inks."""
+        jxl, layout = self._jxl, libjxl.pixel_format(spec)
+        with libjxl.coder("Decoder", self._options.threads or machine.cores()) as decoder:
+            jxl.JxlDecoderSkipFrames(decoder, first)
+            for event in self._events(decoder, _PICTURE):
+                if event == _NEEDS_PIXELS:
+                    pixels = np.empty((spec.height, spec.width, spec.channels), spec.type.dtype)
+                    place = decoder, byref(layout), pixels.ctypes.data, pixels.nbytes
+                    _check(jxl.JxlDecoderSetImageOutBuffer(*place))
+                    if spec.maximum:
+                        _check(jxl.JxlDecoderSetImageOutBitDepth(decoder, byref(libjxl.counts())))
+                    if self.black is not None:
+                        black = np.empty(pixels.shape[:2], pixels.dtype)
+                        place = decoder, byref(layout), black.ctypes.data, black.nbytes
+                        _check(jxl.JxlDecoderSetExtraChannelBuffer(*place, self.black))
+                elif event == _PICTURE:
+                    yield pixels if self.black is None else np.insert(pixels, 3, black, axis=2)
+
+    def pixels(self, spec: Spec, index: int) -> NDArray:
+        with self._lock:
+            pictures, self._pictures = self._pictures, None
+            if pictures is None or index != self._next:
+                pictures = self._decoded(spec, index)
+            if (pixels := next(pictures, None)) is None:
+                raise ValueError(CUT_SHORT)
+            if index + 1 < len(self.durations):
+                self._pictures, self._next = pictures, index + 1
+            return pixels
+
+
+def _spec(info: Any, has_inks: bool) -> Spec:
+    alpha, bits = bool(info.alpha_bits), info.bits
+    spec = Spec(info.width, info.height, info.colours + alpha, U8 if bits <= 8 else U16, alpha)
+    if has_inks:
+        return spec
+    if info.exponent_bits or bits > 16:
+        return spec._replace(type=F32)
+    return spec._replace(maximum=2**bits - 1) if 8 < bits < 16 else spec
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
+    file = _File(source.rest(), options)
+    info, metadata, has_inks = file.info, file.metadata, file.black is not None
+    metadata = metadata._replace(
+        exif=exif.with_orientation(metadata.exif, info.orientation),
+        dpi=exif.dpi(metadata.exif),
+        loops=info.loops if info.is_animated else None,
+    )
+    spec = _spec(info, has_inks)
+    press = colours.press_profile(metadata.icc, options.notice) if has_inks else None
+
+    def decode(index: int) -> NDArray:
+        pixels = file.pixels(spec, index)
+        return colours.from_cmyk(pixels, True, press) if has_inks else pixels
+
+    for index, duration in enumerate(file.durations):
+        timed = with_metadata(spec, metadata._replace(duration=duration))
+        timed = timed._replace(colour=colours.CONVERTED) if has_inks else timed
+        frame = decoded_once(timed, partial(decode, index))
+        yield Stored(frame, info.orientation, model="CMYK" if has_inks else None, profile=press)
