@@ -22,7 +22,7 @@ from clvision.core.version import __version__
 from clvision.api.image import read
 from clvision.api.image import write
 
-__all__ = ['ClvisionWarning', 'DeviceError', 'DifferenceError', 'Drawn', 'Error', 'FileError', 'Image', 'ImageError', 'Metadata', 'NoDeviceError', 'Pipeline', 'UsageError', '__version__', 'absdiff', 'accumulate', 'add', 'adjust', 'affine', 'and_', 'append', 'bilateral', 'blackhat', 'blend', 'blur', 'box', 'canny', 'channel', 'clahe', 'close', 'color', 'compare', 'convert', 'convolve', 'copy', 'crop', 'depth', 'derivative', 'deskew', 'despeckle', 'detect', 'dilate', 'distance', 'divide', 'equalize', 'erode', 'expand_labels', 'expr', 'fast', 'fill_holes', 'flatten', 'flip', 'gamma', 'gaussian', 'gradient', 'gray', 'harris', 'hash', 'histogram', 'hog', 'hough', 'integral', 'invert', 'kernel', 'label', 'laplacian', 'lbp', 'lut', 'magnitude', 'match', 'max', 'measure', 'median', 'merge', 'min', 'minmax', 'montage', 'multiply', 'nms', 'normalize', 'not_', 'open', 'or_', 'overlay', 'pad', 'perspective', 'phase', 'project', 'pyramid', 'quantize', 'read', 'reconstruct', 'remap', 'resize', 'rotate', 'round_corners', 'scharr', 'select', 'sharpen', 'skeletonize', 'sobel', 'stats', 'subtract', 'text', 'threshold', 'tophat', 'track', 'transparent', 'transpose', 'trim', 'watershed', 'write', 'xor']
+__all__ = ['ClvisionWarning', 'DeviceError', 'DifferenceError', 'Drawn', 'Error', 'FileError', 'Image', 'ImageError', 'Metadata', 'NoDeviceError', 'Pipeline', 'UsageError', '__version__', 'absdiff', 'accumulate', 'add', 'adjust', 'affine', 'and_', 'append', 'bilateral', 'blackhat', 'blend', 'blur', 'box', 'canny', 'channel', 'clahe', 'close', 'color', 'compare', 'convert', 'convolve', 'copy', 'crop', 'depth', 'derivative', 'deskew', 'despeckle', 'detect', 'dilate', 'distance', 'divide', 'equalize', 'erode', 'expand_labels', 'expr', 'fast', 'fill_holes', 'flatten', 'flip', 'gamma', 'gaussian', 'gradient', 'gray', 'harris', 'hash', 'histogram', 'hog', 'hough', 'integral', 'invert', 'kernel', 'label', 'laplacian', 'lbp', 'lut', 'magnitude', 'match', 'max', 'measure', 'median', 'merge', 'min', 'minmax', 'montage', 'multiply', 'nms', 'normalize', 'not_', 'open', 'or_', 'overlay', 'pad', 'perspective', 'phase', 'project', 'pyramid', 'quantize', 'read', 'reconstruct', 'remap', 'resize', 'rotate', 'round_corners', 'scharr', 'select', 'sharpen', 'skeletonize', 'slice', 'sobel', 'stats', 'subtract', 'text', 'threshold', 'tile', 'tophat', 'track', 'transparent', 'transpose', 'trim', 'watershed', 'write', 'xor']
 
 class Pipeline:
     @classmethod
@@ -103,6 +103,7 @@ class Pipeline:
     def overlay(self, *further: Image | ArrayLike | str, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, scale: float | str | None = None, opacity: float | str | None = None, mode: Literal["over", "multiply", "screen", "add", "darken", "lighten", "mask"] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def round_corners(self, *, radius: int | str | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def text(self, text: str, *, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, size: int | str | None = None, color: str | float | Sequence[float] | None = None, background: str | float | Sequence[float] | None = None, font: str | PathLike[str] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
+    def tile(self, *, size: int | str | tuple[int | str | None, int | str | None], overlap: int | str | None = None) -> Self: ...
     def transparent(self, *, color: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, from_edges: bool = False, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def detect(self, *, cell: int | tuple[int, int] | None = None, block: int | tuple[int, int] | None = None, block_stride: int | tuple[int, int] | None = None, bins: int | None = None, norm: Literal["l2hys", "l2", "l1"] | None = None, clip: float | None = None, signed: bool = False, model: str | PathLike[str] | ArrayLike | Sequence[str | PathLike[str] | ArrayLike], size: int | tuple[int, int] | Sequence[tuple[int, int]] | None = None, stride: int | tuple[int, int] | None = None, threshold: float | None = None, min_distance: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def fast(self, *, max: int | None = None, threshold: int | None = None, no_nms: bool = False, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
@@ -127,6 +128,7 @@ class Pipeline:
     def stats(self, *, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def accumulate(self, *, rounding: Literal["nearest", "truncate"] | None = None, method: Literal["sum", "squared", "weighted"] | None = None, weight: float | None = None, shift: int | None = None, to: DTypeLike | None = None) -> Self: ...
     def project(self, *, method: Literal["mean", "min", "max", "median"] | None = None) -> Self: ...
+    def slice(self, *, frame: int | str | tuple[int | None, int | None]) -> Self: ...
     def blur(self, *, size: int | tuple[int, int] | None = None, radius: int | None = None, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, sigma: float | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def convert(self, *, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
 @overload
@@ -556,6 +558,12 @@ def text(image: Image, text: str, *, gravity: Literal["center", "north", "northe
 def text(image: Image | ArrayLike, text: str, *, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, size: int | str | None = None, color: str | float | Sequence[float] | None = None, background: str | float | Sequence[float] | None = None, font: str | PathLike[str] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Write a caption on the image."""
 @overload
+def tile(image: Image, *, size: int | str | tuple[int | str | None, int | str | None], overlap: int | str | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Cut the image into tiles, a frame for each."""
+@overload
+def tile(image: Image | ArrayLike, *, size: int | str | tuple[int | str | None, int | str | None], overlap: int | str | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Cut the image into tiles, a frame for each."""
+@overload
 def transparent(image: Image, *, color: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, from_edges: bool = False, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Make the pixels of one colour transparent."""
 @overload
@@ -691,6 +699,12 @@ def project(image: Image, *, method: Literal["mean", "min", "max", "median"] | N
 @overload
 def project(image: Image | ArrayLike, *, method: Literal["mean", "min", "max", "median"] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Combine all the frames into one."""
+@overload
+def slice(image: Image, *, frame: int | str | tuple[int | None, int | None], out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Keep one frame, or a range of frames."""
+@overload
+def slice(image: Image | ArrayLike, *, frame: int | str | tuple[int | None, int | None], out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Keep one frame, or a range of frames."""
 @overload
 def blur(image: Image, *, size: int | tuple[int, int] | None = None, radius: int | None = None, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, sigma: float | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Blur with a Gaussian."""

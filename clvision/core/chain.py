@@ -103,6 +103,9 @@ class Chain:
             type(self.measures).differs is not MeasureOp.differs
         )
         """Whether the exit status tells of a difference."""
+        self.shows_file_names = any(
+            isinstance(step.op, SequenceOp) and step.op.shows_file_names for step in self.steps()
+        )
         self.used_names: set[str] = set()
         known = dict.fromkeys([INPUT, *given])
         for index, link in enumerate(links):

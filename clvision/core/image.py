@@ -113,6 +113,8 @@ class Spec(NamedTuple):
     """Whether its file is a still with a palette, as masks of classes often are."""
     quantized: bool = False
     """Whether it is to be stored with a palette, if it still has few enough colours."""
+    drafted_from: tuple[int, int] | None = None
+    """Its width and height in the file, if it was decoded smaller for the step that is next."""
     file_name: str = ""
     """Set only for a step that shows it."""
 
@@ -184,7 +186,7 @@ class Spec(NamedTuple):
     def resampled(self, width: int, height: int, first: Pair, step: Pair = (1, 1)) -> Spec:
         """With another size, whose pixel (x, y) lies at `first` + (x, y) × `step` of this one."""
         grid = self.grid.resampled(first, step)
-        return self._replace(width=width, height=height, valid=None, grid=grid)
+        return self._replace(width=width, height=height, valid=None, grid=grid, drafted_from=None)
 
     def cropped(self, box: Rect) -> Spec:
         return self.resampled(box.width, box.height, (box.left, box.top))

@@ -198,8 +198,10 @@ class MeasureOp(Reduction[Finding]):
 class SequenceOp(Op):
     """Reads across frames, or gives several for one. `infer` describes its first frame."""
 
-    folds: ClassVar[bool] = False
-    """Whether it makes one frame of several, which it gives when they end or another run begins."""
+    @property
+    def folds(self) -> bool:
+        """Whether it makes one frame of several, and gives it when they end or a new run begins."""
+        return False
 
     @property
     def holds_every_frame(self) -> bool:

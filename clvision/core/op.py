@@ -184,8 +184,8 @@ class Op:
         """The result's description. Raise ImageError for an input that will not do."""
         return image
 
-    def drafted(self, image: Spec) -> Op | None:
-        """If a first step allows `image` to be decoded smaller: the op that gives the same size."""
+    def least_size(self, image: Spec) -> tuple[int, int] | None:
+        """As a first step: how small `image` may be decoded. It then has a `drafted_from`."""
         return None
 
     def replace(self, **values: Any) -> Self:

@@ -23,7 +23,7 @@ from clvision.core.chain import (
 )
 from clvision.core.errors import ImageError
 from clvision.core.image import Spec
-from clvision.core.kinds import MeasureOp, SequenceOp, SurveyOp
+from clvision.core.kinds import CuttingOp, MeasureOp, SequenceOp, SurveyOp
 from clvision.core.op import Node, Op
 from clvision.plan.builder import GraphBuilder
 from clvision.plan.graph import Graph, Output
@@ -139,7 +139,7 @@ class Phase:
             [current] = builder.prepare(op, current)
             if isinstance(op, SurveyOp):
                 builder.output_data(builder.survey(op, current), Output(port="decision"))
-            else:
+            elif not isinstance(op, CuttingOp):
                 needed_whole_by = op
         for name, image in named.items():
             builder.output(image, Output(port="name", label=name))
@@ -187,7 +187,7 @@ def _cut(links: Sequence[Link | Branch]) -> Iterator[Phase]:
         if isinstance(name, str)
     }
     ends = {at: link for at, link in enumerate(links) if isinstance(link, Step) and _ends(link)}
-    sharers = 1 + sum(isinstance(step.op, SurveyOp) for step in ends.values())
+    sharers = 1 + sum(isinstance(step.op, SurveyOp | CuttingOp) for step in ends.values())
     start = 0
     for end in (*ends, len(links)):
         own = links[start:end]

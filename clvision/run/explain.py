@@ -21,10 +21,10 @@ from clvision.plan.memory import Estimator, Limits
 from clvision.plan.passes import takes_bands
 from clvision.plan.phases import Branch, phases_of
 from clvision.plan.planner import Plan, Sources, plan_for
+from clvision.run.drafting import Draft
 from clvision.run.engine import limits_for
 from clvision.run.job import Job, Task
 from clvision.run.operands import OperandFiles
-from clvision.run.process import drafting
 
 
 class ListedImage(NamedTuple):
@@ -36,10 +36,9 @@ class ListedImage(NamedTuple):
 
 
 def explain(job: Job, task: Task) -> Iterator[str]:
-    explanation, chains = Explanation(job, task), [job.chain]
-    options = drafting(job, task, chains.append)
-    first = yield from explanation.read(task.inputs[0], options)
-    result = yield from explanation.chain(chains[-1], first)
+    explanation, draft = Explanation(job, task), Draft(job, task)
+    first = yield from explanation.read(task.inputs[0], draft.options)
+    result = yield from explanation.chain(job.chain, first._replace(spec=draft.marked(first.spec)))
     if result is None and explanation.is_cut_short:
         yield "     the rest is planned when that step has seen the pixels"
     elif result and task.output:

@@ -7,9 +7,10 @@ import itertools
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
-from clvision.core.chain import INPUT, Chain, Outside, Reference, Step
+from clvision.core.chain import Outside, Reference
 from clvision.core.errors import (
     ClosedPipeError,
     DifferenceError,
@@ -20,14 +21,14 @@ from clvision.core.errors import (
     message_for,
 )
 from clvision.core.frame import Frame
-from clvision.core.image import Spec
 from clvision.core.region import Rect
-from clvision.io import ReadOptions, WriteOptions, machine, open_image, reading, writing
+from clvision.io import WriteOptions, machine, open_image, reading, writing
 from clvision.io.formats import raw
 from clvision.io.storage.source import CHANGED
 from clvision.io.tables import Table
 from clvision.run import forecast, signature, state
 from clvision.run.claims import Original
+from clvision.run.drafting import Draft
 from clvision.run.fingerprint import Fingerprint
 from clvision.run.job import Job, Outcome, Task
 from clvision.run.observer import About, Observer
@@ -184,8 +185,8 @@ class Attempt:
             del result
 
     def _frames(self) -> Iterator[Frame]:
-        options = drafting(self.job, self.task, self._take_chain)
-        options = options._replace(notice=self.observer.notice)
+        draft = Draft(self.job, self.task)
+        options = draft.options._replace(notice=self.observer.notice)
         for label, path in zip(self.task.inputs, self.inputs, strict=True):
             self.label, self.about.name = label, reading.shown(label)
             with self.observer.timing("decode"):
@@ -196,10 +197,13 @@ class Attempt:
                     self.files.callback(file.close)
                     frames = file.frames()
                     del file
-            yield from frames
+            yield from map(partial(self._described, draft), frames)
 
-    def _take_chain(self, chain: Chain) -> None:
-        self.chain = chain
+    def _described(self, draft: Draft, frame: Frame) -> Frame:
+        frame.spec = draft.marked(frame.spec)
+        if self.chain.shows_file_names:
+            frame.spec = frame.spec._replace(file_name=os.path.basename(self.label))
+        return frame
 
     def _open_device(self, first: Frame) -> None:
         job = self.job
@@ -258,24 +262,6 @@ class Attempt:
         frame = self.engine.frame(self.engine.apply(step, image) if step else image)
         with self.observer.timing("encode"):
             self.outputs.add(path, frame, options)
-
-
-def drafting(job: Job, task: Task, use: Callable[[Chain], None]) -> ReadOptions:
-    """Options that let the input be decoded smaller, if the first step allows that.
-
-    `use` then gets the chain that gives the same size as a full decoding would have.
-    """
-
-    def least_size(image: Spec) -> tuple[int, int] | None:
-        first, *rest = job.chain.links
-        if not isinstance(first, Step) or not (op := first.op.drafted(image)):
-            return None
-        use(Chain([first._replace(op=op), *rest]))
-        result = op.infer(image)
-        return result.width, result.height
-
-    may_draft = len(task.inputs) == 1 and INPUT not in job.chain.used_names
-    return job.reading._replace(least_size=least_size) if may_draft else job.reading
 
 
 def _decode_ahead(frame: Frame) -> None:

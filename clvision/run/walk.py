@@ -5,15 +5,17 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from clvision.core.chain import Chain, Outside, Reference, Step
 from clvision.core.errors import DifferenceError, ImageError
-from clvision.core.kinds import SequenceOp
+from clvision.core.kinds import CuttingOp, SequenceOp, SurveyOp
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
+from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.plan.phases import Branch, Input, Phase, phases_of
+from clvision.run import cutting
 from clvision.run.engine import BaseEngine, Picture
 from clvision.run.stages import Destination
 
@@ -72,9 +74,16 @@ class Walk:
         pending: list[Phase] = []
         for phase in phases_of(self.chain):
             pending.append(phase)
-            if phase.ending and isinstance(phase.ending.op, SequenceOp):
-                states = self._across(phase.ending.op, map(partial(self._through, pending), states))
-                pending = []
+            op, reached = (
+                phase.ending and phase.ending.op,
+                map(partial(self._through, pending), states),
+            )
+            if isinstance(op, CuttingOp):
+                states, pending = self._cut(op, pending, reached), []
+            elif isinstance(op, SequenceOp):
+                states, pending = self._across(op, reached), []
+            elif isinstance(op, SurveyOp) and op.joins_animations:
+                states, pending = self._decided_together(op, reached), []
         for state in states:
             yield self._through(pending, state)
             del state
@@ -153,6 +162,48 @@ class Walk:
             self._branches[branch.chain] = [state.image for state in results if state.image]
         return self._branches[branch.chain]
 
+    def _cut(
+        self, op: CuttingOp, earlier: Sequence[Phase], states: Iterator[State]
+    ) -> Iterator[State]:
+        has_ended, numbers = False, itertools.count()
+
+        def finished() -> Iterator[State]:
+            nonlocal has_ended
+            for state in states:
+                self.engine.finish()  # or the work for frames that are left out would pile up
+                yield state
+            has_ended = True
+
+        for state in op.kept(finished()):
+            image, state.image = state.image, None
+            assert image is not None
+            for part in cutting.parts(image, op.boxes(image.spec), self.engine.limits.total):
+                yield State(next(numbers), part, dict(state.names))
+        if not has_ended:
+            # The rest of the input was not read, so nothing shows that its partners are too long.
+            partners = [each.reference for phase in earlier for each in phase.inputs]
+            partners = [each.source if isinstance(each, Branch) else each for each in partners]
+            for key, (reference, _, _) in list(self._frames_used.items()):
+                if any(reference is partner for partner in partners):
+                    del self._frames_used[key]
+
+    def _decided_together(self, op: SurveyOp[Any], states: Iterator[State]) -> Iterator[State]:
+        for canvas, run in itertools.groupby(states, _animation_canvas):
+            if canvas is None:
+                yield from run
+                continue
+            held, size = [], 0
+            for state in run:
+                assert state.image is not None
+                held.append(state)
+                size += state.image.spec.bytes
+                subject = f"{op.name} holds all of an animation's frames, and {len(held)} of them"
+                self.engine.check_room(subject, size)
+            decision = op.joined([state.decision for state in held if state.decision])
+            for state in held:
+                state.decision = decision
+                yield state
+
     def _across(self, op: SequenceOp, states: Iterator[State]) -> Iterator[State]:
         names: list[dict[str, ExtraImage]] = []  # of the next result
 
@@ -172,6 +223,12 @@ class Walk:
 
         for number, view in enumerate(op.across(self.engine, frames())):
             yield State(number, view, dict(names.pop() if op.folds else names[0]))
+
+
+def _animation_canvas(state: State) -> Rect | None:
+    assert state.image is not None
+    spec = state.image.spec
+    return None if spec.tags.duration is None and spec.tags.loops is None else spec.rect
 
 
 def _folded(earlier: dict[str, ExtraImage], names: dict[str, ExtraImage]) -> dict[str, ExtraImage]:

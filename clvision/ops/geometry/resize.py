@@ -80,7 +80,7 @@ class Resize(Placing, Bordered, Rounded):
 
     def result_size(self, image: Spec) -> tuple[int, int]:
         """Before `--fill` cuts it."""
-        was = image.width, image.height
+        was = _full_size(image)
         if self.scale:
             return max(scaled(was[0], self.scale), 1), max(scaled(was[1], self.scale), 1)
         box = self.size or self.fit or self.fill
@@ -105,13 +105,8 @@ class Resize(Placing, Bordered, Rounded):
             )
         return image.resized(width, height)
 
-    def drafted(self, image: Spec) -> Op | None:
-        if not self.draft:
-            return None
-        if self.fill:
-            return self.replace(fill=size_in(self.fill, image.width, image.height), draft=None)
-        unset = dict.fromkeys(("scale", "fit", "enlarge", "draft"))
-        return self.replace(size=self.result_size(image), **unset)
+    def least_size(self, image: Spec) -> tuple[int, int] | None:
+        return self.result_size(image) if self.draft else None
 
     def axes(self, image: Spec) -> tuple[Axis, Axis]:
         (width, height), centred = self.result_size(image), self.sampling == "center"
@@ -122,13 +117,17 @@ class Resize(Placing, Bordered, Rounded):
         )
 
     def _cut_to(self, image: Spec) -> tuple[int, int] | None:
-        return self.fill and size_in(self.fill, image.width, image.height)
+        return self.fill and size_in(self.fill, *_full_size(image))
 
     def size_key(self, image: Spec, *operands: Spec) -> Hashable:
         keeps_size = self.result_size(image) == (image.width, image.height)
         # A percentage is of the input, which the step that cuts does not see.
         is_relative = self.fill is not None and Percent in map(type, self.fill)
-        return keeps_size, is_relative and image.rect
+        return (
+            keeps_size,
+            keeps_size and bool(image.drafted_from),
+            is_relative and self._cut_to(image),
+        )
 
     def compose(self, image: Node, *operands: Node) -> Node:
         resized, size = self._resized(image), self._cut_to(image.spec)
@@ -138,7 +137,8 @@ class Resize(Placing, Bordered, Rounded):
         spec = image.spec
         across, down = self.axes(spec)
         if self.infer(spec).rect == spec.rect:
-            return image
+            # A view of all of it, so that a later step does not take it for a draft.
+            return image.then(Crop(valid=True)) if spec.drafted_from else image
         if spec.from_palette and spec.kind is Kind.PICTURE and not self.interpolation:
             image.notice(
                 "resize mixes the colours of its palette; if it is a mask of classes, add "
@@ -150,6 +150,10 @@ class Resize(Placing, Bordered, Rounded):
         if self.linear and across.filter != "nearest":
             return image.then(ToLight()).then(op).then(FromLight(to=form_of(spec)))
         return image.then(op)
+
+
+def _full_size(image: Spec) -> tuple[int, int]:
+    return image.drafted_from or (image.width, image.height)
 
 
 class _AnySize(Resampling):

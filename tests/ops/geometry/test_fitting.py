@@ -8,6 +8,7 @@ from skimage import color
 import clvision
 from clvision.core.colours import CssColour
 from clvision.core.image import U8, U16, Spec
+from clvision.plan import planner
 from clvision.plan.planner import Sources, plan_for
 from tests.support.command import load, save
 from tests.support.images import SAMPLES, assert_same, noise
@@ -146,6 +147,19 @@ def test_a_palette_mask_is_letterboxed_by_its_indices(cli):
     assert_same(np.array(Image.open("out.png")), expected)
     ran = cli("pad --by 1 --border-value blue --indexed mask.png out.png", status=1)
     assert "the palette has no such colour" in ran.err
+
+
+def test_drafts_of_mixed_sizes_share_a_plan_and_keep_their_sizes(cli, rng, monkeypatch):
+    for width in (400, 403, 611):
+        save(f"in/{width}.jpg", noise(rng, 320, width, 3))
+    made, plan = [], planner.plan
+    monkeypatch.setattr(planner, "plan", lambda *args: made.append(1) or plan(*args))
+    cli("resize --scale 0.2 --draft in -o out --jobs 1")
+    assert len(made) == 1
+    assert [load(f"out/{n}.jpg").shape[1] for n in (400, 403, 611)] == [80, 81, 122]
+    # Here the decoder gives the very size that is asked for.
+    cli("resize --scale 0.25 --draft then resize --scale 0.5 in/400.jpg out.png")
+    assert load("out.png").shape[:2] == (40, 50)
 
 
 def test_a_draft_fills_the_same_box(cli, rng):

@@ -178,9 +178,9 @@ def test_sizes(options, size):
 
 def test_a_draft_keeps_the_size_of_the_full_image():
     photograph = Spec(4001, 3001, 3, U8)
-    assert Resize(fit=300).drafted(photograph) is None
-    drafted = Resize(scale=0.1, draft=True).drafted(photograph)
-    assert drafted.result_size(photograph.sized(501, 376)) == (400, 300)
+    assert Resize(fit=300).least_size(photograph) is None
+    drafted = photograph.sized(501, 376)._replace(drafted_from=photograph[:2])
+    assert Resize(scale=0.1, draft=True).result_size(drafted) == (400, 300)
 
 
 def test_hidden_colour_does_not_bleed():

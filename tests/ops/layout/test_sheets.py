@@ -64,3 +64,15 @@ def test_pictures_in_different_colour_spaces_get_a_notice(rng):
     wide = clvision.Image(pixels, metadata=clvision.Metadata(cicp=(12, 13, True)))
     with pytest.warns(clvision.ClvisionWarning, match="different colour spaces"):
         clvision.append(pixels, wide)
+
+
+def test_labels_are_the_files_names_as_text(cli):
+    names = "%f $(id) é.png", "a\x1b[2J.png", "b" + "W" * 60 + "-end.png", "東.png"
+    for name in names:
+        save(f"in/{name}", np.zeros((20, 140), "uint8"))
+    ran = cli("montage --labels --columns 4 --sequence in -o out.png")
+    assert "has no U+6771" in ran.err and "\x1b" not in ran.err
+    strips = np.hsplit(load("out.png")[20:], 4)
+    for strip, shown in zip(strips, (names[0], "a\\x1b[2J.png"), strict=False):
+        assert_same(strip, clvision.text(strip | 255, shown, size=10))
+    assert strips[2][:, 100:].min() < 128 and strips[2].min(axis=0)[:30].min() < 128
