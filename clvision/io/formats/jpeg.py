@@ -20,13 +20,12 @@ from clvision.io.formats import colours, jpeg_blemishes, jpeg_copy, jpeg_metadat
 from clvision.io.formats.jpeg_gpu import decode as gpu_decoder
 from clvision.io.formats.jpeg_gpu import encode as gpu_encoder
 from clvision.io.formats.jpeg_metadata import APP0, APP14
-from clvision.io.formats.jpeg_segments import Segments, packed_segment, split_header
+from clvision.io.formats.jpeg_segments import Segments, frame_header, packed_segment, split_header
 from clvision.io.formats.writer import FormatWriter, check_room_for
 from clvision.io.metadata import exif
 from clvision.io.options import STANDARD_STREAM, ReadOptions
 from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
 
-_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _START, _END = b"\xff\xd8\xff", b"\xff\xd9"
 # Not a stuffed byte, a restart or a fill byte.
 _MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
@@ -97,7 +96,7 @@ def _skip_to_picture(source: Source) -> bool:
 
 
 def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
-    marker, header = next(((m, b) for m, b in segments.found if m in _FRAME_MARKERS), (0, b""))
+    marker, header = frame_header(segments)
     if len(header) < 6:
         raise ValueError("it has no header")
     bits, height, width, components = struct.unpack(">BHHB", header[:6])

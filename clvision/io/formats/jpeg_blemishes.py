@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import itertools
 import re
+import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from clvision.core.lazy import NDArray, np
-from clvision.io.formats.jpeg_segments import split_header
+from clvision.core.sizes import ceil_div
+from clvision.io.formats.jpeg_metadata import APP0, APP14
+from clvision.io.formats.jpeg_segments import Segments, frame_header, packed_segment, split_header
 
 # By libjpeg's words for them.
 _LABELS = {
@@ -18,8 +21,8 @@ _LABELS = {
     "bad ICC": "the pieces of its colour profile are wrongly numbered",
 }
 _STRAY = r"(\d+) extraneous bytes before marker 0x(..)"
-_RESTART_OR_END = rb"\xff+[\xd0-\xd7\xd9]"
-_END = b"\xff\xd9"
+_RESTART_OR_END = rb"(?<!\xff)\xff+[\xd0-\xd7\xd9]"
+_END, _RESTART_INTERVAL = b"\xff\xd9", 0xDD
 
 
 def described(data: bytes, complaint: str) -> str | None:
@@ -43,16 +46,40 @@ def decoded_whole(data: bytes, decode: Callable[[bytes], NDArray]) -> NDArray:
 
     More filler changes its result only if it has run out of data somewhere.
     """
-    scan = split_header(data).scan
-    header, coded = data[:scan], data[scan : data.find(_END, scan) + len(_END)]
-    restarts = [found[0] - 0xD0 for found in re.findall(rb"\xff([\xd0-\xd7])", coded)]
-    may_begin_again = coded.count(b"\xff\xda") > 1
-    is_in_order = all(
-        now == (before + 1) % 8 or (now == 0 and may_begin_again)
-        for before, now in itertools.pairwise([-1, *restarts])
-    )
-    filled = re.sub(rb"(?<!\xff)" + _RESTART_OR_END, lambda found: b"\x55" * 16 + found[0], coded)
-    pixels = np.asarray(decode(data))
-    if not is_in_order or not np.array_equal(pixels, decode(header + filled)):
+    segments = split_header(data)
+    coded = data[segments.scan : data.find(_END, segments.scan) + len(_END)]
+    header = data[:2] + b"".join(packed_segment(*each) for each in _relabelled(segments))
+    filled = re.sub(_RESTART_OR_END, lambda found: b"\x55" * 16 + found[0], coded)
+    pixels = np.asarray(decode(header + coded))
+    if not _has_all_restarts(segments, coded) or not np.array_equal(
+        pixels, decode(header + filled)
+    ):
         raise ValueError("a part of its picture is missing")
     return pixels
+
+
+def _relabelled(segments: Segments) -> Iterator[tuple[int, bytes]]:
+    """Without the labels on which the decoder would stop before it has begun."""
+    components = frame_header(segments)[1][5]
+    for marker, body in segments.found:
+        if marker == APP0 and body.startswith(b"JFIF\0"):
+            yield marker, body[:5] + b"\1" + body[6:]
+        elif marker == APP14 and body.startswith(b"Adobe") and any(body[11:12]):
+            yield marker, body[:11] + (b"\2" if components == 4 else b"\1")  # YCCK or YCbCr
+        elif not APP0 < marker < APP14:
+            yield marker, body
+
+
+def _has_all_restarts(segments: Segments, coded: bytes) -> bool:
+    numbers = [found[0] - 0xD0 for found in re.findall(rb"\xff([\xd0-\xd7])", coded)]
+    if coded.count(b"\xff\xda") > 1:  # each scan begins again at 0
+        pairs = itertools.pairwise([-1, *numbers])
+        return all(now in (0, (before + 1) % 8) for before, now in pairs)
+    interval = int.from_bytes(dict(segments.found).get(_RESTART_INTERVAL, b""))
+    header = frame_header(segments)[1]
+    height, width = struct.unpack(">xHH", header[:5])
+    samplings = header[7::3] if header[5] > 1 else b"\x11"
+    across, down = max(max(n >> 4 for n in samplings), 1), max(max(n & 15 for n in samplings), 1)
+    units = ceil_div(width, 8 * across) * ceil_div(height, 8 * down)
+    count = ceil_div(units, interval) - 1 if interval else 0
+    return numbers[:count] == [number % 8 for number in range(count)]

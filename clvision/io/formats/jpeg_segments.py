@@ -8,6 +8,7 @@ from typing import NamedTuple
 from clvision.io.storage.source import CUT_SHORT
 
 _START_OF_SCAN = 0xDA
+_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
 class Segments(NamedTuple):
@@ -34,6 +35,11 @@ def split_header(data: bytes) -> Segments:
             found.append((marker, data[at + 4 : at + 2 + length]))
             at += 2 + length
     raise ValueError(CUT_SHORT)
+
+
+def frame_header(segments: Segments) -> tuple[int, bytes]:
+    """The marker that names the coding, and the segment with the size and the components."""
+    return next(((m, b) for m, b in segments.found if m in _FRAME_MARKERS), (0, b""))
 
 
 def packed_segment(marker: int, body: bytes) -> bytes:

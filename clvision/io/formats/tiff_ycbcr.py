@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import contextlib
+import logging
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import tifffile
+
 from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import ceil_div
 from clvision.io.formats import colours
 from clvision.io.storage.source import CUT_SHORT, check_memory
 
@@ -41,14 +47,54 @@ def needs_libtiff(page: Any, fetch: Callable[[int, int], NDArray]) -> bool:
     return bool(page.compression != _UNCOMPRESSED or sum(page.databytecounts) < page.nbytes)
 
 
+def _check_strips(page: Any, file: NDArray) -> None:
+    """libtiff paints what a strip or a tile lacks, and does not tell."""
+    across, down = page.tags.valueof(_SUBSAMPLING, (2, 2))
+    if not (across and down) or page.planarconfig != 1:
+        raise ValueError("its kind of subsampling is not supported")
+    decompress = tifffile.TIFF.DECOMPRESSORS[page.compression]
+    blocks = ceil_div(page.tilewidth or page.imagewidth, across)
+    strips = zip(page.dataoffsets, page.databytecounts, strict=True)
+    for index, (start, size) in enumerate(strips):
+        rows = page.tilelength or min(
+            page.rowsperstrip, page.imagelength - index * page.rowsperstrip
+        )
+        needed = max(blocks * ceil_div(rows, down) * (across * down + 2), 0)
+        room = 3 * blocks * across * (page.tilelength or page.rowsperstrip) + needed
+        if len(decompress(file[start : start + size].tobytes(), out=room)) < needed:
+            raise ValueError("a part of it is cut short")
+
+
+@contextlib.contextmanager
+def _refusing_damaged_jpeg() -> Iterator[None]:
+    """Here too libtiff carries on, but it logs libjpeg's complaint."""
+    logger, thread, complaints = logging.getLogger("imagecodecs"), threading.get_ident(), []
+
+    def is_for_others(record: logging.LogRecord) -> bool:
+        if record.thread == thread and "remature end" in record.getMessage():
+            complaints.append(record)
+        return record.thread != thread
+
+    logger.addFilter(is_for_others)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_for_others)
+    if complaints:
+        raise ValueError("a part of it is cut short")
+
+
 def by_libtiff(page: Any, file: NDArray) -> NDArray:
     import imagecodecs
 
     if page.bitspersample != 8:
         raise ValueError("subsampled YCbCr is supported only in 8 bits")
     check_memory(8 * page.imagewidth * page.imagelength)
+    if page.compression != _OLD_JPEG:
+        _check_strips(page, file)
     try:
-        rgba = imagecodecs.tiff_decode(file, index=page.index, asrgb=True)
+        with _refusing_damaged_jpeg():
+            rgba = imagecodecs.tiff_decode(file, index=page.index, asrgb=True, verbose=True)
     except imagecodecs.TiffError as error:
         raise ValueError(str(error) or CUT_SHORT) from None
     # libtiff mirrors as the orientation says, though it does not transpose. That is undone.
