@@ -21,6 +21,7 @@ SUITES = (
     "files",
     "process",
     "batch",
+    "codec",
     "folders",
     "jobs",
     "everyday",

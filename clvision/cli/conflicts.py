@@ -82,6 +82,8 @@ def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> 
     records = {"--report": options.report}
     if chain.measures:
         records["--table"] = options.table or STANDARD_STREAM
+    if not any(records.values()):
+        return
     read = [path for task in tasks for path in task.inputs]
     read += [options.recipe, options.files_from]
     read += [outside.source for outside in chain.outside()]
@@ -105,6 +107,8 @@ def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> 
 
 def check_coding(options: SimpleNamespace, targets: set[str], stream: str | None) -> None:
     """`stream` is an output whose format is --format's, whatever its name."""
+    if not options.progressive and options.quality is None and options.compression is None:
+        return
     extensions = {formats.extension_of(path) for path in targets} | {
         (stream or "").partition(":")[0]
     }

@@ -58,7 +58,8 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
             table = TableWriter(options.table, options.json, carry_on, measures.row_joiner())
         stack.callback(console.stop_progress)
         for outcome in stack.enter_context(contextlib.closing(_outcomes(line, console, table))):
-            fates.update([outcome.status, "differs"] if outcome.differs else [outcome.status])
+            fates[outcome.status] += 1
+            fates["differs"] += outcome.differs
             for notice in outcome.notices:
                 console.notice(notice)
             if outcome.error:

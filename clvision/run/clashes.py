@@ -38,15 +38,17 @@ class Clashes:
     def without_earlier_outputs(self, tasks: list[Task]) -> list[Task]:
         """Less what an earlier run wrote beside the inputs, of the very input that would now."""
         job, identity = self.job, self.identities.of
+        if not (job.state_folder and os.path.isdir(job.state_folder)):
+            return tasks
+        targeted = [(task.label, self._as_target(task.label)) for task in tasks]
         makers = {
-            self._of_target(target): task.label
-            for task in tasks
-            for target in task.targets()
-            if self._of_target(target) != self._as_target(task.label)
+            key: label
+            for task, (label, own) in zip(tasks, targeted, strict=True)
+            for key in map(self._of_target, task.targets())
+            if key != own
         }
-        targeted = ((task.label, self._as_target(task.label)) for task in tasks)
         suspects = {identity(path): makers[target] for path, target in targeted if target in makers}
-        if not suspects or not job.state_folder:
+        if not suspects:
             return tasks
         folder, earlier = os.path.dirname(job.state_folder), set()
         for entry in state.entries(job):
@@ -60,6 +62,8 @@ class Clashes:
 
     def checked(self, tasks: Sequence[Task], in_place: bool) -> list[Task]:
         """The tasks, each knowing whether it replaces its input."""
+        if not (self.job.state_folder or self.job.chain.saves()):
+            return list(tasks)
         inputs = {self._as_target(task.label): task.label for task in tasks}
         read = self.job.operand_paths()
         read += [item.path for path in read if os.path.isdir(path) for item in walk(path)]

@@ -29,7 +29,7 @@ class Job(NamedTuple):
     """A batch's own name, by which its claims on files are known."""
 
     def locate(self, path: str) -> str:
-        return path if path == STANDARD_STREAM else os.path.join(self.base, path)
+        return os.path.join(self.base, path) if self.base and path != STANDARD_STREAM else path
 
     def operand_paths(self) -> list[str]:
         """The files and folders that the steps name, each once."""
@@ -94,7 +94,7 @@ class Task(NamedTuple):
     def targets(self) -> list[str]:
         if self.files:
             return [target.path for targets in self.files.values() for target in targets]
-        return [path for path in (self.output, *self.saves.values()) if path]
+        return [self.output, *self.saves.values()] if self.output else [*self.saves.values()]
 
     def shown(self, path: str) -> str:
         """The files that `output`, or one of `saves`, stands for."""

@@ -13,6 +13,8 @@ from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage.identity import Identities
 from clvision.run.job import Job
 
+_NUMBER = re.compile(r"([0-9]+)")
+
 
 class Found(NamedTuple):
     path: str
@@ -23,8 +25,9 @@ class Found(NamedTuple):
 
 def natural(text: str) -> tuple[list[str | int], str]:
     """A key by which frame2 comes before frame10."""
-    parts = re.split(r"([0-9]+)", text.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], text
+    parts: list[str | int] = _NUMBER.split(text.casefold())
+    parts[1::2] = map(int, parts[1::2])
+    return parts, text
 
 
 def expanded(paths: list[str], has_shell_globs: bool = os.name != "nt") -> list[str]:
@@ -54,16 +57,16 @@ def walk(folder: str, avoid: Sequence[str] = (), any_name: bool = False) -> Iter
         except OSError as error:
             yield Found(place, relative, FileError(f"{place}: cannot be listed: {error.strerror}"))
             return
+        within = os.path.join(relative, "")
         for entry in sorted(entries, key=lambda entry: natural(entry.name)):
-            inner = os.path.join(relative, entry.name)
+            inner, path = within + entry.name, entry.path
             is_link = entry.is_symlink()  # which may lead nowhere, or round in a circle
             is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
             if is_folder and formats.claiming(entry.name):
-                yield Found(os.path.join(folder, inner), inner)
+                yield Found(path, inner)
             elif is_folder:
                 yield from visit(inner, above | {identity})
             elif any_name or formats.is_image_name(entry.name):
-                path = os.path.join(folder, inner)
                 # Opening a pipe would wait for a writer.
                 is_file = os.path.isfile(entry) if is_link else entry.is_file()
                 is_special = not is_file and os.path.exists(entry)

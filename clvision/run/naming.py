@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from clvision.core.chain import Link, Save
 from clvision.core.errors import Error
 from clvision.core.image import Kind
+from clvision.core.paths import split_extension
 from clvision.io import formats, open_image
 from clvision.run.clashes import Clashes
 from clvision.run.job import Job, Target, Task
@@ -40,14 +42,13 @@ def with_distinct_saves(links: Sequence[Link], folder: str | None) -> list[Link]
 
 def tasks_for(found: Sequence[Found], job: Job, naming: Naming) -> list[Task]:
     kind, saved_kinds = job.chain.kinds()
+    prefix = cache(lambda folder: str(os.path.join(folder, "")))
 
     def output(item: Found, folder: str, kind: Kind) -> str:
-        stem, extension = os.path.splitext(item.relative)
-        if not (formats.is_image_name(item.relative) or job.reading.raw):
+        stem, extension = split_extension(item.relative)
+        if not (extension[1:].lower() in formats.BY_EXTENSION or job.reading.raw):
             stem = item.relative
-        return os.path.join(
-            folder, stem + naming.suffix + _extension(item.path, extension, kind, job)
-        )
+        return prefix(folder) + stem + naming.suffix + _extension(item.path, extension, kind, job)
 
     def task(item: Found) -> Task:
         if item.problem:

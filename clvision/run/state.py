@@ -12,10 +12,12 @@ import os
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
 from clvision.core.errors import FileError
+from clvision.core.paths import split_path
 from clvision.io.tables import Table
 from clvision.io.writing import blaming
 from clvision.run import signature
@@ -25,18 +27,26 @@ from clvision.run.job import Job, Outcome, Task
 VERSION = 2
 FOLDER = ".clvision"
 _MOST_JOURNALS = 16
+_compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 Entry = Mapping[str, Any]
 
 
 def key(path: str, job: Job) -> str:
     """How entries name a file: from the output folder, so that the folder can be moved."""
-    folder = os.path.dirname(job.locate(job.state_folder or ""))
+    place, name = split_path(path)
+    return _folder_key(place, job.locate(job.state_folder or ""), job.run or os.getcwd()) + name
+
+
+@lru_cache(maxsize=256)
+def _folder_key(place: str, state_folder: str, run: str) -> str:
+    """It depends on the working folder too, which stays the same during a `run`."""
+    folder, path = os.path.dirname(state_folder), os.path.join(place, "?")
     inside = os.path.join(folder, "")
     relative = (
         path.removeprefix(inside) if path.startswith(inside) else os.path.relpath(path, folder)
     )
-    return relative.replace(os.sep, "/")
+    return relative.replace(os.sep, "/").removesuffix("?")
 
 
 def _journals(folder: str) -> list[Path]:
@@ -150,7 +160,7 @@ class Journal:
         if outcome.files:
             entry["patterns"] = _patterns(task, job)
             entry["files"] = [key(job.locate(path), job) for path in outcome.files]
-        line = json.dumps(entry | findings(outcome), separators=(",", ":")).encode() + b"\n"
+        line = _compact_json(entry | findings(outcome)).encode() + b"\n"
         with self._lock, blaming(self.folder):
             if self._file is None:
                 os.makedirs(self.folder, exist_ok=True)

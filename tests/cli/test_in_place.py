@@ -176,3 +176,10 @@ def test_no_input_is_open_when_it_is_replaced(cli, here, monkeypatch):
     cli("invert p/0.npy p/0.npy")
     cli("project --method max --sequence p/0.npy p/1.npy -o p/1.npy --in-place")
     assert Counter(replaced) == {"0.npy": 2, "1.npy": 2}
+
+
+def test_a_link_to_an_input_is_seen_among_many_files(cli):
+    zeros(300)
+    os.mkdir("out")
+    os.symlink("../p/0.npy", "out/299.npy")
+    assert "would replace" in cli("invert p -o out", 2).err
