@@ -17,8 +17,11 @@ _HOMES = {
     "Pipeline": "api.pipeline",
     "UsageError": "core.errors",
     "__version__": "core.version",
-    "read": "api.image",
-    "write": "api.image",
+    "decode": "api.files",
+    "encode": "api.files",
+    "info": "api.files",
+    "read": "api.files",
+    "write": "api.files",
 }
 
 

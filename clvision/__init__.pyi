@@ -19,10 +19,13 @@ from clvision.core.metadata import Metadata
 from clvision.core.errors import NoDeviceError
 from clvision.core.errors import UsageError
 from clvision.core.version import __version__
-from clvision.api.image import read
-from clvision.api.image import write
+from clvision.api.files import decode
+from clvision.api.files import encode
+from clvision.api.files import info
+from clvision.api.files import read
+from clvision.api.files import write
 
-__all__ = ['ClvisionWarning', 'DeviceError', 'DifferenceError', 'Drawn', 'Error', 'FileError', 'Image', 'ImageError', 'Metadata', 'NoDeviceError', 'Pipeline', 'UsageError', '__version__', 'absdiff', 'accumulate', 'add', 'adjust', 'affine', 'and_', 'append', 'bilateral', 'blackhat', 'blend', 'blur', 'box', 'canny', 'channel', 'clahe', 'close', 'color', 'compare', 'convert', 'convolve', 'copy', 'crop', 'depth', 'derivative', 'deskew', 'despeckle', 'detect', 'dilate', 'distance', 'divide', 'equalize', 'erode', 'expand_labels', 'expr', 'fast', 'fill_holes', 'flatten', 'flip', 'gamma', 'gaussian', 'gradient', 'gray', 'harris', 'hash', 'histogram', 'hog', 'hough', 'integral', 'invert', 'kernel', 'label', 'laplacian', 'lbp', 'lut', 'magnitude', 'match', 'max', 'measure', 'median', 'merge', 'min', 'minmax', 'montage', 'multiply', 'nms', 'normalize', 'not_', 'open', 'or_', 'overlay', 'pad', 'perspective', 'phase', 'project', 'pyramid', 'quantize', 'read', 'reconstruct', 'remap', 'resize', 'rotate', 'round_corners', 'scharr', 'select', 'sharpen', 'skeletonize', 'slice', 'sobel', 'stats', 'subtract', 'text', 'threshold', 'tile', 'tophat', 'track', 'transparent', 'transpose', 'trim', 'watershed', 'write', 'xor']
+__all__ = ['ClvisionWarning', 'DeviceError', 'DifferenceError', 'Drawn', 'Error', 'FileError', 'Image', 'ImageError', 'Metadata', 'NoDeviceError', 'Pipeline', 'UsageError', '__version__', 'absdiff', 'accumulate', 'add', 'adjust', 'affine', 'and_', 'append', 'bilateral', 'blackhat', 'blend', 'blur', 'box', 'canny', 'channel', 'clahe', 'close', 'color', 'compare', 'convert', 'convolve', 'copy', 'crop', 'decode', 'depth', 'derivative', 'deskew', 'despeckle', 'detect', 'dilate', 'distance', 'divide', 'encode', 'equalize', 'erode', 'expand_labels', 'expr', 'fast', 'fill_holes', 'flatten', 'flip', 'gamma', 'gaussian', 'gradient', 'gray', 'harris', 'hash', 'histogram', 'hog', 'hough', 'info', 'integral', 'invert', 'kernel', 'label', 'laplacian', 'lbp', 'lut', 'magnitude', 'match', 'max', 'measure', 'median', 'merge', 'min', 'minmax', 'montage', 'multiply', 'nms', 'normalize', 'not_', 'open', 'or_', 'overlay', 'pad', 'perspective', 'phase', 'project', 'pyramid', 'quantize', 'read', 'reconstruct', 'remap', 'resize', 'rotate', 'round_corners', 'scharr', 'select', 'sharpen', 'skeletonize', 'slice', 'sobel', 'stats', 'subtract', 'text', 'threshold', 'tile', 'tophat', 'track', 'transparent', 'transpose', 'trim', 'watershed', 'write', 'xor']
 
 class Pipeline:
     @classmethod

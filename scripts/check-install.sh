@@ -35,6 +35,16 @@ fi
 venv/bin/clvision dilate scene.png native.png
 check native.png
 
+# A default install has these formats, and names the extra that video needs.
+for format in jp2 tga pdf; do
+    venv/bin/clvision dilate --quiet scene.png "native.$format"
+    venv/bin/clvision copy "native.$format" "$format.png"
+    check "$format.png"
+done
+venv/bin/python -c 'import OpenEXR, pillow_heif'
+if venv/bin/clvision copy scene.png scene.mp4 2>message; then exit 1; fi
+grep -F 'clvision[video]' message
+
 # With no runtime at all, the command says what to install, and its help still works.
 export OCL_ICD_VENDORS=$place/no-drivers
 venv/bin/python -m pip uninstall -q -y pocl-binary-distribution

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from clvision.api.arrays import WARNER, as_array, check_out, frames_of, joined
-from clvision.api.image import Held, Image, read
+from clvision.api.files import read
+from clvision.api.image import Held, Image
 from clvision.core.chain import Chain, Reference
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.frame import Frame

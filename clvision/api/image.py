@@ -1,29 +1,24 @@
-"""An image that stays on the device between calls, and its files."""
+"""An image that stays on the device between calls."""
 
 from __future__ import annotations
 
 import math
 import numbers
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from clvision.api.arrays import WARNER, as_array, as_path, frames_of, joined
+from clvision.api.arrays import WARNER, as_array, frames_of, joined
 from clvision.core.errors import UsageError
 from clvision.core.frame import Frame
 from clvision.core.image import BY_NAME, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, metadata_of
-from clvision.core.params import integer
-from clvision.core.sizes import parse_bytes
 from clvision.core.view import View
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
 
-    from clvision.core.op import Op
     from clvision.device.context import Context
-    from clvision.io import WriteOptions
     from clvision.run.engine import Engine, Picture
 
 
@@ -170,87 +165,3 @@ def _check_metadata(metadata: Metadata | None) -> None:
         raise UsageError("metadata's dpi is (across, down), both above 0")
     if metadata.pixel_size is not None and not is_size(metadata.pixel_size, 3):
         raise UsageError("metadata's pixel_size is (width, height, unit), above 0")
-
-
-def read(
-    path: str | os.PathLike[str],
-    *,
-    orient: bool = True,
-    indexed: bool = False,
-    max_pixels: int | None = None,
-) -> Image:
-    """Read every frame of a file, as the command does."""
-    from clvision import io
-
-    options = io.ReadOptions(orient=orient, indexed=indexed, notice=WARNER.notice)
-    if max_pixels is not None:
-        try:
-            options = options._replace(max_pixels=integer(max_pixels, 1, 2**63))
-        except (ValueError, TypeError, OverflowError) as error:
-            raise UsageError(f"max_pixels: {error}") from None
-    with io.open_image(as_path(path), options) as file:
-        return Image._of([Held(frame.loaded()) for frame in file.frames])
-
-
-def write(
-    path: str | os.PathLike[str],
-    image: Image | ArrayLike,
-    *,
-    format: str | None = None,
-    quality: int | None = None,
-    compression: int | None = None,
-    strip: bool = False,
-    keep: str | Sequence[str] = (),
-    progressive: bool = False,
-    max_bytes: int | str | None = None,
-    preset: str | None = None,
-) -> None:
-    """Write a file atomically, as the command does. The format is the extension's, unless given."""
-    from clvision import io
-    from clvision.io import writing
-
-    path = as_path(path)
-    if isinstance(image, Image):
-        frames = [held.frame() for held in image._held]
-    else:
-        frames = frames_of(image)
-    options = io.WriteOptions(format, quality, compression, strip, notice=WARNER.notice)
-    options = _with_coding(options, keep, progressive, max_bytes, preset)
-    if progressive and writing.format_for(path, options) is not io.formats.JPEG:
-        raise UsageError("progressive= has no use here: it is for JPEG")
-    with io.Output(path, options) as output:
-        for frame in frames:
-            step = writing.last_step(frame.spec, options)
-            output.add(_through(step, frame) if step else frame)
-
-
-def _with_coding(
-    options: WriteOptions,
-    keep: str | Sequence[str],
-    progressive: bool,
-    max_bytes: int | str | None,
-    preset: str | None,
-) -> WriteOptions:
-    from clvision.io.options import PRESETS, parse_kept
-
-    if preset not in (None, *PRESETS):
-        raise UsageError(f"preset: {preset!r} is not one of {', '.join(PRESETS)}")
-    if keep and not (options.strip or preset):
-        raise UsageError("keep= has no use without strip=True or a preset")
-    try:
-        kept = parse_kept(keep)
-    except (ValueError, TypeError) as error:
-        raise UsageError(f"keep: {error}") from None
-    try:
-        limit = None if max_bytes is None else parse_bytes(str(max_bytes))
-    except ValueError:
-        raise UsageError(f"max_bytes: {max_bytes!r} is not a size such as '60K'") from None
-    return options._replace(keep=kept, progressive=progressive, max_bytes=limit, preset=preset)
-
-
-def _through(op: Op, frame: Frame) -> Frame:
-    from clvision.device.choice import choose
-    from clvision.run.engine import engine_for
-
-    engine = engine_for(choose(), WARNER)
-    return engine.frame(engine.apply(op, frame))

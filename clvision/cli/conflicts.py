@@ -32,9 +32,10 @@ def check_options(
             writes,
             "when no image is written",
         ),
-        (("max_bytes", "progressive", "preset"), writes, "when no image is written"),
+        (("max_bytes", "progressive", "preset", "fps", "bits"), writes, "when no image is written"),
         (("preset",), not (options.format or "").startswith("raw"), "with --format raw"),
         (("keep",), options.strip or options.preset, "without --strip"),
+        (("include",), is_batch or options.sequence, "without a folder of inputs"),
         (("no_orient", "indexed"), options.raw is None, "with --raw"),
         (("no_clobber",), not (options.resume or options.in_place), "with --resume or --in-place"),
     )
@@ -107,7 +108,8 @@ def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> 
 
 def check_coding(options: SimpleNamespace, targets: set[str], stream: str | None) -> None:
     """`stream` is an output whose format is --format's, whatever its name."""
-    if not options.progressive and options.quality is None and options.compression is None:
+    is_asked = options.progressive or options.bits or options.fps
+    if not is_asked and options.quality is None and options.compression is None:
         return
     extensions = {formats.extension_of(path) for path in targets} | {
         (stream or "").partition(":")[0]
@@ -115,6 +117,11 @@ def check_coding(options: SimpleNamespace, targets: set[str], stream: str | None
     written = {formats.BY_EXTENSION[e] for e in extensions if e in formats.BY_EXTENSION}
     if options.progressive and formats.JPEG not in written:
         raise UsageError("--progressive has no use here: it is for JPEG outputs")
+    # A stream left to itself is PNG or TIFF, which have one bit and timing.
+    if options.bits and written and not any(format.one_bit for format in written):
+        raise UsageError("--bits 1 has no use here: it is for PNG, TIFF, PDF, BMP and PBM outputs")
+    if options.fps and written and not any("timing" in format.keeps for format in written):
+        raise UsageError("--fps has no use here: it is for animations, videos and TIFF")
     if options.quality and not set(options.quality) & {"", *(each.name for each in written)}:
         raise UsageError(f"--quality has no use here: no output is {' or '.join(options.quality)}")
     settings = {format.setting for format in written}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+from collections import Counter
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ class Line(NamedTuple):
     options: SimpleNamespace
     """The run options, by name."""
     notices: tuple[str, ...] = ()
+    passed_over: str = ""
+    """What the folders hold besides the inputs, in words."""
 
 
 def run_options(words: Splitter) -> SimpleNamespace:
@@ -42,7 +45,13 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     links = links_of_file(options.recipe) if options.recipe else links_of(words.pieces)
     links, paths = _with_operand_paths(links, listing.expanded(words.paths), options)
     chain = Chain(links)
-    reading = ReadOptions(not options.no_orient, options.indexed, raw=options.raw)
+    reading = ReadOptions(
+        not options.no_orient,
+        options.indexed,
+        raw=options.raw,
+        dpi=options.dpi,
+        include=options.include or frozenset(),
+    )
     job = Job(
         chain,
         reading._replace(max_pixels=options.max_pixels or reading.max_pixels, threads=options.jobs),
@@ -64,11 +73,12 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
         if outside.source != STANDARD_STREAM and not os.path.exists(outside.source):
             raise FileError(f"{outside.source}: there is no such file or folder")
     listed, notices = _listed(options.files_from, inputs, chain)
+    others: Counter[str] = Counter()
     if not is_batch:
-        task = _single_task(job, inputs + [item.path for item in listed], output, options)
+        task = _single_task(job, inputs + [item.path for item in listed], output, options, others)
         conflicts.check_records([task], chain, options)
         conflicts.check_streams(task, options)
-        return Line(job, [task], False, options, notices)
+        return Line(job, [task], False, options, notices, listing.passed_over(others))
 
     for path in (folder, *chain.saves()):
         if path and (path == STANDARD_STREAM or (os.path.exists(path) and not os.path.isdir(path))):
@@ -81,14 +91,17 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     if options.name or _several(options):
         job = job._replace(chain=Chain(with_distinct_saves(links, folder)))
     naming = Naming(folder, options.suffix or "", options.in_place, options.name, _several(options))
-    found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder) if inputs else []
+    found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder, others) if inputs else []
     found += listed
     found += list(listing.without_input(inputs, found, job))
-    tasks = tasks_for(found, job, naming)
+    renamed: list[str] = []
+    tasks = tasks_for(found, job, naming, renamed.append)
     conflicts.check_records(tasks, chain, options)
     conflicts.check_coding(options, {path for task in tasks for path in task.targets()}, None)
     index, count = options.shard or (0, 1)
-    return Line(job, tasks[index::count], True, options, notices)
+    return Line(
+        job, tasks[index::count], True, options, (*notices, *renamed), listing.passed_over(others)
+    )
 
 
 def _several(options: SimpleNamespace) -> tuple[str, ...]:
@@ -109,6 +122,9 @@ def _write_options(options: SimpleNamespace) -> WriteOptions:
         progressive=options.progressive,
         max_bytes=options.max_bytes,
         preset=options.preset,
+        dpi=options.dpi,
+        fps=options.fps,
+        bits=options.bits,
     )
 
 
@@ -210,10 +226,12 @@ def _destinations(
     return paths, None, target
 
 
-def _single_task(job: Job, inputs: list[str], output: str | None, options: SimpleNamespace) -> Task:
+def _single_task(
+    job: Job, inputs: list[str], output: str | None, options: SimpleNamespace, others: Counter[str]
+) -> Task:
     if options.sequence:
         written = [path for path in (output, *job.chain.saves()) if path]
-        inputs = listing.frames_of_sequence(inputs, job, written, options.in_place)
+        inputs = listing.frames_of_sequence(inputs, job, written, options.in_place, others)
     saves = {path: path for path in job.chain.saves()}
     task = Task(inputs[0], tuple(inputs), os.path.basename(inputs[0]), output, saves)
     if output is not None:

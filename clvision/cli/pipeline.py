@@ -78,6 +78,8 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
     elif fates["skipped"]:
         for path in filter(os.path.isfile, line.job.first_files(line.tasks[0])):
             console.notice(f"{path} exists, and --no-clobber leaves it")
+    if line.passed_over:
+        console.notice(line.passed_over)
     if options.profile:
         console.print_profile()
 

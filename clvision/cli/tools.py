@@ -79,15 +79,25 @@ def doctor() -> int:
 @click.argument("paths", nargs=-1, required=True)
 @_json
 @click.option("--no-orient", is_flag=True, help="Give the size as stored.")
-def info(paths: tuple[str, ...], as_json: bool, no_orient: bool) -> int:
+@click.option("--include", metavar="EXT,...", help="Also these documents and videos in folders.")
+def info(paths: tuple[str, ...], as_json: bool, no_orient: bool, include: str | None) -> int:
     """Show files' size, type, frames and metadata, from their headers."""
-    from clvision.io.formats import is_folder_of_images
-    from clvision.io.summary import summary
-    from clvision.run.listing import Found, expanded, walk
+    from collections import Counter
 
+    from clvision.io.formats import is_folder_of_images, requested
+    from clvision.io.summary import summary
+    from clvision.run.listing import Found, expanded, passed_over, walk
+
+    try:
+        included = () if include is None else requested(include)
+    except ValueError as error:
+        raise click.UsageError(f"--include: {error}") from None
+    others: Counter[str] = Counter()
     records, result = [], status.DONE
     for typed in expanded(list(paths)):
-        for path, _, problem in walk(typed) if is_folder_of_images(typed) else [Found(typed, "")]:
+        is_folder = is_folder_of_images(typed)
+        found = walk(typed, include=included, others=others) if is_folder else [Found(typed, "")]
+        for path, _, problem in found:
             try:
                 if problem:
                     raise problem
@@ -96,6 +106,8 @@ def info(paths: tuple[str, ...], as_json: bool, no_orient: bool) -> int:
                 say(str(error))
                 result = status.FAILED
     _print_records(records, as_json)
+    if others:
+        say(passed_over(others))
     return result
 
 

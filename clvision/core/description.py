@@ -123,6 +123,7 @@ class Tags(NamedTuple):
     full_chroma: bool = False
     left_out: tuple[str, ...] = ()
     extra_band: bool = False
+    is_page: bool = False
 
     def stripped(self) -> Tags:
         """With only what says how to store and play the frame."""

@@ -57,6 +57,8 @@ class Metadata(NamedTuple):
     """What the file had that no output gets, such as "the gain map". Writing tells of each."""
     extra_band: bool = False
     """Whether its file said that a second or fourth channel is not alpha."""
+    is_page: bool = False
+    """Whether it is a page of a PDF that was read with `--dpi`, which then keeps its size."""
 
 
 def _colour(record: Metadata) -> Colour | None:

@@ -8,8 +8,9 @@ from clvision.core import colour_spaces
 from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, U32, Kind, PixelType, Spec
 from clvision.core.lazy import NDArray, np
+from clvision.io import overrides
 from clvision.io.conform_metadata import fitted
-from clvision.io.formats import Format, colours
+from clvision.io.formats import PDF, Format, colours
 from clvision.io.metadata import stripping
 from clvision.io.options import WriteOptions
 
@@ -23,9 +24,22 @@ def conformed(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         )
     if spec.kind.is_classes and (format.lossy or (options.quality and format.setting == "quality")):
         options.notice(f"{format.name} is lossy, so these classes will not come back as they are")
+    if options.bits == 1 and format.one_bit:
+        frame = overrides.in_one_bit(frame)
+    elif options.bits == 1:
+        options.notice(f"{format.name} cannot store one bit a pixel, so --bits 1 has no effect")
+    if options.fps:
+        frame = frame.changed(overrides.with_timing(frame.spec, format, options.fps))
     frame = _with_palette(frame, format, options)
     frame = _with_channels(_with_type(frame, format, options), format, options)
-    spec = stripping.stripped(frame.spec, options) if options.strip else frame.spec
+    spec = frame.spec
+    if options.strip:
+        # The resolution of a page is its size.
+        is_paged = format is PDF or spec.tags.is_page
+        keep = (*options.keep, "dpi") if is_paged else options.keep
+        spec = stripping.stripped(spec, options._replace(keep=keep))
+    if options.dpi:
+        spec = overrides.with_resolution(spec, format, options)
     return frame.changed(fitted(spec, format, options.notice))
 
 
@@ -67,6 +81,17 @@ def _with_type(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         options.notice(f"values 0 to {white} are scaled to 0 to {highest} for {format.name}")
         scaled = spec.retyped(target)._replace(maximum=None if highest == target.white else highest)
         return _mapped(frame, scaled, lambda p: colours.rescaled(p, white, target.dtype, highest))
+    if spec.type not in format.types and spec.type.is_float and spec.colour and U8 in format.types:
+        from clvision.io.formats import light
+
+        if light.has_known_white(spec):
+            target = U16 if U16 in format.types and not format.lossy else U8
+            options.notice(
+                f"light from 0 to 1 is written as {target} sRGB for {format.name}, and what is "
+                "brighter is clipped; `color --to srgb --tone-map` keeps highlights"
+            )
+            shown = spec.with_own_white(target)._replace(colour=colours.CONVERTED)
+            return _mapped(frame, shown, lambda pixels: light.as_srgb(pixels, spec, target))
     if spec.type not in format.types:
         raise ValueError(
             f"{format.name} cannot hold {spec.type} values; use .tif or .npy, or end the steps "

@@ -17,7 +17,7 @@ _NAMES = {
     "xmp": "the XMP",
     "iptc": "the IPTC",
     "comments": "the comment",
-    "text": "the PNG text",
+    "text": "the text",
 }
 _NOTHING = Tags()
 _WAY_OUT = "end the steps with `color --to srgb`"

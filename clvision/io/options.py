@@ -79,6 +79,32 @@ def parse_kept(words: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(word for word in KEPT if word in given)
 
 
+def parse_dpi(value: object) -> float:
+    return _ratio(value, 1, 65535)
+
+
+def parse_fps(value: object) -> float:
+    return _ratio(value, 0.001, 1000)
+
+
+def parse_bits(value: object) -> int:
+    if str(value) != "1":
+        raise ValueError("it takes only 1; the step `depth` gives 8 or 16 bits")
+    return 1
+
+
+def _ratio(value: object, low: float, high: float) -> float:
+    """A number, or a fraction such as 30000/1001."""
+    top, is_fraction, bottom = str(value).partition("/")
+    try:
+        number = float(top) / (float(bottom) if is_fraction else 1)
+    except (ValueError, ZeroDivisionError):
+        raise ValueError(f"{value!r} is not a number") from None
+    if not low <= number <= high:
+        raise ValueError(f"{value} is not from {low} to {high}")
+    return number
+
+
 def _ignore(text: str) -> None:
     pass
 
@@ -93,6 +119,12 @@ class ReadOptions(NamedTuple):
     notice: Callable[[str], None] = _ignore
     threads: int | None = None
     """For one image; None is all the cores."""
+    dpi: float | None = None
+    """At which a PDF's pages are drawn."""
+    include: frozenset[str] = frozenset()
+    """The names of the formats that are taken from a folder only on request."""
+    headers_only: bool = False
+    """Whether only the first frame and the number of frames matter, as for `info`."""
 
 
 class WriteOptions(NamedTuple):
@@ -111,6 +143,9 @@ class WriteOptions(NamedTuple):
     progressive: bool = False
     max_bytes: int | None = None
     preset: str | None = None
+    dpi: float | None = None
+    fps: float | None = None
+    bits: int | None = None
     notice_once: Callable[[str], None] = _ignore
     """For a writer: tells without the file's name, so that a batch says it once."""
 

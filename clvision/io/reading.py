@@ -72,10 +72,11 @@ def open_image(place: str | Location, options: ReadOptions = _DEFAULTS) -> Itera
         with blaming(name):
             source = Source(opened, location)
             format = claimant or _format(source, name, options)
+            reader = format.module(format.reader)
         notice = options.notice
         options = options._replace(notice=lambda text: notice(f"{name}: {text}"))
         with blaming(name, format):
-            stored = iter(format.module(format.reader).read(source, options))
+            stored = iter(reader.read(source, options))
             first = [next(stored, None)]
         if first[0] is None:
             raise FileError(f"{name}: cannot be read as {format.name}: it holds no picture")
@@ -118,15 +119,20 @@ def _format(source: Source, name: str, options: ReadOptions) -> Format:
     if options.raw:
         return formats.RAW
     # A tiny picture in a live stream may be shorter than the longest signature.
-    found = formats.sniff(source.peek(8)) or formats.sniff(source.peek(formats.MAGIC_LENGTH))
+    found = formats.sniff(source.peek(8)) if source.size is None else None
+    found = found or formats.sniff(source.peek(formats.MAGIC_LENGTH))
     if found in (None, formats.TIFF) and re.match(
         formats.CAMERA_RAW_MAGIC, source.peek(formats.MAGIC_LENGTH), re.DOTALL
     ):
         raise FileError(f"{name}: {formats.CAMERA_RAW}")
     if not found:
+        from clvision.io.formats import unread
+
+        if refusal := unread.refusal(source.peek(unread.LOOK_AHEAD), name):
+            raise FileError(f"{name}: {refusal}")
         raise FileError(
-            f"{name}: it is not an image in a known format ({formats.listing()}); "
-            "for headerless frames, use --raw"
+            f"{name}: it is not an image in a known format "
+            f"({formats.listing(with_unwritten=True)}); for headerless frames, use --raw"
         )
     return found
 

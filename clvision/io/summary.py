@@ -12,7 +12,9 @@ from clvision.io.tables import file_cell
 
 
 def summary(path: str, orient: bool = True) -> dict[str, Any]:
-    with open_image(path, ReadOptions(orient=orient, max_pixels=1 << 62)) as file:
+    with open_image(
+        path, ReadOptions(orient=orient, max_pixels=1 << 62, headers_only=True)
+    ) as file:
         first = next(file.frames)
         frames = 1 + sum(1 for _ in file.frames)
     spec, metadata = first.spec, first.metadata

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from clvision.core.errors import UsageError
+from clvision.core.text import counted
+from clvision.io import formats
 from clvision.io.storage.identity import Identities
 from clvision.run import state
 from clvision.run.fingerprint import matches
@@ -14,14 +16,19 @@ from clvision.run.job import Job, Task
 from clvision.run.listing import walk
 from clvision.run.template import NumberedNames, Template
 
+_GIVING_WAY = {name for name, format in formats.BY_EXTENSION.items() if format.gives_way}
+
 
 class Clashes:
     def __init__(self, job: Job, tasks: Sequence[Task], template: Template | None) -> None:
         self.job, self.identities, self.template = job, Identities(), template
-        self._numbered = None
+        self._numbered: NumberedNames | None = None
         self._of_target = self.identities.of
         """The identity of one of a task's targets."""
-        if template and template.has_numbers:
+        self._learn_numbered_names(tasks)
+
+    def _learn_numbered_names(self, tasks: Sequence[Task]) -> None:
+        if self.template and self.template.has_numbers:
             paths = (self.identities.of(path) for task in tasks for path in task.targets())
             self._numbered = numbered = NumberedNames(paths)
             self._of_target = lambda path: numbered.key(self.identities.of(path))
@@ -34,6 +41,53 @@ class Clashes:
         real = os.path.realpath(path) if os.path.islink(path) else path
         unnumbered, count = re.subn(r"-[0-9]{4,}(\.[^.]*)$", r"\1", real)
         return self.identities.of(unnumbered) if count else None
+
+    def settled(
+        self,
+        tasks: list[Task],
+        renamed: Callable[[Task], Task],
+        in_place: bool,
+        notice: Callable[[str], None],
+    ) -> list[Task]:
+        """Less earlier outputs, and renamed where a file in a format that gives way would clash."""
+        yielding = {t.label for t in tasks if t.label.rpartition(".")[2].lower() in _GIVING_WAY}
+        if not yielding:
+            return self.without_earlier_outputs(tasks)
+        changed: set[str] = set()
+
+        def keys(task: Task, with_own_input: bool = False) -> set[str | None]:
+            found: set[str | None] = set(map(self._of_target, task.targets()))
+            return found if with_own_input else found - {self._as_target(task.label)}
+
+        def apart(tasks: list[Task], taken: set[str | None], spare_own: bool) -> list[Task]:
+            result = []
+            for task in tasks:
+                if task.label in yielding:
+                    if task.label not in changed and taken & keys(task, spare_own):
+                        task = renamed(task)
+                        changed.add(task.label)
+                    taken |= keys(task)
+                result.append(task)
+            self._learn_numbered_names(result)
+            return self.without_earlier_outputs(result)
+
+        # Where all give way, a line that would replace its inputs is the usual mistake.
+        spare_own = not in_place and len(yielding) < len(tasks)
+        outputs = {key for task in tasks if task.label not in yielding for key in keys(task)}
+        tasks = apart(tasks, outputs, spare_own=False)
+        # Inputs count only now that it is known which of them an earlier run wrote.
+        read = [*(task.label for task in tasks), *self._operand_files()]
+        tasks = apart(tasks, set(map(self._as_target, read)), spare_own)
+        if examples := [task for task in tasks if task.label in changed]:
+            notice(
+                f"the names of {counted(len(examples), 'output')} would clash, and so keep the "
+                f"input's extension, as in {examples[0].targets()[0]}"
+            )
+        return tasks
+
+    def _operand_files(self) -> list[str]:
+        read = self.job.operand_paths()
+        return read + [item.path for path in read if os.path.isdir(path) for item in walk(path)]
 
     def without_earlier_outputs(self, tasks: list[Task]) -> list[Task]:
         """Less what an earlier run wrote beside the inputs, of the very input that would now."""
@@ -65,9 +119,7 @@ class Clashes:
         if not (self.job.state_folder or self.job.chain.saves()):
             return list(tasks)
         inputs = {self._as_target(task.label): task.label for task in tasks}
-        read = self.job.operand_paths()
-        read += [item.path for path in read if os.path.isdir(path) for item in walk(path)]
-        protected = {self._as_target(path): path for path in read}
+        protected = {self._as_target(path): path for path in self._operand_files()}
         owners: dict[str, str] = {}
         checked = []
         for task in tasks:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from clvision.core.errors import DifferenceError, Error, FileError, UsageError
+from clvision.core.text import counted
 from clvision.io import formats
 from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage.identity import Identities
 from clvision.run.job import Job
 
 _NUMBER = re.compile(r"([0-9]+)")
+_ALL_FORMATS = frozenset(format.name for format in formats.FORMATS)
+_MOST_EXTENSIONS = 12
 
 
 class Found(NamedTuple):
@@ -41,8 +46,22 @@ def expanded(paths: list[str], has_shell_globs: bool = os.name != "nt") -> list[
     return [name for path, names in zip(paths, matches, strict=True) for name in names or [path]]
 
 
-def walk(folder: str, avoid: Sequence[str] = (), any_name: bool = False) -> Iterator[Found]:
-    """The images under `folder`, in natural order, leaving out the folders in `avoid`."""
+def walk(
+    folder: str,
+    avoid: Sequence[str] = (),
+    any_name: bool = False,
+    include: Collection[str] = (),
+    others: Counter[str] | None = None,
+) -> Iterator[Found]:
+    """The images under `folder`, in natural order, leaving out the folders in `avoid`.
+
+    `include` names the formats that are taken on request. `others` counts the rest by extension.
+    """
+    wanted = {
+        extension
+        for extension, format in formats.BY_EXTENSION.items()
+        if not format.on_request or format.name in include
+    }
     identities = Identities()
     avoided = set(map(identities.of_folder, avoid))
 
@@ -66,26 +85,59 @@ def walk(folder: str, avoid: Sequence[str] = (), any_name: bool = False) -> Iter
                 yield Found(path, inner)
             elif is_folder:
                 yield from visit(inner, above | {identity})
-            elif any_name or formats.is_image_name(entry.name):
+            elif any_name or (
+                (extension := formats.extension_of(entry.name)) in wanted
+                and (extension != "hdr" or not _is_other_header(entry))
+            ):
                 # Opening a pipe would wait for a writer.
                 is_file = os.path.isfile(entry) if is_link else entry.is_file()
                 is_special = not is_file and os.path.exists(entry)
                 problem = FileError(f"{path}: it is a pipe or a device") if is_special else None
                 yield Found(path, inner, problem)
+            elif others is not None:
+                others[extension] += 1
 
     return visit("", frozenset())
 
 
-def find_inputs(paths: Sequence[str], job: Job, folder: str | None) -> list[Found]:
+def _is_other_header(entry: os.DirEntry[str]) -> bool:
+    """ENVI and Analyze call their headers .hdr, as Radiance does its pictures."""
+    with contextlib.suppress(OSError):
+        if entry.is_file():
+            with open(entry, "rb") as file:
+                return formats.sniff(file.read(formats.MAGIC_LENGTH)) is None
+    return False
+
+
+def passed_over(others: Counter[str]) -> str:
+    """The files that `walk` has counted, in words."""
+    if not others:
+        return ""
+    ranked = sorted(others, key=lambda extension: (-others[extension], extension))
+    offered = [
+        e for e in ranked if e in formats.BY_EXTENSION and formats.BY_EXTENSION[e].on_request
+    ]
+    named = [e for place, e in enumerate(ranked) if place < _MOST_EXTENSIONS or e in offered]
+    parts = [f"{others[e]} .{e}" if e else f"{others[e]} with no extension" for e in named]
+    if rest := others.total() - sum(others[extension] for extension in named):
+        parts.append(f"{rest} more")
+    advice = f"; --include {','.join(offered)} takes those" if offered else ""
+    return f"passed over {counted(others.total(), 'file')}: {', '.join(parts)}{advice}"
+
+
+def find_inputs(
+    paths: Sequence[str], job: Job, folder: str | None, others: Counter[str]
+) -> list[Found]:
     avoid = [path for path in (folder, *job.chain.saves()) if path]
     found: list[Found] = []
     for path in paths:
         if formats.is_folder_of_images(path):
-            found += walk(path, avoid, any_name=job.reading.raw is not None)
+            found += walk(path, avoid, job.reading.raw is not None, job.reading.include, others)
         else:
             found.append(Found(path, os.path.basename(path)))
     if not found:
-        raise FileError(f"{', '.join(paths)}: there is no image in it")
+        more = f"; {passed_over(others)}" if others else ""
+        raise FileError(f"{', '.join(paths)}: there is no image in it{more}")
     return found
 
 
@@ -93,7 +145,7 @@ class Partners:
     """The files of a folder that a step names, to be paired with the inputs."""
 
     def __init__(self, folder: str) -> None:
-        self.folder, self.found = folder, list(walk(folder))
+        self.folder, self.found = folder, list(walk(folder, include=_ALL_FORMATS))
         self._by_stem: dict[str, list[str]] = {}
         for path, relative, problem in self.found:
             if not problem:
@@ -103,7 +155,10 @@ class Partners:
         """The file with that very path; failing that, those with its stem."""
         alike = self._by_stem.get(os.path.splitext(relative)[0], [])
         same = os.path.join(self.folder, relative)
-        return [same] if same in alike else alike
+        if same in alike:
+            return [same]
+        kinds = {path: formats.BY_EXTENSION[formats.extension_of(path)] for path in alike}
+        return [p for p, kind in kinds.items() if not (kind.gives_way or kind.on_request)] or alike
 
 
 def without_input(paths: Sequence[str], found: Sequence[Found], job: Job) -> Iterator[Found]:
@@ -113,13 +168,15 @@ def without_input(paths: Sequence[str], found: Sequence[Found], job: Job) -> Ite
     for partners in map(Partners, filter(formats.is_folder_of_images, job.compared_paths())):
         paired = {path for item in found for path in partners.of(item.relative)}
         for item in partners.found:
-            if item.path not in paired:
+            format = formats.BY_EXTENSION.get(formats.extension_of(item.path))
+            is_wanted = not (format and format.on_request) or format.name in job.reading.include
+            if is_wanted and item.path not in paired:
                 missing = DifferenceError(f"{item.path}: it has no partner in {', '.join(paths)}")
                 yield item._replace(problem=item.problem or missing)
 
 
 def frames_of_sequence(
-    paths: Sequence[str], job: Job, targets: Sequence[str], in_place: bool
+    paths: Sequence[str], job: Job, targets: Sequence[str], in_place: bool, others: Counter[str]
 ) -> list[str]:
     """In natural order. A file named twice is two frames; a folder's old result is none."""
     identities = Identities()
@@ -130,7 +187,7 @@ def frames_of_sequence(
             raise UsageError(
                 f"{path} is both a frame and an output; leave it out, or add --in-place"
             )
-    found, named = find_inputs(paths, job, None), set(paths)
+    found, named = find_inputs(paths, job, None, others), set(paths)
     for item in found:
         if item.problem:
             raise item.problem

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -40,7 +40,9 @@ def with_distinct_saves(links: Sequence[Link], folder: str | None) -> list[Link]
     return distinct
 
 
-def tasks_for(found: Sequence[Found], job: Job, naming: Naming) -> list[Task]:
+def tasks_for(
+    found: Sequence[Found], job: Job, naming: Naming, notice: Callable[[str], None]
+) -> list[Task]:
     kind, saved_kinds = job.chain.kinds()
     prefix = cache(lambda folder: str(os.path.join(folder, "")))
 
@@ -74,10 +76,18 @@ def tasks_for(found: Sequence[Found], job: Job, naming: Naming) -> list[Task]:
         saves = {folder: folder for folder in saved_kinds}
         return plain._replace(output=result[0].path if result else None, saves=saves, files=files)
 
+    def renamed(old: Task) -> Task:
+        """With the input's extension in the names of its outputs: a.heic gives a.heic.jpg."""
+        longer = old.relative + os.path.splitext(old.relative)[1]
+        return make_task(Found(old.label, longer))._replace(relative=old.relative)
+
     template = naming.template or (default_template(job.split) if naming.formats else None)
-    tasks = list(map(named_task if template else task, found))
+    make_task = named_task if template else task
+    tasks = list(map(make_task, found))
     clashes = Clashes(job, tasks, template)
-    return clashes.checked(clashes.without_earlier_outputs(tasks), naming.in_place)
+    return clashes.checked(
+        clashes.settled(tasks, renamed, naming.in_place, notice), naming.in_place
+    )
 
 
 def _extension(path: str, extension: str, kind: Kind, job: Job) -> str:
@@ -86,17 +96,22 @@ def _extension(path: str, extension: str, kind: Kind, job: Job) -> str:
     if job.reading.raw:
         return ".tif"
     format, exact = formats.BY_EXTENSION.get(extension[1:].lower()), kind is not Kind.PICTURE
-    if job.writing.preset and not exact:
+    if job.writing.preset and not exact and not (format and format.on_request):
         # WebP holds whatever the others may have, such as alpha or frames.
         return extension if format and format.name in ("JPEG", "WebP", "AVIF") else ".webp"
     lossy = bool(format and format.lossy)
-    if format is None or (exact and format is formats.WEBP):
+    is_written = bool(format and format.writer)
+    if not is_written or (exact and format is formats.WEBP):
         try:
             if not os.path.isfile(path):
-                return extension if format else ".png"
+                return extension if is_written else ".png"
             with open_image(path) as file:
-                lossy = file.lossy
-                extension = extension if format else "." + file.format.extensions[0]
+                format, lossy = file.format, file.lossy
+                if not (is_written or format.writer):
+                    extension = ".jpg" if lossy and not next(file.frames).spec.alpha else ".png"
+                elif not is_written:
+                    extension = "." + format.extensions[0]
         except Error:
-            return extension if format else ".png"  # it will be named when its turn comes
-    return ".png" if exact and lossy else extension
+            return extension if is_written else ".png"  # it will be named when its turn comes
+    # The masks of a video are still a video.
+    return ".png" if exact and lossy and not (format and format.on_request) else extension

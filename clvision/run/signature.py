@@ -44,6 +44,9 @@ def _settings(job: Job) -> dict[str, Any]:
         "progressive": writing.progressive or None,
         "max-bytes": writing.max_bytes,
         "preset": writing.preset,
+        "dpi": writing.dpi,
+        "fps": writing.fps,
+        "bits": writing.bits,
     }
     return {name: value for name, value in settings.items() if value is not None}
 

@@ -182,6 +182,30 @@ def _file_size(text: str) -> int:
         raise ValueError(f"{text!r} is not a size such as 60K or 2M") from None
 
 
+def _dpi(text: str) -> float:
+    from clvision.io.options import parse_dpi
+
+    return parse_dpi(text)
+
+
+def _fps(text: str) -> float:
+    from clvision.io.options import parse_fps
+
+    return parse_fps(text)
+
+
+def _bits(text: str) -> int:
+    from clvision.io.options import parse_bits
+
+    return parse_bits(text)
+
+
+def _include(text: str) -> frozenset[str]:
+    from clvision.io import formats
+
+    return formats.requested(text)
+
+
 def _suffix(text: str) -> str:
     if "/" in text or "\\" in text:
         raise ValueError("it is part of a file's name, and cannot hold a slash")
@@ -205,6 +229,7 @@ _EXTENSIONS = (
     "npy",
     "avif",
     "jxl",
+    *("jp2", "j2k", "tga", "ico", "hdr", "exr", "pdf", "mp4", "mov", "mkv", "webm"),
     "raw",
 )
 
@@ -254,6 +279,16 @@ RUN = click.Command(
             "For publishing: sRGB, lossy and small, with no metadata but the copyright.",
             _preset,
             ("web",),
+        ),
+        valued("--dpi", "N", "The outputs' resolution, and how finely PDF pages are drawn.", _dpi),
+        valued("--fps", "N", "Show this many frames a second, such as 25 or 30000/1001.", _fps),
+        valued("--bits", "1", "Store black and white in one bit a pixel.", _bits, ("1",)),
+        valued(
+            "--include",
+            "EXT,...",
+            "Also take these documents and videos from folders.",
+            _include,
+            ("pdf", "mp4", "mov", "mkv", "webm"),
         ),
         flag("--progressive", "Write progressive JPEG."),
         valued("--compression", "0-9", "Effort for PNG and TIFF.", _within(0, 9)),

@@ -103,10 +103,11 @@ def test_what_a_format_cannot_hold_is_refused(cli):
         np.uint32([[65536]]),
         np.int16([[1]]),
         np.float32([[0.5]]),
-        np.zeros((2, 1, 1, 1), "uint8"),
     ):
         save("a.npy", pixels)
         assert ".tif" in cli("copy a.npy b.png", 1).err
+    save("a.npy", np.zeros((2, 1, 1, 1), "uint8"))
+    assert ".tif" in cli("copy a.npy b.bmp", 1).err
     assert files_under(".") == ["a.npy", "fits.png"]
 
 

@@ -42,3 +42,14 @@ def padded(image, rows, columns, border, value=0):
 def assert_same(actual, expected, context=""):
     """Equal in shape, type and every value; NaN equals NaN."""
     np.testing.assert_array_equal(np.asarray(actual), expected, err_msg=str(context), strict=True)
+
+
+def ramps(height=48, width=64):
+    """A smooth colour picture with no symmetry, for lossy formats and for turns."""
+    y, x = np.mgrid[:height, :width]
+    return np.dstack([x * 255 // width, y * 255 // height, 200 - x - y]).astype("uint8")
+
+
+def assert_near(actual, expected, levels):
+    assert np.shape(actual) == np.shape(expected)
+    assert np.abs(np.asarray(actual, "float64") - expected).max() <= levels

@@ -8,10 +8,10 @@ import re
 from typing import Any, NamedTuple
 
 from clvision.core.errors import UsageError
-from clvision.core.image import ALL_TYPES, F32, MAX_SIDE, U8, U16, PixelType
+from clvision.core.image import ALL_TYPES, F32, MAX_SIDE, S16, U8, U16, U32, PixelType
 from clvision.io.options import Layout
 
-MAGIC_LENGTH = 16
+MAGIC_LENGTH = 64
 METADATA = ("icc", "cicp", "gamma", "exif", "xmp", "iptc", "comments", "text", "timing")
 
 CAMERA_RAW = "it is camera raw, which clvision does not read; export a TIFF from a raw developer"
@@ -28,7 +28,8 @@ class Format(NamedTuple):
     """A pattern for the first bytes."""
     reader: str
     writer: str
-    """Modules of this package, with `read(source, options)` and a class `Writer`."""
+    """Modules of this package, with `read(source, options)` and a class `Writer`. A format that is
+    only read has no writer."""
     types: tuple[PixelType, ...] = (U8,)
     channels: tuple[int, ...] = (1, 2, 3, 4)
     frames: bool = False
@@ -52,9 +53,28 @@ class Format(NamedTuple):
     """The numbers of bits between 8 and 16 that its header can state."""
     inks: bool = False
     """Whether it holds CMYK."""
+    one_bit: bool = False
+    """Whether it can store black and white in one bit a pixel."""
+    resolution: bool = False
+    """Whether it has a place of its own for dots an inch."""
+    extra: str = ""
+    """The extra of the package that brings its library, if a default install lacks that."""
+    on_request: bool = False
+    """Whether a folder's files are passed over without `--include`: documents and videos."""
+    gives_way: bool = False
+    """Whether a folder's file yields to those in other formats when their names clash. Scripts
+    count on those names, from before clvision read this format."""
 
     def module(self, name: str) -> Any:
-        return importlib.import_module(f"{__name__}.{name}")
+        """Raises ValueError if its library is missing."""
+        try:
+            return importlib.import_module(f"{__name__}.{name}")
+        except ModuleNotFoundError as error:
+            lacking = f"the extra `{self.extra}`" if self.extra else f"the library {error.name}"
+            package = f'"clvision[{self.extra}]"' if self.extra else "clvision"
+            raise ValueError(
+                f"{self.name} needs {lacking}; install it with: pip install {package}"
+            ) from error
 
 
 def _pnm(name: str, magic: bytes, channels: tuple[int, ...], *types: PixelType) -> Format:
@@ -69,7 +89,10 @@ PNG = Format(
     "png_read",
     "png_write",
     (U8, U16),
+    frames=True,
     palette=True,
+    one_bit=True,
+    resolution=True,
     setting="compression",
     keeps=METADATA,
 )
@@ -83,6 +106,7 @@ JPEG = Format(
     lossy=True,
     setting="quality",
     most_side=65500,
+    resolution=True,
     keeps=("icc", "exif", "xmp", "iptc", "comments"),
     inks=True,
 )
@@ -97,6 +121,8 @@ TIFF = Format(
     mixed=True,
     counts=True,
     palette=True,
+    one_bit=True,
+    resolution=True,
     setting="compression",
     keeps=("icc", "exif", "xmp", "iptc", "timing"),
     inks=True,
@@ -124,6 +150,8 @@ _BMP = Format(
     channels=(1, 3, 4),
     palette=True,
     keeps=("icc",),
+    one_bit=True,
+    resolution=True,
 )
 _GIF = Format(
     "GIF",
@@ -140,7 +168,7 @@ _GIF = Format(
 _AVIF = Format(
     "AVIF",
     ("avif",),
-    rb"....ftyp(avi[fs]|mif1)",
+    rb"....ftyp(....){0,13}avi[fs]",
     "avif",
     "avif",
     channels=(1, 3, 4),
@@ -163,7 +191,119 @@ _JXL = Format(
     keeps=_AVIF.keeps,
     depths=tuple(range(9, 16)),
 )
+_HEIC = Format(
+    "HEIC",
+    ("heic", "heif", "hif"),
+    rb"....ftyp(he[iv][cxms]|m[is]f1)",
+    "heif",
+    "",
+    lossy=True,
+    gives_way=True,
+)
+JPEG_2000 = Format(
+    "JPEG 2000",
+    ("jp2", "jpx", "jpf"),
+    rb"\0\0\0\x0cjP  ",
+    "jpeg2000",
+    "jpeg2000",
+    (U8, U16, S16),
+    depths=tuple(range(9, 16)),
+    setting="quality",
+    keeps=("icc", "exif", "xmp", "iptc"),
+    resolution=True,
+    gives_way=True,
+)
+_CODESTREAM = JPEG_2000._replace(
+    name="J2K",
+    extensions=("j2k", "j2c", "jpc"),
+    magic=rb"\xff\x4f\xff\x51",
+    keeps=(),
+    resolution=False,
+)
+_TGA = Format(
+    "TGA",
+    ("tga",),
+    # It has no signature, so this is every sound header: with no palette, or with one.
+    rb".(\x00[\x02\x03\x0a\x0b]\x00{4}.|\x01[\x01-\x03\x09-\x0b].{4}[\x0f\x10\x18\x20])"
+    rb".{8}[\x01\x08\x0f\x10\x18\x20][\x00-\x3f]",
+    "tga",
+    "tga",
+    most_side=65535,
+    keeps=("comments",),
+    gives_way=True,
+)
+_ICO = Format(
+    "ICO",
+    ("ico",),
+    rb"\0\0\x01\0[^\0]\0",
+    "ico",
+    "ico",
+    frames=True,
+    mixed=True,
+    most_side=256,
+    gives_way=True,
+)
+RADIANCE = Format(
+    "Radiance HDR",
+    ("hdr",),
+    rb"#\?(RADIANCE|RGBE)",
+    "radiance",
+    "radiance",
+    (F32, U8, U16),
+    channels=(3,),
+    counts=True,
+    keeps=("icc", "cicp", "gamma", "comments"),
+    gives_way=True,
+)
+_EXR = Format(
+    "OpenEXR",
+    ("exr",),
+    rb"v/1\x01",
+    "exr",
+    "exr",
+    (F32, U8, U16, U32),
+    counts=True,
+    keeps=("icc", "cicp", "gamma", "comments", "text"),
+    resolution=True,
+    gives_way=True,
+)
+PDF = Format(
+    "PDF",
+    ("pdf",),
+    rb"(\xef\xbb\xbf)?\s*%PDF-",
+    "pdf_read",
+    "pdf_write",
+    channels=(1, 3),
+    frames=True,
+    mixed=True,
+    one_bit=True,
+    resolution=True,
+    setting="quality",
+    keeps=("icc", "xmp", "text"),
+    on_request=True,
+)
 
+
+def _video(name: str, extensions: tuple[str, ...], magic: bytes) -> Format:
+    return Format(
+        name,
+        extensions,
+        magic,
+        "video_read",
+        "video_write",
+        (U8, U16),
+        channels=(1, 3),
+        frames=True,
+        lossy=True,
+        setting="quality",
+        most_side=16384,
+        keeps=("cicp", "comments", "text", "timing"),
+        extra="video",
+        on_request=True,
+    )
+
+
+# A file is in the first whose pattern it matches.
 FORMATS = (
     PNG,
     JPEG,
@@ -171,7 +311,7 @@ FORMATS = (
     _BMP,
     _GIF,
     WEBP,
-    _pnm("PBM", rb"P[14][\s#]", (1,), U8),
+    _pnm("PBM", rb"P[14][\s#]", (1,), U8)._replace(one_bit=True),
     _pnm("PGM", rb"P[25][\s#]", (1,)),
     _pnm("PPM", rb"P[36][\s#]", (3,)),
     _pnm("PNM", rb"(?!)", (1, 3)),
@@ -180,6 +320,18 @@ FORMATS = (
     NPY,
     _AVIF,
     _JXL,
+    _HEIC,
+    JPEG_2000,
+    _CODESTREAM,
+    RADIANCE,
+    _EXR,
+    PDF,
+    _video("QuickTime", ("mov",), rb"....(ftypqt  |(moov|mdat|wide).)"),
+    _video("MP4", ("mp4", "m4v"), rb"....ftyp(?!crx )...."),
+    _video("WebM", ("webm",), rb"\x1aE\xdf\xa3.{4,40}webm")._replace(types=(U8,)),
+    _video("Matroska", ("mkv",), rb"\x1aE\xdf\xa3.{5}"),
+    _ICO,
+    _TGA,
 )
 BY_EXTENSION = {extension: format for format in FORMATS for extension in format.extensions}
 
@@ -216,7 +368,22 @@ def named(text: str) -> Format:
         return RAW
     if layout or name not in BY_EXTENSION:
         raise ValueError(f"{text!r} is not a format; use one of {listing()}, raw")
-    return BY_EXTENSION[name]
+    return _written(BY_EXTENSION[name])
+
+
+def _written(format: Format) -> Format:
+    if not format.writer:
+        raise ValueError(f"{format.name} is read, but not written; use jpg, avif or png")
+    return format
+
+
+def requested(text: str) -> frozenset[str]:
+    """From `--include`: the names of the formats. Raises ValueError."""
+    offered = {name: format for name, format in BY_EXTENSION.items() if format.on_request}
+    words = [word.strip().removeprefix(".") for word in text.lower().split(",")]
+    if unknown := [word for word in words if word not in offered]:
+        raise ValueError(f"{unknown[0]!r} is not one of {', '.join(offered)}")
+    return frozenset(offered[word].name for word in words)
 
 
 def for_output(path: str, format: str | None) -> Format:
@@ -228,8 +395,11 @@ def for_output(path: str, format: str | None) -> Format:
     if not is_image_name(path):
         fault = f"unknown extension .{extension_of(path)}" if extension_of(path) else "no extension"
         raise UsageError(f"{path}: {fault}; use one of {listing()}, or --format")
-    return BY_EXTENSION[extension_of(path)]
+    try:
+        return _written(BY_EXTENSION[extension_of(path)])
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}") from None
 
 
-def listing() -> str:
-    return ", ".join(format.extensions[0] for format in FORMATS)
+def listing(with_unwritten: bool = False) -> str:
+    return ", ".join(each.extensions[0] for each in FORMATS if each.writer or with_unwritten)

@@ -8,6 +8,7 @@ from typing import Any
 from clvision.core.frame import Frame
 from clvision.core.lazy import NDArray, np
 from clvision.io.formats import animation_write, bmp
+from clvision.io.formats.writer import by_imageio
 from clvision.io.metadata.resolution import to_per_metre
 
 _WEBP_CHUNKS = {"icc_profile": b"ICCP", "exif": b"EXIF", "xmp": b"XMP "}
@@ -40,6 +41,8 @@ class Writer(animation_write.AnimationWriter):
             return bytes(
                 imagecodecs.bmp_encode(frame.pixels(), ppm=to_per_metre((dpi or (96,))[0]))
             )
+        if self.options.bits == 1:
+            return self._by_imageio(frame.pixels() > 0, dpi=dpi or (0, 0))
         if not frame.spec.palette:
             return self._by_imageio(frame.pixels(), dpi=dpi or (0, 0))
         self._paletted(frame).save(file := io.BytesIO(), "BMP", dpi=dpi or (0, 0))
@@ -55,18 +58,12 @@ class Writer(animation_write.AnimationWriter):
         return animation_write.webp(frames, self.timing(), self._by_imageio, chunks)
 
     def _by_imageio(self, pixels: NDArray, **settings: Any) -> bytes:
-        import imageio.v3 as imageio
-
         name, quality = self.format.name, self.options.quality
         if name == "WebP" and quality is None:
             settings |= {"lossless": True, "exact": True, "quality": 25, "method": 1}
         elif name == "WebP":
             settings |= {"quality": quality} | ({"method": 6} if self.options.preset else {})
-        arrays, extension = [_squeezed(pixels)], "." + self.format.extensions[0]
-        data: bytes = imageio.imwrite(
-            "<bytes>", arrays, plugin="pillow", extension=extension, is_batch=True, **settings
-        )
-        return data
+        return by_imageio(pixels, self.format, **settings)
 
     def _gif_timing(self) -> animation_write.Timing:
         timing = self.timing()
@@ -106,7 +103,3 @@ class Writer(animation_write.AnimationWriter):
         if self.format.name == "GIF" and (entries[:, 3] == 0).any():
             image.info["transparency"] = int(entries[:, 3].argmin())
         return image
-
-
-def _squeezed(pixels: NDArray) -> NDArray:
-    return pixels[..., 0] if pixels.shape[2] == 1 else pixels

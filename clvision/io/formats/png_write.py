@@ -9,20 +9,25 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from isal import isal_zlib
 from zlib_ng import zlib_ng
 
 from clvision.core.frame import Frame
-from clvision.core.image import Kind
+from clvision.core.image import Kind, Spec
 from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import ceil_div
 from clvision.io import machine
 from clvision.io.formats import colours
 from clvision.io.formats.png_chunks import SIGNATURE, chunk
 from clvision.io.formats.writer import FormatWriter
 from clvision.io.metadata import png_text
 from clvision.io.metadata.resolution import to_per_metre
+from clvision.io.options import WriteOptions
+
+if TYPE_CHECKING:
+    from clvision.io.formats.apng_write import Animation
 
 _BAND_BYTES = 1 << 19
 _NONE, _SUB, _UP, _PAETH = 0, 1, 2, 4
@@ -30,26 +35,81 @@ _ADLER_BASE = 65521
 _ZLIB_HEADER, _LAST_BLOCK = b"\x78\x01", b"\x03\x00"
 
 
-class Writer(FormatWriter):
+class StreamWriter(FormatWriter):
+    """A whole PNG for each frame."""
+
     def add(self, frame: Frame) -> None:
+        self._write_pixels(frame, self._write_header(frame))
+        self.file.writelines(chunk(b"IEND"))
+
+    def _depth(self, frame: Frame) -> int:
         spec = frame.spec
-        palette = frame.metadata.palette
-        one_bit = frame.metadata.bilevel and spec.channels == 1 and self.holds_mask(frame)
-        depth = 1 if one_bit and not palette else 8 * spec.type.size
-        colour_type = 3 if palette else (0, 4, 2, 6)[spec.channels - 1]
+        one_bit = spec.tags.bilevel and spec.channels == 1 and self.holds_mask(frame)
+        return 1 if one_bit and not spec.palette else 8 * spec.type.size
+
+    def _write_header(self, frame: Frame) -> int:
+        """Gives the bits a sample."""
+        spec, depth = frame.spec, self._depth(frame)
+        colour_type = 3 if spec.palette else (0, 4, 2, 6)[spec.channels - 1]
         header = struct.pack(">IIBBBBB", spec.width, spec.height, depth, colour_type, 0, 0, 0)
         self.file.write(SIGNATURE)
         for kind, data in [(b"IHDR", header), *_metadata_chunks(frame)]:
             self.file.writelines(chunk(kind, data))
+        return depth
 
-        level = self.options.compression
-        encode, bands = partial(_encode, depth=depth, level=level), _bands(frame, depth, level)
-        threads = 1 if spec.bytes < 2 * _BAND_BYTES else self.options.threads
-        adler, start = 1, _ZLIB_HEADER
-        for deflated, band_adler, length in machine.in_order(encode, bands, threads):
-            self.file.writelines(chunk(b"IDAT", start, deflated))
-            adler, start = _joined_adler(adler, band_adler, length), b""
-        self.file.writelines([*chunk(b"IDAT", _LAST_BLOCK, adler.to_bytes(4)), *chunk(b"IEND")])
+    def _write_pixels(self, frame: Frame, depth: int) -> None:
+        for pieces in deflated_rows(frame, depth, self.options):
+            self.file.writelines(chunk(b"IDAT", *pieces))
+
+
+class Writer(StreamWriter):
+    """Several frames make an animated PNG."""
+
+    _first: Spec | None = None
+    _animation: Animation | None = None
+
+    def add(self, frame: Frame) -> None:
+        spec = frame.spec
+        if self._first is None:
+            self._first, self._bits = spec, self._write_header(frame)
+            self._pixels_at = self.file.tell()
+            self._write_pixels(frame, self._bits)
+            return
+        first = self._first
+        is_alike = (spec.channels, spec.palette) == (first.channels, first.palette)
+        if not is_alike or (self._bits == 1 and not self.holds_mask(frame)):
+            raise ValueError(
+                "the frames differ in their channels, bits or palette; use .tif, or --split"
+            )
+        if not self._animation:
+            from clvision.io.formats.apng_write import Animation
+
+            if first.tags.duration is None:
+                self.options.notice(
+                    "the frames become an animation, of which many programs read only the first; "
+                    "--fps sets its speed, and --split gives a file a frame"
+                )
+            self._animation = Animation(self.file, first, self._pixels_at)
+        self._animation.add(spec, deflated_rows(frame, self._bits, self.options))
+
+    def close(self) -> None:
+        if self._animation:
+            self._animation.close()
+        self.file.writelines(chunk(b"IEND"))
+
+
+def deflated_rows(frame: Frame, depth: int, options: WriteOptions) -> Iterator[tuple[bytes, ...]]:
+    """The zlib stream of the frame's filtered rows: for each band, its pieces."""
+    level = options.compression
+    encode, bands = partial(_encode, depth=depth, level=level), _bands(frame, depth, level)
+    threads = 1 if frame.spec.bytes < 2 * _BAND_BYTES else options.threads
+    adler, start, left = 1, _ZLIB_HEADER, frame.spec.height
+    for deflated, band_adler, length in machine.in_order(encode, bands, threads):
+        adler = _joined_adler(adler, band_adler, length)
+        left -= length // (1 + ceil_div(frame.spec.width * frame.spec.channels * depth, 8))
+        # In an animation, libpng refuses a chunk that comes after a frame's last row.
+        yield (start, deflated) if left else (start, deflated, _LAST_BLOCK, adler.to_bytes(4))
+        start = b""
 
 
 def _metadata_chunks(frame: Frame) -> Iterator[tuple[bytes, bytes]]:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from clvision.core.frame import Frame
 from clvision.core.lazy import np
-from clvision.io.formats import Format
+from clvision.io.formats import PNG, Format
 from clvision.io.formats.writer import FormatWriter, check_room_for
 from clvision.io.options import WriteOptions
 from clvision.io.storage.location import Location
@@ -27,7 +27,8 @@ class LimitedWriter(FormatWriter):
         held = Frame.of(np.array(frame.pixels()), frame.spec)
         held.jpeg = frame.jpeg
         self._frames.append(held)
-        if not self.format.frames:  # in a stream, each picture is a file of its own
+        # In a stream, each picture is a file of its own.
+        if not self.format.frames or (self.format is PNG and self.location.is_stream()):
             self.close()
 
     def close(self) -> None:

@@ -50,8 +50,8 @@ class Writer(FormatWriter):
         differences = not flat and not spec.type.is_float
         height = max(_STRIP_BYTES // spec.row_bytes, 1)
         encode: Callable[[NDArray], bytes] | None = None
-        if is_mask and spec.tags.bilevel and level != 0:
-            scheme, height, encode = _GROUP_4, spec.height, _group_4
+        if is_mask and spec.tags.bilevel and (level != 0 or self.options.bits == 1):
+            scheme, height, encode = _GROUP_4, min(frame.band_height, spec.height), group_4
         elif level or (level is None and (flat or spec.tags.compressed)):
             scheme = _DEFLATE
             encode = partial(_deflated, level=level or (4 if flat else 1), differences=differences)
@@ -157,7 +157,7 @@ def _deflated(strip: NDArray, level: int, differences: bool) -> bytes:
     return bytes((isal_zlib if level < 3 else zlib_ng).compress(as_bytes(strip), level))
 
 
-def _group_4(strip: NDArray) -> bytes:
+def group_4(strip: NDArray) -> bytes:
     """libtiff's fax coding, taken out of the file that it makes."""
     import imagecodecs
 

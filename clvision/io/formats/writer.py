@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, BinaryIO, ClassVar
 
 from clvision.core.frame import Frame
@@ -25,10 +24,10 @@ def squeezed(pixels: NDArray) -> NDArray:
     return pixels[..., 0] if pixels.shape[2] == 1 else pixels
 
 
-def by_imageio(frames: Sequence[NDArray], format: Format, **settings: Any) -> bytes:
+def by_imageio(pixels: NDArray, format: Format, **settings: Any) -> bytes:
     import imageio.v3 as imageio
 
-    arrays, extension = list(map(squeezed, frames)), "." + format.extensions[0]
+    arrays, extension = [squeezed(pixels)], "." + format.extensions[0]
     data: bytes = imageio.imwrite(
         "<bytes>", arrays, plugin="pillow", extension=extension, is_batch=True, **settings
     )
@@ -64,9 +63,10 @@ class FormatWriter:
     def write_samples(self, pixels: NDArray, byte_order: str = "<") -> None:
         self.file.write(as_bytes(pixels, byte_order))
 
-    @staticmethod
-    def holds_mask(frame: Frame) -> bool:
+    def holds_mask(self, frame: Frame) -> bool:
         """Whether all samples are 0 or 255. One that is made in bands is not made twice to see."""
+        if self.options.bits == 1 and self.format.one_bit:
+            return True  # each band is checked as it is read
         if frame.spec.type != U8 or frame.band_height < frame.spec.height:
             return False
         return frame.spec.kind is not Kind.INDEXED and colours.is_mask(frame.pixels())
