@@ -221,3 +221,17 @@ def test_jpeg_xl_looks_as_its_source(cli, here, quality):
 def test_real_files_look_as_in_vips(cli, name):
     cli(["color", "--to", "srgb", PUBLIC / "real" / name, "out.png"])
     assert np.abs(np.atleast_3d(load("out.png")) - by_vips(PUBLIC / "real" / name)).mean() < 1.5
+
+
+def test_grey_keeps_its_curve_when_its_channels_change(cli, rng):
+    grey, profile = noise(rng, 16, 16), profiles.grey(1.8)
+    Image.fromarray(grey).save("in.png", icc_profile=profile)
+    for to in ("rgb", "rgba"):
+        cli(f"color --to {to} in.png out.png")
+        assert furthest(as_shown("out.png"), by_little_cms(grey, profile)) <= 1
+    png_with("linear.png", np.dstack([grey] * 3), cICP=bytes([9, 8, 0, 1]))
+    cli("gray linear.png out.png")
+    assert (
+        furthest(clvision.color(clvision.read("out.png"), to="srgb"), 255 * srgb_coded(grey / 255))
+        <= 1
+    )

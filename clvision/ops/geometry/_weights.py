@@ -1,6 +1,6 @@
 """Which input pixels each pixel of a resized row or column is made of, and with what weights.
 
-Positions are integers of 1 / (2 × result size) of a pixel, so that they are exact at any size.
+Positions are integers of 1 / `Axis.pixel` of a pixel, so that they are exact at any size.
 """
 
 from __future__ import annotations
@@ -23,31 +23,52 @@ class Axis(NamedTuple):
     centred: bool = True
     margin: int = 0
     """Pixels that have been added at each end of the source, for a border other than replicate."""
+    overhang_eighths: int = 0
+    """How much of the source's last pixel lies outside the picture; below 0, of its first."""
+
+    @property
+    def ratio(self) -> tuple[int, int]:
+        """The lengths of the picture and of the result, in whole numbers."""
+        outside = abs(self.overhang_eighths)
+        return (8 * self.source - outside, 8 * self.result) if outside else self[:2]
+
+    @property
+    def pixel(self) -> int:
+        """The width of an input pixel, as positions count."""
+        return 2 * self.ratio[1]
+
+    @property
+    def _start_eighths(self) -> int:
+        return max(-self.overhang_eighths, 0)
 
     @property
     def step(self) -> float:
         """Input pixels from each output pixel to the next."""
-        return self.source / self.result
+        source, result = self.ratio
+        return source / result
 
     @property
     def first(self) -> float:
         """Where the first output pixel lies in the input, margin included."""
-        return self.margin + ((self.step - 1) / 2 if self.centred else 0)
+        return self.margin + self._start_eighths / 8 + ((self.step - 1) / 2 if self.centred else 0)
 
     def position(self, index: NDArray) -> NDArray:
         if self.filter == "double":  # puts each pixel back where `binomial` took it from
             return np.asarray((index - 1 + self.result % 2) * self.result)
-        from_edge: NDArray = (2 * index + self.centred) * self.source
+        source, result = self.ratio
+        from_edge: NDArray = (
+            2 * index + self.centred
+        ) * source + 2 * self._start_eighths * self.result
         if self.filter in ("nearest", "binomial"):
-            return np.asarray(from_edge - from_edge % (2 * self.result))
-        return from_edge - self.centred * self.result
+            return np.asarray(from_edge - from_edge % self.pixel)
+        return from_edge - self.centred * result
 
     @property
     def support(self) -> int:
         """The distance from a position at which weights end."""
-        pixel, stretched = 2 * self.result, 2 * max(self.source, self.result)
+        pixel, stretched = self.pixel, 2 * max(self.ratio)
         return {
-            "area": self.source + self.result,
+            "area": sum(self.ratio),
             "bicubic": 2 * stretched,
             "lanczos": 3 * stretched,
             "binomial": 3 * pixel,
@@ -55,7 +76,7 @@ class Axis(NamedTuple):
 
     def span(self, index: NDArray) -> tuple[NDArray, NDArray]:
         """The first input pixel with a weight, and the one after the last; they may lie outside."""
-        position, pixel = self.position(index), 2 * self.result
+        position, pixel = self.position(index), self.pixel
         return (position - self.support) // pixel + 1, -((-position - self.support) // pixel)
 
     def overhang(self) -> int:
@@ -70,12 +91,12 @@ class Axis(NamedTuple):
 
     def weight(self, distance: NDArray) -> NDArray:
         """Of an input pixel so far from the position, to any scale."""
-        distance, pixel = np.abs(distance), 2 * self.result
+        distance, pixel = np.abs(distance), self.pixel
         if self.filter == "area":
-            return _clipped(self.support - distance, 2 * min(self.source, self.result))
+            return _clipped(self.support - distance, 2 * min(self.ratio))
         if self.filter == "binomial":
             return np.array(_BINOMIAL_BY_DISTANCE).take(distance // pixel, mode="clip")
-        t = distance / (2 * max(self.source, self.result))
+        t = distance / (2 * max(self.ratio))
         if self.filter == "bicubic":
             near, far = (1.5 * t - 2.5) * t * t + 1, ((2.5 - 0.5 * t) * t - 4) * t + 2
             return np.where(t < 1, near, np.where(t < 2, far, 0))
@@ -101,7 +122,7 @@ def taps(axis: Axis) -> Taps:
     index, size = np.arange(axis.result), axis.source + 2 * axis.margin
     first, after = axis.span(index)
     pixels = first[:, None] + np.arange((after - first).max())
-    weights = axis.weight(pixels * 2 * axis.result - axis.position(index)[:, None])
+    weights = axis.weight(pixels * axis.pixel - axis.position(index)[:, None])
     length = min(pixels.shape[1], size)
     start = _clipped(first + axis.margin, size - length)
     place = _clipped(pixels + axis.margin, size - 1) + (index * length - start)[:, None]

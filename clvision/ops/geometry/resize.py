@@ -111,9 +111,12 @@ class Resize(Placing, Bordered, Rounded):
     def axes(self, image: Spec) -> tuple[Axis, Axis]:
         (width, height), centred = self.result_size(image), self.sampling == "center"
         shrinking, growing = chosen(self, image, "area"), chosen(self, image, "bilinear")
+        across = shrinking if width < image.width else growing
+        down = shrinking if height < image.height else growing
+        right, bottom = image.grid.overhang
         return (
-            Axis(image.width, width, shrinking if width < image.width else growing, centred),
-            Axis(image.height, height, shrinking if height < image.height else growing, centred),
+            Axis(image.width, width, across, centred, overhang_eighths=right),
+            Axis(image.height, height, down, centred, overhang_eighths=bottom),
         )
 
     def _cut_to(self, image: Spec) -> tuple[int, int] | None:

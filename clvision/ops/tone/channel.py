@@ -74,7 +74,8 @@ class Channel(PixelOp):
             raise ImageError("channel needs the colours themselves; leave out --indexed")
         colours = image.channels - image.alpha
         alpha = image.alpha and len(indices) in (2, 4) and indices[-1] == colours
-        same_colours = indices[: len(indices) - alpha] == tuple(range(colours))
+        picked = indices[: len(indices) - alpha]
+        same_colours = picked == tuple(range(colours)) or (colours, picked) == (1, (0, 0, 0))
         colour = image.colour if same_colours else None
         return image._replace(channels=len(indices), alpha=alpha, colour=colour)
 

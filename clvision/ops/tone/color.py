@@ -121,7 +121,7 @@ class Color(Rounded, PixelOp):
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         alpha = image.alpha or self.to == "rgba"
-        colour = image.colour if image.channels > 2 and not self.converts else None
+        colour = None if self.converts else image.colour
         channels = 4 if alpha or image.channels % 2 == 0 else 3
         return image._replace(channels=channels, alpha=alpha, colour=colour)
 

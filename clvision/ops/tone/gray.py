@@ -1,3 +1,5 @@
+from clvision.core.colour_spaces import hdr
+from clvision.core.description import Colour
 from clvision.core.image import Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.op import Node
@@ -21,7 +23,10 @@ class Gray(Rounded, PixelOp):
         return image if image.spec.channels == 1 else None
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        return image._replace(channels=1, colour=None)
+        # Linear light and HDR stay what they are, whereas a profile is for three channels.
+        points = hdr(image.colour) or (image.colour and image.colour.cicp)
+        colour = Colour(cicp=points._replace(primaries=1)) if points else None
+        return image._replace(channels=1, colour=colour)
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         red, green, blue = WEIGHTS[self.matrix]
