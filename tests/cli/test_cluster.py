@@ -82,6 +82,15 @@ def test_a_batch_survives_a_worker_and_equals_a_local_run(cluster, cli, rng):
     )
 
 
+def test_near_duplicates_are_grouped_across_workers(cluster, rng):
+    pictures = [noise(rng, 40, 40) for _ in range(3)]
+    for number in range(24):
+        save(f"in/{number}.png", pictures[number % 3])
+    cluster.worker(), cluster.worker()
+    rows = process(f"text A then hash --within 4 in --scheduler {cluster.address}").rows
+    assert [row["group"] for row in rows] == [f"in/{number % 3}.png" for number in range(24)]
+
+
 def test_an_unfit_worker_is_named(cluster, here, rng):
     save("in/a.png", noise(rng, 5, 5))
     line = f"dilate in -o out --scheduler {cluster.address}"

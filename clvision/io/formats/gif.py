@@ -144,6 +144,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     # The first picture may be larger than the screen is said to be; later ones are cut to it.
     first, (width, height) = pictures[0], struct.unpack("<HH", data[6:10])
     spec = Spec(max(width, first.area.right), max(height, first.area.bottom), 3, U8)
+    spec = spec._replace(from_palette=len(pictures) == 1)
     check_canvas(spec.width, spec.height, sum(picture.area.pixels for picture in pictures))
     if options.indexed:
         if len(pictures) > 1 or first.area != spec.rect:

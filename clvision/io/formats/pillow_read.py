@@ -127,7 +127,8 @@ def _spec(image: Any, outline: Outline, options: ReadOptions) -> Spec:
         return Spec(image.width, image.height, 1, U8, kind=Kind.INDEXED)
     alpha = image.has_transparency_data
     grey = image.mode in ("1", "L") and not alpha and len(outline.durations) == 1
-    return Spec(image.width, image.height, 1 if grey else 3 + alpha, U8, alpha)
+    channels = 1 if grey else 3 + alpha
+    return Spec(image.width, image.height, channels, U8, alpha, from_palette=image.mode == "P")
 
 
 def _metadata(image: Any) -> Metadata:

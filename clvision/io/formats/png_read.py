@@ -164,7 +164,8 @@ class Png:
             return Spec(width, height, 1, U8, kind=Kind.INDEXED)
         channels = 3 if colour_type == PALETTE else _COLOUR_TYPES[colour_type][0]
         channels += bool(self.transparency())
-        return Spec(width, height, channels, U16 if depth == 16 else U8, channels in (2, 4))
+        spec = Spec(width, height, channels, U16 if depth == 16 else U8, channels in (2, 4))
+        return spec._replace(from_palette=colour_type == PALETTE and b"acTL" not in self.other)
 
     def transparency(self) -> bytes:
         """The tRNS chunk, if it is valid for the colour type."""

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 _BAND_BYTES = 1 << 19
 _NONE, _SUB, _UP, _PAETH = 0, 1, 2, 4
+# Whoever reduces the colours wants a small file.
+_QUANTIZED_LEVEL = 6
 _ADLER_BASE = 65521
 _ZLIB_HEADER, _LAST_BLOCK = b"\x78\x01", b"\x03\x00"
 
@@ -101,6 +103,8 @@ class Writer(StreamWriter):
 def deflated_rows(frame: Frame, depth: int, options: WriteOptions) -> Iterator[tuple[bytes, ...]]:
     """The zlib stream of the frame's filtered rows: for each band, its pieces."""
     level = options.compression
+    if level is None and _is_quantized(frame):
+        level = _QUANTIZED_LEVEL
     encode, bands = partial(_encode, depth=depth, level=level), _bands(frame, depth, level)
     threads = 1 if frame.spec.bytes < 2 * _BAND_BYTES else options.threads
     adler, start, left = 1, _ZLIB_HEADER, frame.spec.height
@@ -137,6 +141,10 @@ class Band(NamedTuple):
     flat: bool
 
 
+def _is_quantized(frame: Frame) -> bool:
+    return frame.spec.quantized and frame.spec.palette is not None
+
+
 def _bands(frame: Frame, depth: int, level: int | None) -> Iterator[Band]:
     # Each band takes the interpreter's lock a dozen times, for which many threads would queue.
     size = min(max(frame.spec.bytes // 8, _BAND_BYTES), 10 * _BAND_BYTES)
@@ -144,7 +152,10 @@ def _bands(frame: Frame, depth: int, level: int | None) -> Iterator[Band]:
     for pixels in frame.bands():
         flat = frame.spec.kind is not Kind.PICTURE or depth == 1 or colours.is_mask(pixels)
         tops = range(0, len(pixels), height)
-        if level == 0 or flat or (level or 1) >= 3:
+        if _is_quantized(frame):
+            # Differences between a picture's indices mean nothing, and its patterns repeat.
+            flat, methods = False, [_NONE] * len(tops)
+        elif level == 0 or flat or (level or 1) >= 3:
             # Between two rows of a mask there is little but runs of zeros.
             methods = [_NONE if level == 0 else _UP if flat else _PAETH] * len(tops)
         else:

@@ -230,7 +230,7 @@ class Page:
                 entries = np.pad(self.palette, ((0, 0), (0, 1)), constant_values=255)
                 type = U8 if bits <= 8 else U16
                 return Spec(width, height, 1, type, kind=Kind.INDEXED, palette=entries.tobytes())
-            return Spec(width, height, samples + 2, U8, alpha)
+            return Spec(width, height, samples + 2, U8, alpha, from_palette=samples == 1)
         channels = samples - (self.photometric == _CMYK)
         if channels > MAX_CHANNELS:
             raise ValueError(f"it has {channels} channels, and at most 4 are supported")

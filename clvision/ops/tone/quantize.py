@@ -33,8 +33,8 @@ class Quantize(_Quantizing):
     come from k-means over at most 65,536 evenly spread pixels, and each pixel takes the nearest.
     Alpha is part of a colour, and pixels that are wholly opaque or transparent stay so.
 
-    `--dither` is ordered, by a 16×16 Bayer matrix, so it does not depend on tiling and does not
-    shimmer in an animation. Each frame gets its own palette.
+    `--dither` is ordered, by a 16×16 Bayer matrix, so it does not depend on tiling. Each frame
+    gets its own palette, which GIF and TIFF allow and an animated PNG does not.
     """
 
     example = "quantize --colors 8 --dither scene.png out.png"

@@ -149,6 +149,18 @@ def test_a_palette_mask_is_letterboxed_by_its_indices(cli):
     assert "the palette has no such colour" in ran.err
 
 
+@pytest.mark.parametrize("extension", ["png", "tif", "bmp", "gif"])
+def test_a_palette_that_is_resized_as_colours_gets_a_notice(cli, extension):
+    mask = Image.fromarray(np.eye(4, dtype="uint8"))
+    mask.putpalette([0, 0, 0, 200, 0, 0])
+    mask.save(f"mask.{extension}")
+    assert "add --indexed" in cli(f"resize --fit 2 mask.{extension} out.png").err
+    for option in ("--indexed", "--interpolation nearest"):
+        assert not cli(f"resize --fit 2 {option} mask.{extension} out.png").err
+    save("plain.png", np.array(mask.convert("RGB")))
+    assert not cli("resize --fit 2 plain.png out.png").err
+
+
 def test_drafts_of_mixed_sizes_share_a_plan_and_keep_their_sizes(cli, rng, monkeypatch):
     for width in (400, 403, 611):
         save(f"in/{width}.jpg", noise(rng, 320, width, 3))

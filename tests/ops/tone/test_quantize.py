@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from PIL import Image
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 import clvision
 from tests.ops.layout.pictures import image_of, picture
+from tests.support.command import save
 from tests.support.images import SAMPLES, assert_same
 
 
@@ -58,3 +60,30 @@ def test_opaque_and_transparent_pixels_stay_so(rng):
     assert result.dtype == "uint8" and len(colours(result)) == 12
     for was, now in ((0, 0), (65535, 255)):
         assert (result[pixels[..., 3] == was][:, 3] == now).all()
+
+
+@pytest.mark.parametrize("extension", ["png", "gif", "tif", "bmp"])
+def test_the_file_has_a_palette(cli, extension):
+    pixels = save("in.png", photo()[::3, ::3])
+    cli(f"quantize --colors 20 in.png out.{extension}")
+    stored = Image.open(f"out.{extension}")
+    assert stored.mode == "P" and np.array(stored).max() == 19
+    assert_same(np.array(stored.convert("RGB")), clvision.quantize(pixels, colors=20))
+
+
+def test_a_palette_is_used_only_where_it_is_exact(cli, rng):
+    pixels = save("in.png", picture(rng, 40, 50))
+    expected = np.asarray(clvision.quantize(image_of(pixels), colors=30))
+    for name, mode in (("out.png", "P"), ("out.tif", "RGBA")):
+        cli(f"quantize --colors 30 in.png {name}")
+        assert Image.open(name).mode == mode
+        assert_same(np.array(Image.open(name).convert("RGBA")), expected)
+    cli("quantize --colors 30 then gaussian in.png out.png")
+    assert Image.open("out.png").mode == "RGBA"
+
+
+def test_an_image_made_in_bands_has_a_palette_too(cli):
+    pixels = save("in.tif", np.arange(10, dtype="uint8").repeat(40_000).reshape(800, 500))
+    cli("invert then quantize --max-memory 100K in.tif out.png")
+    assert Image.open("out.png").mode == "P"
+    assert_same(np.array(Image.open("out.png").convert("L")), ~pixels)
