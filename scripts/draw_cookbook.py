@@ -29,6 +29,10 @@ SHOWN = {
     11: ("cars.png", "out/diff.png"),
     12: ("whiteboard.jpg", "out/whiteboard.png"),
 }
+EVERYDAY = (
+    "out/squares/trip/upright.jpg out/images/street.jpg out/masks/classes.png "
+    "out/marked/street.jpg out/caption.png out/pair.png out/rounded.png out/red.png"
+)
 # For what the page's commands do not write as a picture.
 FURTHER_COMMANDS = (
     "clvision copy --no-orient --strip photos/trip/upright.jpg stored.png",
@@ -49,6 +53,11 @@ def main() -> None:
                 ran = subprocess.run(command, shell=True, stdout=subprocess.DEVNULL)
                 if ran.returncode not in (0, 4):
                     sys.exit(f"this failed: {command}")
+            sheet = (
+                "resize --fit 190 --enlarge then montage --columns 4 --gap 8 --labels --sequence"
+            )
+            words = [*sheet.split(), *EVERYDAY.split(), "-o", PICTURES / "everyday.webp"]
+            subprocess.run(["clvision", *words, "--quality", "80"], check=True)
             for job, (before, after) in SHOWN.items():
                 side_by_side(Path(before), Path(after), PICTURES / f"job-{job}.webp", SIZE)
 

@@ -178,6 +178,8 @@ class _Guess:
 
     def _take_brackets(self, first: str | None, last: str | None, settings: str | None) -> None:
         self.is_foreign = True
+        if first and self.paths:
+            raise ValueError("`slice` is for the first input")
         if first:
             frames = f"{first}:{int(last) + 1}" if last else first
             self.steps.insert(0, _Step(f"slice --frame {frames}"))

@@ -15,8 +15,8 @@ from clvision.io import formats
 from clvision.syntax.commands import own_first
 from clvision.syntax.grammar import Piece, Splitter
 
-# a.gif[0], a.pdf[2-4], out.jpg[Q=90,strip]
-BRACKETS = r"(.+\.\w+)\[(?:(\d+)(?:-(\d+))?|([^][]+))\]"
+# a.gif[0], a.pdf[2-4], a.tif[page=1], out.jpg[Q=90,strip]
+BRACKETS = r"(.+\.\w+)\[(?:(?:page=)?(\d+)(?:-(\d+))?|([^][]+))\]"
 
 
 def _line(pieces: list[Piece], *rest: str) -> str:

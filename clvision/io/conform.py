@@ -41,7 +41,7 @@ def conformed(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         # The resolution of a page is its size.
         is_paged = format is PDF or spec.tags.is_page
         keep = (*options.keep, "dpi") if is_paged else options.keep
-        spec = stripping.stripped(spec, options._replace(keep=keep))
+        spec = stripping.stripped(spec, options._replace(keep=keep), format.keeps)
     if options.dpi:
         spec = overrides.with_resolution(spec, format, options)
     return frame.changed(fitted(spec, format, options.notice))

@@ -37,6 +37,20 @@ ANSWERS = {
     "a.png o.jpg -q 80": "copy a.png o.jpg --quality 80",
     "gray -q -r photos --output out": "gray photos --quiet -o out",
     "a.png flip --horizontal o.png": "flip --axis x a.png o.png",
+    "a.gif[0] o.png": "slice --frame 0 a.gif o.png",
+    "gray a.tif[1-2] o.tif": "slice --frame 1:3 then gray a.tif o.tif",
+    "annotate '{it} costs $5' a.png o.png": "text '{it} costs $5' --gravity south a.png o.png",
+    "composite a.png b.png o.png": "overlay --with b.png a.png o.png",
+    "composite -gravity SouthEast -geometry +1+2 b.png a.png o.png": (
+        "overlay --with b.png --gravity southeast --offset 1,2 a.png o.png"
+    ),
+    "convert a.png b.png +append o.png": "append --with b.png --axis x a.png o.png",
+    "convert a.png -resize 8x8^ -gravity north -extent 8x8 o.png": (
+        "resize --fill 8x8 --gravity north a.png o.png"
+    ),
+    "convert -delay 20 a.png b.png o.gif": "copy --sequence a.png b.png -o o.gif --fps 5",
+    "montage a.png b.png -tile 2x o.png": "montage --sequence --columns 2 a.png b.png -o o.png",
+    "resize 800 a.png o.png": "resize --fit 800 a.png o.png",
     "help thumbnail": "resize --fit 256 IN OUT",
 }
 
@@ -45,7 +59,7 @@ ANSWERS = {
 def test_another_tools_line_is_answered_with_ours(cli, image, guess):
     first, line = cli(guess, 2).err.splitlines()
     assert shlex.split(line) == ["clvision", *shlex.split(ANSWERS[guess])]
-    assert "did you mean" not in first and "without" not in first
+    assert "did you mean " not in first and "without" not in first
     assert files_under(".") == ["a.png", "b.png", "photos/c.png"]
 
 
@@ -65,6 +79,11 @@ def test_a_recipe_is_answered_too(cli, here, image):
         "line 2: there is no step 'negate'; in clvision that is `invert`"
         in cli("--recipe r.txt a.png o.png", 2).err
     )
+
+
+def test_every_word_of_the_vocabulary_gets_a_whole_line(cli, image):
+    for word in vocabulary.STEPS.keys() - {"version"}:
+        assert "\n  clvision " in cli(f"{word} a.png o.png", 2).err, word
 
 
 def test_the_vocabulary_hides_no_step():

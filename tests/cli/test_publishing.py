@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps, IptcImagePlugin, PngImagePlugin
 from skimage import data, metrics
 
 import clvision
@@ -224,3 +224,25 @@ def test_the_web_presets_jpeg_is_smaller_than_libjpegs_own_at_the_same_ssim(cli,
     ours = likeness("o.jpg")
     last_worse = [file for file in files if likeness(io.BytesIO(file)) < ours][-1]
     assert os.path.getsize("o.jpg") < len(last_worse)
+
+
+def test_the_copyright_is_kept_in_iptc_and_in_png_text(cli, picture):
+    def dataset(number, text):
+        return bytes([0x1C, 2, number, 0, len(text)]) + text
+
+    iptc = dataset(90, b"secret city") + dataset(116, b"the owner") + dataset(120, b"secret!")
+    block = b"Photoshop 3.0\08BIM\4\4\0\0" + len(iptc).to_bytes(4) + iptc + bytes(len(iptc) % 2)
+    picture.save("a.jpg", extra=b"\xff\xed" + (len(block) + 2).to_bytes(2) + block)
+    cli("a.jpg o.jpg --strip --keep copyright")
+    assert IptcImagePlugin.getiptcinfo(Image.open("o.jpg")) == {(2, 116): b"the owner"}
+
+    text = PngImagePlugin.PngInfo()
+    for keyword in ("Copyright", "Source", "Comment"):
+        text.add_text(keyword, "the owner" if keyword == "Copyright" else "secret")
+    picture.save("a.png", pnginfo=text)
+    cli("a.png o.png --strip --keep copyright")
+    assert Image.open("o.png").text == {"Copyright": "the owner"}
+
+    for source in ("a.jpg", "a.png"):
+        assert not cli(f"{source} o.webp --preset web").err
+        assert dict(Image.open("o.webp").getexif()) == {Tag.Copyright: "the owner"}

@@ -30,14 +30,15 @@ def copied(frame: Frame, options: WriteOptions) -> bytes | None:
         way_out = "--no-orient" + (" and --keep orientation" if options.strip else "")
         reason = f"is turned upright; to copy it as it is stored, add {way_out}"
     elif not header or not _is_grey_or_ycbcr(segments, header):
-        reason = "is not coded as most JPEGs are"
+        reason = "is CMYK or RGB, or has a rare coding"
     elif options.progressive and marker != _PROGRESSIVE:
         reason = "is made progressive"
     else:
         frame.pixels()  # a damaged file is not passed on
         coding = (packed_segment(m, body) for m, body in segments.found if m not in _METADATA)
         return b"".join([data[:2], *coding, *_scans(data, segments.scan)])
-    options.notice_once(f"a JPEG is compressed again, since it {reason}")
+    if not options.max_bytes:
+        options.notice_once(f"a JPEG is compressed again, since it {reason}")
     return None
 
 

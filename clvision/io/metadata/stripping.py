@@ -5,7 +5,7 @@ Whatever is kept in part is written anew from the wanted fields, so nothing else
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from clvision.core import colour_spaces
 from clvision.core.description import Grid, Tags
@@ -13,9 +13,10 @@ from clvision.core.image import Spec
 from clvision.io.metadata import exif, ifd
 from clvision.io.options import WriteOptions
 
+_ARTIST, _COPYRIGHT = 315, 33432
 # For each word of --keep: tags of EXIF's first directory, and of its details.
 _EXIF = {
-    "copyright": ((315, 33432), ()),
+    "copyright": ((_ARTIST, _COPYRIGHT), ()),
     "orientation": ((exif.ORIENTATION,), ()),
     "date": ((306,), (36867, 36868, 36880, 36881, 36882)),
     # Make and model; exposure, aperture, ISO, flash, focal length and lens, but no serial number.
@@ -29,13 +30,15 @@ _XMP_RIGHTS = (
     "{http://ns.adobe.com/xap/1.0/rights/}",
     "{http://creativecommons.org/ns#}",
 )
-# As (record, dataset): the character set, the version, the by-line, the credit and the copyright.
-_IPTC_COPYRIGHT = ((2, 80), (2, 110), (2, 116))
+# IPTC's by-line, credit and copyright, and PNG's keywords, each with its counterpart in EXIF.
+_IPTC_COPYRIGHT = {(2, 80): _ARTIST, (2, 110): _ARTIST, (2, 116): _COPYRIGHT}
+_TEXT_COPYRIGHT = {"author": _ARTIST, "copyright": _COPYRIGHT}
+# The character set and the version.
 _IPTC_CODING = ((1, 90), (2, 0))
-_TEXT_COPYRIGHT = ("copyright", "author")
 
 
-def stripped(spec: Spec, options: WriteOptions) -> Spec:
+def stripped(spec: Spec, options: WriteOptions, places: Collection[str]) -> Spec:
+    """`places` are the kinds of metadata that the output's format has."""
     keep, colour = options.keep, spec.colour
     if colour_spaces.is_cmyk(spec) and "icc" not in keep:
         options.notice_once("--strip keeps a CMYK profile, without which the inks mean nothing")
@@ -52,6 +55,8 @@ def stripped(spec: Spec, options: WriteOptions) -> Spec:
             "keeps it"
         )
     tags = _tags(spec.tags, keep) if keep else spec.tags.stripped()
+    if "copyright" in keep and "exif" in places and "exif" not in keep:
+        tags = _with_copyright_in_exif(tags, places if "iptc" not in keep else (*places, "iptc"))
     if "orientation" in keep:  # which XMP alone may have had
         tags = tags._replace(exif=exif.with_orientation(tags.exif, turn))
     return spec._replace(
@@ -74,6 +79,24 @@ def _tags(tags: Tags, keep: Collection[str]) -> Tags:
     if "xmp" in keep:
         kept = kept._replace(xmp=tags.xmp, extended_xmp=tags.extended_xmp)
     return kept._replace(iptc=tags.iptc) if "iptc" in keep else kept
+
+
+def _with_copyright_in_exif(tags: Tags, places: Collection[str]) -> Tags:
+    """Moved there from IPTC or PNG's text, if the format lacks those."""
+    found: list[tuple[int, bytes]] = []
+    if tags.iptc and "iptc" not in places:
+        datasets = _datasets(tags.iptc)
+        found += [(_IPTC_COPYRIGHT[n], value) for n, value, _ in datasets if n in _IPTC_COPYRIGHT]
+        tags = tags._replace(iptc=None)
+    if tags.text and "text" not in places:
+        found += [(_TEXT_COPYRIGHT[each.keyword.lower()], each.text.encode()) for each in tags.text]
+        tags = tags._replace(text=())
+    first = exif.parsed(tags.exif)
+    for tag in dict(found):
+        own = getattr(first.get(tag), "data", b"").strip(b"\0 ")
+        texts = dict.fromkeys([own, *(value for each, value in found if each == tag)])
+        first[tag] = ifd.Field(ifd.ASCII, b"; ".join(filter(None, texts)) + b"\0")
+    return tags._replace(exif=exif.packed(first))
 
 
 def _exif(data: bytes | None, keep: Collection[str]) -> bytes | None:
@@ -121,15 +144,22 @@ def _xmp_copyright(data: bytes) -> bytes | None:
     return f'<x:xmpmeta xmlns:x="adobe:ns:meta/">{text}</x:xmpmeta>'.encode()
 
 
-def _iptc_copyright(data: bytes) -> bytes | None:
-    kept, at = [], 0
-    while data[at : at + 1] == b"\x1c":
-        start, length = at + 5, int.from_bytes(data[at + 3 : at + 5])
+def _datasets(iptc: bytes) -> Iterator[tuple[tuple[int, int], bytes, bytes]]:
+    """Each one's record and number, its value, and all of its bytes."""
+    at = 0
+    while at + 5 <= len(iptc) and iptc[at] == 0x1C:
+        start, length = at + 5, int.from_bytes(iptc[at + 3 : at + 5])
         if length & 0x8000:  # the size of the true length, which follows
             size = length & 0x7FFF
-            start, length = start + size, int.from_bytes(data[start : start + size])
-        if (name := tuple(data[at + 1 : at + 3])) in (*_IPTC_CODING, *_IPTC_COPYRIGHT):
-            kept.append((name, data[at : start + length]))
-        at = start + length
-    has_any = any(name in _IPTC_COPYRIGHT for name, _ in kept)
-    return b"".join(dataset for _, dataset in kept) if has_any else None
+            start, length = start + size, int.from_bytes(iptc[start : start + size])
+        end = start + length
+        yield (iptc[at + 1], iptc[at + 2]), iptc[start:end], iptc[at:end]
+        at = end
+
+
+def _iptc_copyright(iptc: bytes) -> bytes | None:
+    datasets = list(_datasets(iptc))
+    if not any(name in _IPTC_COPYRIGHT for name, _, _ in datasets):
+        return None
+    wanted = (*_IPTC_CODING, *_IPTC_COPYRIGHT)
+    return b"".join(whole for name, _, whole in datasets if name in wanted)
