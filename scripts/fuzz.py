@@ -3,8 +3,9 @@
 
     scripts/fuzz.py TARGET [libFuzzer options, such as -max_total_time=60]
 
-TARGET is an image extension (png, jpg, tif, gif, webp, bmp, pgm, pam, pfm, npy, jxl), or exif,
-numbers, recipe or formula. Anything but a clvision error is a finding: keep it as a test.
+TARGET is an image extension (png, jpg, tif, gif, webp, bmp, pgm, pam, pfm, npy, jxl, jp2, tga, ico,
+hdr, exr, pdf, mkv), or exif, numbers, recipe or formula. Anything but a clvision error is a
+finding: keep it as a test.
 """
 
 from __future__ import annotations

@@ -73,8 +73,14 @@ def open_image(place: str | Location, options: ReadOptions = _DEFAULTS) -> Itera
             source = Source(opened, location)
             format = claimant or _format(source, name, options)
             reader = format.module(format.reader)
-        notice = options.notice
-        options = options._replace(notice=lambda text: notice(f"{name}: {text}"))
+        notice, told = options.notice, set()
+
+        def tell_once(text: str) -> None:
+            if text not in told:
+                told.add(text)
+                notice(f"{name}: {text}")
+
+        options = options._replace(notice=tell_once)
         with blaming(name, format):
             stored = iter(reader.read(source, options))
             first = [next(stored, None)]

@@ -103,9 +103,11 @@ class Output:
         self._held: Frame | None = None
 
     @property
-    def is_lossless_webp(self) -> bool:
-        options = self._options
-        return self._format is formats.WEBP and not (options.quality or options.max_bytes)
+    def lossless_by_default(self) -> Format | None:
+        """Its format, if `--quality` would have made it smaller."""
+        format, options = self._format, self._options
+        has_choice = format and format.setting == "quality" and not format.lossy
+        return format if has_choice and not (options.quality or options.max_bytes) else None
 
     def _tell_once(self, text: str) -> None:
         if text not in self._told:

@@ -117,18 +117,18 @@ class Outputs:
 
     def _finish(self, output: Output) -> None:
         file = output.finish()
-        if file and output.is_lossless_webp:
-            self._tell_if_grown(os.fstat(file.fileno()).st_size, output.notice_once)
+        if file and (format := output.lossless_by_default):
+            self._tell_if_grown(format.name, os.fstat(file.fileno()).st_size, output.notice_once)
         if self.job.run:
             self.fingerprints[output.path] = fingerprint.of_new_file(file) if file else None
 
-    def _tell_if_grown(self, size: int, notice: Callable[[str], None]) -> None:
+    def _tell_if_grown(self, format: str, size: int, notice: Callable[[str], None]) -> None:
         path = self.inputs[0]
         if path == STANDARD_STREAM or not os.path.isfile(path):
             return  # a pipe cannot be read again
         with contextlib.suppress(OSError, Error), open_image(path) as original:
             if original.lossy and size > sum(map(os.path.getsize, self.inputs)):
                 notice(
-                    "a lossy picture has grown, since WebP is written losslessly; "
+                    f"a lossy picture has grown, since {format} is written losslessly; "
                     "add --quality 80 for a small file"
                 )

@@ -11,6 +11,7 @@ import cv2
 import imagecodecs
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageCms, ImageSequence
 
 import clvision
@@ -78,13 +79,26 @@ def test_a_real_heif(heif):
 def test_pillow_and_clvision_read_each_other(here, rng, extension, channels):
     pixels = noise(rng, 19, 35, channels)
     clvision.write(f"a.{extension}", clvision.Image(pixels, alpha=channels in (2, 4)))
-    assert_same(Image.open(f"a.{extension}"), pixels)
+    mode = Image.fromarray(pixels).mode
+    assert Image.open(f"a.{extension}").mode == ("RGBA" if extension == "ico" else mode)
+    assert_same(Image.open(f"a.{extension}").convert(mode), pixels)
     options = {"ico": {"sizes": [(35, 19)]}, "tga": {"rle": True}}.get(extension, {})
     Image.fromarray(pixels).save(f"b.{extension}", **options)
-    for name in (f"a.{extension}", f"b.{extension}"):
-        image = clvision.read(name)
-        assert_same(image, pixels)
-        assert image.alpha == (channels in (2, 4))
+    image = clvision.read(f"b.{extension}")
+    assert_same(image, pixels)
+    assert image.alpha == (channels in (2, 4))
+
+
+def test_a_fourth_channel_is_alpha_unless_its_file_says_otherwise(cli, rng, exr):
+    pixels = rng.uniform(0.1, 1, (3, 5, 4)).astype("float32")
+    assert_near(clvision.decode(clvision.encode(pixels, "exr")), pixels, 1e-6)
+    bands = noise(rng, 3, 5, 4)
+    assert clvision.decode(clvision.encode(bands, "jp2")).alpha
+    tifffile.imwrite("a.tif", bands, photometric="rgb", extrasamples=[0])
+    assert cli("copy a.tif b.jp2").err == "" and not clvision.read("b.jp2").alpha
+    assert_same(clvision.read("b.jp2"), bands)
+    for name in ("c.png", "c.exr"):
+        assert "is not alpha" in cli(f"copy b.jp2 {name}").err
 
 
 def test_jpeg_2000_depths(rng):

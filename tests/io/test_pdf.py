@@ -100,7 +100,7 @@ def test_what_lies_on_a_picture_is_not_lost(here):
     assert np.asarray(stamped)[-1, 0].tolist() == [255, 0, 0]
 
 
-def test_a_stencil_and_inverted_bits_are_black_and_white(here, rng):
+def test_a_stencil_and_inverted_bits_are_black_and_white(here, rng, caplog):
     ink = rng.random((40, 24)) < 0.5
     grey = "/ColorSpace/DeviceGray/BitsPerComponent 1"
     palette = "/ColorSpace[/Indexed/DeviceRGB 1<FFFFFF000000>]/BitsPerComponent 1"
@@ -108,7 +108,7 @@ def test_a_stencil_and_inverted_bits_are_black_and_white(here, rng):
         scan = picture(ink, np.packbits(ink, axis=1).tobytes(), entries)
         image = clvision.read(pdf("72 0 0 144 0 0 cm /P Do", image=scan))
         assert_same(image, np.where(ink, 0, 255).astype("uint8"), entries)
-        assert image.metadata.bilevel
+        assert image.metadata.bilevel and not caplog.records
 
 
 def test_a_scan_with_margins_keeps_its_resolution(here, rng):
@@ -124,6 +124,7 @@ def test_a_jpeg_scan_and_scans_that_lack_pixels(cli, rng):
     content = "72 0 0 144 0 0 cm /P Do"
     whole = clvision.read(pdf(content, image=picture(pixels, jpeg, entries)))
     assert_near(whole, np.asarray(Image.open(file)), 1)
+    assert "add --quality" in cli("invert a.pdf b.pdf").err
     for scan in (
         picture(pixels, jpeg[: len(jpeg) // 2], entries),
         picture(pixels, zlib.compress(pixels.tobytes())[:4000]),

@@ -153,6 +153,17 @@ def test_a_cut_or_damaged_clip_leaves_no_output(here):
         assert not Path("b.mp4").exists()
 
 
+def test_a_clip_that_was_cut_out_of_another(cli):
+    ffmpeg(f"{CLIP.format(10, 3)} -g 10 a.mp4")
+    ffmpeg("-ss 0.5 -i a.mp4 -c copy edited.mp4")
+    ffmpeg("-i a.mp4 -ss 0.3 -c copy -copyinkf late.mkv")
+    whole = np.asarray(clvision.read("a.mp4"))
+    for name, first in (("edited.mp4", 5), ("late.mkv", 10)):
+        assert_same(clvision.read(name), whole[first:])
+        assert clvision.info(name)["frames"] == 30 - first
+    assert "first key frame" in cli("stats late.mkv").err
+
+
 def test_sound_alone_is_no_video(cli):
     ffmpeg("-f lavfi -i sine=duration=0.1 a.m4a")
     assert "no video" in cli("stats a.m4a", 1).err

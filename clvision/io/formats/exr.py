@@ -72,7 +72,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     is_light = _last_word(names[0]) in ("R", "Y")
     is_whole = all(_type_of(data, name) == 0 for name in names)
     spec = Spec(shown.width, shown.height, len(names), U32 if is_whole else F32, alpha)
-    spec = with_metadata(spec, _metadata(header, is_light and not is_whole, options))
+    metadata = _metadata(header, is_light and not is_whole, options)
+    spec = with_metadata(spec, metadata._replace(extra_band=len(names) in (2, 4) and not alpha))
     place = Rect(stored.left - shown.left, stored.top - shown.top, stored.width, stored.height)
     yield Stored(decoded_once(spec, partial(_decode, data, names, place, spec, needed, options)))
 
@@ -156,7 +157,9 @@ class Writer(FormatWriter):
     seeks = True
 
     def add(self, frame: Frame) -> None:
-        spec, notice = frame.spec, self.options.notice
+        # As in PNG, a second or fourth channel that is not known to be a band is alpha.
+        spec, notice = frame.spec._replace(alpha=frame.spec.channels in (2, 4)), self.options.notice
+        frame = frame.changed(spec)
         check_room_for(spec.retyped(F32))
         header: dict[str, Any] = {"compression": OpenEXR.ZIP_COMPRESSION}
         if spec.type == U32:
@@ -176,7 +179,6 @@ class Writer(FormatWriter):
                 notice(f"OpenEXR cannot hold the text {keyword!r}, so it is left out")
             else:
                 header[keyword] = text
-        colours = spec.channels - spec.alpha
-        names = [*{1: "Y", 2: "UV", 3: "RGB", 4: "RGBA"}[colours], *"A" * spec.alpha]
+        names = ("Y", "YA", "RGB", "RGBA")[spec.channels - 1]
         planes = {name: np.ascontiguousarray(pixels[..., n]) for n, name in enumerate(names)}
         OpenEXR.File(header, planes).write(self.file)

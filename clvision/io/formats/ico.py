@@ -53,7 +53,8 @@ class Writer(FormatWriter):
         size = frame.spec.width, frame.spec.height
         if size in self.images:
             raise ValueError("ICO holds one picture of each size; use .tif, or --split")
-        self.images[size] = Image.fromarray(np.array(squeezed(frame.pixels())))
+        # Windows takes a PNG in an icon only as RGBA.
+        self.images[size] = Image.fromarray(squeezed(frame.pixels())).convert("RGBA")
 
     def close(self) -> None:
         largest, *others = (self.images[size] for size in sorted(self.images, reverse=True))

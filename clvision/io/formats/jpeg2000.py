@@ -95,7 +95,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     spec = Spec(right - left, bottom - top, channels, type, alpha and channels > 1)
     if type == U16 and bits < 16:
         spec = spec._replace(maximum=2**bits - 1)
-    spec = with_metadata(spec, metadata)
+    spec = with_metadata(spec, metadata._replace(extra_band=channels in (2, 4) and not alpha))
     if is_cmyk:
         spec = spec._replace(colour=colours.CONVERTED)
 
@@ -160,10 +160,14 @@ class Writer(FormatWriter):
         spec, quality = frame.spec, self.options.quality
         check_room_for(spec.retyped(U32))
         pixels = np.ascontiguousarray(squeezed(frame.pixels()))
-        bits = spec.maximum.bit_length() if spec.maximum else 8 * spec.type.size
-        if spec.maximum and pixels.max() > spec.maximum:
-            self.options.notice(f"values above the stated maximum, {spec.maximum}, are clipped")
-            pixels = np.minimum(pixels, spec.maximum)
+        bits = 8 * spec.type.size
+        if spec.type == U16 and spec.maximum:
+            bits = max(spec.maximum.bit_length(), 9)
+            if spec.maximum != (white := 2**bits - 1):
+                self.options.notice(f"values 0 to {spec.maximum} are scaled to 0 to {white}")
+            if pixels.max() > spec.maximum:
+                self.options.notice(f"values above the stated maximum, {spec.maximum}, are clipped")
+            pixels = colours.rescaled(pixels, spec.maximum, "uint16", white)
         # The library aims at a signal-to-noise ratio, here about JPEG's at the same quality.
         stream = imagecodecs.jpeg2k_encode(
             pixels,
@@ -184,16 +188,15 @@ class Writer(FormatWriter):
 def _header_boxes(frame: Frame, bits: int) -> Iterator[bytes]:
     spec, metadata = frame.spec, frame.metadata
     depth = bits - 1 + 0x80 * spec.type.is_signed
-    shades = 3 if spec.channels - spec.alpha >= 3 else 1
+    shades = 3 if spec.channels >= 3 else 1
     size = struct.pack(">IIHBBBB", spec.height, spec.width, spec.channels, depth, 7, 0, 0)
     named = b"\1\0\0" + (_SRGB if shades == 3 else _GREY).to_bytes(4)
     header = [
         _box(b"ihdr", size),
         _box(b"colr", b"\2\0\0" + metadata.icc if metadata.icc else named),
     ]
-    if spec.alpha:
-        roles = [(n, 0, n + 1) if n < shades else (n, 0xFFFF, 0xFFFF) for n in range(spec.channels)]
-        roles[-1] = spec.channels - 1, _OPACITY, 0
+    if spec.channels > shades and (spec.alpha or not spec.tags.extra_band):
+        roles = [*((n, 0, n + 1) for n in range(shades)), (shades, _OPACITY, 0)]
         packed = (struct.pack(">3H", *role) for role in roles)
         header.append(_box(b"cdef", spec.channels.to_bytes(2), *packed))
     if metadata.dpi:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 import threading
 import weakref
@@ -98,7 +99,11 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         )
         spec = with_metadata(Spec(sheet.width, sheet.height, sheet.channels, U8), metadata)
         draw = partial(_drawn, document, index, sheet, options)
-        yield Stored(decoded_once(spec, draw), lossy=sheet.lossy)
+        stored = Stored(decoded_once(spec, draw), lossy=sheet.lossy)
+        if options.headers_only:
+            yield from itertools.repeat(stored, document.count)
+            return
+        yield stored
 
 
 def _sheet(page: Any, options: ReadOptions) -> Sheet:
@@ -177,9 +182,10 @@ def _preview(picture: Any) -> NDArray:
     """As BGRA, at most a hundred pixels a side, with its mask and its colours."""
     own = picture.get_matrix()
     picture.set_matrix(pdfium.PdfMatrix(100, 0, 0, 100))
-    with contextlib.closing(picture.get_bitmap(render=True, scale_to_original=False)) as bitmap:
-        picture.set_matrix(own)
-        return np.array(bitmap.to_numpy())
+    # PDFium's bitmap is freed with its last reference, and so before the lock is given up.
+    pixels = np.array(picture.get_bitmap(render=True, scale_to_original=False).to_numpy())
+    picture.set_matrix(own)
+    return pixels
 
 
 def _scanned(sheet: Sheet, page: Any, pictures: list[Any], options: ReadOptions) -> Sheet:

@@ -116,6 +116,7 @@ class Clip:
         self.stream, self.rate = stream, stream.guessed_rate or Fraction(video.DEFAULT_FPS)
         self.reformatter, self._converting = VideoReformatter(), threading.Lock()
         self._packets, self._seen = container.demux(stream), 0
+        self._has_begun = False
         others = {track.type for track in tracks if track is not stream}
         tags = {
             key: text for key, text in container.metadata.items() if key.lower() not in _OWN_TAGS
@@ -165,6 +166,10 @@ class Clip:
     def _pictures(self) -> Iterator[Any]:
         decoder = self._decoder()
         for packet in self._packets:
+            if packet.size and not (self._has_begun or packet.is_keyframe):
+                self.options.notice("the frames before its first key frame are left out")
+                continue
+            self._has_begun = True
             self._seen += packet.size > 0 and not packet.is_discard
             if packet.is_corrupt:
                 raise ValueError(CUT_SHORT)
