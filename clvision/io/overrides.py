@@ -6,7 +6,7 @@ from clvision.core.frame import Frame
 from clvision.core.image import U8, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
-from clvision.io.formats import Format
+from clvision.io.formats import TIFF, Format
 from clvision.io.metadata import exif, ifd
 from clvision.io.metadata.ifd import Field
 from clvision.io.options import WriteOptions
@@ -29,6 +29,9 @@ def with_resolution(spec: Spec, format: Format, options: WriteOptions) -> Spec:
         return spec
     dpi = options.dpi, options.dpi
     spec = spec._replace(grid=spec.grid._replace(dpi=dpi))
+    if format is TIFF and spec.grid.scales:
+        options.notice("TIFF has one place for both, so --dpi replaces the calibrated pixel size")
+        return spec._replace(grid=spec.grid._replace(scales=None))
     if format.resolution:
         return spec
     if "exif" in format.keeps and not spec.tags.exif:

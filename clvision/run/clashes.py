@@ -80,8 +80,8 @@ class Clashes:
         tasks = apart(tasks, set(map(self._as_target, read)), spare_own)
         if examples := [task for task in tasks if task.label in changed]:
             notice(
-                f"the names of {counted(len(examples), 'output')} would clash, and so keep the "
-                f"input's extension, as in {examples[0].targets()[0]}"
+                f"to avoid a clash, the extension of {counted(len(examples), 'input')} stays in "
+                f"the output's name, as in {examples[0].targets()[0]}"
             )
         return tasks
 

@@ -6,6 +6,7 @@ import contextlib
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 
 from clvision.core.errors import Error, FileError
 from clvision.core.frame import Frame
@@ -28,6 +29,7 @@ class Outputs:
         self._open: dict[Hashable, Output] = {}
         self._names: dict[str, list[str]] = {}
         self._frames: Counter[str] = Counter()
+        self._told: set[str] = set()
 
     def add(self, path: str, frame: Frame, options: WriteOptions) -> None:
         if self.task.files:
@@ -113,7 +115,15 @@ class Outputs:
             self._finish(output)
 
     def _output(self, path: str, options: WriteOptions) -> Output:
+        if self.job.split:
+            options = options._replace(notice=partial(self._tell_of_first, options.notice, path))
         return Output(path, options._replace(durable=atomic.is_among(path, self.inputs)))
+
+    def _tell_of_first(self, notice: Callable[[str], None], path: str, text: str) -> None:
+        """What is true of a video's first frame would be told again of each of the rest."""
+        if (cause := text.removeprefix(path)) not in self._told:
+            self._told.add(cause)
+            notice(text)
 
     def _finish(self, output: Output) -> None:
         file = output.finish()

@@ -192,12 +192,9 @@ def test_7_the_blurry_photo_has_the_least_spread(cli):
     assert 5 * spread.pop("photos/trip/blurry.jpg") < min(spread.values())
 
 
-@needs("ffmpeg")
 def test_8_points_move_against_the_pan():
     [command] = commands(8)
-    ffmpeg, track = command.split(" | clvision ")
-    frames = subprocess.run(ffmpeg.split(), capture_output=True, check=True).stdout
-    rows = json_lines(process(track, stdin=frames).out)
+    rows = json_lines(process(command.removeprefix("clvision ")).out)
     seen = {row["id"] for row in rows if row["frame"] == 0}
     for frame in range(1, drawn.PAN_FRAMES):
         alive = [row for row in rows if row["frame"] == frame and row["tracking_status"]]

@@ -22,6 +22,14 @@ def test_dpi_is_the_outputs_whatever_the_steps(cli, extension):
             assert np.allclose(np.float64(found), 300, atol=0.02)
 
 
+def test_dpi_replaces_a_calibration_with_a_notice(cli):
+    pixels = np.zeros((4, 4), "uint8")
+    tifffile.imwrite("a.tif", pixels, imagej=True, resolution=(2, 2), metadata={"unit": "um"})
+    assert "calibrated" in cli("copy a.tif b.tif --dpi 300").err
+    assert Image.open("b.tif").info["dpi"] == (300, 300)
+    assert "unit=um" not in tifffile.TiffFile("b.tif").pages[0].description
+
+
 def test_a_format_with_no_resolution_says_so(cli):
     save("a.png", ramps())
     assert "no place for the resolution" in cli("copy a.png b.tga --dpi 300").err

@@ -65,6 +65,7 @@ def test_an_untagged_matrix_and_dropped_sound_are_told(cli):
     assert "BT.601 is assumed" in err and "sound" in err
     assert probed("b.mov")["format"]["tags"]["title"] == "Clip"
     assert "sound" not in cli("stats a.mp4").err
+    assert cli("copy a.mp4 frames/f.jpg --split").err.count("sound") == 1
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
