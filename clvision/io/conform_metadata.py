@@ -20,6 +20,8 @@ _NAMES = {
     "text": "the text",
 }
 _NOTHING = Tags()
+# Programs write 72 or 96 when nobody has chosen, and shrinking lowers that.
+_SCREEN_DPI = 96
 _WAY_OUT = "end the steps with `color --to srgb`"
 
 
@@ -28,7 +30,16 @@ def fitted(spec: Spec, format: Format, notice: Notice) -> Spec:
         spec = spec._replace(tags=_tags(spec, format, notice))
     if spec.colour and not (colour_spaces.is_cmyk(spec) and "icc" in format.keeps):
         spec = spec._replace(colour=_colour(spec, spec.colour, format, notice))
+    if spec.grid.dpi and not format.resolution:
+        _tell_of_resolution(spec, format, notice)
     return spec
+
+
+def _tell_of_resolution(spec: Spec, format: Format, notice: Notice) -> None:
+    is_chosen = spec.grid.dpi and round(spec.grid.dpi[0]) > _SCREEN_DPI
+    # An array of numbers is not printed.
+    if is_chosen and not format.counts and not exif.dpi(spec.tags.exif):
+        notice(f"the resolution is left out, as {format.name} has no field of its own for it")
 
 
 def _name(colour: Colour | None) -> str:

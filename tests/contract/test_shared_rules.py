@@ -45,7 +45,7 @@ def test_fused_equals_unfused(call, rng, monkeypatch):
     fused, count = steps(first), len(launches)
     monkeypatch.setattr(Engine, "fuses", False)
     assert_same(fused, steps(first))
-    assert count < len(launches) - count, "nothing was fused"
+    assert (count < len(launches) - count) != call.case.own_kernel, "fusion is not as declared"
 
 
 @for_each(lambda call: takes_roi(call.step) and not op_of(call).moves_pixels)

@@ -43,7 +43,7 @@ def png_with(path, pixels, **chunks):
     Image.fromarray(pixels).save(path, pnginfo=info)
 
 
-@pytest.mark.parametrize("extension", ["png", "jpg", "tif", "webp", "avif", "jxl", "bmp"])
+@pytest.mark.parametrize("extension", ["png", "jpg", "tif", "webp", "avif", "jxl", "bmp", "jp2"])
 @pytest.mark.parametrize("channels", [3, 4])
 def test_a_profile_is_carried(cli, extension, channels):
     Image.fromarray(BRICK).convert("RGBA"[:channels]).save("in.png", icc_profile=DISPLAY_P3)
@@ -235,3 +235,18 @@ def test_grey_keeps_its_curve_when_its_channels_change(cli, rng):
         furthest(clvision.color(clvision.read("out.png"), to="srgb"), 255 * srgb_coded(grey / 255))
         <= 1
     )
+
+
+@pytest.mark.parametrize("extension", ["jp2", "exr", "hdr", "pdf"])
+def test_colour_survives_the_other_formats(cli, extension):
+    Image.fromarray(BRICK).save("in.png", icc_profile=DISPLAY_P3)
+    cli(f"copy in.png out.{extension}")
+    cli(f"color --to srgb out.{extension} back.tif")
+    back = load("back.tif")
+    assert furthest(back * 255.0 if back.dtype == "float32" else back, as_shown("in.png")) <= 3
+
+
+@pytest.mark.parametrize("extension", ["tga", "ico", "j2k"])
+def test_the_other_formats_without_profiles_tell(cli, extension):
+    Image.fromarray(BRICK).save("in.png", icc_profile=DISPLAY_P3)
+    assert "color --to srgb" in cli(f"copy in.png out.{extension}").err

@@ -90,7 +90,7 @@ def test_png_text_of_every_kind(cli, rng):
     assert cli("invert in.png out.png").err == ""
     text = Image.open("out.png").text
     assert text == Image.open("in.png").text and text["Author"].tkey == "著者"
-    assert "no place for the PNG text" in cli("copy in.png out.jpg").err
+    assert "no place for the text" in cli("copy in.png out.jpg").err
     cli("copy --strip in.png out.png")
     assert Image.open("out.png").text == {}
 
@@ -230,3 +230,18 @@ def test_a_draft_weighs_the_last_row_and_column_rightly(cli, turn, side):
     cli("resize --fit 125 in.jpg full.png")
     assert np.abs(load("draft.png") - load("full.png").astype(int)).max() <= 20
     assert Image.open("draft.png").info["dpi"] == Image.open("full.png").info["dpi"]
+
+
+def test_what_windows_lets_its_user_type_goes_through_tiff(cli, rng):
+    tags = Image.Exif()
+    tags.update({18246: 4, 40094: "harbour;night\0".encode("utf-16-le")})
+    write_jpeg("in.jpg", noise(rng, 8, 8), exif=tags)
+    cli("copy in.jpg out.tif")
+    cli("copy out.tif back.png")
+    assert dict(Image.open("back.png").getexif()) == dict(tags)
+
+
+@pytest.mark.parametrize(("dpi", "is_told"), [(72, False), (300, True)])
+def test_a_chosen_resolution_is_not_lost_silently(cli, rng, dpi, is_told):
+    Image.fromarray(noise(rng, 8, 8)).save("in.png", dpi=(dpi, dpi))
+    assert ("resolution" in cli("copy in.png out.webp").err) == is_told

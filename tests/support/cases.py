@@ -18,10 +18,15 @@ from tests.support.images import ROOT, noise
 
 
 class Case:
-    """`make(rng, image)` turns noise into the call's images, if noise will not do as they are."""
+    """`make(rng, image)` turns noise into the call's images, if noise will not do as they are.
 
-    def __init__(self, *words, dtype=None, channels=None, frames=1, make=None, **options):
-        self.words, self.options = words, options
+    `own_kernel` marks the options with which a per-pixel step is not joined to its neighbours.
+    """
+
+    def __init__(
+        self, *words, dtype=None, channels=None, frames=1, make=None, own_kernel=False, **options
+    ):
+        self.words, self.options, self.own_kernel = words, options, own_kernel
         self.dtype, self.channels, self.frames, self.make = dtype, channels, frames, make
 
 

@@ -37,11 +37,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     spec = with_metadata(spec, _metadata(image.info))
     # EXIF only repeats the turn that libheif has made.
     spec = spec._replace(tags=exif.upright(spec.tags))
-    yield Stored(
-        decoded_once(spec, partial(_decode, image, spec)),
-        lossy=True,
-        model="YCbCr" if len(bands) > 2 else None,
-    )
+    yield Stored(decoded_once(spec, partial(_decode, image, spec)), lossy=True)
 
 
 def _metadata(info: dict[str, Any]) -> Metadata:

@@ -100,13 +100,21 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         spec = spec._replace(colour=colours.CONVERTED)
 
     def decode() -> NDArray:
-        pixels = _decode(data, spec, bits, options)
+        pixels = _decode(
+            _without_profile(data, colour) if metadata.icc else data, spec, bits, options
+        )
         pixels = colours.from_cmyk(pixels, profile=profile) if is_cmyk else pixels
         return colours.unpremultiplied(pixels, spec.white) if _PREMULTIPLIED in roles else pixels
 
     model = "palette" if b"pclr" in boxes else "CMYK" if is_cmyk else None
     frame, turn = decoded_once(spec, decode), exif.orientation(metadata.exif, metadata.xmp)
-    yield Stored(frame, turn, _is_lossy(stream), "YCbCr" if space == _YCBCR else model, profile)
+    yield Stored(frame, turn, _is_lossy(stream), model, profile)
+
+
+def _without_profile(data: bytes, colour: memoryview) -> bytes:
+    """With an unknown named space in its place, since the decoder would apply the profile."""
+    box = b"colr" + colour
+    return data.replace(box, b"colr\1".ljust(len(box), b"\0"), 1)
 
 
 def _is_lossy(stream: memoryview) -> bool:

@@ -209,7 +209,7 @@ class Clip:
             options.notice(f"it states no colour matrix, so {name} is assumed, as players do")
         spec = with_metadata(spec, metadata)
         frame = decoded_once(spec, partial(self._pixels, picture, spec, is_yuv))
-        return Stored(frame, turn, lossy=is_yuv, model="YCbCr" if is_yuv else None)
+        return Stored(frame, turn, lossy=is_yuv)
 
     def _pixels(self, picture: Any, spec: Spec, is_yuv: bool) -> NDArray:
         with self._converting:

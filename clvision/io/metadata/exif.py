@@ -15,8 +15,12 @@ _WIDTH, _HEIGHT, _PIXEL_WIDTH, _PIXEL_HEIGHT = 256, 257, 40962, 40963
 _COLOUR_SPACE, _SRGB, _UNCALIBRATED, _RULE = 40961, 1, 0xFFFF, 1
 _THUMBNAIL, _THUMBNAIL_LENGTH = 513, 514
 # Tags of a first directory that describe the picture and not how it is stored: description, make,
-# model, orientation, date, artist, copyright.
-DESCRIPTIVE = (270, 271, 272, ORIENTATION, 306, 315, 33432, ifd.EXIF, ifd.GPS)
+# model, orientation, date, artist, copyright; the names of the document and the page; and the
+# rating, title, comment, author, keywords and subject that Windows writes.
+DESCRIPTIVE = (
+    *(270, 271, 272, ORIENTATION, 306, 315, 33432, ifd.EXIF, ifd.GPS),
+    *(269, 285, 18246, 18249, 40091, 40092, 40093, 40094, 40095),
+)
 UNITS_PER_INCH = {2: 1.0, 3: 2.54}
 PREFIX = b"Exif\0\0"
 

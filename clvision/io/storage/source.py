@@ -30,7 +30,7 @@ class Stored(NamedTuple):
     orientation: int = 1
     lossy: bool = False
     model: str | None = None
-    """How the file stores colour, if not as grey or RGB: palette, YCbCr, CMYK, Lab..."""
+    """How the file stores colour, if not as grey or RGB: palette, CMYK or Lab."""
     profile: bytes | None = None
     """The file's ICC profile, if reading has applied it."""
 

@@ -62,6 +62,10 @@ class _Conversion(Op):
     target: Given[bytes] = Given()
     colour: Given[Colour] = Given()
 
+    def __init_subclass__(cls) -> None:
+        cls.name = "color"  # in plans and messages
+        super().__init_subclass__()
+
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image._replace(channels=icc.CHANNELS[icc.space(self.target)], colour=self.colour)
 
@@ -182,6 +186,11 @@ def _way_for_bytes(source: bytes, target: bytes) -> tuple[NDArray | None, type[_
     """The cheapest that agrees with Little CMS: a table for each channel, if any, and an op."""
     pixels = colour_spaces.probes(icc.CHANNELS[icc.space(source)])
     expected = icc.converted(pixels, source, target)
+    if pixels.shape[1] == 1 and icc.space(target) != icc.CMYK:
+        # Its shortcut for grey bytes samples the curve coarsely, and can be 10 levels out.
+        exact = icc.converted(pixels / np.float32(255), source, target).clip(0, 1)
+        exact = np.floor(exact * 255 + 0.5).astype("uint8")
+        expected = expected if _near(exact, expected, 2) else exact
     curves, channels = expected[:256], (pixels.shape[1], expected.shape[1])
     if channels in ((1, 1), (1, 3)) or (
         channels == (3, 3) and _near(_each(curves, pixels), expected, 0)

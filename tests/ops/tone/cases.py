@@ -16,7 +16,7 @@ CASES = {
         Case(to="rgba", dtype="uint16", channels=1),
         Case(to_profile=DISPLAY_P3, **RGB),
         Case(to_profile=DISPLAY_P3, tone_map=True, dtype="uint16", channels=3),
-        Case(to_profile=tabulated_rgb(), dtype="float32", channels=3),
+        Case(to_profile=tabulated_rgb(), dtype="float32", channels=3, own_kernel=True),
     ],
     "channel": [Case(pick="bgr", **RGB)],
     "merge": [Case(make=lambda rng, a: (a, a[::-1], a[:, ::-1]), dtype="uint8", channels=1)],
