@@ -19,7 +19,7 @@ STANDARD_STREAM = "-"
 KEPT = ("icc", "copyright", "orientation", "date", "camera", "dpi", "exif", "xmp", "iptc")
 """What `--keep` can spare from `--strip`."""
 PRESETS = ("web",)
-_WEB_QUALITIES = {"JPEG": 82, "WebP": 80, "AVIF": 60, "JPEG XL": 80}
+_WEB_QUALITIES = {"JPEG": 82, "WebP": 80, "AVIF": 55, "JPEG XL": 80}
 
 
 class Layout(NamedTuple):

@@ -143,7 +143,8 @@ class Writer(AnimationWriter):
         encoder.timescale, encoder.repetitions = 1000, min(timing.loops, 2**31) - 1
         flags = _SINGLE_IMAGE if len(self.frames) == 1 else 0
         for frame, ticks in zip(self.frames, timing.in_ticks(1), strict=True):
-            image = _image(library, frame)
+            # At one likeness, whole chroma takes AV1 fewer bytes than halved chroma does.
+            image = _image(library, frame, frame.spec.tags.full_chroma or bool(options.preset))
             try:
                 _describe(library, image, self.frames[0].spec)
                 rgb = _rgb(library, image, pixels := np.ascontiguousarray(frame.pixels()))
@@ -154,9 +155,9 @@ class Writer(AnimationWriter):
                 library.avifImageDestroy(byref(image))
 
 
-def _image(library: Any, frame: Frame) -> Any:
+def _image(library: Any, frame: Frame, full_chroma: bool) -> Any:
     spec = frame.spec
-    layout = libavif.YUV444 if spec.tags.full_chroma else libavif.YUV420
+    layout = libavif.YUV444 if full_chroma else libavif.YUV420
     depth, layout = int(spec.white).bit_length(), libavif.YUV400 if spec.channels == 1 else layout
     return libavif.Image.from_address(
         library.avifImageCreate(spec.width, spec.height, depth, layout)
