@@ -33,7 +33,8 @@ class Console(Observer):
     ) -> None:
         self.quiet, self.profiling, self.debugging = quiet, profiling, debugging
         self.started = time.perf_counter()
-        self._animated = not quiet and sys.stderr.isatty()
+        self.is_watched = not quiet and sys.stderr.isatty()
+        self.has_opened_device = False
         self._lock = threading.RLock()
         self._told: set[str] = set()
         self._times: dict[str, list[float]] = defaultdict(lambda: [0, 0.0])
@@ -54,6 +55,7 @@ class Console(Observer):
                 say(text)
 
     def ready(self) -> None:
+        self.has_opened_device = True
         # The command starts with the collector off, since loading modules makes no garbage.
         if not gc.isenabled():
             gc.freeze()
@@ -61,7 +63,7 @@ class Console(Observer):
 
     def compiling(self) -> None:
         # Like progress, it is for someone who waits: a log must not depend on the machine's load.
-        if self._animated:
+        if self.is_watched:
             self.notice("compiling kernels for this device; later runs will not need to")
 
     def show_traceback(self, text: str) -> None:
@@ -79,7 +81,7 @@ class Console(Observer):
     def begin_batch(self, files: int) -> None:
         self._counts_files = True
         self.ready()
-        if self._animated:
+        if self.is_watched:
             self._start_bar("files", files)
 
     def finished(self, files: int) -> None:
@@ -87,7 +89,7 @@ class Console(Observer):
             self._bar[0].advance(self._bar[1], files)
 
     def advanced(self, done: int, total: int) -> None:
-        if self._animated and not self._counts_files:
+        if self.is_watched and not self._counts_files:
             if not self._bar and time.perf_counter() - self.started > _QUICK_SECONDS:
                 self._start_bar("rows", total)
             if self._bar:

@@ -185,7 +185,16 @@ def run_and_exit(words: Sequence[str]) -> NoReturn:
         from clvision.cli.completion import complete
 
         sys.exit(complete(root))
-    result = Invocation(words).wait()
+    invocation = Invocation(words)
+    result = invocation.wait()
+    if (
+        result == status.DONE
+        and invocation.console.has_opened_device
+        and invocation.console.is_watched
+    ):
+        from clvision.cli.worker_hint import count_cold_command
+
+        count_cold_command(invocation.console)
     # Unloading OpenCL and NumPy takes longer than a small job, and would wait for interrupted work.
     if result != status.INTERRUPTED:
         atexit._run_exitfuncs()

@@ -105,6 +105,7 @@ def _summarise(fates: Counter[str], console: Console) -> None:
 
 
 def _explain(line: Line) -> None:
+    from clvision.run import forecast
     from clvision.run.explain import explain
 
     if line.is_batch:
@@ -112,5 +113,8 @@ def _explain(line: Line) -> None:
     for task in line.tasks[:1]:
         if task.problem:
             raise task.problem
-        for text in explain(line.job, task):
+        expected = (
+            forecast.for_batch(line.job, line.tasks, line.options.jobs) if line.is_batch else None
+        )
+        for text in explain(line.job, task, expected):
             print(printable(text))

@@ -11,7 +11,7 @@ from clvision.core.launch import Define, Run, Scalar, Source
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Alpha, Op
 from clvision.core.region import BorderSize, Rect
-from clvision.core.view import View
+from clvision.core.view import Array, View
 
 Finding = TypeVar("Finding")
 Item = TypeVar("Item")
@@ -46,7 +46,7 @@ class PixelFunction(NamedTuple):
     """
 
     source: str | Source
-    args: tuple[PerChannel | Scalar | NDArray | int | float, ...] = ()
+    args: tuple[PerChannel | Scalar | NDArray | Array | int | float, ...] = ()
     defines: Mapping[str, Define] = MappingProxyType({})
     all_channels: bool = False
     position: bool = False
@@ -54,6 +54,8 @@ class PixelFunction(NamedTuple):
 
 class PixelOp(Op):
     """Reads one pixel: fused with its neighbours, and tiled."""
+
+    effort = 0.2
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         raise NotImplementedError

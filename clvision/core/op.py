@@ -152,7 +152,7 @@ class Op:
     @property
     def effort(self) -> float:
         """Roughly, the nanoseconds that one core takes for a sample. `--device auto` goes by it."""
-        return 0.5
+        return 1
 
     @property
     def gives(self) -> Kind | None:

@@ -67,6 +67,10 @@ class Target:
 
         # Geometry and tone.
         self.resample_unrolled_taps = pick((2,), (1, 2, 3, 4))
+        self.shrink_factors = pick((), (2, 3, 4))
+        """Those of `area` that have a kernel of their own."""
+        self.equalizes_without_waiting = pick(False, True)
+        """Whether a kernel makes the table, since a wait for the histogram costs more."""
         self.halves_bytes_exactly = pick(True, False)
         self.warp_rows = pick(128, None)
         """None for as many as there are lanes."""

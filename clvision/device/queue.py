@@ -21,7 +21,7 @@ from clvision.device.memory import Block, Memory, Pool
 
 # Below this, pinned memory is not worth an extra copy.
 _PINNED_FROM = 1 << 18
-_STAGED_BYTES = 4 << 20
+_STAGED_BYTES, _MOST_STAGED = 4 << 20, 4
 _MOST_WRITES = 256
 _FLAGS = cl.mem_flags
 
@@ -176,27 +176,46 @@ class Queue(BaseQueue):
         return values
 
     def write(self, array: Array, values: NDArray) -> None:
-        """Fill the start of `array`, and wait."""
+        """Fill the start of `array`."""
+        data, buffer = values.reshape(-1).view("uint8"), array.memory.block.buffer
         with self._reporting("take its input"):
-            for offset, part, staged in self._staged_parts(values):
-                np.copyto(staged, part)
-                cl.enqueue_copy(self._queue, array.memory.block.buffer, staged, dst_offset=offset)
+            for offset in range(0, len(data), _STAGED_BYTES):
+                if offset:
+                    self.finish()
+                part = data[offset : offset + _STAGED_BYTES]
+                staged = self._staged(len(part))
+                staged[:] = part
+                self._writing.append(
+                    cl.enqueue_copy(
+                        self._queue, buffer, staged, dst_offset=offset, is_blocking=False
+                    )
+                )
+        if len(self._writing) > _MOST_STAGED:
+            self.finish()
 
     def read_into(self, values: NDArray, array: Array) -> None:
+        """Waits for the queue."""
+        data, buffer = values.reshape(-1).view("uint8"), array.memory.block.buffer
         with self._reporting("give back its results"):
-            for offset, part, staged in self._staged_parts(values):
-                cl.enqueue_copy(self._queue, staged, array.memory.block.buffer, src_offset=offset)
-                np.copyto(part, staged)
+            for offset in range(0, max(len(data), 1), _STAGED_BYTES):
+                part = data[offset : offset + _STAGED_BYTES]
+                staged = self._staged(len(part))
+                # A copy that waits by itself holds up NVIDIA's other queues meanwhile.
+                if len(part):
+                    self._writing.append(
+                        cl.enqueue_copy(
+                            self._queue, staged, buffer, src_offset=offset, is_blocking=False
+                        )
+                    )
+                self.finish()
+                part[:] = staged
+                del staged
 
-    def _staged_parts(self, values: NDArray) -> Iterator[tuple[int, NDArray, NDArray]]:
-        """Each part's offset and bytes, and pinned memory for them: one block serves any size."""
-        data = values.reshape(-1).view("uint8")
-        staging = (
-            np.asarray(self._pinned.take(_STAGED_BYTES)) if len(data) >= _PINNED_FROM else data
-        )
-        for offset in range(0, len(data), _STAGED_BYTES):
-            part = data[offset : offset + _STAGED_BYTES]
-            yield offset, part, staging[: len(part)]
+    def _staged(self, size: int) -> NDArray:
+        """Pinned memory is slow to get, so two sizes of block serve for all."""
+        return np.asarray(
+            self._pinned.take(_STAGED_BYTES if size > _PINNED_FROM else _PINNED_FROM)
+        )[:size]
 
     def read_image(self, view: View) -> NDArray:
         view = self.pack(view)

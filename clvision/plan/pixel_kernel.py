@@ -14,8 +14,9 @@ from clvision import kernels
 from clvision.core.image import S32, U8, PixelType, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
 from clvision.core.launch import Define, Scalar, Source
-from clvision.core.lazy import NDArray
+from clvision.core.lazy import NDArray, np
 from clvision.core.op import Op
+from clvision.core.view import Array
 from clvision.plan.fuse import Stage
 from clvision.plan.graph import Graph
 
@@ -54,7 +55,7 @@ class PixelKernel(NamedTuple):
     """The type that sets LANES on a CPU."""
     flat: bool
     """Whether the channels count as one wider row; if not, a vector holds pixels."""
-    args: tuple[Scalar | NDArray | int | float, ...]
+    args: tuple[Scalar | NDArray | Array | int | float, ...]
 
 
 def pixel_kernel(graph: Graph, stage: Stage, decisions: Mapping[int, Op]) -> PixelKernel:
@@ -72,7 +73,7 @@ def _for_steps(
 ) -> PixelKernel:
     """Kept, since the frames and files of a run tend to be alike."""
     calls = []
-    args: list[Scalar | NDArray | int | float] = []
+    args: list[Scalar | NDArray | Array | int | float] = []
     for result, (op, operands) in zip(specs[-len(steps) :], steps, strict=True):
         assert isinstance(op, PixelOp)
         function = op.function(result, *(specs[index] for index in operands))
@@ -83,7 +84,7 @@ def _for_steps(
 
 
 def _parameters(
-    function: PixelFunction, args: list[Scalar | NDArray | int | float]
+    function: PixelFunction, args: list[Scalar | NDArray | Array | int | float]
 ) -> Iterator[Parameter]:
     """Each argument's declaration; its values go into `args`."""
     for arg in function.args:
@@ -99,7 +100,8 @@ def _parameters(
         elif isinstance(arg, int | float):
             yield Parameter(S32.name if isinstance(arg, int) else "f32", "scalar")
         else:
-            yield Parameter(f"{_SCALAR_NAMES[arg.dtype.kind]}{arg.itemsize * 8}", "array")
+            dtype = np.dtype(arg.dtype)
+            yield Parameter(f"{_SCALAR_NAMES[dtype.kind]}{dtype.itemsize * 8}", "array")
 
 
 @lru_cache(maxsize=512)

@@ -66,7 +66,7 @@ def _run_here(
     profile, cores = BatchProfile(observer), machine.cores()
     # A budget shared between files would fail some that it can serve alone.
     workers = min(jobs or (1 if job.budget else cores), len(tasks)) or 1
-    prefers_cpu = forecast.for_batch(job, tasks, workers).prefers_cpu
+    prefers_cpu = forecast.for_batch(job, tasks, jobs).prefers_cpu
     with contextlib.ExitStack() as stack:
         pool = None
         if _suits_processes(job, tasks, workers):

@@ -11,6 +11,7 @@ from clvision.core.image import Spec
 from clvision.core.kinds import SurveyOp, ViewOp, WindowOp
 from clvision.core.sizes import show_bytes
 from clvision.core.target import Target, target_for
+from clvision.device import discovery
 from clvision.device.choice import choose
 from clvision.io import ReadOptions, machine, open_image
 from clvision.io.formats import raw
@@ -21,8 +22,10 @@ from clvision.plan.memory import Estimator, Limits
 from clvision.plan.passes import takes_bands
 from clvision.plan.phases import Branch, phases_of
 from clvision.plan.planner import Plan, Sources, plan_for
+from clvision.run import forecast
 from clvision.run.drafting import Draft
 from clvision.run.engine import limits_for
+from clvision.run.forecast import Forecast
 from clvision.run.job import Job, Task
 from clvision.run.operands import OperandFiles
 
@@ -35,9 +38,11 @@ class ListedImage(NamedTuple):
     reads_boxes: bool = True
 
 
-def explain(job: Job, task: Task) -> Iterator[str]:
-    explanation, draft = Explanation(job, task), Draft(job, task)
+def explain(job: Job, task: Task, batch: Forecast | None = None) -> Iterator[str]:
+    """`batch` is the forecast for all the tasks, if there are more."""
+    explanation, draft = Explanation(job, task, batch), Draft(job, task)
     first = yield from explanation.read(task.inputs[0], draft.options)
+    explanation.choose_device(first.spec)
     result = yield from explanation.chain(job.chain, first._replace(spec=draft.marked(first.spec)))
     if result is None and explanation.is_cut_short:
         yield "     the rest is planned when that step has seen the pixels"
@@ -46,26 +51,41 @@ def explain(job: Job, task: Task) -> Iterator[str]:
     yield from explanation.summary()
 
 
-def _device_of(job: Job) -> tuple[Target, Limits]:
+def _device_of(job: Job, expected: Forecast) -> tuple[Target, Limits, str]:
+    """With the reason for it."""
     try:
-        context = choose(job.device)
+        info = (context := choose(job.device, expected.prefers_cpu)).info
     except NoDeviceError:
         # The steps can be shown all the same.
         room = job.budget or machine.memory()
         limits = Limits(room, room, room, "there is", job.reading.max_pixels)
-        return target_for("cpu", machine.cores()), limits
-    return context.target, limits_for(context.info, job.budget, job.reading.max_pixels)
+        return target_for("cpu", machine.cores()), limits, "There is no device to run it on."
+    if not discovery.is_automatic(job.device):
+        reason = "as asked"
+    elif all(found.info.type != "gpu" for found in discovery.devices()):
+        reason = "as there is no GPU"
+    elif info.type == "gpu" and expected.prefers_cpu:
+        reason = "which is open already, or the only one that works"
+    elif info.type == "gpu" or expected.prefers_cpu:
+        reason = f"as {expected}"
+    else:
+        reason = "as no GPU works; `clvision doctor` says why"
+    limits = limits_for(info, job.budget, job.reading.max_pixels)
+    return context.target, limits, f"It runs on {info.name}, {reason}."
 
 
 class Explanation:
-    def __init__(self, job: Job, task: Task) -> None:
-        self.task = task
+    def __init__(self, job: Job, task: Task, batch: Forecast | None) -> None:
+        self.job, self.task, self._batch = job, task, batch
         self.operands = OperandFiles(job, job.reading)
         self.partners = self.operands.for_task(task)
-        self.target, self.limits = _device_of(job)
         self.is_cut_short = False
         self._count = self._peak = 0
         self._bands: list[str] = []
+
+    def choose_device(self, first: Spec) -> None:
+        expected = self._batch or forecast.for_task(self.job, self.task, first)
+        self.target, self.limits, self._device = _device_of(self.job, expected)
 
     def _listed(self, text: str, spec: Spec, note: str = "") -> Generator[str, None, ListedImage]:
         mark, self._count = f"#{self._count}", self._count + 1
@@ -160,6 +180,7 @@ class Explanation:
         ending = ", so it is made in bands:" if self._bands else "."
         yield f"A whole frame takes {show_bytes(self._peak)}{ending}"
         yield from self._bands
+        yield self._device
 
 
 def _manner(plan: Plan, stage: Stage) -> str:

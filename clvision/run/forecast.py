@@ -16,8 +16,8 @@ from clvision.io import formats, machine, open_image
 from clvision.io.options import STANDARD_STREAM
 from clvision.run.job import Job, Task
 
-# Measured on an H100: its driver, its context, the programs and the first buffers.
-_OPENING_SECONDS = 0.5
+# Measured on an H200: its context, the programs, the first buffers, and closing it again.
+_OPENING_SECONDS = 0.4
 # Nanoseconds of one core a sample, for libjpeg-turbo; a GPU takes that work over too.
 _JPEG_EFFORT = 1.5
 # Nothing tells how long a stream of raw frames or of PNM is, and it is mostly a video.
@@ -49,8 +49,9 @@ def for_task(job: Job, task: Task, first: Spec) -> Forecast:
     return Forecast(frames * _step_seconds(job, first) / machine.cores())
 
 
-def for_batch(job: Job, tasks: Sequence[Task], workers: int) -> Forecast:
+def for_batch(job: Job, tasks: Sequence[Task], jobs: int | None) -> Forecast:
     """The files are taken to be like the first that can be read."""
+    workers = min(jobs or (1 if job.budget else machine.cores()), len(tasks), machine.cores())
     for task in tasks[:8]:
         path = job.locate(task.inputs[0])
         with contextlib.suppress(Error):

@@ -258,7 +258,9 @@ RUN = click.Command(
         flag("--in-place", "Let a batch replace its inputs."),
         flag("--no-clobber", "Skip outputs that exist."),
         flag("--resume", "Skip outputs that the same steps made from the same inputs."),
-        valued("--jobs", "N", "How many files at once. [default: one a core]", _within(1, 1024)),
+        valued(
+            "--jobs", "N", "How many processes or threads. [default: one a core]", _within(1, 1024)
+        ),
         valued("--report", "FILE", "Write each input's fate as JSON lines."),
         flag("--json", "Tables as JSON lines, not CSV."),
         valued("--table", "FILE", "Write the table here, not to standard output."),

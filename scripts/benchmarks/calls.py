@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
 
 import clvision
 from benchmarks.commands import photograph
+from benchmarks.rows import Array
 from benchmarks.timing import Record, in_turns, milliseconds
 from clvision.core import colour_spaces
 
@@ -27,7 +29,49 @@ SMALL_CALLS: dict[str, dict[str, float]] = {
 }
 
 
+# From arrays to an array or a table: the options, the number of images, and OpenCV's call.
+WHOLE_CALLS: dict[str, tuple[dict[str, Any], int, Callable[..., Any]]] = {
+    "threshold": ({"value": 100}, 1, lambda a, out: cv2.threshold(a, 100, 255, 0, out)[1]),
+    "invert": ({}, 1, cv2.bitwise_not),
+    "add": ({}, 2, cv2.add),
+    "subtract": ({}, 2, cv2.subtract),
+    "absdiff": ({}, 2, cv2.absdiff),
+    "and_": ({}, 2, cv2.bitwise_and),
+    "max": ({}, 2, cv2.max),
+    "multiply": ({"scale": "1/255"}, 2, lambda a, b, out: cv2.multiply(a, b, out, 1 / 255)),
+    "blend": ({"weight": 0.3}, 2, lambda a, b, out: cv2.addWeighted(a, 0.7, b, 0.3, 0, out)),
+    "gray": ({}, 1, lambda a, out: cv2.cvtColor(a, cv2.COLOR_RGB2GRAY, out)),
+    "stats": ({}, 1, lambda a, out: cv2.meanStdDev(a)),
+    "minmax": ({}, 1, lambda a, out: cv2.minMaxLoc(a)),
+}
+
+
+def _whole_call(name: str, picture: Array) -> dict[str, float]:
+    options, count, peer = WHOLE_CALLS[name]
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    images, out = (
+        [picture] if name == "gray" else [grey, grey[::-1].copy()][:count],
+        np.empty_like(grey),
+    )
+    is_table = name in ("stats", "minmax")
+    ours = partial(getattr(clvision, name), *images, **options, **{} if is_table else {"out": out})
+    theirs = partial(peer, *images, out)
+    if is_table:
+        column, expected = (
+            ("stddev", theirs()[1][0]) if name == "stats" else ("value", theirs()[:2])
+        )
+        np.testing.assert_allclose(ours()[column], expected)
+    else:
+        # OpenCV's luma has the weights of BT.601.
+        assert cv2.absdiff(ours().copy(), theirs()).mean() < (8 if name == "gray" else 0.1)
+    return in_turns({"clvision": (ours, lambda: None), "opencv": (theirs, lambda: None)}, seconds=1)
+
+
 def run(arguments: Namespace) -> Iterator[Record]:
+    picture = photograph(arguments)
+    for name in WHOLE_CALLS:
+        if re.search(arguments.only, row := f"clvision.{name} on 13 MP arrays"):
+            yield {"row": row, "ms": _whole_call(name, picture)}
     yield from (record for record in _calls(arguments) if re.search(arguments.only, record["row"]))
     for dtype in ("uint8", "uint16"):
         if re.search(arguments.only, row := f"color --to srgb from Adobe RGB, {dtype}"):

@@ -108,7 +108,7 @@ def _our_call(engine: Engine, row: Row, options: Any, images: Sequence[Array]) -
     step = ops.find(row.step)
     assert step is not None
     op = step(**options)
-    if isinstance(op, SequenceOp | MeasureOp):
+    if isinstance(op, SequenceOp | MeasureOp) or getattr(op, "sized_by_pixels", False):
         function = getattr(clvision, ops.python_name(row.step))
         held = [a if isinstance(a, clvision.Image) else clvision.Image(a) for a in images]
         return lambda: function(*held, **options)

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 from clvision.cli import console
+from clvision.cli.worker_hint import count_cold_command
+from clvision.device import cache
 from tests.support.command import save
 
 
@@ -51,3 +53,16 @@ def test_a_long_build_is_told_once(terminal, capfdbinary):
     assert terminal(lambda: two_long_builds(quiet=True)) == ""
     two_long_builds()
     assert capfdbinary.readouterr().err == b""
+
+
+def test_many_short_commands_in_a_row_are_told_of_the_worker_once(terminal, here, monkeypatch):
+    monkeypatch.delenv("CLVISION_WORKER")
+    monkeypatch.setattr(cache, "folder", lambda: here)
+
+    def told(commands):
+        shown = [terminal(lambda: count_cold_command(console.Console())) for _ in range(commands)]
+        return [number for number, text in enumerate(shown, 1) if "worker start" in text]
+
+    assert told(7) == []
+    os.utime("cold-commands", (0, 0))  # a pause
+    assert told(20) == [8]

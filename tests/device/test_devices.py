@@ -202,3 +202,24 @@ def test_a_cpu_is_planned_for_within_the_limit_of_its_control_group(monkeypatch)
     monkeypatch.setattr(machine, "memory", lambda: 400 << 20)
     limits = limits_for(choice.choose("cpu").info, None)
     assert max(limits.total, limits.tiling_threshold) <= 300 << 20
+
+
+def test_auto_opens_a_gpu_only_for_work_that_repays_it(cli, monkeypatch):
+    cpu = next(found for found in discovery.devices() if found.info.type == "cpu")
+    gpu = cpu._replace(info=cpu.info._replace(number=99, type="gpu", name="Pretend GPU"))
+    monkeypatch.delenv("CLVISION_DEVICE", raising=False)
+    monkeypatch.setattr(discovery, "devices", lambda: [gpu, cpu])
+    monkeypatch.setattr(choice, "_open_working", choice.open_context)
+    monkeypatch.setattr(machine, "cores", lambda: 2)
+    save("in/0.jpg", np.zeros((2000, 3000, 3), "uint8"))
+    for number in range(1, 100):
+        os.link("in/0.jpg", f"in/{number}.jpg")
+
+    def verdict(line):
+        monkeypatch.setattr(choice, "_chosen", {})
+        return cli(f"{line} --explain").out.decode().splitlines()[-1]
+
+    assert f"{cpu.info.name}, as the CPU needs about" in verdict("dilate in/0.jpg out.jpg")
+    assert "Pretend GPU, as the CPU needs about" in verdict("median --size 51 in/0.jpg out.jpg")
+    assert "Pretend GPU, as the CPU needs about" in verdict("dilate in -o out")
+    assert "Pretend GPU, as asked" in verdict("dilate in/0.jpg out.jpg --device gpu")

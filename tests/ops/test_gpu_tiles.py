@@ -7,6 +7,7 @@ from scipy import ndimage
 import clvision
 from tests.ops.filters.oracle import correlated, divided
 from tests.ops.variants import exhaustive
+from tests.support.devices import covering
 from tests.support.images import BORDERS, assert_same, noise, padded
 
 SIZES = ((1, 1), (3, 40), (37, 5), (70, 531))
@@ -101,3 +102,29 @@ def test_blurs_equal_the_cpu_schedules(rng, monkeypatch, dtype, channels, sigma)
             patch.setenv("CLVISION_SCHEDULE", "cpu")
             expected = clvision.gaussian(image, sigma=sigma, device="cpu", **options)
         assert_same(actual, expected, options)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "channels", "factor"), covering(("uint8", "uint16"), (1, 3), (2, 3, 4))
+)
+def test_whole_squares_shrink_to_their_rounded_means(rng, either_schedule, dtype, channels, factor):
+    image = rng.integers(0, np.iinfo(dtype).max, (9 * factor, 150 * factor, channels), dtype, True)
+    sums = image.reshape(9, factor, 150, factor, channels).sum((1, 3))
+    expected = ((sums + factor**2 // 2) // factor**2).astype(dtype)
+    assert_same(clvision.resize(image, size="150x9"), expected)
+    assert_same(clvision.resize(image, size="150x9", max_memory=image.nbytes), expected)
+
+
+@pytest.mark.parametrize(("dtype", "channels"), [("uint8", 3), ("uint16", 1)])
+def test_equalize_makes_its_table_on_the_device(rng, either_schedule, dtype, channels):
+    image, white = rng.integers(40, 200, (30, 50, channels), dtype), np.iinfo(dtype).max
+    image[..., 1:2] = 77
+    expected = image.copy()
+    for channel in range(0, channels, 2):
+        plane = image[..., channel]
+        ranks, darkest = (
+            np.searchsorted(np.sort(plane, None), plane, "right"),
+            (plane == plane.min()).sum(),
+        )
+        expected[..., channel] = np.floor(white * (ranks - darkest) / (plane.size - darkest) + 0.5)
+    assert_same(clvision.equalize(image), expected)

@@ -56,7 +56,6 @@ class Owner:
             done(label)
         self._move(self._outbox, self._arena, submission.downloads)
         queue.read_into(self._mailbox[MAILBOX_BYTES:][: submission.outbox_bytes], self._outbox)
-        queue.finish()
         done("read back")
 
     def _load(self, names: list[KernelName]) -> None:

@@ -88,6 +88,7 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
     """
 
     example = "kernel ../examples/emboss.cl --args 128 scene.png out.png"
+    effort = 5
     operands = Operands("Images that the code reads with `image_at`.", 0, _MOST_IMAGES - 1, False)
     file = CodeFile(REQUIRED, help="The file of OpenCL C.")
     args = Arguments((), help="Numbers for `here.args`; those not given are 0.")

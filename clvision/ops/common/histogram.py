@@ -18,7 +18,7 @@ MOST_BINS = 65536
 # As in kernels/statistics/histogram.cl.
 _CYCLE, _PADDING, _LOCAL_COUNTERS = 12, 16, 8192
 # Counters have 32 bits.
-_MOST_PIXELS = 1 << 31
+MOST_PIXELS = 1 << 31
 _SAMPLES_PER_COUNTER = 16
 
 
@@ -40,6 +40,11 @@ class Counting(Reduction[NDArray]):
 def value_counts(device: Device, view: View) -> NDArray:
     """How often each value of an 8- or 16-bit type occurs, from its lowest up."""
     return _count(device, view, _Binning(1 << 8 * view.type.size))
+
+
+def value_counts_on_device(device: Device, view: View) -> Array:
+    """As u32, channel after channel, of up to MOST_PIXELS. For the GPU schedule."""
+    return _count_in_groups(device, view, _Binning(1 << 8 * view.type.size))
 
 
 def counts_between(device: Device, view: View, edges: NDArray, by_value: bool = True) -> NDArray:
@@ -76,12 +81,11 @@ def _even_edges(type: PixelType, bins: int) -> NDArray:
 
 
 def _count(device: Device, view: View, binning: _Binning) -> NDArray:
-    if view.width * view.height > _MOST_PIXELS:
+    if view.width * view.height > MOST_PIXELS:
         half = view.height // 2
         parts = Rect(0, 0, view.width, half), Rect(0, half, view.width, view.height - half)
         upper, lower = (_count(device, view.crop(part), binning) for part in parts)
         return np.asarray(upper + lower)
-    kernel = device.kernel("statistics/histogram.cl", "count", T=view.type)
     bins, shift, edges, scale, by_value = binning
     channels, samples = view.channels, view.samples * view.height
     if device.target.counts_in_private_bins:
@@ -90,14 +94,23 @@ def _count(device: Device, view: View, binning: _Binning) -> NDArray:
         bands = max(min(device.target.cores * (4 if bins <= 512 else 1), worthwhile), 1)
         counts = device.array("uint32", bands * copies * pitch)
         rule = bins, shift, edges or counts, scale, by_value
+        kernel = device.kernel("statistics/histogram.cl", "count", T=view.type)
         kernel.launch((bands,), None, counts, view, copies, pitch, *rule)
         tables = device.read(counts).reshape(-1, channels, pitch)[..., :bins]
         return np.asarray(tables.sum(axis=0, dtype="int64"))
-    length = channels * bins
+    return (
+        device.read(_count_in_groups(device, view, binning)).reshape(channels, bins).astype("int64")
+    )
+
+
+def _count_in_groups(device: Device, view: View, binning: _Binning) -> Array:
+    bins, shift, edges, scale, by_value = binning
+    length, samples = view.channels * bins, view.samples * view.height
     slices = ceil_div(length, _LOCAL_COUNTERS)
     spread = min(max(_LOCAL_COUNTERS // length, 1).bit_length() - 1, 5)
     bands = max(min(6 * device.target.cores // slices, samples // _LOCAL_COUNTERS), 1)
     counts, group = device.array("uint32", length, zeroed=True), device.target.piece_workers
     rule = bins, shift, edges or counts, scale, by_value
+    kernel = device.kernel("statistics/histogram.cl", "count", T=view.type)
     kernel.launch((bands * slices * group,), (group,), counts, view, spread, slices, *rule)
-    return device.read(counts).reshape(channels, bins).astype("int64")
+    return counts

@@ -32,6 +32,7 @@ class Detect(Described[NDArray]):
     """
 
     example = "detect --model disc.txt --size 48 --draw cells.png out.png"
+    effort = 15
     model = Models(help="The weights and the bias. Repeat it for several models.")
     size = Sizes(((64, 128),), help="The window: one for all the models, or repeated for each.")
     stride = Size(None, help="The pixels between windows; whole block strides, by default one.")

@@ -29,6 +29,7 @@ class Harris(Corners):
     """
 
     example = "harris --draw scene.png out.png"
+    effort = 3
     types = FILTER_TYPES
     threshold = Number(1e-5, low=0, help="The strength that a corner must exceed.")
     k = Number(0.04, low=0, high=0.25, help="How strongly edges are rejected.")

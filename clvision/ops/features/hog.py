@@ -28,6 +28,7 @@ class Hog(Described[Mapping[str, NDArray]]):
     """
 
     example = "hog --cell 16 --draw scene.png out.png"
+    effort = 15
 
     def columns(self) -> Columns:
         values = ((f"v{n}", "float32") for n in range(self.block_length))

@@ -29,6 +29,7 @@ class Hough(MeasureOp[NDArray]):
     """
 
     example = "canny --low 100 --high 250 then hough --draw scene.png out.png"
+    effort = 4
     one_channel = True
     banded = False
     draws = True

@@ -52,6 +52,10 @@ class Bilateral(Blur):
     def uses_white(self) -> bool:
         return self.sigma_color is None
 
+    @property
+    def effort(self) -> float:
+        return (2 * self.reach + 1) ** 2 / 3
+
     def _sigma_color(self, image: Spec) -> float:
         return self.sigma_color or image.white / 10
 

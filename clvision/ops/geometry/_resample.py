@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from clvision.core.image import F32, Spec
+from clvision.core.image import F32, U8, U16, Spec
 from clvision.core.kinds import MappedOp
 from clvision.core.launch import Run
 from clvision.core.lazy import np
@@ -78,6 +78,12 @@ class Resampling(Bordered, Rounded, MappedOp):
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         x, y = self.axes(src.image)
+        factor = _square_factor(x, y)
+        if factor in run.target.shrink_factors and src.type in (U8, U16) and not self.truncates:
+            options = {"T": src.type, "CHANNELS": src.channels, "FACTOR": factor}
+            kernel = run.kernel("geometry/shrink.cl", "shrink", **options)  # type: ignore[arg-type]
+            kernel.over_vectors(dst.width, dst.height, dst, src, dst.top, src.top)
+            return
         rows = on_device(run, _row_table, y)
         columns = on_device(run, _column_table, x, src.channels)
         if self.filter == "nearest":
@@ -141,6 +147,15 @@ class Resample(Resampling):
         across, down = (axis._replace(margin=axis.overhang()) for axis in (self.across, self.down))
         padded = image.then(Pad.like(self, by=BorderSize.of(down.margin, across.margin)))
         return padded.then(plain.replace(across=across, down=down))
+
+
+def _square_factor(x: Axis, y: Axis) -> int:
+    """If each pixel of the result is the mean of a whole square: its side."""
+    factor = x.source // x.result
+    is_square = x == Axis(factor * x.result, x.result, "area") and y == Axis(
+        factor * y.result, y.result, "area"
+    )
+    return factor if is_square else 0
 
 
 def _row_table(run: Run, axis: Axis) -> _Table:

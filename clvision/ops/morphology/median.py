@@ -36,6 +36,11 @@ class Median(Bordered, Shaped, WindowOp):
                 "`resize` the image smaller first"
             )
 
+    @property
+    def effort(self) -> float:
+        side = max(self.border_size()) * 2 + 1
+        return 0.5 if side <= 5 else 1.5 * side
+
     def border_size(self) -> BorderSize:
         return self.window.reach
 

@@ -30,6 +30,7 @@ class Watershed(ObjectOp):
     """
 
     example = "threshold --otsu then watershed cells.png out.png"
+    effort = 15
     gives = Kind.LABELS
     operands = Operands("Markers: a label inside each object to be.", least=0, as_paths=False)
     depth = Number(

@@ -11,6 +11,7 @@ _FAST = cv2.FastFeatureDetector_create(20)
 _POINTS = np.mgrid[100:2600:80, 100:2600:80].reshape(2, -1).T.astype("float32")
 _MODEL = np.append(np.random.default_rng(0).normal(size=3780), -8).astype("float32")
 _NPP_MASK_3X3, _NPP_SOBEL = 200, 0
+_NPP_THRESHOLD: list[float] = []
 
 
 def _holds_all(ours: Array, theirs: Any) -> bool:
@@ -45,6 +46,31 @@ def _harris_with_npp(image: Any, out: None) -> Any:
     return response
 
 
+def _corners_with_npp(image: Any, out: None) -> Any:
+    """NPP gives only a response, so CuPy lists its peaks: strongest first, as y and x."""
+    import cupy
+
+    response = _harris_with_npp(image, out)
+    is_peak = cupy.ElementwiseKernel(
+        "raw float32 all, float32 own, int32 width, float32 least",
+        "bool peak",
+        """peak = own > least && i > width && i + width + 1 < all.size();
+        for (int n = 0; n < 9 && peak; n++)
+            peak = own >= all[i + (n / 3 - 1) * width + n % 3 - 1];""",
+        "is_peak",
+    )
+    # Its response has another scale, so the threshold is set by the strongest, once.
+    _NPP_THRESHOLD[:] = _NPP_THRESHOLD or [float(response.max()) * 5e-4]
+    places = cupy.flatnonzero(is_peak(response, response, image.shape[1], _NPP_THRESHOLD[0]))
+    return np.divmod(places[cupy.argsort(-response.take(places))].get(), image.shape[1])
+
+
+def _same_strongest(ours: Array, theirs: Any) -> bool:
+    strongest = set(ours[["y", "x"]][:500].tolist())
+    found = set(zip(*(axis.tolist() for axis in theirs), strict=True))
+    return len(strongest & found) > 475 and 0.5 < len(found) / len(ours) < 2
+
+
 def _same_motion(ours: Array, theirs: Any) -> bool:
     ends = on_host(theirs[0]).reshape(-1, 2)
     misses = np.hypot(ours["x"] - ends[:, 0], ours["y"] - ends[:, 1])
@@ -69,6 +95,12 @@ ROWS = [
         opencv(_harris_with_opencv, agrees=_mostly_ours)
         | {"npp": Peer(_harris_with_npp, differs="the response only, and no list of corners")},
         headline=True,
+    ),
+    Row(
+        "harris, every peak",
+        "harris",
+        {"min_distance": 0},
+        {"npp": Peer(_corners_with_npp, agrees=_same_strongest)},
     ),
     Row(
         "track 1024 points",
