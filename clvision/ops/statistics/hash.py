@@ -30,7 +30,8 @@ class Hash(MeasureOp[NDArray]):
     pictures differ in about 32.
 
     `--within` adds the column `group`: the first input whose hash differs in no more than that many
-    bits, which may be the file itself. In Python it is the number of the first such frame.
+    bits, which may be the file itself. With `--shard` that is the first in the shard, and in Python
+    the number of the first such frame.
     """
 
     example = "hash --within 8 scene.png cars.png page.png"

@@ -1,8 +1,19 @@
 """Pictures whose alpha has every kind of value, and their values as fractions of white."""
 
+import itertools
+
 import numpy as np
+import pytest
 
 import clvision
+from tests.support.devices import EXHAUSTIVE
+from tests.support.images import TYPES
+
+
+def each_form(*usual, channels=(1, 2, 3, 4)):
+    """Runs a test for these types and channel counts; with CLVISION_TEST_ALL, for all."""
+    forms = list(itertools.product(TYPES, channels)) if EXHAUSTIVE else usual
+    return pytest.mark.parametrize(("dtype", "channels"), forms)
 
 
 def white_of(dtype):

@@ -3,9 +3,15 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw
 
 import clvision
-from tests.ops.layout.pictures import assert_rounded, fractions, image_of, picture
-from tests.support.devices import covering
-from tests.support.images import TYPES, assert_same
+from tests.ops.layout.pictures import (
+    assert_rounded,
+    each_form,
+    fractions,
+    image_of,
+    picture,
+    white_of,
+)
+from tests.support.images import assert_same
 
 BLENDS = {
     "over": lambda under, over: over,
@@ -29,7 +35,7 @@ def composited(base, top, mode):
     return np.where(cover > 0, result, base)
 
 
-@pytest.mark.parametrize(("dtype", "channels"), covering(TYPES, (2, 3, 4, 1)))
+@each_form(("uint8", 3), ("uint32", 2), ("float32", 4))
 def test_every_mode_follows_the_definition(rng, dtype, channels):
     base, top = picture(rng, 20, 45, channels, dtype), picture(rng, 9, 21)
     canvas = np.zeros((20, 45, 4))
@@ -44,7 +50,7 @@ def test_every_mode_follows_the_definition(rng, dtype, channels):
             assert_same(np.asarray(result)[:8], base[:8])
 
 
-def test_it_agrees_with_pillow(rng, either_schedule):
+def test_it_agrees_with_pillow(rng):
     base, top = picture(rng, 30, 50), picture(rng, 30, 50)
     for part, corner in ((top, (0, 0)), (top[:7, :11], (19, 11))):
         expected = Image.fromarray(base)
@@ -93,10 +99,12 @@ def test_a_mask_multiplies_alpha(rng):
         assert_rounded(clvision.overlay(image_of(base), mask, mode="mask"), expected)
 
 
-@pytest.mark.parametrize(("dtype", "channels"), covering(("uint8", "uint32", "float32"), (4, 2)))
+@each_form(("uint8", 4), ("float32", 2), channels=(2, 4))
 def test_flatten(rng, dtype, channels):
     pixels = picture(rng, 9, 40, channels, dtype)
     for background, colour in ((None, (1, 1, 1, 1)), ("#f08", (1, 0, 8 / 15, 1))):
+        if dtype != "float32":  # the colour is a pixel value too
+            colour = np.round(np.multiply(colour, white_of(dtype))) / white_of(dtype)
         result = clvision.flatten(image_of(pixels), background=background)
         assert not result.alpha and result.channels == (3 if background else channels - 1)
         assert_rounded(result, composited(np.tile(colour, (9, 40, 1)), fractions(pixels), "over"))

@@ -15,7 +15,7 @@ def pasted(size, colour, *parts):
     return np.array(sheet)
 
 
-def test_append_equals_pasting(rng, either_schedule):
+def test_append_equals_pasting(rng):
     a, b, grey = picture(rng, 9, 40, 3), picture(rng, 14, 7, 3), picture(rng, 4, 5, 1)[..., 0]
     assert_same(clvision.append(a, a[::-1]), np.hstack([a, a[::-1]]))
     expected = pasted((56, 14), "white", (a, (0, 2)), (b, (42, 0)), (grey, (51, 5)))

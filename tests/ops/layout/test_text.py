@@ -28,7 +28,7 @@ def test_the_text_is_literal_and_as_pillow_draws_it(cli, rng, text):
     )
 
 
-def test_a_font_a_percentage_and_two_lines(either_schedule):
+def test_a_font_a_percentage_and_two_lines():
     result = clvision.text(
         PAPER, "Ab\nCd", size="25%", font=OPENSANS_BOLD.path, gravity="northwest"
     )

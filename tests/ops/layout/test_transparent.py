@@ -1,15 +1,13 @@
 import cv2
 import numpy as np
-import pytest
 from skimage.segmentation import flood
 
 import clvision
-from tests.ops.layout.pictures import image_of, picture, white_of
-from tests.support.devices import covering
-from tests.support.images import TYPES, assert_same
+from tests.ops.layout.pictures import each_form, image_of, picture, white_of
+from tests.support.images import assert_same
 
 
-@pytest.mark.parametrize(("dtype", "channels"), covering(TYPES[1::2], (3, 4, 2)))
+@each_form(("uint16", 3), ("float32", 2))
 def test_a_colour_within_a_share_of_white(rng, dtype, channels):
     pixels, white = picture(rng, 20, 70, channels, dtype), white_of(dtype)
     colours = pixels[..., : 3 if channels > 2 else 1]

@@ -13,7 +13,7 @@ def mask(test):
     return np.where(test, 255, 0).astype("uint8")
 
 
-def test_a_range_of_colours_equals_opencv(rng, either_schedule):
+def test_a_range_of_colours_equals_opencv(rng):
     pixels = noise(rng, 30, 70, 3)
     expected = cv2.inRange(pixels, (17, 0, 68), (255, 153, 204))
     assert_same(clvision.threshold(pixels, value="17,0,68", upper=(255, 153, 204)), expected)

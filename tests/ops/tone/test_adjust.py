@@ -1,16 +1,14 @@
 import numpy as np
-import pytest
 from PIL import Image, ImageEnhance
 
 import clvision
-from tests.ops.layout.pictures import assert_rounded, fractions, image_of, picture
-from tests.support.devices import covering
-from tests.support.images import TYPES, assert_same
+from tests.ops.layout.pictures import assert_rounded, each_form, fractions, image_of, picture
+from tests.support.images import assert_same
 
 LUMA = np.array([0.2126, 0.7152, 0.0722])
 
 
-@pytest.mark.parametrize(("dtype", "channels"), covering(TYPES[:2] + TYPES[-2:], (3, 4, 1, 2)))
+@each_form(("uint8", 3), ("int16", 1), ("float32", 4))
 def test_the_factors_are_those_of_css(rng, dtype, channels):
     pixels = picture(rng, 9, 40, channels, dtype)
     saturate = 1.5 * np.eye(3) - 0.5 * LUMA

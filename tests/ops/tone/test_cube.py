@@ -18,7 +18,7 @@ def rows(table):
 
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
-def test_it_equals_ffmpegs_lut3d(cli, here, rng, either_schedule):
+def test_it_equals_ffmpegs_lut3d(cli, here, rng):
     (here / "look.cube").write_text("LUT_3D_SIZE 5\n" + rows(rng.random((125, 3))))
     save("in.png", picture(rng, 40, 70, 3, "uint16"))
     command = "ffmpeg -v error -i in.png -vf lut3d=look.cube -pix_fmt rgb48be expected.png"
