@@ -332,14 +332,12 @@ def test_a_known_format_that_is_not_read_is_named(cli, name, content, named):
     assert named in err and "does not read" in err and "--raw" not in err
 
 
-def test_a_missing_extra_is_named(cli, monkeypatch):
-    for name in [name for name in sys.modules if name.startswith("clvision.io.formats.video")]:
-        monkeypatch.delitem(sys.modules, name)
-    monkeypatch.setitem(sys.modules, "av", None)
+def test_a_missing_extra_is_named(here):
+    Path("av.py").write_text("raise ModuleNotFoundError(name='av')")
     Path("a.mp4").write_bytes(b"\0\0\0\x10ftypisom\0\0\0\0")
     save("a.png", ramps())
     for line in ("copy a.mp4 b.png", "copy a.png b.webm", "info a.mp4"):
-        assert 'pip install "clvision[video]"' in cli(line, 1).err
+        assert 'pip install "clvision[video]"' in process(line, status=1).err
     assert not Path("b.webm").exists()
 
 

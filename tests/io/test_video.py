@@ -92,6 +92,13 @@ def test_wide_pixels_are_stretched_and_webm_keeps_alpha(here, rng):
     assert_same(np.asarray(clvision.read("a.webm"))[..., 3], planes[-16:])
 
 
+def test_deep_alpha_runs_from_clear_to_opaque(here):
+    planes = np.full((4, 16, 16), 512, "<u2")
+    planes[3, :8], planes[3, 8:] = 0, 1023
+    ffmpeg("-f rawvideo -pix_fmt yuva444p10le -s 16x16 -i - -c:v ffv1 a.mkv", planes.tobytes())
+    assert np.asarray(clvision.read("a.mkv"))[7:9, 0, 3].tolist() == [0, 65535]
+
+
 @pytest.mark.parametrize("extension", ["mp4", "mov", "mkv", "webm"])
 def test_frames_colours_and_rate_survive(cli, extension):
     frames = save("a.npy", np.stack([ramps() // 2 + 10 * n for n in range(12)]))

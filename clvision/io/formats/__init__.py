@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import re
+from functools import cache
 from typing import Any, NamedTuple
 
 from clvision.core.errors import UsageError
@@ -68,13 +69,18 @@ class Format(NamedTuple):
     def module(self, name: str) -> Any:
         """Raises ValueError if its library is missing."""
         try:
-            return importlib.import_module(f"{__name__}.{name}")
+            return _module(name)
         except ModuleNotFoundError as error:
             lacking = f"the extra `{self.extra}`" if self.extra else f"the library {error.name}"
             package = f'"clvision[{self.extra}]"' if self.extra else "clvision"
             raise ValueError(
                 f"{self.name} needs {lacking}; install it with: pip install {package}"
             ) from error
+
+
+@cache
+def _module(name: str) -> Any:
+    return importlib.import_module(f"{__name__}.{name}")
 
 
 def _pnm(name: str, magic: bytes, channels: tuple[int, ...], *types: PixelType) -> Format:
@@ -335,7 +341,12 @@ BY_EXTENSION = {extension: format for format in FORMATS for extension in format.
 
 
 def sniff(start: bytes) -> Format | None:
-    return next((f for f in FORMATS if re.match(f.magic, start, re.DOTALL)), None)
+    return next((format for format in FORMATS if _pattern(format.magic).match(start)), None)
+
+
+@cache
+def _pattern(magic: bytes) -> re.Pattern[bytes]:
+    return re.compile(magic, re.DOTALL)
 
 
 def extension_of(path: str) -> str:

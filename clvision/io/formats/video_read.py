@@ -224,6 +224,10 @@ class Clip:
         pixels = np.ascontiguousarray(converted.to_ndarray())
         if spec.type == U16 and is_yuv and picture.color_range != video.FULL_RANGE:
             pixels[..., :3] = colours.rescaled(pixels[..., :3], video.DEEP_WHITE, "uint16")
+        if spec.type == U16 and is_yuv and spec.alpha:
+            # FFmpeg only shifts alpha up, which leaves an opaque pixel a little clear.
+            opaque = 65536 - (65536 >> picture.format.components[-1].bits)
+            pixels[..., 3] = colours.rescaled(pixels[..., 3], opaque, "uint16")
         return pixels
 
 
