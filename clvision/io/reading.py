@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from clvision.core.errors import Error, FileError
+from clvision.core.errors import FileError
 from clvision.core.frame import Frame
 from clvision.core.image import MAX_CHANNELS, MAX_SIDE, Kind
 from clvision.core.launch import Run
@@ -18,6 +18,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.io import formats
+from clvision.io.blame import Blaming
 from clvision.io.formats import Format
 from clvision.io.metadata import exif
 from clvision.io.options import STANDARD_STREAM, ReadOptions
@@ -44,21 +45,19 @@ def shown(path: str) -> str:
     return "standard input" if path == STANDARD_STREAM else path
 
 
-@contextlib.contextmanager
-def blaming(name: str, format: Format | None = None) -> Iterator[None]:
-    try:
-        yield
-    except Error:
-        raise
-    except MemoryError:
-        raise FileError(f"{name}: there is not enough memory to read it") from None
-    # Decoders raise all kinds of exceptions for a damaged file.
-    except Exception as error:
-        if isinstance(error, OSError) and error.strerror:
-            raise FileError(f"{name}: cannot be read: {error.strerror.lower()}") from error
-        cause = " ".join(str(error).split())[:200] or "it is damaged"
-        kind = f" as {format.name}" if format else ""
-        raise FileError(f"{name}: cannot be read{kind}: {cause}") from error
+def blaming(name: str, format: Format | None = None) -> Blaming:
+    return Blaming(_explained, name, format)
+
+
+def _explained(error: Exception, name: str, format: Format | None) -> FileError:
+    """Decoders raise all kinds of exceptions for a damaged file."""
+    if isinstance(error, MemoryError):
+        return FileError(f"{name}: there is not enough memory to read it")
+    if isinstance(error, OSError) and error.strerror:
+        return FileError(f"{name}: cannot be read: {error.strerror.lower()}")
+    cause = " ".join(str(error).split())[:200] or "it is damaged"
+    kind = f" as {format.name}" if format else ""
+    return FileError(f"{name}: cannot be read{kind}: {cause}")
 
 
 @contextlib.contextmanager

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 import shutil
 import tempfile
-from collections.abc import Iterator
 from types import TracebackType
 from typing import BinaryIO, Self
 
-from clvision.core.errors import ClosedPipeError, Error, FileError, UsageError
+from clvision.core.errors import ClosedPipeError, FileError, UsageError
 from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, Kind, Spec
 from clvision.core.op import Op
 from clvision.io import formats
+from clvision.io.blame import Blaming
 from clvision.io.conform import conformed
 from clvision.io.formats import Format, raw
 from clvision.io.formats.writer import FormatWriter
@@ -27,20 +26,19 @@ def shown(path: str) -> str:
     return "standard output" if path == STANDARD_STREAM else path
 
 
-@contextlib.contextmanager
-def blaming(path: str) -> Iterator[None]:
-    """Turns a failure to write into a FileError that names `path`."""
-    try:
-        yield
-    except Error:
-        raise
-    except BrokenPipeError:
-        raise ClosedPipeError(f"{shown(path)}: its reader has gone") from None
-    except (OSError, ValueError, RuntimeError, MemoryError) as error:
-        cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
-        if isinstance(error, OSError):
-            cause = f"cannot be written: {cause[:1].lower()}{cause[1:]}"
-        raise FileError(f"{shown(path)}: {cause}") from error
+def blaming(path: str) -> Blaming:
+    return Blaming(_explained, path)
+
+
+def _explained(error: Exception, path: str) -> FileError | None:
+    if isinstance(error, BrokenPipeError):
+        return ClosedPipeError(f"{shown(path)}: its reader has gone")
+    if not isinstance(error, OSError | ValueError | RuntimeError | MemoryError):
+        return None
+    cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
+    if isinstance(error, OSError):
+        cause = f"cannot be written: {cause[:1].lower()}{cause[1:]}"
+    return FileError(f"{shown(path)}: {cause}")
 
 
 def format_for(place: str | Location, options: WriteOptions) -> Format | None:
@@ -71,7 +69,7 @@ def check_not_terminal(is_terminal: bool) -> None:
 
 
 def _setting(name: str, value: int | None, low: int, high: int) -> int | None:
-    if value not in (None, *range(low, high + 1)):
+    if value is not None and value not in range(low, high + 1):
         raise UsageError(f"--{name} {value} is not from {low} to {high}")
     return None if value is None else int(value)
 
@@ -133,7 +131,7 @@ class Output:
         location = self._location
         file = location.child(format.marker) if format.marker else location
         self._target = target = file.create(self._options.durable)
-        check_not_terminal(target.file.isatty())
+        check_not_terminal(target.is_stream and target.file.isatty())
         module = format.module(format.writer)
         kind = getattr(module, "StreamWriter", module.Writer) if target.is_stream else module.Writer
         self._options = self._options.for_format(format.name)
@@ -181,7 +179,8 @@ class Output:
         return self._target.file if self._target and not self._target.is_stream else None
 
     def commit(self) -> None:
-        self.finish()
+        if self._writer or self._held:
+            self.finish()
         if self._target:
             with blaming(self.path):
                 self._target.commit()

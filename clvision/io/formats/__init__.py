@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from clvision.core.errors import UsageError
 from clvision.core.image import ALL_TYPES, F32, MAX_SIDE, S16, U8, U16, U32, PixelType
+from clvision.core.paths import split_extension
 from clvision.io.options import Layout
 
 MAGIC_LENGTH = 64
@@ -341,7 +342,10 @@ BY_EXTENSION = {extension: format for format in FORMATS for extension in format.
 
 
 def sniff(start: bytes) -> Format | None:
-    return next((format for format in FORMATS if _pattern(format.magic).match(start)), None)
+    for format in FORMATS:
+        if _pattern(format.magic).match(start):
+            return format
+    return None
 
 
 @cache
@@ -350,7 +354,7 @@ def _pattern(magic: bytes) -> re.Pattern[bytes]:
 
 
 def extension_of(path: str) -> str:
-    return os.path.splitext(path)[1][1:].lower()
+    return split_extension(path)[1][1:].lower()
 
 
 def is_image_name(path: str) -> bool:

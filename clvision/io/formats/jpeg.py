@@ -133,7 +133,7 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
     def decode() -> NDArray:
         pixels = _decode(data, spec, components, is_drafted, options)
         # Adobe's programs, which leave their mark, store inks inverted.
-        adobe = bool(segments.starting(APP14, b"Adobe"))
+        adobe = components == 4 and bool(segments.starting(APP14, b"Adobe"))
         return colours.from_cmyk(pixels, adobe, press) if components == 4 else pixels
 
     def decode_on(run: Run) -> View | None:

@@ -26,7 +26,7 @@ def split_header(data: bytes) -> Segments:
     found: list[tuple[int, bytes]] = []
     at, tidy = 2, True
     while at + 4 <= len(data):
-        marker, length = data[at + 1], int.from_bytes(data[at + 2 : at + 4])
+        marker, length = data[at + 1], data[at + 2] << 8 | data[at + 3]
         if data[at] != 0xFF or marker in (0, 0xFF):
             at, tidy = at + 1, tidy and data[at : at + 2] == b"\xff\xff"
         elif marker == _START_OF_SCAN:

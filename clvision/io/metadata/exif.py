@@ -74,7 +74,8 @@ def _orientations(exif: bytes | None) -> list[Field]:
 
 def orientation(exif: bytes | None, packet: bytes | None = None) -> int:
     """EXIF's, or if it has none, that of the XMP `packet`."""
-    stated = [int(field.number) for field in _orientations(exif) if 1 <= field.number <= 8]
+    fields = _orientations(exif) if exif else ()
+    stated = [int(field.number) for field in fields if 1 <= field.number <= 8]
     return stated[0] if stated else xmp.orientation(packet)
 
 
