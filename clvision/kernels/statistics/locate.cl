@@ -36,17 +36,22 @@ INLINE void count_ends(__global s64 *records, View src, Piece piece)
             keys[end][lane] = (KEY)records[channel_of(lane, piece.worker, src.channels) * FIELDS + end];
     const VEC(KEY) least = FROM_LANES(KEY, keys[0]), greatest = FROM_LANES(KEY, keys[1]);
     VEC(s16) at_least = (s16)0, at_greatest = (s16)0; // counted downwards, as true is −1
+    // Widening costs more than counting, so the latest are counted in the samples' own width.
+    VEC(MASK(T)) new_least = SPLAT(MASK(T), 0), new_greatest = SPLAT(MASK(T), 0);
+    int room = CHAR_MAX;
     FOR_EACH_OWN_VECTOR(x, y, is_full, piece) {
         const VEC(T) samples = load_own(src, piece, x, y, is_full);
         VEC(MASK(T)) counts = is_full ? SPLAT(MASK(T), -1) : first_lanes(piece.end - x);
         if (IS_FLOAT(T))
             counts &= samples == samples;
-        const VEC(MASK(T)) is_least = counts & (KEYS_OF(samples) == least);
-        const VEC(MASK(T)) is_greatest = counts & (KEYS_OF(samples) == greatest);
-        // Few vectors have either, and widening costs more than looking.
-        if (!ON_CPU || ANY(is_least | is_greatest))
-            at_least += CONVERT(s16, is_least), at_greatest += CONVERT(s16, is_greatest);
+        new_least += counts & (KEYS_OF(samples) == least);
+        new_greatest += counts & (KEYS_OF(samples) == greatest);
+        if (!LIKELY(--room)) {
+            at_least += CONVERT(s16, new_least), at_greatest += CONVERT(s16, new_greatest);
+            new_least = new_greatest = SPLAT(MASK(T), 0), room = CHAR_MAX;
+        }
     }
+    at_least += CONVERT(s16, new_least), at_greatest += CONVERT(s16, new_greatest);
     for (int c = 0; c < src.channels; c++) {
         share(piece, records + c * FIELDS + 2, 0, TOTAL, CONVERT(s64, -at_least), c);
         share(piece, records + c * FIELDS + 2, 1, TOTAL, CONVERT(s64, -at_greatest), c);
@@ -73,6 +78,17 @@ typedef struct {
 
 #define STRIDE 16
 
+// Whether any channel has the key. On a CPU that is far quicker to tell than where.
+INLINE bool may_hold(__global const T *row, int first, int end, KEY key)
+{
+    VEC(MASK(T)) found = SPLAT(MASK(T), end - first < LANES ? -1 : 0);
+    for (int x = first; x < end && end - first >= LANES; x += LANES) {
+        const VEC(T) samples = LOAD_AT(T, row + min(x, end - LANES));
+        found |= KEYS_OF(samples) == SPLAT(KEY, key);
+    }
+    return ANY(found);
+}
+
 // A work-item lists x and y of the first `count` matches in a piece, which is known to have them.
 __kernel void list_equal(__global int *list, VIEW_ARG(image), __global const Search *searches,
                          int total)
@@ -85,6 +101,8 @@ __kernel void list_equal(__global int *list, VIEW_ARG(image), __global const Sea
     __global int *next = list + 2 * search.first, *end = next + 2 * search.count;
     for (int y = search.top; next < end && y < src.height; y++) {
         __global const T *row = ROW(T, src, y) + search.channel;
+        if (ON_CPU && !may_hold(ROW(T, src, y), search.left * src.channels, right * src.channels, search.key))
+            continue;
         for (int left = search.left; next < end && left < right; left += STRIDE) {
             // Several loads at once, so that a GPU does not wait for each.
             uint matches = 0;
