@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 Pair = tuple[float, float]
+_GEOGRAPHIC_SYSTEM, _PROJECTED_SYSTEM, _USER_DEFINED = 2048, 3072, 32767
 
 
 class Scale(NamedTuple):
@@ -21,6 +22,42 @@ class Scale(NamedTuple):
         return Scale(self.spacing * step, self.unit, self.origin)
 
 
+class Georeference(NamedTuple):
+    """Where an image lies on a map."""
+
+    transform: tuple[float, ...]
+    """(a, b, c, d, e, f), as rasterio has it: the top left corner of pixel (x, y) lies at
+    (a x + b y + c, d x + e y + f)."""
+    keys: tuple[int, ...] = ()
+    """With the next two, GeoTIFF's description of the coordinate system."""
+    numbers: tuple[float, ...] = ()
+    text: str = ""
+
+    def key(self, number: int) -> int | None:
+        """The value of a GeoTIFF key that is a code."""
+        entries = (self.keys[at : at + 4] for at in range(4, len(self.keys) - 3, 4))
+        return next((entry[3] for entry in entries if entry[:2] == (number, 0)), None)
+
+    @property
+    def epsg(self) -> int | None:
+        code = self.key(_PROJECTED_SYSTEM) or self.key(_GEOGRAPHIC_SYSTEM)
+        return None if code == _USER_DEFINED else code
+
+    def on_map(self, x: float, y: float) -> Pair:
+        """The centre of pixel (x, y)."""
+        a, b, c, d, e, f = self.transform
+        return a * (x + 0.5) + b * (y + 0.5) + c, d * (x + 0.5) + e * (y + 0.5) + f
+
+    def resampled(self, first: Pair, step: Pair) -> Georeference:
+        a, b, _, d, e, _ = self.transform
+        c, f = self.on_map(first[0] - step[0] / 2, first[1] - step[1] / 2)
+        return self._replace(transform=(a * step[0], b * step[1], c, d * step[0], e * step[1], f))
+
+    def transposed(self) -> Georeference:
+        a, b, c, d, e, f = self.transform
+        return self._replace(transform=(b, a, c, e, d, f))
+
+
 class Grid(NamedTuple):
     """The axes x and y."""
 
@@ -31,49 +68,28 @@ class Grid(NamedTuple):
     overhang: tuple[int, int] = (0, 0)
     """Of a JPEG that was decoded smaller: the eighths of its last column and row that lie outside
     the picture. Below 0, of its first."""
+    georeference: Georeference | None = None
 
     def resampled(self, first: Pair, step: Pair = (1, 1)) -> Grid:
         """Of an image whose pixel (x, y) lies at `first` + (x, y) × `step` of this one."""
-        scales, dpi = self.scales, self.dpi
+        scales, dpi, place = self.scales, self.dpi, self.georeference
         if scales:
             x, y = (scales[n].starting_at(first[n]).every(step[n]) for n in (0, 1))
             scales = x, y
-        return Grid(scales, dpi and (dpi[0] / abs(step[0]), dpi[1] / abs(step[1])))
+        dpi = dpi and (dpi[0] / abs(step[0]), dpi[1] / abs(step[1]))
+        return Grid(scales, dpi, (0, 0), place and place.resampled(first, step))
 
     def transposed(self) -> Grid:
-        scales, dpi = self.scales, self.dpi
-        return Grid(scales and scales[::-1], dpi and dpi[::-1], self.overhang[::-1])
+        scales, dpi, overhang, place = self
+        place = place and place.transposed()
+        return Grid(scales and scales[::-1], dpi and dpi[::-1], overhang[::-1], place)
 
     def without_origin(self) -> Grid:
         """Of an image that keeps the pixels' size, but not the axes' directions."""
         if not self.scales:
-            return self
+            return self._replace(georeference=None)
         x, y = (Scale(abs(scale.spacing), scale.unit) for scale in self.scales)
         return Grid((x, y), self.dpi)
-
-
-class StackAxis(NamedTuple):
-    """An axis along which a file's frames lie: c (channels as planes), z or t."""
-
-    name: str
-    length: int = 1
-    scale: Scale | None = None
-    labels: tuple[str, ...] = ()
-    """A name for each position, as channels have."""
-
-
-class Stack(NamedTuple):
-    """How a microscope's file arranges its frames."""
-
-    style: str
-    """imagej or ome."""
-    axes: tuple[StackAxis, ...]
-    """c, z and t, in any order. The first changes from each frame to the next."""
-    display: str | None = None
-    """How ImageJ shows the channels."""
-
-    def axis(self, name: str) -> StackAxis:
-        return next(axis for axis in self.axes if axis.name == name)
 
 
 class Cicp(NamedTuple):
@@ -124,6 +140,7 @@ class Tags(NamedTuple):
     left_out: tuple[str, ...] = ()
     extra_band: bool = False
     is_page: bool = False
+    levels: int = 1
 
     def stripped(self) -> Tags:
         """With only what says how to store and play the frame."""

@@ -6,8 +6,9 @@ import enum
 import math
 from typing import NamedTuple
 
+from clvision.core.axes import Stack
 from clvision.core.colours import BLACK, TRANSPARENT, CssColour, PixelValue
-from clvision.core.description import Colour, Grid, Pair, Stack, Tags
+from clvision.core.description import Colour, Grid, Pair, Tags
 from clvision.core.errors import ImageError
 from clvision.core.region import Rect
 from clvision.core.text import counted
@@ -148,6 +149,18 @@ class Spec(NamedTuple):
     @property
     def bytes(self) -> int:
         return self.row_bytes * self.height
+
+    @property
+    def channel_names(self) -> tuple[str, ...]:
+        """Of all the image's channels, whether they are planes or interleaved; or none."""
+        if not self.stack:
+            return ()
+        axis = self.stack.axis("c")
+        return axis.labels if len(axis.labels) == axis.length * self.channels else ()
+
+    def length(self, axis: str) -> int:
+        """The number of planes along c, z or t."""
+        return self.stack.axis(axis).length if self.stack else 1
 
     def retyped(self, type: PixelType) -> Spec:
         """With values of `type` that no longer answer to a stated maximum."""

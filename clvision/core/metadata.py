@@ -6,7 +6,8 @@ import math
 from operator import attrgetter
 from typing import NamedTuple
 
-from clvision.core.description import Cicp, Colour, Grid, Scale, Stack, StackAxis, Tags, Text
+from clvision.core.axes import Stack, StackAxis
+from clvision.core.description import Cicp, Colour, Georeference, Grid, Scale, Tags, Text
 from clvision.core.image import Spec
 
 # ImageJ's words for each axis's length, spacing and unit.
@@ -59,6 +60,11 @@ class Metadata(NamedTuple):
     """Whether its file said that a second or fourth channel is not alpha."""
     is_page: bool = False
     """Whether it is a page of a PDF that was read with `--dpi`, which then keeps its size."""
+    levels: int = 1
+    """Of the pyramid that it came from, counting from the level that was read."""
+    georeference: Georeference | None = None
+    nodata: float | None = None
+    """The value that marks a pixel as missing."""
 
 
 def _colour(record: Metadata) -> Colour | None:
@@ -79,8 +85,10 @@ def _png_colour(colour: Colour) -> tuple[tuple[bytes, bytes], ...]:
 
 def with_metadata(spec: Spec, record: Metadata) -> Spec:
     size = record.pixel_size
+    scales = size and (Scale(size[0], size[2]), Scale(size[1], size[2]))
     return spec._replace(
-        grid=Grid(size and (Scale(size[0], size[2]), Scale(size[1], size[2])), record.dpi),
+        grid=Grid(scales, record.dpi, (0, 0), record.georeference),
+        nodata=spec.nodata if record.nodata is None else record.nodata,
         stack=stack_of(dict(record.stack)) if record.stack else None,
         colour=_colour(record),
         palette=record.palette,
@@ -98,6 +106,8 @@ def metadata_of(spec: Spec) -> Metadata:
         pixel_size=scales and (abs(scales[0].spacing), abs(scales[1].spacing), scales[0].unit),
         stack=tuple(_facts(spec.stack).items()) if spec.stack else (),
         palette=spec.palette,
+        georeference=spec.grid.georeference,
+        nodata=spec.nodata,
         **spec.tags._asdict(),
     )
 

@@ -125,6 +125,12 @@ class ReadOptions(NamedTuple):
     """The names of the formats that are taken from a folder only on request."""
     headers_only: bool = False
     """Whether only the first frame and the number of frames matter, as for `info`."""
+    series: int | None = None
+    """Which of a file's images; None is all of them, one after another."""
+    level: int = 0
+    """Of a pyramid; 0 is the largest."""
+    nodata: float | None = None
+    """In place of the file's own."""
 
 
 class WriteOptions(NamedTuple):

@@ -87,11 +87,12 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     _check_not_raw(file)
     thumbnail_first = count > 1 and first.is_reduced and not all(p.is_reduced for p in file.pages)
     stack = tiff_stacks.described(file, options)
-    for tags, mask in _pictures(file, source, thumbnail_first):
+    for index, (tags, mask) in enumerate(_pictures(file, source, thumbnail_first)):
         with source.lock:
             _check_tags(tags, data, options)
             page, directories = Page(tags, data, options), data.directories()
             spec = tiff_tags.with_tags(page.spec, tags, directories, stack)
+            spec = spec._replace(stack=spec.stack and spec.stack.at(index))
             if directories.is_damaged and tags.tags.get(ifd.EXIF) is not None:
                 options.notice("some of its EXIF tags are damaged, and are left out")
             if page.photometric in (_CMYK, _CIE_LAB, _ICC_LAB):
@@ -103,6 +104,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         yield Stored(frame, turn, lossy, _MODELS.get(page.photometric), page.profile)
         # ImageJ describes only the first picture of a stack beyond 4 GB; the rest follow it.
         for number in range(1, stack.images if count == 1 and page.is_plain else 0):
+            spec = spec._replace(stack=spec.stack and spec.stack.at(number))
             yield Stored(Page(tags, data, options, number * tags.nbytes).frame(spec))
     if stack.images > count > 1:
         raise ValueError(f"it has {count} of its {stack.images} pages")

@@ -11,7 +11,8 @@ from xml.etree.ElementTree import ParseError
 
 import tifffile
 
-from clvision.core.description import Scale, Stack, StackAxis
+from clvision.core.axes import Stack, StackAxis
+from clvision.core.description import Scale
 from clvision.core.image import Spec
 from clvision.core.metadata import STACK_KEYS, finite_number, stack_of
 from clvision.io.options import ReadOptions
@@ -94,7 +95,7 @@ def description(pages: Sequence[Spec], path: str) -> str | None:
 
 def _imagej(page: Spec, stack: Stack) -> str:
     fields: dict[str, Any] = {"unit": page.grid.scales and page.grid.scales[0].unit}
-    for name, _, scale, _ in stack.axes:
+    for name, _, scale, *_ in stack.axes:
         if scale:
             _, spacing, unit = STACK_KEYS[name]
             fields |= {spacing: scale.spacing, unit: scale.unit}

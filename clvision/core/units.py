@@ -1,0 +1,49 @@
+"""Units of length, as files and users spell them."""
+
+from __future__ import annotations
+
+_METRES = {"Å": 1e-10, "nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1.0, "km": 1e3}
+_METRES |= {"pm": 1e-12, "in": 0.0254, "ft": 0.3048}
+_PREFIXES = {"pico": "p", "nano": "n", "micro": "µ", "milli": "m", "": ""}
+_PREFIXES |= {"centi": "c", "kilo": "k"}
+    "pico": "p",
+    "nano": "n",
+    "micro": "µ",
+    "milli": "m",
+    "centi": "c",
+    "kilo": "k",
+    "": "",
+}
+_SPELLINGS = {
+    **{name + ending: f"{p}m" for name, p in _PREFIXES.items() for ending in ("meter", "metre")},
+    **{f"{name}second": f"{prefix}s" for name, prefix in _PREFIXES.items()},
+    **dict.fromkeys(("um", "\N{GREEK SMALL LETTER MU}m", "micron"), "µm"),
+    "angstrom": "Å",
+    "inch": "in",
+    "inche": "in",
+    "foot": "ft",
+    "feet": "ft",
+    "sec": "s",
+    "msec": "ms",
+    "usec": "µs",
+    "minute": "min",
+    "hour": "h",
+    "hr": "h",
+    "day": "d",
+}
+
+
+def symbol(unit: str) -> str:
+    """µm for micron, um or micrometers. One that is not known stays as it is."""
+    word = unit.lower()
+    return _SPELLINGS.get(word) or _SPELLINGS.get(word.removesuffix("s")) or unit
+
+
+def factor(unit: str, to: str) -> float | None:
+    """How many of `to` make one `unit`; None if they are not both lengths."""
+    unit, to = symbol(unit), symbol(to)
+    if unit == to:
+        return 1.0
+    if unit in _METRES and to in _METRES:
+        return float(f"{_METRES[unit] / _METRES[to]:.15g}")
+    return None
