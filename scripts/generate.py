@@ -21,8 +21,8 @@ from PIL import Image
 
 import clvision
 from clvision import ops
-from clvision.api.functions import IMAGE, parameters
-from clvision.core.kinds import MeasureOp
+from clvision.api.functions import IMAGE, gives_table_on_request, parameters
+from clvision.core.kinds import MeasureOp, TableOp
 from clvision.core.op import Op
 from clvision.syntax.commands import StepCommand
 from clvision.syntax.grammar import Splitter
@@ -50,7 +50,7 @@ class Pipeline:
     def as_(self, name: str) -> Self: ...
     def from_(self, image: {IMAGE} | str) -> Self: ...
     def save(self, path: str | PathLike[str]) -> Self: ...
-    def __call__(self, image: {IMAGE}, *, images: Mapping[str, {IMAGE}] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Any: ...
+    def __call__(self, image: {IMAGE}, *, images: Mapping[str, {IMAGE}] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None, table: bool = False) -> Any: ...
 """  # noqa: E501
 
 
@@ -67,6 +67,13 @@ def signature(listed: list[inspect.Parameter], **changed: str) -> str:
 
 
 def overloads(step: type[Op]) -> list[tuple[dict[str, str], str]]:
+    if gives_table_on_request(step):
+        no_table = {"table": "Literal[False] = False"}
+        return [
+            ({"table": "Literal[True]"}, "Drawn"),
+            ({"image": "Image", "out": "None = None", **no_table}, "Image"),
+            (no_table, "NDArray[Any]"),
+        ]
     if not issubclass(step, MeasureOp):
         return [({"image": "Image", "out": "None = None"}, "Image"), ({}, "NDArray[Any]")]
     if step.draws:
@@ -115,12 +122,12 @@ def section(step: type[Op]) -> Iterator[str]:
         else:
             yield f"| `{param.metavar}` | {cell(step.params[param.name].help)} |"
     facts = f"\nTypes: {', '.join(map(str, step.types))}."
-    if issubclass(step, MeasureOp):
+    if issubclass(step, TableOp):
         facts += f" Columns: {', '.join(f'`{name}`' for name in column_names(step))}."
     yield facts + "\n"
 
 
-def column_names(step: type[MeasureOp]) -> list[str]:
+def column_names(step: type[TableOp]) -> list[str]:
     """With the step's defaults; long numbered runs are cut short."""
     names = [name for name, _ in step.with_values({}).columns()]
     return names if len(names) < 20 else [*names[:4], "...", names[-1]]

@@ -15,10 +15,12 @@ from clvision.core.frame import Frame
 from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import parse_bytes, show_bytes
+from clvision.core.table import as_table
 from clvision.core.view import View
 from clvision.device.choice import choose
 from clvision.io import machine
 from clvision.run.engine import Engine, Picture, engine_for
+from clvision.run.table_files import TableFile
 from clvision.run.walk import State, Walk
 
 
@@ -29,7 +31,7 @@ class Argument(NamedTuple):
 
 
 class Drawn(NamedTuple):
-    """What a measuring step gives with `draw=True`."""
+    """An image and a table: what `draw=True` gives, and `table=True`."""
 
     image: Any
     table: NDArray
@@ -56,12 +58,24 @@ class Call:
         return frames_of(self.arrays[-1])
 
     def pictures(self, reference: Reference) -> Sequence[Picture]:
-        source = self.named[reference] if isinstance(reference, str) else reference.source
-        source = self.named[source] if isinstance(source, Argument) else source
+        source = self._source(reference)
         if id(source) not in self._pictures:
             image = read(source) if isinstance(source, str | os.PathLike) else source
             self._pictures[id(source)] = self.pictures_of(image)
         return self._pictures[id(source)]
+
+    def table(self, reference: Reference, columns: Sequence[str]) -> NDArray:
+        source = self._source(reference)
+        if isinstance(source, str | os.PathLike):
+            return TableFile(os.fspath(source), columns).rows_of_one_file()
+        try:
+            return as_table(source)
+        except (ValueError, TypeError) as error:
+            raise UsageError(f"that is not a table: {error}") from None
+
+    def _source(self, reference: Reference) -> Any:
+        source = self.named[reference] if isinstance(reference, str) else reference.source
+        return self.named[source] if isinstance(source, Argument) else source
 
     def save(self, path: str, image: Picture) -> None:
         from clvision import io

@@ -9,13 +9,14 @@ from typing import Any
 
 from clvision.core.chain import INPUT, Chain, Outside, Reference, Step, takes_roi
 from clvision.core.errors import UsageError
-from clvision.core.kinds import MeasureOp
+from clvision.core.kinds import MeasureOp, TableOp
 from clvision.core.op import Op
 from clvision.core.params import REQUIRED, Flag, Param, Region
 from clvision.ops import python_name
 from clvision.syntax.options import make_op
 
 IMAGE = "Image | ArrayLike"
+TABLE = "ArrayLike | Mapping[str, ArrayLike] | PathLike[str]"
 RUN_KEYWORDS = {"device": "str | int", "max_memory": "str | int"}
 _REGION = Region(None, help="")
 
@@ -72,11 +73,16 @@ def _plain_chain(step: type[Op], operands: int, /, **options: Any) -> Chain:
     return Chain([make_step(step, list(map(Argument, range(operands))), options)])
 
 
+def gives_table_on_request(step: type[Op]) -> bool:
+    return issubclass(step, TableOp) and not issubclass(step, MeasureOp)
+
+
 def function(step: type[Op]) -> Callable[..., Any]:
     from clvision.api.arrays import as_named
     from clvision.api.call import Argument, call
 
     takes_words = any(param.positional for param in step.params.values())
+    may_give_table = gives_table_on_request(step)
 
     def run(
         image: Any,
@@ -87,12 +93,15 @@ def function(step: type[Op]) -> Callable[..., Any]:
         **options: Any,
     ) -> Any:
         named: Mapping[Any, Any] = as_named(options.pop("images")) if "images" in options else {}
-        plain = not named and all(_is_plain(step, *item) for item in options.items())
+        wants_table = may_give_table and bool(options.pop("table", False))
+        plain = not (named or wants_table) and all(
+            _is_plain(step, *item) for item in options.items()
+        )
         if plain and not (operands and (takes_words or any(map(_is_path, operands)))):
             chain = _plain_chain(step, len(operands), **options)  # type: ignore[arg-type]
             named = {Argument(position): each for position, each in enumerate(operands)}
         else:
-            chain = Chain([make_step(step, operands, options)], tuple(named))
+            chain = Chain([make_step(step, operands, options)], tuple(named), wants_table)
         return call(chain, image, named, out, device, max_memory)
 
     run.__name__ = run.__qualname__ = python_name(step.name)
@@ -137,6 +146,7 @@ def parameters(step: type[Op], in_pipeline: bool = False) -> list[inspect.Parame
         else:
             keywords.append(optional(name, param.annotation))
     if step.operands:
+        image = f"{TABLE} | str" if step.operands.columns else image
         listed.append(
             inspect.Parameter("further", inspect.Parameter.VAR_POSITIONAL, annotation=image)
         )
@@ -151,6 +161,8 @@ def parameters(step: type[Op], in_pipeline: bool = False) -> list[inspect.Parame
     if draws and issubclass(step, MeasureOp) and step.draws_on:
         keywords.append(optional("on", image))
     if not in_pipeline:
+        if gives_table_on_request(step):
+            keywords.append(flag("table"))
         if step.named_images is not Op.named_images:
             keywords.append(optional("images", f"Mapping[str, {IMAGE}]"))
         if draws or not measures:

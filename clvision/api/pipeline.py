@@ -9,7 +9,7 @@ from typing import Any, Self
 from clvision import ops
 from clvision.api.arrays import as_named, as_path
 from clvision.api.functions import make_step
-from clvision.core.chain import Chain, From, Link, Name, Outside, Save, check_name
+from clvision.core.chain import Chain, From, Link, Name, Outside, Save, Step, check_name
 from clvision.core.errors import UsageError
 
 
@@ -22,7 +22,7 @@ class Pipeline:
 
     def __init__(self) -> None:
         self._links: tuple[Link, ...] = ()
-        self._chains: dict[tuple[str, ...], Chain] = {}
+        self._chains: dict[tuple[tuple[str, ...], bool], Chain] = {}
         """By the names that the caller gives. A chain keeps its plans."""
 
     @classmethod
@@ -42,10 +42,16 @@ class Pipeline:
     def then(self, other: Pipeline) -> Self:
         if not isinstance(other, Pipeline):
             raise UsageError("then() takes a Pipeline; Pipeline.parse makes one of text")
-        return self._with(*other._links)
+        # A step that remembers frames is known by its op, so each place gets its own.
+        return self._with(
+            *(
+                each._replace(op=each.op.replace()) if isinstance(each, Step) else each
+                for each in other._links
+            )
+        )
 
     def as_(self, name: str) -> Self:
-        """Name the current image."""
+        """Name the current image or, straight after a measuring step, its table."""
         check_name(name)
         return self._with(Name(name))
 
@@ -75,13 +81,17 @@ class Pipeline:
         out: Any = None,
         device: str | int | None = None,
         max_memory: str | int | None = None,
+        table: bool = False,
     ) -> Any:
+        """With `table`, it gives `Drawn`: the image, and the last table that any step made."""
         from clvision.api.call import call
 
         named = as_named(images)
-        if (names := tuple(named)) not in self._chains:
-            self._chains[names] = Chain(self._links, names)
-        return call(self._chains[names], image, named, out, device, max_memory)
+        if (key := (tuple(named), table)) not in self._chains:
+            self._chains[key] = Chain(self._links, *key)
+        if table and not self._chains[key].measures:
+            raise UsageError("table=True has no use when no step gives a table")
+        return call(self._chains[key], image, named, out, device, max_memory)
 
     def __repr__(self) -> str:
         return f"<clvision.Pipeline {' then '.join(map(str, self._links))}>"

@@ -26,7 +26,7 @@ def check_options(
         (("suffix",), options.name is None, "with --name"),
         (("in_place",), (is_batch or options.sequence) and writes, into_folder),
         (("shard", "scheduler"), is_batch, "without a batch of files"),
-        (("json", "table"), chain.measures is not None, "when the last step gives no table"),
+        (("json", "table"), chain.measures is not None, "when no step gives a table"),
         (
             ("format", "quality", "compression", "strip", "split", "no_clobber"),
             writes,

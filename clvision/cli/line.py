@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from clvision.cli import conflicts, near_miss
-from clvision.core.chain import Chain, Link, Outside, Step
+from clvision.core.chain import Chain, Link, Outside, Step, takes_table
 from clvision.core.errors import FileError, UsageError
 from clvision.core.text import counted
 from clvision.io import formats, writing
@@ -44,7 +44,8 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     words.check_missing_then()
     links = links_of_file(options.recipe) if options.recipe else links_of(words.pieces)
     links, paths = _with_operand_paths(links, listing.expanded(words.paths), options)
-    chain = Chain(links)
+    wants_table = options.json or options.table is not None
+    chain = Chain(links, wants_table=wants_table)
     reading = ReadOptions(
         not options.no_orient,
         options.indexed,
@@ -72,6 +73,13 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     for outside in chain.outside():
         if outside.source != STANDARD_STREAM and not os.path.exists(outside.source):
             raise FileError(f"{outside.source}: there is no such file or folder")
+    for link in filter(takes_table, chain.steps()):
+        for table in link.operands:
+            if isinstance(table, Outside) and os.path.isdir(table.source):
+                raise UsageError(
+                    f"{link.op.name} --with {table} is a folder; give one table, in which a `file` "
+                    "column says which input each row is for"
+                )
     listed, notices = _listed(options.files_from, inputs, chain)
     others: Counter[str] = Counter()
     if not is_batch:
@@ -89,7 +97,7 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
         state_folder=folder and os.path.join(folder, state.FOLDER), resume=options.resume
     )
     if options.name or _several(options):
-        job = job._replace(chain=Chain(with_distinct_saves(links, folder)))
+        job = job._replace(chain=Chain(with_distinct_saves(links, folder), (), wants_table))
     naming = Naming(folder, options.suffix or "", options.in_place, options.name, _several(options))
     found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder, others) if inputs else []
     found += listed

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from clvision.core.errors import UsageError
 from clvision.core.image import U8, Kind, Spec
-from clvision.core.kinds import MeasureOp, SequenceOp
+from clvision.core.kinds import DrawOp, MeasureOp, SequenceOp, TableOp
 from clvision.core.op import Op
 from clvision.core.region import Rect
 
@@ -45,6 +45,8 @@ class Step(NamedTuple):
 
 class Name(NamedTuple):
     name: str
+    is_table: bool = False
+    """`Chain` sets it, for a name that follows a measuring step."""
 
     def __str__(self) -> str:
         return f"as {self.name}"
@@ -68,7 +70,7 @@ Link = Step | Name | From | Save
 
 
 def takes_roi(step: type[Op]) -> bool:
-    return step.moves_pixels is not True and not issubclass(step, SequenceOp)  # type: ignore[comparison-overlap]
+    return step.moves_pixels is not True and not issubclass(step, SequenceOp | DrawOp)  # type: ignore[comparison-overlap]
 
 
 def references(link: Link) -> Iterator[Reference]:
@@ -86,10 +88,15 @@ def check_name(name: str) -> None:
 
 
 class Chain:
-    """Links that have been checked to make sense together. `given` names come from the caller."""
+    """Links that have been checked to make sense together. `given` names come from the caller.
 
-    def __init__(self, links: Sequence[Link], given: Sequence[str] = ()) -> None:
-        self.links = tuple(links)
+    With `wants_table`, the last step that can give a table does, though it also gives an image.
+    """
+
+    def __init__(
+        self, links: Sequence[Link], given: Sequence[str] = (), wants_table: bool = False
+    ) -> None:
+        self.links = links = tuple(_with_table_names(links))
         if not links:
             raise UsageError("the pipeline has no steps")
         if not isinstance(last := links[-1], Step):
@@ -97,26 +104,34 @@ class Chain:
             raise UsageError(f"`{word}` cannot be last; end with a step, such as `then copy`")
         _check_length(links)
         self.last = last
-        self.measures = last.op if isinstance(last.op, MeasureOp) else None
-        self.gives_image = self.measures is None or last.canvas is not None
+        self.table_step = _table_step(links, wants_table)
+        """The step whose table the run gives."""
+        self.measures = cast(TableOp, self.table_step.op) if self.table_step else None
+        self.gives_table_on_request = wants_table and self.table_step is not _table_step(
+            links, False
+        )
+        self.gives_image = not _only_measures(last)
         self.gives_verdict = self.measures is not None and (
-            type(self.measures).differs is not MeasureOp.differs
+            type(self.measures).differs is not TableOp.differs
         )
         """Whether the exit status tells of a difference."""
+        self.compared = self.table_step.operands if self.table_step and self.gives_verdict else ()
         self.shows_file_names = any(
             isinstance(step.op, SequenceOp) and step.op.shows_file_names for step in self.steps()
         )
         self.used_names: set[str] = set()
         known = dict.fromkeys([INPUT, *given])
-        for index, link in enumerate(links):
+        is_table = {INPUT: False}
+        for link in links:
             if isinstance(link, Step):
-                _check_step(link, is_last=index == len(links) - 1)
+                _check_step(link)
             for reference in references(link):
                 if isinstance(reference, str):
                     if reference not in known:
                         may_be_path = not isinstance(link, Step) or reference in link.operands
                         raise UsageError(
-                            f"no image is named {reference!r} here (there is {', '.join(known)}); "
+                            f"no {'table' if takes_table(link) else 'image'} is named "
+                            f"{reference!r} here (there is {', '.join(known)}); "
                             f"name one earlier with `as {reference}`"
                             + (
                                 ", or give the path of a file or folder that exists"
@@ -124,10 +139,11 @@ class Chain:
                                 else ""
                             )
                         )
+                    _check_use(link, reference, is_table.get(reference))
                     self.used_names.add(reference)
             if isinstance(link, Name):
                 check_name(link.name)
-                known[link.name] = None
+                known[link.name], is_table[link.name] = None, link.is_table
 
     def outside(self) -> list[Outside]:
         every = (reference for link in self.links for reference in references(link))
@@ -152,15 +168,59 @@ class Chain:
                 kind = named.get(str(link.reference), Kind.PICTURE)
             elif link.op.averages or link.canvas is not None:
                 kind = link.op.gives or Kind.PICTURE
-            elif not link.roi:
+            elif not (link.roi or _only_measures(link)):
                 kind = _kind_after(link, kind)
         return kind, saved
+
+
+def takes_table(link: Link) -> bool:
+    return isinstance(link, Step) and bool(link.op.operands and link.op.operands.columns)
+
+
+def _only_measures(link: Link | None) -> bool:
+    return isinstance(link, Step) and isinstance(link.op, MeasureOp) and link.canvas is None
+
+
+def _with_table_names(links: Sequence[Link]) -> Iterator[Link]:
+    for before, link in zip((None, *links), links, strict=False):
+        yield Name(link.name, _only_measures(before)) if isinstance(link, Name) else link
+
+
+def _table_step(links: Sequence[Link], wants_table: bool) -> Step | None:
+    """The last whose table has no other use. Raises UsageError if another's would be lost."""
+    steps, unused = [], []
+    for link, after in zip(links, (*links[1:], None), strict=True):
+        if isinstance(link, Step) and isinstance(link.op, TableOp):
+            steps.append(link)
+            is_named = isinstance(after, Name) and after.is_table
+            if isinstance(link.op, MeasureOp) and not is_named and not (link.canvas and after):
+                unused.append(link)
+    if len(unused) > 1:
+        raise UsageError(
+            f"{unused[0].op.name} and {unused[1].op.name} each give a table, and a run has only "
+            "one; name the first with `as NAME` and use it, or make two runs"
+        )
+    return unused[0] if unused else steps[-1] if steps and wants_table else None
+
+
+def _check_use(link: Link, name: str, is_table: bool | None) -> None:
+    """`is_table` is None for what the caller gave."""
+    if is_table and not takes_table(link):
+        raise UsageError(
+            f"`{name}` names a table, since a measuring step comes before `as {name}`, and here "
+            "an image is needed; name the image before that step"
+        )
+    if is_table is False and takes_table(link):
+        raise UsageError(
+            f"`{name}` names an image, and here a table is needed; "
+            "put `as NAME` straight after a measuring step that has no --draw"
+        )
 
 
 def _kind_after(step: Step, kind: Kind) -> Kind:
     op = step.op
     # What `despeckle` gives depends on what it gets, so it can only be asked.
-    undeclared = op.gives is None and op.one_channel and not isinstance(op, MeasureOp)
+    undeclared = op.gives is None and op.one_channel
     if undeclared and kind is Kind.PICTURE and not step.operands:
         return op.infer(Spec(1, 1, 1, U8)).kind
     return op.gives or kind
@@ -176,11 +236,11 @@ def _check_length(links: Sequence[Link]) -> None:
             raise UsageError(f"the pipeline has {count} {what}, and may have at most {most}")
 
 
-def _check_step(step: Step, is_last: bool) -> None:
+def _check_step(step: Step) -> None:
     op = step.op
-    if isinstance(op, MeasureOp) and not is_last:
-        raise UsageError(f"{op.name} gives a table, so it must be the last step")
-    if step.roi and (op.moves_pixels or isinstance(op, SequenceOp)):
+    if takes_table(step) and not step.operands:
+        raise UsageError(f"{op.name} needs a table: --with NAME, or --with FILE")
+    if step.roi and (op.moves_pixels or isinstance(op, SequenceOp | DrawOp)):
         raise UsageError(f"{op.name} cannot be limited to a region; use `crop` instead of --roi")
     least, most = op.operand_range()
     if len(step.operands) < least:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
+from clvision.core.frame import Frame
 from clvision.core.image import PixelType, Spec
 from clvision.core.launch import Define, Run, Scalar, Source
 from clvision.core.lazy import NDArray, np
@@ -159,13 +160,11 @@ class SurveyOp(Reduction[Finding]):
         raise NotImplementedError
 
 
-class MeasureOp(Reduction[Finding]):
-    """Gives a table, and so ends a pipeline. What `compose` gives is what gets measured."""
+class TableOp(Op):
+    """Can give a table."""
 
     draws: ClassVar[bool] = False
-    """Whether it has `draw`, and so takes `--draw`."""
-    draws_on: ClassVar[bool] = True
-    """Whether `draw` uses its canvas, and so takes `--on`."""
+    """Whether its table can be drawn, so that it takes `--draw`."""
 
     def columns(self) -> Columns:
         """The table's columns after `file` and `frame`. `conclude` may leave some out."""
@@ -173,6 +172,25 @@ class MeasureOp(Reduction[Finding]):
 
     def empty_table(self) -> NDArray:
         return np.zeros(0, [(name, dtype or "float64") for name, dtype in self.columns()])
+
+    def row_joiner(self) -> RowJoiner | None:
+        """For columns that depend on other inputs: a new joiner, to be used where the rows meet."""
+        return None
+
+    def differs(self, table: NDArray) -> bool:
+        """Whether the table reports a difference that the exit status should show."""
+        return False
+
+
+class MeasureOp(Reduction[Finding], TableOp):
+    """Gives a table, and leaves the image as it is. What `compose` gives is what gets measured."""
+
+    draws_on: ClassVar[bool] = True
+    """Whether `draw` uses its canvas, and so takes `--on`."""
+
+    @property
+    def has_own_drawing(self) -> bool:
+        return type(self).draw is not MeasureOp.draw
 
     def conclude(
         self, run: Run, findings: list[Finding], image: Spec, *operands: Spec
@@ -185,16 +203,34 @@ class MeasureOp(Reduction[Finding]):
         return canvas.as_rgb()
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
-        """A new image that shows the findings on `canvas`. `image` is what was measured."""
+        """For a step whose columns do not say all that there is to draw.
+
+        It gives a new image that shows the findings on `canvas`. `image` is what was measured.
+        """
         raise NotImplementedError
 
-    def row_joiner(self) -> RowJoiner | None:
-        """For columns that depend on other inputs: a new joiner, to be used where the rows meet."""
-        return None
 
-    def differs(self, table: NDArray) -> bool:
-        """Whether the table reports a difference that the exit status should show."""
-        return False
+class DrawOp(Op):
+    """Takes a table as its operand, and gives an image that shows it."""
+
+    alpha = Alpha.CHANNEL
+
+    def style_of(self, measurer: MeasureOp[Any]) -> MeasureOp[Any] | None:
+        """`measurer`, if that is to draw its own table."""
+        raise NotImplementedError
+
+    def described(self, canvas: Spec, measured: Spec, style: MeasureOp[Any] | None) -> Spec:
+        raise NotImplementedError
+
+    def draw(self, run: Run, table: NDArray, canvas: View) -> View:
+        raise NotImplementedError
+
+
+class Tabled(NamedTuple):
+    """A result of a step across frames, with rows for its table."""
+
+    image: View | Frame
+    rows: NDArray
 
 
 class SequenceOp(Op):
@@ -215,7 +251,16 @@ class SequenceOp(Op):
         """Whether it needs each frame's `file_name`, which otherwise is left empty."""
         return False
 
-    def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
+    @property
+    def keeps_count(self) -> bool:
+        """Whether it gives one result for each frame, though it may take several first."""
+        return False
+
+    def with_operands(self, *operands: Iterator[View]) -> Self:
+        """For an op that has `--with`: one that knows each extra image's frames."""
+        return self
+
+    def across(self, run: Run, frames: Iterator[View]) -> Iterator[View | Frame | Tabled]:
         """Take frames as they are needed, and give each result as soon as it is known."""
         raise NotImplementedError
 

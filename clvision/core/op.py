@@ -32,6 +32,8 @@ class Operands(NamedTuple):
     any_channels: bool = False
     option: str = "with"
     """The option's name, where a step has a better one. Python then takes it as a keyword too."""
+    columns: tuple[str, ...] = ()
+    """If it takes a table and no image: the columns that it looks at."""
 
 
 class Builder(Protocol):

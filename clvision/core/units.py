@@ -6,14 +6,6 @@ _METRES = {"Å": 1e-10, "nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1.
 _METRES |= {"pm": 1e-12, "in": 0.0254, "ft": 0.3048}
 _PREFIXES = {"pico": "p", "nano": "n", "micro": "µ", "milli": "m", "": ""}
 _PREFIXES |= {"centi": "c", "kilo": "k"}
-    "pico": "p",
-    "nano": "n",
-    "micro": "µ",
-    "milli": "m",
-    "centi": "c",
-    "kilo": "k",
-    "": "",
-}
 _SPELLINGS = {
     **{name + ending: f"{p}m" for name, p in _PREFIXES.items() for ending in ("meter", "metre")},
     **{f"{name}second": f"{prefix}s" for name, prefix in _PREFIXES.items()},

@@ -7,7 +7,7 @@ from typing import Any
 from clvision.core.colours import CssColour
 from clvision.core.errors import ImageError
 from clvision.core.image import Kind, Spec
-from clvision.core.kinds import MappedOp, MeasureOp, PixelOp, SurveyOp, WindowOp
+from clvision.core.kinds import DrawOp, MappedOp, MeasureOp, PixelOp, SurveyOp, WindowOp
 from clvision.core.op import Alpha, Node, Op
 from clvision.core.region import BorderSize, Rect
 from clvision.ops.common.alpha import AttachAlpha, DropAlpha, weighted_by_alpha
@@ -16,6 +16,7 @@ from clvision.ops.common.regions import Invalidate, Paste
 from clvision.ops.common.white import ClampToWhite
 from clvision.ops.tone.gray import Gray
 from clvision.plan.graph import (
+    REDUCTIONS,
     Graph,
     Operation,
     Output,
@@ -37,26 +38,32 @@ class GraphBuilder:
         self._unchanged: list[tuple[Output, int]] = []
         self._size_keys: list[SizeKey] = []
         self._notices: list[str] = []
+        self._tables: list[tuple[int, int]] = []
         self._region: Rect | None = None
 
     def graph(self) -> Graph:
         parts = self._operations, self.specs, self._unchanged, self._size_keys, self._notices
-        return Graph(*map(tuple, parts))  # type: ignore[arg-type]
+        return Graph(*map(tuple, (*parts, self._tables)))  # type: ignore[arg-type]
 
     def read(self, source: int, spec: Spec) -> Node:
         self._operations.append(Operation(Role.READ, Read.with_values({"source": source})))
         self.specs.append(spec)
         return Node(self, len(self.specs) - 1)
 
-    def output(self, image: Node, output: Output) -> None:
-        made_by = self._operations[image.number].op
+    def read_table(self, source: int, measured: Spec) -> Node:
+        self._tables.append((len(self.specs), source))
+        self._operations.append(Operation(Role.TABLE, Read.with_values({"source": source})))
+        self.specs.append(measured)
+        return Node(self, len(self.specs) - 1)
+
+    def output(self, value: Node, output: Output) -> None:
+        role, made_by, *_ = self._operations[value.number]
         if isinstance(made_by, Read) and not output.needed_whole_by:
             self._unchanged.append((output, made_by.source))
+        elif role in REDUCTIONS:
+            self._append(Role.OUTPUT, output, (), value)
         else:
-            self._append(Role.OUTPUT, output, (image,))
-
-    def output_data(self, value: Node, output: Output) -> None:
-        self._append(Role.OUTPUT, output, (), value)
+            self._append(Role.OUTPUT, output, (value,))
 
     def notice(self, text: str) -> None:
         self._notices.append(text)
@@ -92,16 +99,18 @@ class GraphBuilder:
         """The decision of `op`, on inputs from `prepare`."""
         return self._append(Role.SURVEY, op, inputs, region=self._region)
 
-    def measure(
-        self, op: MeasureOp[Any], region: Rect | None, canvas: Node | None, *images: Node
-    ) -> tuple[Node, Node | None]:
-        """The table, and its drawing on `canvas`."""
+    def measure(self, op: MeasureOp[Any], region: Rect | None, *images: Node) -> Node:
         if region:
             check_region(region, images[0].spec)
         image, *operands = self.prepare(op, *images)
         inputs = op.compose(image, *operands) or image, *operands
-        table = self._append(Role.MEASURE, op, inputs, region=region)
-        return table, canvas and self._append(Role.DRAW, op, (canvas, *inputs), table)
+        return self._append(Role.MEASURE, op, inputs, region=region)
+
+    def draw(self, op: DrawOp, canvas: Node, table: Node) -> Node:
+        made_by = self._operations[table.number]
+        style = op.style_of(made_by.op) if isinstance(made_by.op, MeasureOp) else None
+        images = (canvas.number, *(made_by.images if style else ()))
+        return self._appended(Operation(Role.DRAW, op, images, (table.number,), style=style))
 
     def prepare(self, op: Op, image: Node, *operands: Node) -> tuple[Node, ...]:
         """The inputs as `op` is to see them. Raises ImageError if they will not do."""
@@ -165,8 +174,10 @@ class GraphBuilder:
         self, role: Role, op: Op, images: tuple[Node, ...], *data: Node, region: Rect | None = None
     ) -> Node:
         numbers = (tuple(node.number for node in nodes) for nodes in (images, data))
-        operation = Operation(role, op, next(numbers), next(numbers), region)
-        self.specs.append(describe(operation, [node.spec for node in images or data]))
+        return self._appended(Operation(role, op, next(numbers), next(numbers), region))
+
+    def _appended(self, operation: Operation) -> Node:
+        self.specs.append(describe(operation, [self.specs[n] for n in operation.described_by]))
         self._operations.append(operation)
         return Node(self, len(self.specs) - 1)
 

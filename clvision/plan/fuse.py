@@ -26,13 +26,14 @@ class Stage(NamedTuple):
 def stages(operations: Sequence[Operation], fuses: bool = True) -> tuple[Stage, ...]:
     """A per-pixel operation joins a stage if that holds all its users, and is not yet too large.
 
-    What no output needs is left out.
+    What no output needs is left out, and so are tables that are there from the start.
     """
     groups: dict[int, list[int]] = {}
     users: dict[int, set[int]] = {}
     for number in reversed(range(len(operations))):
         operation = operations[number]
-        if number not in users and operation.role is not Role.OUTPUT:
+        is_unused = number not in users and operation.role is not Role.OUTPUT
+        if is_unused or operation.role is Role.TABLE:
             continue
         owners = users.get(number, set())
         owner = next(iter(owners), number)

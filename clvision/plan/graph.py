@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clvision.core.errors import ImageError
 from clvision.core.image import MAX_SIDE, Spec
-from clvision.core.kinds import MeasureOp, ViewOp
+from clvision.core.kinds import DrawOp, MeasureOp, ViewOp
 from clvision.core.op import Op
 from clvision.core.params import Given
 from clvision.core.region import Rect
@@ -25,6 +25,7 @@ class Role(enum.Enum):
     DRAW = "An image that shows a table; it needs all of its inputs at once."
     SURVEY = "A decision: the op that a step has become by looking at its image."
     MEASURE = "A table."
+    TABLE = "A table that is one of the sources."
     OUTPUT = "Nothing: its input leaves the plan."
 
 
@@ -52,6 +53,15 @@ class Operation(NamedTuple):
     """The tables and decisions that it takes."""
     region: Rect | None = None
     """A reduction's `--roi`."""
+    style: MeasureOp[Any] | None = None
+    """The step that draws its own table. Its inputs then follow the canvas."""
+
+    @property
+    def described_by(self) -> tuple[int, ...]:
+        """The values whose descriptions `describe` takes."""
+        if self.role is Role.DRAW:
+            return self.images[0], *self.data
+        return self.images or self.data
 
 
 class SizeKey(NamedTuple):
@@ -71,6 +81,8 @@ class Graph(NamedTuple):
     """The outputs that are sources as they came, and so need no device."""
     size_keys: tuple[SizeKey, ...]
     notices: tuple[str, ...]
+    tables: tuple[tuple[int, int], ...]
+    """The value and the source of each table that is a source."""
 
     def area(self, number: int) -> Rect:
         """What a reduction looks at: its region, as far as its images are valid."""
@@ -88,8 +100,8 @@ def describe(operation: Operation, inputs: Sequence[Spec]) -> Spec:
     if role is Role.OUTPUT:
         return inputs[0]
     if role is Role.DRAW:
-        assert isinstance(op, MeasureOp)
-        return op.drawing(inputs[0])
+        assert isinstance(op, DrawOp)
+        return op.described(inputs[0], inputs[1], operation.style)
     if operation.region:
         check_region(operation.region, inputs[0])
     result = op.infer(*inputs)
@@ -115,7 +127,7 @@ def redescribed(graph: Graph, sources: Sequence[Spec]) -> Graph | None:
             if isinstance(operation.op, Read):
                 specs.append(sources[operation.op.source])
                 continue
-            inputs = [specs[number] for number in operation.images or operation.data]
+            inputs = [specs[number] for number in operation.described_by]
             if was.valid is not None:
                 return None
             for other in inputs[1:] if operation.role is not Role.DRAW else ():

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from clvision.core.errors import ImageError, TooLargeError
 from clvision.core.image import MAX_PIXELS, Spec
-from clvision.core.kinds import KernelOp, MeasureOp, Reduction, SequenceOp, ViewOp, WindowOp
+from clvision.core.kinds import DrawOp, KernelOp, Reduction, SequenceOp, ViewOp, WindowOp
 from clvision.core.region import Rect
 from clvision.core.sizes import show_bytes
+from clvision.core.table import as_table
 from clvision.core.target import Target
 from clvision.core.view import View
 from clvision.plan.dry_run import DryRun
 from clvision.plan.fuse import Stage
-from clvision.plan.graph import REDUCTIONS, Graph, Output, Role
+from clvision.plan.graph import REDUCTIONS, Graph, Operation, Output, Role
 from clvision.plan.tile import Tile, Work
 
 # Bands leave a third of the budget free, which a table may use. A small one needs no budget.
@@ -101,8 +102,7 @@ class Estimator:
             views = list(map(run.given, inputs, tile.inputs))
             work: Callable[[], object]
             if stage.role is Role.DRAW:
-                assert isinstance(op, MeasureOp)
-                work = partial(op.start().draw, run, op.empty_table(), *views)
+                work = partial(_draw_nothing, self.graph.operations[stage.result], run, *views)
             elif isinstance(op, Output) and isinstance(op.needed_whole_by, SequenceOp):
                 work = partial(_take_one_frame, op.needed_whole_by, run, *views)
             elif isinstance(op, Reduction):
@@ -116,6 +116,14 @@ class Estimator:
             free = 0 if isinstance(op, Output) else FREE_SCRATCH
             self._scratch[key] = Need(max(total - free, 0), buffer)
         return self._scratch[key]
+
+
+def _draw_nothing(operation: Operation, run: DryRun, *views: View) -> None:
+    assert isinstance(operation.op, DrawOp)
+    if style := operation.style:
+        style.start().draw(run, style.empty_table(), *views)
+    else:
+        operation.op.draw(run, as_table([]), *views)
 
 
 def _take_one_frame(op: SequenceOp, run: DryRun, frame: View) -> None:

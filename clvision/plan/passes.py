@@ -166,10 +166,10 @@ class _Candidate:
     def may_exceed(self, limits: Limits) -> bool:
         """A drawing is an aid to the eye. It is not refused while each of its inputs would fit."""
         graph, images = self.graph, self.last.images
-        if self.last.role is Role.OUTPUT:
+        if self.last.role is not Role.DRAW:
             return any(graph.operations[number].role is Role.DRAW for number in self.held)
         largest = max(graph.specs[number].bytes for number in images)
-        return self.last.role is Role.DRAW and Need(largest, self.least_need.buffer).fits(limits)
+        return Need(largest, self.least_need.buffer).fits(limits)
 
     def exceeding(self, limits: Limits) -> Pass:
         notice = f"--draw takes {show_bytes(self.least_need.total)}, more than {limits.source}"
@@ -182,7 +182,6 @@ class _Candidate:
             return "one band"
         op = self.graph.operations[self.last.result].op
         step = (op.needed_whole_by or op if isinstance(op, Output) else op).name
-        step = "--draw" if self.last.role is Role.DRAW else step
         return (
             f"{step} needs the whole {self.graph.specs[self.last.images[0]]} image at once, which"
         )

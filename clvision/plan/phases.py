@@ -23,8 +23,9 @@ from clvision.core.chain import (
 )
 from clvision.core.errors import ImageError
 from clvision.core.image import Spec
-from clvision.core.kinds import CuttingOp, MeasureOp, SequenceOp, SurveyOp
+from clvision.core.kinds import CuttingOp, DrawOp, MeasureOp, SequenceOp, SurveyOp
 from clvision.core.op import Node, Op
+from clvision.ops.layout.draw import Draw
 from clvision.plan.builder import GraphBuilder
 from clvision.plan.graph import Graph, Output
 
@@ -42,6 +43,8 @@ class Input(NamedTuple):
     reference: Reference | Branch
     any_frame: bool = False
     """Whether the last of several frames will do, as it does to draw on."""
+    columns: tuple[str, ...] = ()
+    """If it is a table and no image: the columns that are looked at."""
 
 
 class Phase:
@@ -56,7 +59,10 @@ class Phase:
         is_first: bool = False,
         sharers: int = 1,
         needed_whole_by: Op | None = None,
+        table_step: Step | None = None,
     ) -> None:
+        self.table_step = table_step
+        """The step whose table the run gives, which may be in another phase."""
         self.links, self.ending, self.is_first = tuple(links), ending, is_first
         self.names = tuple(names)
         """Those that it gives to later phases."""
@@ -76,7 +82,13 @@ class Phase:
             self._trace(link)
 
     def after(self, step: Step) -> Phase:
-        return Phase((step, *self.links), self.ending, names=self.names, sharers=self.sharers)
+        return Phase(
+            (step, *self.links),
+            self.ending,
+            names=self.names,
+            sharers=self.sharers,
+            table_step=self.table_step,
+        )
 
     def is_constant(self, name: str | None, sources: Sequence[bool]) -> bool:
         """Whether a named image, or the result, is made only of sources that are constant."""
@@ -88,15 +100,19 @@ class Phase:
         elif isinstance(link, From | Branch):
             self._depends[None] = self._made_of(link.reference if isinstance(link, From) else link)
         elif isinstance(link, Step):
-            self._depends[None] = self._depends[None].union(*map(self._made_of, _operands(link)))
+            columns = link.op.operands.columns if link.op.operands else ()
+            sources = [self._made_of(each, columns=columns) for each in _operands(link)]
             if link.canvas is not None:
-                self._made_of(link.canvas, any_frame=True)
+                sources.append(self._made_of(link.canvas, any_frame=True))
+            self._depends[None] = self._depends[None].union(*sources)
 
-    def _made_of(self, reference: Reference | Branch, any_frame: bool = False) -> frozenset[int]:
+    def _made_of(
+        self, reference: Reference | Branch, any_frame: bool = False, columns: tuple[str, ...] = ()
+    ) -> frozenset[int]:
         if isinstance(reference, str) and reference in self._depends:
             return self._depends[reference]
         if (key := _key(reference, any_frame)) not in self._sources:
-            self.inputs.append(Input(reference, any_frame))
+            self.inputs.append(Input(reference, any_frame, columns))
             self._sources[key] = len(self.inputs)
         return frozenset([self._sources[key]])
 
@@ -109,24 +125,29 @@ class Phase:
             if isinstance(reference, str) and reference in nodes:
                 return nodes[reference]
             if (key := _key(reference, any_frame)) not in nodes:
-                nodes[key] = builder.read(self._sources[key], sources[self._sources[key]])
+                source = self._sources[key]
+                read = builder.read_table if self.inputs[source - 1].columns else builder.read
+                nodes[key] = read(source, sources[source])
             return nodes[key]
 
+        table = current
         for link in self.links:
             if isinstance(link, Name):
-                nodes[link.name] = current
+                nodes[link.name] = table if link.is_table else current
             elif isinstance(link, Save):
                 builder.output(current, Output(port="save", label=link.path))
             elif not isinstance(link, Step):
                 current = find(link.reference if isinstance(link, From) else link)
             elif isinstance(link.op, MeasureOp):
-                images = current, *map(find, _operands(link))
-                canvas = None if link.canvas is None else find(link.canvas, any_frame=True)
-                table, drawing = builder.measure(link.op, link.roi, canvas, *images)
-                builder.output_data(table, Output(port="table"))
-                if drawing:
-                    builder.output(drawing, Output(port="result"))
-                return builder.graph()
+                table = builder.measure(link.op, link.roi, current, *map(find, _operands(link)))
+                if link is self.table_step:
+                    builder.output(table, Output(port="table"))
+                if link.canvas is not None:
+                    current = builder.draw(Draw(), find(link.canvas, any_frame=True), table)
+                elif link is self.links[-1] and not self.ending:
+                    return builder.graph()
+            elif isinstance(link.op, DrawOp):
+                current = builder.draw(link.op, current, *map(find, _operands(link)))
             else:
                 current = _add(builder, link, [current, *map(find, _operands(link))], max_pixels)
         self._end(builder, current, {name: nodes[name] for name in self.names})
@@ -138,7 +159,7 @@ class Phase:
             op = self.ending.op
             [current] = builder.prepare(op, current)
             if isinstance(op, SurveyOp):
-                builder.output_data(builder.survey(op, current), Output(port="decision"))
+                builder.output(builder.survey(op, current), Output(port="decision"))
             elif not isinstance(op, CuttingOp):
                 needed_whole_by = op
         for name, image in named.items():
@@ -174,11 +195,11 @@ def phases_of(chain: Chain) -> list[Phase]:
     """They live as long as the chain, and so do the plans that they keep."""
     phases = _phases.get(chain)
     if phases is None:
-        phases = _phases[chain] = list(_cut(list(_with_branches(chain.links))))
+        phases = _phases[chain] = list(_cut(list(_with_branches(chain.links)), chain.table_step))
     return phases
 
 
-def _cut(links: Sequence[Link | Branch]) -> Iterator[Phase]:
+def _cut(links: Sequence[Link | Branch], table_step: Step | None) -> Iterator[Phase]:
     last_use = {
         name: index
         for index, link in enumerate(links)
@@ -193,8 +214,15 @@ def _cut(links: Sequence[Link | Branch]) -> Iterator[Phase]:
         own = links[start:end]
         names = [link.name for link in own if isinstance(link, Name)]
         names = [INPUT, *names] if start == 0 else names
-        kept = [name for name in dict.fromkeys(names) if last_use.get(name, 0) > end]
-        yield Phase(own, ends.get(end), names=kept, is_first=start == 0, sharers=sharers)
+        kept = [name for name in dict.fromkeys(names) if last_use.get(name, -1) >= end]
+        yield Phase(
+            own,
+            ends.get(end),
+            names=kept,
+            is_first=start == 0,
+            sharers=sharers,
+            table_step=table_step,
+        )
         start = end + 1
 
 
@@ -220,6 +248,8 @@ def _steps_to_fold(links: Sequence[Link], start: int) -> int:
     for index in range(start, len(links)):
         link = links[index]
         if not isinstance(link, Step) or any(isinstance(r, str) for r in references(link)):
+            break
+        if isinstance(link.op, MeasureOp):
             break
         if isinstance(link.op, SequenceOp) and link.op.folds:
             return index + 1 - start

@@ -62,7 +62,7 @@ def pixel_kernel(graph: Graph, stage: Stage, decisions: Mapping[int, Op]) -> Pix
     """A survey's place is taken by the op that it has decided on."""
     numbers, steps = stage.images + stage.members, []
     for member in stage.members:
-        _, op, images, data, _ = graph.operations[member]
+        _, op, images, data, *_ = graph.operations[member]
         steps.append((decisions[data[0]] if data else op, tuple(map(numbers.index, images))))
     return _for_steps(tuple([graph.specs[number] for number in numbers]), tuple(steps))
 

@@ -16,6 +16,7 @@ from clvision.core.errors import Error
 from clvision.core.frame import Frame
 from clvision.core.launch import Source
 from clvision.core.lazy import np
+from clvision.core.table import Findings, as_table
 from clvision.core.target import Target
 from clvision.device import cache
 from clvision.device.context import BuildListener, Context, Defines
@@ -37,9 +38,11 @@ def programs_of(plan: Plan, target: Target) -> list[Program]:
     """Those that it would use on blank images, in order."""
     run = DryRun(target)
     blanks = (np.broadcast_to(np.uint8(0), (s.height, s.width, 1)) for s in plan.sources.specs)
-    sources = map(Frame.of, blanks, plan.sources.specs)
+    sources: list[Frame | Findings] = list(map(Frame.of, blanks, plan.sources.specs))
+    for _, source in plan.graph.tables:
+        sources[source] = Findings(as_table([]))
     with contextlib.suppress(Error), np.errstate(all="ignore"):  # a step may refuse a blank
-        for _, value in execute(plan, run, Observer(), list(sources)):
+        for _, value in execute(plan, run, Observer(), sources):
             if isinstance(value, Frame):
                 value.rows(0, 1)
     return list(run.programs)

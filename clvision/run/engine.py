@@ -26,7 +26,7 @@ from clvision.plan.memory import Limits
 from clvision.plan.phases import Phase
 from clvision.plan.planner import Plan, Sources, plan_for
 from clvision.run.building import Builder
-from clvision.run.executor import execute
+from clvision.run.executor import Measurers, execute
 from clvision.run.observer import Observer
 from clvision.run.stages import Destination
 
@@ -116,7 +116,7 @@ class BaseEngine(BaseQueue):
         self,
         phase: Phase,
         sources: list[Any],
-        measurer: Op | None = None,
+        measurers: Measurers | None = None,
         destination: Destination | None = None,
         observer: Observer | None = None,
     ) -> Iterator[tuple[Output, Any]]:
@@ -127,7 +127,7 @@ class BaseEngine(BaseQueue):
         )
         plan = plan_for(phase, described, self.target, self.limits, self.fuses)
         self.plan = plan
-        return execute(plan, self, observer or self.observer, sources, measurer, destination)
+        return execute(plan, self, observer or self.observer, sources, measurers, destination)
 
     def apply(self, op: Op, image: Picture, *operands: View) -> View:
         step = Step(op, tuple(Outside(index) for index in range(len(operands))))

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from clvision.core.frame import Frame
-from clvision.core.kinds import MeasureOp
+from clvision.core.kinds import DrawOp, MeasureOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.region import Rect
-from clvision.core.view import View
+from clvision.core.table import Findings
 from clvision.plan import tile
 from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Output, Read, Role
 from clvision.plan.passes import Pass, takes_bands
@@ -24,27 +24,37 @@ from clvision.run.stages import Destination, Values
 _MAKE_IMAGES = (*MADE_IN_BOXES, Role.GLOBAL)
 
 
+class Measurers(dict[Op, Op]):
+    """For each op, the one that runs in its place. That of a measuring step may remember frames."""
+
+    def __missing__(self, op: Op) -> Op:
+        return self.setdefault(op, op.start()) if isinstance(op, MeasureOp) else op
+
+
 def execute(
     plan: Plan,
     run: Run,
     observer: Observer,
-    sources: list[Frame | View | None],
-    measurer: Op | None = None,
+    sources: list[Any],
+    measurers: Measurers | None = None,
     destination: Destination | None = None,
 ) -> Iterator[tuple[Output, Any]]:
     """Each output, as soon as it is there: a table, a decision, or an image.
 
     An image is a View if it was made whole, and otherwise a Frame that makes each band when it is
     asked for. A plan of one pass empties `sources` as it goes, so that their memory is freed.
-    `measurer` stands in for the measuring step, and may remember earlier frames.
+    A source is a Frame, a View or Findings. `measurers` last from one frame to the next.
     """
     for text in plan.graph.notices:
         observer.notice(text)
     for output, source in plan.graph.unchanged:
         yield output, sources[source]
+    values = Values(run, observer, plan.graph, sources)
+    for number, source in plan.graph.tables:
+        values.data[number] = sources[source].rows
     for source in plan.unread:
         sources[source] = None
-    values = Values(run, observer, plan.graph, sources)
+    measurers = Measurers() if measurers is None else measurers
     for each in plan.passes:
         if each.notice:
             observer.notice(each.notice)
@@ -52,7 +62,7 @@ def execute(
             work = each.work
         elif takes_bands(plan.graph, each.stages[-1]):
             work = ()
-            yield from _Bands(plan, each, values).consume(measurer)
+            yield from _Bands(plan, each, values).consume(measurers)
         else:
             _Bands(plan, each, values).assemble()
             work = (Work(each.stages[-1], None, ()),)
@@ -63,11 +73,9 @@ def execute(
                 if isinstance(op, Read) and len(plan.passes) == 1:
                     sources[op.source] = None
             elif isinstance(op, Output):
-                yield op, _output_value(values, item)
+                yield op, _output_value(values, item, op)
             else:
-                _reduce_or_draw(
-                    values, item, measurer if measurer and role is not Role.SURVEY else op
-                )
+                _reduce_or_draw(values, item, measurers)
             values.free(item)
         values.images = {number: values.images[number] for number in each.kept}
 
@@ -79,22 +87,25 @@ def _is_result(plan: Plan, item: Work) -> bool:
     return is_result and last.images == (item.stage.result,)
 
 
-def _output_value(values: Values, item: Work) -> Any:
+def _output_value(values: Values, item: Work, output: Output) -> Any:
     if item.stage.images:
         return values.inputs(item)[0]
     [number] = values.graph.operations[item.stage.result].data
-    return values.data[number]
+    value = values.data[number]
+    return Findings(value, values.graph.specs[number]) if output.port == "name" else value
 
 
-def _reduce_or_draw(values: Values, item: Work, op: Op) -> None:
+def _reduce_or_draw(values: Values, item: Work, measurers: Measurers) -> None:
     """Run a reduction or a drawing, whose images are all at hand."""
     stage, graph = item.stage, values.graph
+    operation = graph.operations[stage.result]
+    op = measurers[operation.style or operation.op]
     if stage.role in REDUCTIONS:
         band = graph.area(stage.result), values
         values.data[stage.result] = reduce(op, stage, values, lambda: iter([band]))
         return
-    assert isinstance(op, MeasureOp)
-    [table] = (values.data[number] for number in graph.operations[stage.result].data)
+    assert isinstance(op, MeasureOp | DrawOp)
+    [table] = (values.data[number] for number in operation.data)
     with values.observer.timing("draw"):
         drawing = op.draw(values.run, table, *map(values.run.pack, values.inputs(item)))
     values.images[stage.result] = [drawing._replace(spec=graph.specs[stage.result])]
@@ -110,13 +121,12 @@ class _Bands:
         self.held = values.copy()
         """An output's bands may be asked for when the plan has long moved on."""
 
-    def consume(self, measurer: Op | None) -> Iterator[tuple[Output, Frame]]:
-        role, op, *_ = self.plan.graph.operations[self.last.result]
+    def consume(self, measurers: Measurers) -> Iterator[tuple[Output, Frame]]:
+        op = measurers[self.plan.graph.operations[self.last.result].op]
         if isinstance(op, Output):
             spec = self.plan.graph.specs[self.last.result]
             yield op, Frame(spec, self._read_band, band_height=self.height)
         else:
-            op = measurer if measurer and role is Role.MEASURE else op
             self.values.data[self.last.result] = reduce(
                 op, self.last, self.values, self._reduction_bands
             )

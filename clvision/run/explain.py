@@ -10,6 +10,7 @@ from clvision.core.errors import NoDeviceError
 from clvision.core.image import Spec
 from clvision.core.kinds import SurveyOp, ViewOp, WindowOp
 from clvision.core.sizes import show_bytes
+from clvision.core.table import UNKNOWN_IMAGE
 from clvision.core.target import Target, target_for
 from clvision.device import discovery
 from clvision.device.choice import choose
@@ -104,8 +105,11 @@ class Explanation:
         names: dict[str, ListedImage] = {}
         for phase in phases_of(chain):
             sources = [current]
-            for reference, _ in phase.inputs:
-                if not (found := (yield from self._find(reference, names))):
+            for each in phase.inputs:
+                if each.columns and isinstance(each.reference, Outside):
+                    sources.append(ListedImage(str(each.reference), UNKNOWN_IMAGE))
+                    continue
+                if not (found := (yield from self._find(each.reference, names))):
                     return None
                 sources.append(found)
             _, specs, reads_boxes = zip(*sources, strict=True)
@@ -143,6 +147,8 @@ class Explanation:
                 known[stage.result] = sources[op.source]
             elif isinstance(op, Output):
                 outputs += [(op, known[number]) for number in stage.images]
+                if op.port == "name" and not stage.images:
+                    names[op.label] = ListedImage(op.label, specs[stage.result])
             elif stage.role in (Role.MEASURE, Role.SURVEY):
                 yield f"     {stage.role.name.lower()} {op}, of {marks}"
             else:

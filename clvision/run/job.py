@@ -37,7 +37,7 @@ class Job(NamedTuple):
 
     def compared_paths(self) -> list[str]:
         """The files and folders that `compare` holds the inputs to."""
-        operands = self.chain.last.operands if self.chain.gives_verdict else ()
+        operands = self.chain.compared
         return [self.locate(file.source) for file in operands if isinstance(file, Outside)]
 
     def first_files(self, task: Task) -> list[str]:

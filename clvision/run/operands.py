@@ -18,6 +18,7 @@ from clvision.run.job import Job, Task
 
 if TYPE_CHECKING:
     from clvision.run.engine import BaseEngine, Picture
+    from clvision.run.table_files import TableFile
 
 # A larger file is read again for each input, a band or a frame at a time.
 _MOST_KEPT = 256 << 20
@@ -35,6 +36,7 @@ class OperandFiles:
         self._frames: dict[str, list[Frame]] = {}
         self._uploads: dict[tuple[str, BaseEngine], list[Picture]] = {}
         self._fingerprints: dict[str, Fingerprint | None] = {}
+        self._tables: dict[str, TableFile] = {}
 
     def for_task(self, task: Task) -> dict[str, str]:
         """The file that each path stands for."""
@@ -63,6 +65,14 @@ class OperandFiles:
             if path not in self._fingerprints:
                 self._fingerprints[path] = fingerprint.of_path(path)
             return self._fingerprints[path]
+
+    def table(self, path: str, columns: Sequence[str]) -> TableFile:
+        from clvision.run.table_files import TableFile
+
+        with self._lock:
+            if path not in self._tables:
+                self._tables[path] = TableFile(path, columns)
+            return self._tables[path]
 
     def pictures(
         self, path: str, engine: BaseEngine, files: contextlib.ExitStack

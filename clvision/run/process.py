@@ -21,6 +21,7 @@ from clvision.core.errors import (
     message_for,
 )
 from clvision.core.frame import Frame
+from clvision.core.lazy import NDArray
 from clvision.core.region import Rect
 from clvision.io import WriteOptions, machine, open_image, reading, writing
 from clvision.io.formats import raw
@@ -252,6 +253,12 @@ class Attempt:
         if path not in self._pictures:
             self._pictures[path] = self.processor.operands.pictures(path, self.engine, self.files)
         return self._pictures[path]
+
+    def table(self, reference: Reference, columns: Sequence[str]) -> NDArray:
+        assert isinstance(reference, Outside)
+        file = self.processor.operands.table(self.job.locate(reference.source), columns)
+        is_batch = self.job.state_folder is not None
+        return file.rows_for(self.task.inputs, is_batch, self.about.notice)
 
     def save(self, path: str, image: Picture) -> None:
         path = self.task.saves[path]

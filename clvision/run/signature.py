@@ -39,6 +39,7 @@ def _settings(job: Job) -> dict[str, Any]:
         "compression": writing.compression,
         "strip": writing.strip or None,
         "split": job.split or None,
+        "table": job.chain.gives_table_on_request or None,
         "qualities": writing.qualities or None,
         "keep": writing.keep or None,
         "progressive": writing.progressive or None,

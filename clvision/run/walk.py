@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import itertools
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from clvision.core.chain import Chain, Outside, Reference, Step
 from clvision.core.errors import DifferenceError, ImageError
-from clvision.core.kinds import CuttingOp, SequenceOp, SurveyOp
+from clvision.core.kinds import CuttingOp, SequenceOp, SurveyOp, Tabled
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.region import Rect
+from clvision.core.table import Findings, RowsByFrame
 from clvision.core.view import View
 from clvision.plan.phases import Branch, Input, Phase, phases_of
 from clvision.run import cutting
 from clvision.run.engine import BaseEngine, Picture
+from clvision.run.executor import Measurers
 from clvision.run.stages import Destination
 
 
@@ -26,11 +29,14 @@ class Environment(Protocol):
     def pictures(self, reference: Reference) -> Sequence[Picture]:
         """The frames of an outside image, or of a name that the caller gave."""
 
+    def table(self, reference: Reference, columns: Sequence[str]) -> NDArray:
+        """The rows of an outside table that are for this input."""
+
     def save(self, path: str, image: Picture) -> None: ...
 
 
 class ExtraImage(NamedTuple):
-    image: Picture
+    image: Picture | Findings
     is_constant: bool = False
     """Whether it is the same for all of the input's frames."""
     is_last_of_folded: bool = False
@@ -43,7 +49,7 @@ class State:
     __slots__ = ("decision", "image", "is_constant", "names", "number", "table")
 
     def __init__(
-        self, number: int, image: Picture, names: dict[str, ExtraImage] | None = None
+        self, number: int, image: Picture | None, names: dict[str, ExtraImage] | None = None
     ) -> None:
         self.number = number
         self.image: Picture | None = image
@@ -64,7 +70,10 @@ class Walk:
     ) -> None:
         self.chain, self.engine, self.environment = chain, engine, environment
         self._destination = destination
-        self._measurer = chain.measures and chain.measures.start()
+        self._measurers = Measurers()
+        self._early_rows: list[State] = []
+        """Rows of the run's table from before the last phase. Their frames may never get there."""
+        self._outside_tables: dict[int, RowsByFrame] = {}
         self._frames_used: dict[int, tuple[Reference, int, int]] = {}
         self._branches: dict[Chain, list[Picture]] = {}
 
@@ -80,16 +89,31 @@ class Walk:
             )
             if isinstance(op, CuttingOp):
                 states, pending = self._cut(op, pending, reached), []
-            elif isinstance(op, SequenceOp):
-                states, pending = self._across(op, reached), []
+            elif phase.ending and isinstance(op, SequenceOp):
+                states, pending = self._across(phase.ending, op, reached), []
             elif isinstance(op, SurveyOp) and op.joins_animations:
                 states, pending = self._decided_together(op, reached), []
         for state in states:
-            yield self._through(pending, state)
+            self._through(pending, state)
+            if self._early_rows:
+                yield from self._taken_rows()
+            yield state
             del state
+        yield from self._early_rows
+        for table in self._outside_tables.values():
+            if notice := table.unused():
+                self.engine.notice(notice)
         for reference, used, count in self._frames_used.values():
             if used < count:
                 raise self._unpaired(reference, count, f"{used}")
+
+    def _taken_rows(self) -> list[State]:
+        taken, self._early_rows = self._early_rows, []
+        return taken
+
+    def _add_rows(self, number: int, rows: NDArray) -> None:
+        self._early_rows.append(State(number, None))
+        self._early_rows[-1].table = rows
 
     def _through(self, phases: Sequence[Phase], state: State) -> State:
         for phase in phases:
@@ -98,7 +122,7 @@ class Walk:
 
     def _run(self, phase: Phase, state: State) -> None:
         assert state.image is not None
-        sources: list[Picture | None] = [state.image]
+        sources: list[Picture | Findings | None] = [state.image]
         constant = [state.is_constant]
         for each in phase.inputs:
             extra = self._find(each, state)
@@ -109,9 +133,11 @@ class Walk:
         if not phase.ending:
             state.names = {}
         destination = None if phase.ending else self._destination
-        for output, value in self.engine.run(phase, sources, self._measurer, destination):
+        for output, value in self.engine.run(phase, sources, self._measurers, destination):
             if output.port == "result":
                 state.image, state.is_constant = value, phase.is_constant(None, constant)
+            elif output.port == "table" and phase.ending:
+                self._add_rows(state.number, value)
             elif output.port == "table":
                 state.table = value
             elif output.port == "decision":
@@ -129,6 +155,8 @@ class Walk:
         if isinstance(reference, Branch):
             return self._paired(reference.source, self._branch(reference), state)
         if not (isinstance(reference, str) and reference in state.names):
+            if wanted.columns:
+                return self._outside_table(reference, wanted.columns, state)
             return self._paired(reference, self.environment.pictures(reference), state)
         if state.names[reference].is_last_of_folded and not wanted.any_frame:
             raise ImageError(
@@ -136,6 +164,14 @@ class Walk:
                 "make that one first, as in: from FILE then project then as NAME then from input"
             )
         return state.names[reference]
+
+    def _outside_table(
+        self, reference: Reference, columns: Sequence[str], state: State
+    ) -> ExtraImage:
+        if id(reference) not in self._outside_tables:
+            rows = self.environment.table(reference, columns)
+            self._outside_tables[id(reference)] = RowsByFrame(rows)
+        return ExtraImage(Findings(self._outside_tables[id(reference)].of(state.number)))
 
     def _paired(
         self, reference: Reference, pictures: Sequence[Picture], state: State
@@ -151,7 +187,7 @@ class Walk:
         source = reference.source if isinstance(reference, Outside) else reference
         name = source if isinstance(source, str) else "the extra image"
         fault = f"{name} has {count} frames but the image it is paired with has {others}"
-        if self.chain.gives_verdict and any(r is reference for r in self.chain.last.operands):
+        if any(each is reference for each in self.chain.compared):
             return DifferenceError(f"the images differ in length: {fault}")
         return ImageError(f"{fault}; it needs as many, or one (`project` makes one of many)")
 
@@ -204,25 +240,53 @@ class Walk:
                 state.decision = decision
                 yield state
 
-    def _across(self, op: SequenceOp, states: Iterator[State]) -> Iterator[State]:
-        names: list[dict[str, ExtraImage]] = []  # of the next result
+    def _across(self, step: Step, op: SequenceOp, states: Iterator[State]) -> Iterator[State]:
+        names: deque[dict[str, ExtraImage]] = deque()  # of the next results
+        named_operands: dict[str, deque[Any]] = {}
+
+        def operand(reference: Reference) -> Iterator[View]:
+            """A named image's frames come with the input's, and so the op takes those first."""
+            if isinstance(reference, str) and reference in named_operands:
+                while named_operands[reference]:
+                    yield self._whole(named_operands[reference].popleft())
+            else:
+                yield from map(self._whole, self.environment.pictures(reference))
 
         def frames() -> Iterator[View]:
             for state in states:
                 assert isinstance(state.image, View)
+                for name in step.operands:
+                    if isinstance(name, str) and name in state.names:
+                        extra = self._find(Input(name), state)
+                        if not (extra.is_constant and name in named_operands):
+                            named_operands.setdefault(name, deque()).append(extra.image)
                 if not op.folds:
-                    names[:] = [state.names]
+                    if not op.keeps_count:
+                        names.clear()
+                    names.append(state.names)
                 op.infer(state.image.spec)
                 yield self.engine.pack(state.image)
                 # Only now, since a fold may have ended at the sight of this frame.
                 if op.folds:
-                    names[:] = [_folded(names[0], state.names) if names else state.names]
+                    names.append(_folded(names.pop(), state.names) if names else state.names)
                 # Lets go of the frame's host memory, however many are taken before one is given.
                 state.image = None
                 self.engine.finish()
 
-        for number, view in enumerate(op.across(self.engine, frames())):
-            yield State(number, view, dict(names.pop() if op.folds else names[0]))
+        worker = op.with_operands(*map(operand, step.operands))
+        latest: dict[str, ExtraImage] = {}
+        for number, result in enumerate(worker.across(self.engine, frames())):
+            latest = names.popleft() if names else latest
+            if isinstance(result, Tabled) and step is self.chain.table_step:
+                self._add_rows(number, result.rows)
+            yield State(
+                number, result.image if isinstance(result, Tabled) else result, dict(latest)
+            )
+
+    def _whole(self, image: Picture) -> View:
+        if isinstance(image, View):
+            return self.engine.pack(image)
+        return self.engine.upload_image(image.pixels(), image.spec)
 
 
 def _animation_canvas(state: State) -> Rect | None:

@@ -83,7 +83,9 @@ class StepCommand(click.Command):
     def __init__(self, step: type[Op]) -> None:
         params = [_parameter(param) for param in own_first(step)]
         if step.operands:
-            help = f"{step.operands.help} A name, a file, or a folder to pair with."
+            places = "A name, a file, or a folder to pair with."
+            places = "A name or a file." if step.operands.columns else places
+            help = f"{step.operands.help} {places}"
             params.append(
                 valued(f"--{step.operands.option}", "X", help, name="operands", multiple=True)
             )

@@ -61,7 +61,7 @@ def test_a_lone_step_takes_two_images_as_paths(cli, image):
         ("dilate then from edges then copy a.png o.png", "no image is named 'edges'"),
         ("dilate then save s.png a.png o.png", "cannot be last"),
         ("as 1x then copy a.png o.png", "a name is"),
-        ("stats then dilate a.png o.png", "must be the last step"),
+        ("stats then dilate then stats a.png", "a run has only one"),
         ("subtract then copy a.png o.png", "--with X"),
         ("subtract --value 1 --with b.png a.png o.png", "no --with"),
         ("dilate --resume a.png o.png", "--resume has no use"),

@@ -29,7 +29,7 @@ SEVERAL_TILES = (70, 531)
 WHOLE_IMAGE_STEPS = {
     *("label", "fill-holes", "despeckle", "distance", "watershed", "measure", "skeletonize"),
     *("canny", "integral", "clahe", "hog", "detect", "hough", "track"),
-    *("project", "accumulate", "pyramid", "reconstruct", "montage"),
+    *("project", "accumulate", "pyramid", "reconstruct", "montage", "draw"),
     # It is tiled, but choosing the palette takes more memory than a small image does.
     "quantize",
 }

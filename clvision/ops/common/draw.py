@@ -1,16 +1,10 @@
-"""What `--draw` draws with.
-
-    def draw(self, run, table, canvas, image, *operands):
-        drawing = Drawing(run, canvas, image)
-        drawing.markers(table["x"], table["y"])
-        return drawing.view
+"""What `draw` draws with.
 
 Coordinates are arrays or single numbers, and may have fractions or lie outside the picture.
 """
 
 from __future__ import annotations
 
-from clvision.core.errors import ImageError
 from clvision.core.image import MAX_SIDE, U8, U16
 from clvision.core.launch import Device
 from clvision.core.lazy import NDArray, np
@@ -47,15 +41,13 @@ def rgb_canvas(run: Device, image: View) -> View:
 
 
 class Drawing:
-    """Marks on an RGB copy of `canvas`, which is `view`. Later ones cover earlier ones."""
+    """Marks on an RGB copy of `canvas`, which is `view`. Later ones cover earlier ones.
 
-    def __init__(self, run: Device, canvas: View, measured: View | None = None) -> None:
-        if measured is not None and measured.spec.rect != canvas.spec.rect:
-            raise ImageError(
-                f"--draw cannot show what was found in a {measured.width}x{measured.height} image "
-                f"on a {canvas.width}x{canvas.height} one; name an image of that size with "
-                "`as NAME`, and add --on NAME"
-            )
+    With `colour`, all of them have that one.
+    """
+
+    def __init__(self, run: Device, canvas: View, colour: int | None = None) -> None:
+        self._colour = colour
         self.run = run
         self.view = rgb_canvas(run, canvas)
         self.pen = 1 + max(canvas.width, canvas.height) // _PIXELS_PER_PEN
@@ -72,6 +64,7 @@ class Drawing:
         """Both ends are drawn. A line with an end that is not finite is left out."""
         ends = np.column_stack(np.broadcast_arrays(x0, y0, x1, y1)).astype("float64")
         ends = np.floor(ends[np.isfinite(ends).all(axis=1)] + 0.5).clip(-MAX_SIDE, MAX_SIDE)
+        colour = colour if self._colour is None else self._colour
         lines = self.run.upload(ends.astype("int32"))
         self.run.kernel(_SOURCE, "draw_lines").launch(
             (len(ends),), (64,), self.view, lines, len(ends), self.pen, colour

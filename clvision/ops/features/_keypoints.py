@@ -12,7 +12,6 @@ from clvision.core.params import Integer
 from clvision.core.text import counted
 from clvision.core.view import View
 from clvision.ops.common.compact import Found, marking_lanes, new_marks
-from clvision.ops.common.draw import Drawing
 
 # A corner's row of the table, and its copies in the lists that the table is made of.
 _BYTES_A_CORNER = 64
@@ -93,8 +92,3 @@ class Corners(MeasureOp[Found]):
         zero, one = np.zeros((), "float32"), np.ones((), "int32")
         rest = {"scale": zero, "orientation": zero, "tracking_status": one, "error": zero}
         return {"x": x, "y": y, "strength": strength, **rest}
-
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
-        drawing = Drawing(run, canvas, image)
-        drawing.markers(table["x"], table["y"])
-        return drawing.view

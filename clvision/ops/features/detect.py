@@ -11,7 +11,6 @@ from clvision.core.params import Number, Size
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.compact import compact
-from clvision.ops.common.draw import COLOURS, Drawing
 from clvision.ops.features._hog import Described, Pair, block_kernel, places
 from clvision.ops.features._keypoints import mark_above
 from clvision.ops.features._models import Model, Models, Sizes
@@ -109,11 +108,3 @@ class Detect(Described[NDArray]):
     ) -> Mapping[str, NDArray]:
         rows = findings[0] if findings else np.empty(0, list(self.columns()))
         return {name: rows[name] for name, _ in self.columns()}
-
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
-        drawing = Drawing(run, canvas, image)
-        for index in range(len(self.model)):
-            rows = table[table["model"] == index]
-            colour = COLOURS[index % len(COLOURS)]
-            drawing.boxes(rows["left"], rows["top"], rows["width"], rows["height"], colour)
-        return drawing.view

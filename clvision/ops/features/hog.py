@@ -50,7 +50,7 @@ class Hog(Described[Mapping[str, NDArray]]):
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
         """In each cell, a stroke along the edges of each direction, as long as its value."""
-        drawing = Drawing(run, canvas, image)
+        drawing = Drawing(run, canvas)
         (width, height), across = self.cell, self.block_size[0] // self.cell[0]
         turn = 2 * np.pi if self.signed else np.pi
         for n in range(self.block_length):

@@ -10,7 +10,6 @@ from clvision.core.params import Integer, Number
 from clvision.core.region import Rect
 from clvision.core.text import counted
 from clvision.core.view import View
-from clvision.ops.common.draw import RED, Drawing
 from clvision.ops.features._lines import Edges
 
 
@@ -67,8 +66,3 @@ class Hough(MeasureOp[NDArray]):
         values = x0, y0, x1, y1, length, angle, votes
         named = zip(self.columns(), values, strict=True)
         return {name: column[order[: self.max]] for (name, _), column in named}
-
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
-        drawing = Drawing(run, canvas, image)
-        drawing.lines(table["x0"], table["y0"], table["x1"], table["y1"], RED)
-        return drawing.view

@@ -12,8 +12,9 @@ from clvision.core.op import Operands
 from clvision.core.params import Integer, Number
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.common.draw import RED, YELLOW, Drawing
+from clvision.ops.common.draw import Drawing
 from clvision.ops.common.rescale import Rescale
+from clvision.ops.common.shapes import tracks
 from clvision.ops.features._flow import Level, Search, follow, pyramid
 from clvision.ops.features._keypoints import keypoint_columns
 from clvision.ops.features._points import Points
@@ -157,12 +158,9 @@ class Track(MeasureOp[NDArray]):
         return rows
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
-        drawing = Drawing(run, canvas, image)
-        lost, alive = (table[table["tracking_status"] == status] for status in (0, 1))
-        drawing.lines(alive["from_x"], alive["from_y"], alive["x"], alive["y"], YELLOW)
-        drawing.markers(lost["x"], lost["y"], RED)
+        drawing = Drawing(run, canvas)
         # The canvas shows the first of two images, but the later of two frames.
-        drawing.markers(*(alive[name] for name in (("from_x", "from_y") if operands else "xy")))
+        tracks(drawing, table, ("from_x", "from_y") if operands else ("x", "y"))
         return drawing.view
 
 

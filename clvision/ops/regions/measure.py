@@ -94,7 +94,7 @@ class Measure(MeasureOp[Mapping[str, NDArray]]):
         return findings[0] if findings else {name: np.empty(0) for name, _ in columns}
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
-        drawing = Drawing(run, canvas, image)
+        drawing = Drawing(run, canvas)
         if len(table):
             left, top, width, height = (table[name] for name in ("left", "top", "width", "height"))
             drawing.boxes(left, top, width, height, YELLOW)

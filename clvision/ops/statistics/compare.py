@@ -140,7 +140,7 @@ class Compare(MeasureOp[Differences]):
         return bool(not table["passed"].all() if self._has_pass_mark else table["changed"].any())
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
-        picture = Drawing(run, canvas, image).view
+        picture = Drawing(run, canvas).view
         distances = run.apply(Distance(), *_made_alike(run, image, operands[0]))
         changed = run.apply(Exceeds(limit=self.tolerance), distances)
         if self._area != image.spec.rect:

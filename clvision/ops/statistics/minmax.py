@@ -8,7 +8,6 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.params import Integer
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.common.draw import CYAN, RED, Drawing
 from clvision.ops.common.keys import value_of
 from clvision.ops.common.pieces import Pieces
 
@@ -77,10 +76,3 @@ class Minmax(MeasureOp[list[Extreme]]):
         found = np.array(rows, layout).repeat(list(map(len, lists[1:])))
         x, y = np.concatenate(lists).T
         return {**{name: found[name] for name, _ in layout}, "x": x, "y": y}
-
-    def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
-        drawing = Drawing(run, canvas, image)
-        for extreme, colour in (("min", CYAN), ("max", RED)):
-            rows = table[table["extreme"] == extreme]
-            drawing.markers(rows["x"], rows["y"], colour)
-        return drawing.view

@@ -54,7 +54,7 @@ def test_lines_and_boxes_are_clipped_to_the_picture(run):
     assert_same(run.read_image(drawing.view)[..., 0] == 255, expected)
 
 
-def test_a_canvas_of_another_size_is_refused(run):
-    small, large = (upload(run, np.zeros((side, side), "uint8")) for side in (4, 8))
+def test_a_canvas_of_another_size_is_refused():
+    small, large = (np.zeros((side, side), "uint8") for side in (4, 8))
     with pytest.raises(clvision.ImageError, match="--on NAME"):
-        Drawing(run, large, small)
+        clvision.fast(small, draw=True, on=large)

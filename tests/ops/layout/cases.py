@@ -13,6 +13,7 @@ CASES = {
         Case(mode="multiply", opacity=0.5, dtype="uint8", channels=3),
         Case(make=with_logo, mode="mask", dtype="uint16", channels=1),
     ],
+    "draw": [Case(make=lambda rng, image: [image, np.uint8([[2, 1], [30, 40]])])],
     "flatten": [Case(background="teal", dtype="uint8", channels=4)],
     "text": [Case("Aj", size=30, color="red", background="#0008", dtype="uint8", channels=3)],
     "transparent": [
