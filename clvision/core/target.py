@@ -36,6 +36,8 @@ class Target:
 
         self.codes_jpeg = pick(False, True)
         """Whether kernels decode and encode JPEG faster than the host's library does."""
+        self.unfilters_png = pick(True, False)
+        """Whether one work-item does that faster than the host's library."""
 
         # Sizes that several families share.
         self.vector_bytes = pick(32, 16)

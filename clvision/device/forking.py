@@ -14,9 +14,13 @@ def note_use() -> None:
     _owner = _owner or os.getpid()
 
 
+def has_used_opencl() -> bool:
+    return _owner is not None
+
+
 def can_fork() -> bool:
     # macOS's own libraries do not survive a fork either.
-    return sys.platform == "linux" and _owner is None
+    return sys.platform == "linux" and not has_used_opencl()
 
 
 def check_not_forked() -> None:

@@ -98,7 +98,7 @@ class BaseEngine(BaseQueue):
         self.observer.notice(text)
 
     def codes_files(self, image: Spec) -> bool:
-        if not self.target.codes_jpeg or image.width * image.height < self.least_coded_pixels:
+        if image.width * image.height < self.least_coded_pixels:
             return False
         # No plan counts the codec's memory, so it must be too little to matter.
         return _CODEC_ROOM * image.bytes <= min(self.limits.total, self.limits.buffer)
@@ -140,7 +140,7 @@ class BaseEngine(BaseQueue):
         """For the host."""
         if isinstance(image, Frame):
             return image
-        if not self.codes_files(image.spec):
+        if not (self.target.codes_jpeg and self.codes_files(image.spec)):
             return Frame.of(self._read_back(image), image.spec)
         frame = decoded_once(image.spec, lambda: self._read_back(image))
         frame.resident = self, image

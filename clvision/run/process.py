@@ -23,6 +23,7 @@ from clvision.core.errors import (
 from clvision.core.frame import Frame
 from clvision.core.lazy import NDArray
 from clvision.core.region import Rect
+from clvision.device import forking
 from clvision.io import WriteOptions, machine, open_image, reading, writing
 from clvision.io.formats import raw
 from clvision.io.storage.source import CHANGED
@@ -213,7 +214,7 @@ class Attempt:
             self.engine.begin(self.about, job.budget, job.reading.max_pixels)
             return
         prefers_cpu = forecast.for_task(job, self.task, first.spec).prefers_cpu
-        if first.spec.bytes > 1 << 20:
+        if first.spec.bytes > 1 << 20 and not forking.has_used_opencl():
             # Decoding leaves Python free, and loading OpenCL takes about as long.
             threading.Thread(target=_decode_ahead, args=(first,), daemon=True).start()
             first.decode_on = None

@@ -9,7 +9,6 @@ import pytest
 
 import clvision
 from clvision import kernels
-from clvision.api import call as api
 from clvision.device.choice import choose
 from clvision.device.sharing.merging import merged
 from clvision.device.sharing.owner import Owner
@@ -22,7 +21,7 @@ from tests.support.images import ROOT, assert_same, noise
 
 OTHER_DEVICE = os.environ.get("CLVISION_TEST_OTHER_DEVICE")
 SIZES = (9, 35), (70, 131), (70, 131), (40, 300), (33, 97)
-USUAL_STEPS = ("gaussian", "canny", "label", "equalize", "kernel", "affine", "clahe", "add")
+USUAL_STEPS = ("gaussian", "canny", "label", "equalize", "kernel", "affine", "clahe", "add", "tile")
 
 
 @pytest.fixture
@@ -42,12 +41,13 @@ def together(monkeypatch):
         engine = Lockstep(SharedDevice(context.info, True, arena), mailbox, submit)
         engine.context = context
 
-        def engine_for(context, observer, budget):
+        def engine_for(context, observer, budget=None):
             engine.begin(observer, budget, 1 << 32)
             return engine
 
         with monkeypatch.context() as patch:
-            patch.setattr(api, "engine_for", engine_for)
+            for module in ("call", "image"):
+                patch.setattr(f"clvision.api.{module}.engine_for", engine_for)
             return engine.outcomes(lambda function: function(), functions, 1), submissions
 
     return run

@@ -137,6 +137,8 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
         return colours.from_cmyk(pixels, adobe, press) if components == 4 else pixels
 
     def decode_on(run: Run) -> View | None:
+        if not run.target.codes_jpeg:
+            return None
         return gpu_decoder.decode(run, data, segments.found, segments.scan, spec)
 
     frame = decoded_once(spec, decode)

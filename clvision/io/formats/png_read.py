@@ -131,6 +131,8 @@ class Png:
             data = self.checked(self.parts[0].data, spec.width, spec.height)
             spec = with_metadata(spec, metadata)
             frame = decoded_once(spec, lambda: self.decode(data, spec.width, spec.height))
+            if self.is_plain() and not self.header.interlace:
+                frame.decode_on = partial(png_rows.decoded_on, data=data, image=spec)
             yield Stored(frame, turn, model=model)
             return
         count, loops = struct.unpack(">II", self.other[b"acTL"])
@@ -205,6 +207,14 @@ class Png:
             raise ValueError(f"{CUT_SHORT}: it has too little data for {width}x{height} pixels")
         return data
 
+    def is_plain(self) -> bool:
+        """Whether its rows, unfiltered, are the pixels."""
+        return (
+            self.header.depth == 8
+            and self.header.colour_type != PALETTE
+            and not self.transparency()
+        )
+
     def decode(self, data: list[memoryview], width: int, height: int) -> NDArray:
         header = self.header._replace(width=width, height=height)
         samples = _COLOUR_TYPES[header.colour_type][0]
@@ -212,8 +222,7 @@ class Png:
         if max(width, height) > _LIBPNG_SIDE and not header.interlace:
             return self.decode_in_parts(data, header, row_bytes, samples * header.depth)
         rows = None if header.interlace else png_rows.inflated(data, height, row_bytes)
-        is_plain = header.depth == 8 and header.colour_type != PALETTE and not self.transparency()
-        if rows is not None and is_plain and png_rows.all_differences(rows):
+        if rows is not None and self.is_plain() and png_rows.all_differences(rows):
             return png_rows.summed(rows, samples)
         if rows is not None:
             return self.by_libpng(header, chunk(b"IDAT", png_rows.stored(rows)))

@@ -8,13 +8,16 @@ from collections.abc import Sequence
 from imagecodecs import DeflateError, deflate_decode, delta_decode
 from zlib_ng import zlib_ng
 
+from clvision.core.image import U8, Spec
+from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
+from clvision.core.view import View
 from clvision.io.formats.png_chunks import joined_data
 
 # Smaller images gain nothing, and larger ones should not be in memory three times.
 _LEAST_BYTES, _MOST_BYTES = 1 << 16, 1 << 28
 _STORED_BLOCK = 65535
-_SUB = 1
+_SUB, _LAST_FILTER = 1, 4
 
 
 def inflated(data: Sequence[memoryview], height: int, row_bytes: int) -> NDArray | None:
@@ -28,6 +31,23 @@ def inflated(data: Sequence[memoryview], height: int, row_bytes: int) -> NDArray
     except DeflateError:
         return None
     return rows.reshape(height, -1) if length == size else None
+
+
+def decoded_on(run: Run, data: Sequence[memoryview], image: Spec) -> View | None:
+    """For plain 8-bit samples. The kernel undoes the filters several times as fast as libpng."""
+    if not run.target.unfilters_png:
+        return None
+    try:
+        rows = inflated(data, image.height, image.row_bytes)
+    except ValueError:
+        return None
+    if rows is None or rows[:, 0].max() > _LAST_FILTER:
+        return None
+    result = run.image(image)
+    filtered = run.upload_image(rows[..., None], Spec(rows.shape[1], len(rows), 1, U8))
+    run.kernel("common/unfilter_png.cl", "unfilter").launch((1,), None, result, filtered)
+    run.finish()  # which frees the rows
+    return result
 
 
 def all_differences(rows: NDArray) -> bool:
