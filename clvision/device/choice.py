@@ -103,9 +103,14 @@ def choose_in_worker(device: DeviceInfo, threads: int) -> Context:
     """The CPU that another process has chosen, for one of several that share the cores."""
     for name in ("POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"):  # before and since PoCL 4
         os.environ[name] = str(threads)
+    if threads == 1:
+        # This driver runs kernels on the calling thread, which spares two switches for each wait.
+        os.environ.setdefault("POCL_DEVICES", "basic pthread")
     leave_out_nvidia()
-    same = device.name, device.platform, device.driver
-    found = [
-        f for f in discovery.devices() if (f.info.name, f.info.platform, f.info.driver) == same
+    same = [
+        f
+        for f in discovery.candidates("cpu")
+        if (f.info.platform, f.info.driver) == (device.platform, device.driver)
     ]
-    return _working(found or discovery.candidates("cpu"), everything=False)[0]
+    same.sort(key=lambda found: not found.info.name.startswith(("basic", "cpu-minimal")))
+    return _working(same or discovery.candidates("cpu"), everything=False)[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import importlib
 import os
 import signal
@@ -22,6 +23,7 @@ from clvision.io.storage import atomic
 Serve = Callable[[Connection, int], None]
 """What a child does, given its connection and the descriptor of a file that it shares."""
 
+_SET_PARENT_DEATH_SIGNAL = 1
 _lock = threading.Lock()
 _living: set[Child] = set()
 
@@ -45,6 +47,9 @@ def end_with(lifeline: int) -> None:
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
+    if sys.platform == "linux":
+        # A long kernel or codec may keep that thread from running.
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
 
 class Child:

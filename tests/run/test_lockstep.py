@@ -46,8 +46,8 @@ def together(monkeypatch):
             return engine
 
         with monkeypatch.context() as patch:
-            for module in ("call", "image"):
-                patch.setattr(f"clvision.api.{module}.engine_for", engine_for)
+            for module in ("api.call", "run.engine"):
+                patch.setattr(f"clvision.{module}.engine_for", engine_for)
             return engine.outcomes(lambda function: function(), functions, 1), submissions
 
     return run
