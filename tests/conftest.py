@@ -5,6 +5,8 @@ import os
 import numpy as np
 import pytest
 
+from tests.support.s3 import s3  # noqa: F401
+
 # Memory starts as garbage and rows get padding, so that a kernel that trusts either fails.
 os.environ.setdefault("CLVISION_GUARD", "1")
 os.environ["CLVISION_WORKER"] = "off"

@@ -10,7 +10,7 @@ from clvision.core.chain import Chain
 from clvision.core.errors import UsageError
 from clvision.io import formats, writing
 from clvision.io.options import STANDARD_STREAM
-from clvision.io.storage import atomic
+from clvision.io.storage import atomic, atomic_folder
 from clvision.io.storage.identity import Identities
 from clvision.run.job import Task
 
@@ -143,6 +143,9 @@ def check_streams(task: Task, options: SimpleNamespace) -> None:
             writing.check_not_terminal(sys.stdout.isatty() and not options.explain)
         elif not options.split and not options.no_clobber and not atomic.is_stream(path):
             with writing.blaming(path):
-                atomic.check_replaceable(path)
+                if format := formats.claiming(path):
+                    atomic_folder.check_replaceable(path, format.markers)
+                else:
+                    atomic.check_replaceable(path)
     if STANDARD_STREAM in task.inputs and os.isatty(0):
         raise UsageError("standard input is a terminal; pipe an image in, or name a file")

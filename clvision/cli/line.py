@@ -16,6 +16,7 @@ from clvision.io import formats, writing
 from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
 from clvision.io.storage import atomic
 from clvision.io.storage.identity import Identities
+from clvision.io.storage.location import exists
 from clvision.run import listing, state
 from clvision.run.job import Job, Task
 from clvision.run.naming import Naming, tasks_for, with_distinct_saves
@@ -71,7 +72,7 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     )
     conflicts.check_options(chain, options, is_batch, folder)
     for outside in chain.outside():
-        if outside.source != STANDARD_STREAM and not os.path.exists(outside.source):
+        if outside.source != STANDARD_STREAM and not exists(outside.source):
             raise FileError(f"{outside.source}: there is no such file or folder")
     for link in filter(takes_table, chain.steps()):
         for table in link.operands:

@@ -16,6 +16,7 @@ from clvision import ops
 from clvision.cli import status, tools
 from clvision.cli.console import Console, say
 from clvision.core import errors
+from clvision.core.paths import check_no_password
 from clvision.core.version import __version__
 from clvision.syntax.commands import RUN, step_command
 
@@ -130,6 +131,8 @@ class Invocation:
         return result
 
     def _dispatch(self) -> int:
+        for word in self.words:
+            check_no_password(word)
         first = self.words[0] if self.words else None
         if first is None:
             print(

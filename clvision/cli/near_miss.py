@@ -12,6 +12,7 @@ from clvision.core.errors import UsageError
 from clvision.core.op import Op
 from clvision.core.params import REQUIRED, Flag
 from clvision.io import formats
+from clvision.io.storage.location import exists
 from clvision.syntax.commands import own_first
 from clvision.syntax.grammar import Piece, Splitter
 
@@ -69,12 +70,7 @@ def check_bare_value(words: Splitter) -> None:
 
 def check_output_of_table(words: Splitter, chain: Chain, paths: list[str]) -> None:
     """`fast in.png new.png`: an output for a step that gives only a table."""
-    if (
-        len(paths) != 2
-        or os.path.exists(paths[1])
-        or not os.path.exists(paths[0])
-        or not words.pieces
-    ):
+    if len(paths) != 2 or exists(paths[1]) or not exists(paths[0]) or not words.pieces:
         return
     assert chain.measures
     if formats.extension_of(paths[1]) in ("csv", "json", "jsonl", "tsv", "txt"):

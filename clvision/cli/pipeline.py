@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import os
 import time
 from collections import Counter
 from collections.abc import Generator
@@ -17,7 +16,7 @@ from clvision.cli.results import Report, TableWriter
 from clvision.core.errors import ClosedPipeError, FileError
 from clvision.core.text import printable
 from clvision.io.storage import atomic
-from clvision.run.job import Outcome
+from clvision.run.job import Outcome, is_there
 from clvision.syntax.grammar import Splitter
 
 
@@ -76,7 +75,7 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
     if line.is_batch:
         _summarise(fates, console)
     elif fates["skipped"]:
-        for path in filter(os.path.isfile, line.job.first_files(line.tasks[0])):
+        for path in filter(is_there, line.job.first_files(line.tasks[0])):
             console.notice(f"{path} exists, and --no-clobber leaves it")
     if line.passed_over:
         console.notice(line.passed_over)

@@ -11,8 +11,10 @@ from typing import Any, BinaryIO
 
 from clvision.core.errors import ClosedPipeError
 from clvision.core.kinds import RowJoiner
+from clvision.core.paths import is_url
 from clvision.io import tables
 from clvision.io.storage import atomic
+from clvision.io.storage.location import located
 from clvision.io.tables import Table
 from clvision.io.writing import blaming
 from clvision.run.job import Outcome
@@ -52,7 +54,7 @@ class TableWriter(_Destination):
         super().__init__(path or "-", carry_on)
         self.as_json, self._joiner = as_json, joiner
         with blaming(self.path):
-            self._target = atomic.AtomicFile(self.path)
+            self._target = located(self.path).create()
         self._held: list[tuple[str, Table]] | None = None
         if path is None and not as_json and sys.stdout.isatty():
             self._held = []
@@ -103,12 +105,17 @@ class Report(_Destination):
 
     def __init__(self, path: str, carry_on: bool = False) -> None:
         super().__init__(path, carry_on)
+        self._upload = located(path).create() if is_url(path) else None
+        """An object cannot grow, so it appears at the end."""
+        if self._upload:
+            self._file: BinaryIO = self._upload.file
+            return
         with blaming(path):
             if not atomic.is_stream(path):
                 atomic.check_replaceable(path)
                 os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
             own = not atomic.is_stdout(path)
-            self._file: BinaryIO = open(path if own else 1, "wb", closefd=own)  # noqa: SIM115
+            self._file = open(path if own else 1, "wb", closefd=own)  # noqa: SIM115
 
     def add(self, outcome: Outcome) -> None:
         record: dict[str, Any] = {"input": outcome.label, "output": outcome.output}
@@ -121,4 +128,4 @@ class Report(_Destination):
 
     def close(self) -> None:
         with self._writing():
-            self._file.close()
+            (self._upload.commit if self._upload else self._file.close)()

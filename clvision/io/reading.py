@@ -23,6 +23,7 @@ from clvision.io.formats import Format
 from clvision.io.metadata import exif
 from clvision.io.options import STANDARD_STREAM, ReadOptions
 from clvision.io.storage.location import Location, located
+from clvision.io.storage.parts import Opened
 from clvision.io.storage.source import Source, Stored, check_pixels, decoded_once
 
 _DEFAULTS = ReadOptions()
@@ -54,7 +55,9 @@ def _explained(error: Exception, name: str, format: Format | None) -> FileError:
     if isinstance(error, MemoryError):
         return FileError(f"{name}: there is not enough memory to read it")
     if isinstance(error, OSError) and error.strerror:
-        return FileError(f"{name}: cannot be read: {error.strerror.lower()}")
+        return FileError(
+            f"{name}: cannot be read: {error.strerror[:1].lower()}{error.strerror[1:]}"
+        )
     cause = " ".join(str(error).split())[:200] or "it is damaged"
     kind = f" as {format.name}" if format else ""
     return FileError(f"{name}: cannot be read{kind}: {cause}")
@@ -66,7 +69,7 @@ def open_image(place: str | Location, options: ReadOptions = _DEFAULTS) -> Itera
     location = located(place)
     name, claimant = shown(location.name), formats.claiming(location.name)
     with blaming(name):
-        opened = (location.child(claimant.marker) if claimant else location).open()
+        opened = _marker(location, claimant) if claimant else location.open()
     with opened.file:
         with blaming(name):
             source = Source(opened, location)
@@ -96,6 +99,17 @@ def open_image(place: str | Location, options: ReadOptions = _DEFAULTS) -> Itera
 
         orientation, lossy, model, profile = first[0][1:5]
         yield ImageFile(format, lossy, frames(), source.size is None, orientation, model, profile)
+
+
+def _marker(folder: Location, format: Format) -> Opened:
+    for name in format.markers:
+        with contextlib.suppress(FileNotFoundError):
+            return folder.child(name).open()
+    if not folder.is_folder():
+        raise FileNotFoundError(0, "No such folder")
+    raise ValueError(
+        f"it has no {' or '.join(format.markers)}, so it is unfinished, or is not {format.name}"
+    )
 
 
 class SelfClosing:

@@ -17,7 +17,8 @@ from clvision.io.conform import conformed
 from clvision.io.formats import Format, raw
 from clvision.io.formats.writer import FormatWriter
 from clvision.io.options import STANDARD_STREAM, WriteOptions
-from clvision.io.storage.location import Location, Sink, located
+from clvision.io.storage.location import Location, located
+from clvision.io.storage.parts import Sink
 
 _LABELS = (Kind.LABELS, Kind.CLASSES)
 
@@ -129,10 +130,16 @@ class Output:
 
     def _open(self, format: Format) -> FormatWriter:
         location = self._location
-        file = location.child(format.marker) if format.marker else location
-        self._target = target = file.create(self._options.durable)
-        check_not_terminal(target.is_stream and target.file.isatty())
         module = format.module(format.writer)
+        if not format.markers:
+            self._target = location.create(self._options.durable)
+        elif location.is_stream():
+            raise ValueError(f"{format.name} is a folder of files, which a pipe cannot hold")
+        else:
+            self._target = folder = location.create_folder(format.markers)
+            location = folder.location
+        target = self._target
+        check_not_terminal(target.is_stream and target.file.isatty())
         kind = getattr(module, "StreamWriter", module.Writer) if target.is_stream else module.Writer
         self._options = self._options.for_format(format.name)
         if self._options.max_bytes:
@@ -164,7 +171,8 @@ class Output:
             self._target.file.flush()
 
     def finish(self) -> BinaryIO | None:
-        """Write all that is left. Gives the file, which has yet to be put in place."""
+        """Write all that is left. Gives the file, which has yet to be put in place, unless
+        it is a stream or a folder."""
         with blaming(self.path):
             if self._held:
                 self._write(self._held)
@@ -176,7 +184,8 @@ class Output:
                     self._spool.seek(0)
                     shutil.copyfileobj(self._spool, self._target.file)
                 self._target.file.flush()
-        return self._target.file if self._target and not self._target.is_stream else None
+        target, is_folder = self._target, self._format and self._format.markers
+        return target.file if target and not (target.is_stream or is_folder) else None
 
     def commit(self) -> None:
         if self._writer or self._held:

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 _LOOKAHEAD = 16
 # With fewer files a process, threads are done before they would be. A new one must load all again.
 _LEAST_FOR_A_FORK, _LEAST_FOR_A_NEW_PROCESS = 16, 200
+# These mostly wait for the network.
+_THREADS_FOR_STORAGE = 8
 
 
 def run(
@@ -65,11 +67,14 @@ def _run_here(
 
     profile, cores = BatchProfile(observer), machine.cores()
     # A budget shared between files would fail some that it can serve alone.
-    workers = min(jobs or (1 if job.budget else cores), len(tasks)) or 1
+    is_remote = job.uses_object_storage(tasks)
+    usual = max(cores, _THREADS_FOR_STORAGE) if is_remote else cores
+    workers = min(jobs or (1 if job.budget else usual), len(tasks)) or 1
     prefers_cpu = forecast.for_batch(job, tasks, jobs).prefers_cpu
     with contextlib.ExitStack() as stack:
         pool = None
-        if _suits_processes(job, tasks, workers):
+        # The storage library has threads running by now, which a fork would lose.
+        if not is_remote and _suits_processes(job, tasks, workers):
             from clvision.run.pool import Pool
 
             with observer.timing("start processes"):

@@ -7,9 +7,11 @@ import re
 from collections.abc import Callable, Sequence
 
 from clvision.core.errors import UsageError
+from clvision.core.paths import is_url, join
 from clvision.core.text import counted
 from clvision.io import formats
 from clvision.io.storage.identity import Identities
+from clvision.io.storage.location import located
 from clvision.run import state
 from clvision.run.fingerprint import matches
 from clvision.run.job import Job, Task
@@ -87,12 +89,14 @@ class Clashes:
 
     def _operand_files(self) -> list[str]:
         read = self.job.operand_paths()
-        return read + [item.path for path in read if os.path.isdir(path) for item in walk(path)]
+        return read + [
+            item.path for path in read if formats.is_folder_of_images(path) for item in walk(path)
+        ]
 
     def without_earlier_outputs(self, tasks: list[Task]) -> list[Task]:
         """Less what an earlier run wrote beside the inputs, of the very input that would now."""
         job, identity = self.job, self.identities.of
-        if not (job.state_folder and os.path.isdir(job.state_folder)):
+        if not (job.state_folder and located(job.state_folder).is_folder()):
             return tasks
         targeted = [(task.label, self._as_target(task.label)) for task in tasks]
         makers = {
@@ -107,7 +111,7 @@ class Clashes:
         folder, earlier = os.path.dirname(job.state_folder), set()
         for entry in state.entries(job):
             for name, known in entry["outputs"].items():
-                path = os.path.join(folder, name)
+                path = join(folder, name)
                 if (maker := suspects.get(identity(path))) and matches(path, known):
                     is_named = entry.get("input") == state.key(maker, job)
                     if is_named or matches(maker, entry["inputs"][0]):
@@ -145,6 +149,11 @@ class Clashes:
                 if self.identities.of(inputs[key]) != self.identities.of(task.label):
                     raise UsageError(
                         f"the output of {task.label} would replace another input, {inputs[key]}"
+                    )
+                if is_url(target) or formats.claiming(target):
+                    raise UsageError(
+                        f"{target}: --in-place is for local files, not objects or folders; "
+                        "add --suffix, or change -o"
                     )
                 task = task._replace(replaces_input=target)
             checked.append(task)

@@ -19,7 +19,9 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from clvision.core.errors import Error, NoDeviceError, UsageError
+from clvision.core.paths import is_url
 from clvision.core.version import __version__
+from clvision.io.storage.location import exists, located, object_path
 from clvision.io.writing import blaming
 from clvision.run import cluster_worker
 from clvision.run.cluster_worker import Order
@@ -106,7 +108,7 @@ class Cluster:
                 *(job.locate(o.source) for o in job.chain.outside()),
                 *beacon,
             ]
-            visible = [path for path in paths if os.path.exists(path)]
+            visible = [path for path in paths if exists(path)]
             faults = self.ask(
                 lambda: self.client.run(cluster_worker.fault, job.device, visible), _DEVICE_SECONDS
             )
@@ -161,12 +163,14 @@ def _beacon(job: Job) -> Iterator[list[str]]:
         return
     path = os.path.join(job.locate(job.state_folder), f"beacon-{os.urandom(6).hex()}")
     with blaming(job.state_folder):
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        open(path, "xb").close()
+        located(path).write(b"")
     try:
         yield [path]
     finally:
-        os.unlink(path)
+        if is_url(path):
+            object_path(job.state_folder).remove([os.path.basename(path)])
+        else:
+            os.unlink(path)
 
 
 def run(

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Sequence
 
 from clvision.core.errors import Error, FileError, UsageError
 from clvision.core.version import __version__
+from clvision.io.storage.location import exists
 from clvision.run.job import Job, Outcome, Task
 from clvision.run.observer import Collector
 from clvision.run.process import Processor
@@ -29,15 +29,19 @@ _notices = Collector()
 
 def fault(device: str | None, paths: Sequence[str]) -> Error | None:
     """Why this worker cannot take part, if it cannot."""
-    for path in paths:
-        if not os.path.exists(path):
-            return FileError(f"it cannot see {path}; workers need the files under the same paths")
     try:
         from clvision.device.choice import choose
 
+        for path in paths:
+            if not exists(path):
+                raise FileError(
+                    f"it cannot see {path}; workers need the files under the same paths"
+                )
         choose(device)
     except Error as error:
         return error
+    except OSError as error:
+        return FileError(str(error))
     return None
 
 

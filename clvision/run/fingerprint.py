@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import IO, NamedTuple
 
 from zlib_ng import zlib_ng
+
+from clvision.core.paths import is_url
+from clvision.io.storage.location import located, object_path
+from clvision.io.storage.parts import Entry
 
 # Large, as each one means waiting twice for the interpreter's lock.
 _BLOCK = 1 << 23
@@ -16,7 +20,7 @@ _BLOCK = 1 << 23
 class Fingerprint(NamedTuple):
     size: int
     checksum: int
-    """CRC-32."""
+    """CRC-32: of a local file's bytes, and otherwise of what a listing says."""
     modified: int
     changed: int
     """With `modified`, in nanoseconds; 0 if it is not known."""
@@ -47,12 +51,21 @@ def of_new_file(file: IO[bytes]) -> Fingerprint:
 def of_path(path: str, known: Sequence[int] | None = None) -> Fingerprint | None:
     """None for a pipe or a missing file, which nothing matches."""
     try:
+        if is_url(path):
+            entry = object_path(path).entry()
+            return _of_entries([entry._replace(name="")] if entry else located(path).files())
         if not os.path.isfile(path):
-            return None
+            return _of_entries(located(path).files()) if os.path.isdir(path) else None
         with io.FileIO(path) as file:
             return of_file(file, known)
     except OSError:
         return None
+
+
+def _of_entries(entries: Iterable[Entry]) -> Fingerprint | None:
+    listed = sorted(entries)
+    checksum = zlib_ng.crc32(ascii([tuple(entry) for entry in listed]).encode())
+    return Fingerprint(sum(entry.size for entry in listed), checksum, 0, 0) if listed else None
 
 
 def matches(path: str, known: Sequence[int] | None) -> bool:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from clvision.core import paths
 from clvision.core.chain import Chain, Outside
 from clvision.core.errors import Error
+from clvision.io import formats
 from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
+from clvision.io.storage.location import located
 from clvision.io.tables import Table
 
 
@@ -29,7 +32,7 @@ class Job(NamedTuple):
     """A batch's own name, by which its claims on files are known."""
 
     def locate(self, path: str) -> str:
-        return os.path.join(self.base, path) if self.base and path != STANDARD_STREAM else path
+        return paths.join(self.base, path) if self.base and path != STANDARD_STREAM else path
 
     def operand_paths(self) -> list[str]:
         """The files and folders that the steps name, each once."""
@@ -40,6 +43,10 @@ class Job(NamedTuple):
         operands = self.chain.compared
         return [self.locate(file.source) for file in operands if isinstance(file, Outside)]
 
+    def uses_object_storage(self, tasks: Sequence[Task]) -> bool:
+        shared = (self.state_folder or "", *self.chain.saves(), *self.operand_paths())
+        return any(map(paths.is_url, shared)) or any(paths.is_url(task.label) for task in tasks)
+
     def first_files(self, task: Task) -> list[str]:
         """Where each of the task's outputs begins, but for those that are named by their size."""
         if task.files:
@@ -48,7 +55,7 @@ class Job(NamedTuple):
 
     def is_left_alone(self, task: Task) -> bool:
         """By `--no-clobber`. Of several formats or sizes, those that are missing are made."""
-        there = [os.path.isfile(path) for path in self.first_files(task)]
+        there = list(map(is_there, self.first_files(task)))
         return sum(there) == len(task.targets()) if task.files else any(there)
 
 
@@ -121,6 +128,14 @@ class Outcome(NamedTuple):
     """Whether this run now has a claim on the file."""
     files: tuple[str, ...] | None = None
     """For a task with `files`: their final names, the result's first."""
+
+
+def is_there(path: str) -> bool:
+    """Whether there is a file, or a whole image that is a folder."""
+    location, format = located(path), formats.claiming(path)
+    return (
+        any(location.child(m).is_file() for m in format.markers) if format else location.is_file()
+    )
 
 
 def split_name(path: str, number: int) -> str:

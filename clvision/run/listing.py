@@ -6,14 +6,17 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from clvision.core.errors import DifferenceError, Error, FileError, UsageError
+from clvision.core.paths import is_url, join
 from clvision.core.text import counted
 from clvision.io import formats
 from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage.identity import Identities
+from clvision.io.storage.location import located, object_path
 from clvision.run.job import Job
 
 _NUMBER = re.compile(r"([0-9]+)")
@@ -71,7 +74,7 @@ def walk(
         if identity in above or (relative and identity in avoided):
             return  # a link that leads back up, or where the outputs go
         try:
-            with os.scandir(place) as listing:
+            with _listed(place) as listing:
                 entries = [entry for entry in listing if not entry.name.startswith(".")]
         except OSError as error:
             yield Found(place, relative, FileError(f"{place}: cannot be listed: {error.strerror}"))
@@ -80,7 +83,7 @@ def walk(
         for entry in sorted(entries, key=lambda entry: natural(entry.name)):
             inner, path = within + entry.name, entry.path
             is_link = entry.is_symlink()  # which may lead nowhere, or round in a circle
-            is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
+            is_folder = os.path.isdir(path) if is_link else entry.is_dir()
             if is_folder and formats.claiming(entry.name):
                 yield Found(path, inner)
             elif is_folder:
@@ -90,8 +93,8 @@ def walk(
                 and (extension != "hdr" or not _is_other_header(entry))
             ):
                 # Opening a pipe would wait for a writer.
-                is_file = os.path.isfile(entry) if is_link else entry.is_file()
-                is_special = not is_file and os.path.exists(entry)
+                is_file = os.path.isfile(path) if is_link else entry.is_file()
+                is_special = not is_file and os.path.exists(path)
                 problem = FileError(f"{path}: it is a pipe or a device") if is_special else None
                 yield Found(path, inner, problem)
             elif others is not None:
@@ -100,12 +103,36 @@ def walk(
     return visit("", frozenset())
 
 
-def _is_other_header(entry: os.DirEntry[str]) -> bool:
+class _Object(NamedTuple):
+    """An object, or a folder of them, as `os.scandir` would give it."""
+
+    name: str
+    path: str
+    is_folder: bool
+
+    def is_symlink(self) -> bool:
+        return False
+
+    def is_dir(self) -> bool:
+        return self.is_folder
+
+    def is_file(self) -> bool:
+        return not self.is_folder
+
+
+def _listed(folder: str) -> AbstractContextManager[Iterable[os.DirEntry[str] | _Object]]:
+    if not is_url(folder):
+        return os.scandir(folder)
+    folders, files = object_path(folder).names()
+    entries = [_Object(name, join(folder, name), True) for name in folders]
+    return contextlib.nullcontext(entries + [_Object(n, join(folder, n), False) for n in files])
+
+
+def _is_other_header(entry: os.DirEntry[str] | _Object) -> bool:
     """ENVI and Analyze call their headers .hdr, as Radiance does its pictures."""
     with contextlib.suppress(OSError):
         if entry.is_file():
-            with open(entry, "rb") as file:
-                return formats.sniff(file.read(formats.MAGIC_LENGTH)) is None
+            return formats.sniff(located(entry.path).read(0, formats.MAGIC_LENGTH)) is None
     return False
 
 

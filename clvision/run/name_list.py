@@ -6,8 +6,10 @@ import codecs
 import os
 
 from clvision.core.errors import FileError, UsageError
+from clvision.core.paths import check_no_password, is_url
 from clvision.io import formats, reading
 from clvision.io.options import STANDARD_STREAM
+from clvision.io.storage.location import located
 from clvision.run.listing import Found
 
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -22,7 +24,7 @@ def _names(path: str) -> list[str]:
     if formats.is_image_name(path):
         raise UsageError(f"--files-from {path}: that is an image's name, and a list is needed")
     with reading.blaming(reading.shown(path)):
-        with open(0 if is_piped else path, "rb", closefd=not is_piped) as file:
+        with located(path).open().file as file:
             data = file.read()
         is_wide = data.startswith(_UTF_16)  # as PowerShell writes it
         text = data.decode("utf-16") if is_wide else os.fsdecode(data.removeprefix(codecs.BOM_UTF8))
@@ -43,6 +45,10 @@ def listed(path: str) -> tuple[list[Found], int]:
     for name in _names(path):
         if not formats.is_image_name(name) and os.path.isdir(name):
             folders += 1
+            continue
+        check_no_password(name)
+        if is_url(name):
+            found.setdefault(name, Found(name, os.path.basename(name.rstrip("/"))))
             continue
         normal = os.path.normpath(name)
         is_outside = os.path.isabs(normal) or normal.startswith(os.pardir + os.sep)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from clvision.core.chain import Link, Save
 from clvision.core.errors import Error
 from clvision.core.image import Kind
-from clvision.core.paths import split_extension
+from clvision.core.paths import is_url, split_extension
 from clvision.io import formats, open_image
 from clvision.run.clashes import Clashes
 from clvision.run.job import Job, Target, Task
@@ -103,7 +103,7 @@ def _extension(path: str, extension: str, kind: Kind, job: Job) -> str:
     is_written = bool(format and format.writer)
     if not is_written or (exact and format is formats.WEBP):
         try:
-            if not os.path.isfile(path):
+            if not (os.path.isfile(path) or os.path.isdir(path) or is_url(path)):
                 return extension if is_written else ".png"
             with open_image(path) as file:
                 format, lossy = file.format, file.lossy

@@ -6,6 +6,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from clvision.core.errors import DifferenceError, FileError
@@ -32,6 +33,7 @@ class OperandFiles:
         self.reading = reading._replace(raw=None, least_size=None)
         self.paths = job.operand_paths()
         self._lock = threading.RLock()
+        self._is_folder = cache(is_folder_of_images)
         self._folders: dict[str, listing.Partners] = {}
         self._frames: dict[str, list[Frame]] = {}
         self._uploads: dict[tuple[str, BaseEngine], list[Picture]] = {}
@@ -41,7 +43,7 @@ class OperandFiles:
     def for_task(self, task: Task) -> dict[str, str]:
         """The file that each path stands for."""
         return {
-            path: self._partner(path, task) if is_folder_of_images(path) else path
+            path: self._partner(path, task) if self._is_folder(path) else path
             for path in self.paths
         }
 

@@ -10,11 +10,12 @@ from functools import partial
 
 from clvision.core.errors import Error, FileError
 from clvision.core.frame import Frame
+from clvision.core.paths import is_url
 from clvision.io import Output, WriteOptions, open_image
 from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage import atomic
 from clvision.run import fingerprint
-from clvision.run.job import Job, Target, Task, split_name
+from clvision.run.job import Job, Target, Task, is_there, split_name
 
 
 class Outputs:
@@ -30,6 +31,8 @@ class Outputs:
         self._names: dict[str, list[str]] = {}
         self._frames: Counter[str] = Counter()
         self._told: set[str] = set()
+        self.fingerprinted_later: list[str] = []
+        """Objects and folders, which are known by a listing, and so only once they are in place."""
 
     def add(self, path: str, frame: Frame, options: WriteOptions) -> None:
         if self.task.files:
@@ -62,7 +65,7 @@ class Outputs:
             self._open.pop(key).commit()
 
     def _begin(self, key: Hashable, path: str, options: WriteOptions) -> None:
-        if self.job.no_clobber and path not in self.fingerprints and os.path.isfile(path):
+        if self.job.no_clobber and path not in self.fingerprints and is_there(path):
             self.has_left_any = True
             return
         self._open[key] = output = self._output(path, options)
@@ -101,13 +104,15 @@ class Outputs:
         # What replaces an input goes last: after that, the others could not be made again.
         for output in sorted(self._open.values(), key=lambda output: output.is_durable):
             output.commit()
+        for path in self.fingerprinted_later:
+            self.fingerprints[path] = fingerprint.of_path(path)
 
     def close(self) -> None:
         for output in self._open.values():
             output.discard()
 
     def _write_alone(self, path: str, frame: Frame, options: WriteOptions) -> None:
-        if self.job.no_clobber and os.path.isfile(path):
+        if self.job.no_clobber and is_there(path):
             options.notice(f"{path} exists, and --no-clobber leaves it")
             return
         with self._output(path, options) as output:
@@ -131,6 +136,8 @@ class Outputs:
             self._tell_if_grown(format.name, os.fstat(file.fileno()).st_size, output.notice_once)
         if self.job.run:
             self.fingerprints[output.path] = fingerprint.of_new_file(file) if file else None
+            if not file or is_url(output.path):
+                self.fingerprinted_later.append(output.path)
 
     def _tell_if_grown(self, format: str, size: int, notice: Callable[[str], None]) -> None:
         path = self.inputs[0]

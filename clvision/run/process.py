@@ -26,7 +26,7 @@ from clvision.core.region import Rect
 from clvision.device import forking
 from clvision.io import WriteOptions, machine, open_image, reading, writing
 from clvision.io.formats import raw
-from clvision.io.storage.source import CHANGED
+from clvision.io.storage.parts import CHANGED
 from clvision.io.tables import Table
 from clvision.run import forecast, signature, state
 from clvision.run.claims import Original
@@ -168,10 +168,14 @@ class Attempt:
         )
 
     def _commit(self, outcome: Outcome, sources: Sequence[Fingerprint | None]) -> Outcome:
-        if self.processor.journal and not self.outputs.has_left_any:
-            self.processor.journal.record(self.task, outcome, sources, self.outputs.fingerprints)
+        outputs = self.outputs
+        journal = None if outputs.has_left_any else self.processor.journal
+        if journal and not outputs.fingerprinted_later:
+            journal.record(self.task, outcome, sources, outputs.fingerprints)
         self.files.close()  # Windows does not replace a file that is open
-        self.outputs.commit()
+        outputs.commit()
+        if journal and outputs.fingerprinted_later:
+            journal.record(self.task, outcome, sources, outputs.fingerprints)
         return outcome
 
     def _transform(self) -> None:

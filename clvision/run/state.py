@@ -7,6 +7,7 @@ An entry is written just before its files are put in place, and counts only whil
 from __future__ import annotations
 
 import contextlib
+import io
 import json
 import os
 import threading
@@ -17,7 +18,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from clvision.core.errors import FileError
-from clvision.core.paths import split_path
+from clvision.core.paths import is_url, join, split_path
+from clvision.io.storage.location import located
 from clvision.io.tables import Table
 from clvision.io.writing import blaming
 from clvision.run import signature
@@ -27,6 +29,8 @@ from clvision.run.job import Job, Outcome, Task
 VERSION = 2
 FOLDER = ".clvision"
 _MOST_JOURNALS = 16
+_MOST_LINES_AN_OBJECT = 100
+_HEADING = json.dumps({"version": VERSION}).encode() + b"\n"
 _compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 Entry = Mapping[str, Any]
@@ -43,9 +47,12 @@ def _folder_key(place: str, state_folder: str, run: str) -> str:
     """It depends on the working folder too, which stays the same during a `run`."""
     folder, path = os.path.dirname(state_folder), os.path.join(place, "?")
     inside = os.path.join(folder, "")
-    relative = (
-        path.removeprefix(inside) if path.startswith(inside) else os.path.relpath(path, folder)
-    )
+    if path.startswith(inside):
+        relative = path.removeprefix(inside)
+    elif is_url(path) or is_url(folder):
+        relative = join(os.getcwd(), path)
+    else:
+        relative = os.path.relpath(path, folder)
     return relative.replace(os.sep, "/").removesuffix("?")
 
 
@@ -53,9 +60,11 @@ def _journals(folder: str) -> list[Path]:
     return sorted(Path(folder).glob("*.jsonl"))
 
 
-def _entries(journals: Sequence[Path]) -> Iterator[Entry]:
+def _entries(journals: Sequence[Path | str]) -> Iterator[Entry]:
+    """A string is a URL."""
     for journal in journals:
-        with contextlib.suppress(OSError), journal.open("rb") as lines:
+        fetched = io.BytesIO(located(journal).read()) if isinstance(journal, str) else None
+        with contextlib.suppress(OSError), fetched or open(journal, "rb") as lines:
             for line in lines:
                 try:
                     entry = json.loads(line)
@@ -73,7 +82,11 @@ def _entries(journals: Sequence[Path]) -> Iterator[Entry]:
 
 def entries(job: Job) -> Iterator[Entry]:
     """Of every job that has written into this one's folder, oldest first."""
-    return _entries(_journals(job.state_folder) if job.state_folder else ())
+    folder = job.state_folder
+    if folder and is_url(folder):
+        names = (entry.name for entry in located(folder).files() if entry.name.endswith(".jsonl"))
+        return _entries([join(folder, name) for name in sorted(names)])
+    return _entries(_journals(folder) if folder else ())
 
 
 def with_history(tasks: Sequence[Task], job: Job) -> list[Task]:
@@ -101,8 +114,8 @@ def recalled(task: Task, entry: Entry, job: Job) -> Outcome:
     tables = tuple(Table.of(*table) for table in entry.get("tables", ()))
     files, folder = task.known_names(), os.path.dirname(job.state_folder or "")
     if task.files and "files" in entry:
-        named = (os.path.join(folder, name) for name in entry["files"])
-        files = tuple(os.path.normpath(path) if os.pardir in path else path for path in named)
+        named = (join(folder, name) for name in entry["files"])
+        files = tuple(os.path.normpath(p) if os.pardir in p and not is_url(p) else p for p in named)
     differs = bool(entry.get("differs"))
     return Outcome(task.label, task.output, "skipped", None, tables, differs, files=files)
 
@@ -127,7 +140,7 @@ def is_up_to_date(task: Task, job: Job, sources: Sequence[str]) -> bool:
         has_same_names = [name for name in entry["outputs"] if name in firsts] == firsts
     return (
         has_same_names
-        and all(matches(os.path.join(folder, n), known) for n, known in entry["outputs"].items())
+        and all(matches(join(folder, n), known) for n, known in entry["outputs"].items())
         and all(map(matches, sources, entry["inputs"]))
     )
 
@@ -141,6 +154,7 @@ class Journal:
         self.signature = signature.signature(job)
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
+        self._own = threading.local()
 
     def record(
         self,
@@ -161,14 +175,28 @@ class Journal:
             entry["patterns"] = _patterns(task, job)
             entry["files"] = [key(job.locate(path), job) for path in outcome.files]
         line = _compact_json(entry | findings(outcome)).encode() + b"\n"
-        with self._lock, blaming(self.folder):
+        with blaming(self.folder):
+            (self._upload if is_url(self.folder) else self._append)(line)
+
+    def _new_path(self) -> str:
+        return join(self.folder, f"{time.time_ns():020d}-{os.urandom(4).hex()}.jsonl")
+
+    def _append(self, line: bytes) -> None:
+        with self._lock:
             if self._file is None:
                 os.makedirs(self.folder, exist_ok=True)
-                name = f"{time.time_ns():020d}-{os.urandom(4).hex()}.jsonl"
-                self._file = open(os.path.join(self.folder, name), "ab")  # noqa: SIM115
-                self._file.write(json.dumps({"version": VERSION}).encode() + b"\n")
+                self._file = open(self._new_path(), "ab")  # noqa: SIM115
+                self._file.write(_HEADING)
             self._file.write(line)
             self._file.flush()
+
+    def _upload(self, line: bytes) -> None:
+        """An object cannot grow, so each thread writes a short journal again for each entry."""
+        own = self._own
+        if not hasattr(own, "lines") or len(own.lines) > _MOST_LINES_AN_OBJECT:
+            own.path, own.lines = self._new_path(), [_HEADING]
+        own.lines.append(line)
+        located(own.path).write(b"".join(own.lines))
 
     def close(self) -> None:
         if self._file:
@@ -178,6 +206,8 @@ class Journal:
 
 def compact(folder: str) -> None:
     """Merge the journals of many earlier runs. Those still being written are left as they are."""
+    if is_url(folder):
+        return
     with contextlib.suppress(OSError, FileError):
         settled = time.time() - 24 * 3600
         journals = _journals(folder)

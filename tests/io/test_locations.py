@@ -66,20 +66,21 @@ def planes(monkeypatch):
             self.count += 1
 
         def close(self):
-            self.file.write(json.dumps(self.count).encode())
+            self.location.child("count.json").write(json.dumps(self.count).encode())
 
     module = SimpleNamespace(read=read_planes, Writer=Writer)
     monkeypatch.setitem(sys.modules, "clvision.io.formats.planes", module)
     format = formats.Format(
-        "Planes", ("planes",), rb"(?!)", "planes", "planes", frames=True, marker="count.json"
+        "Planes", ("planes",), rb"(?!)", "planes", "planes", frames=True, markers=("count.json",)
     )
     monkeypatch.setitem(formats.BY_EXTENSION, "planes", format)
 
 
-def test_a_format_may_claim_a_folder_in_any_store(planes, rng):
-    frames, objects = [noise(rng, 5, 7, 3) for _ in range(2)], {}
-    write(InMemory(objects, "a.planes"), *frames)
-    assert list(objects) == ["a.planes/0.png", "a.planes/1.png", "a.planes/count.json"]
+def test_a_format_may_claim_a_folder_in_any_store(planes, here, rng):
+    frames = [noise(rng, 5, 7, 3) for _ in range(2)]
+    write("a.planes", *frames)
+    objects = {str(path): path.read_bytes() for path in Path().glob("*/*")}
+    assert sorted(objects) == ["a.planes/0.png", "a.planes/1.png", "a.planes/count.json"]
     assert_same(np.stack(read(InMemory(objects, "a.planes"))), np.stack(frames))
 
 

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from clvision.core.errors import UsageError
 from clvision.core.image import ALL_TYPES, F32, MAX_SIDE, S16, U8, U16, U32, PixelType
-from clvision.core.paths import split_extension
+from clvision.core.paths import is_url, split_extension
 from clvision.io.options import Layout
+from clvision.io.storage.location import located
 
 MAGIC_LENGTH = 64
 METADATA = ("icc", "cicp", "gamma", "exif", "xmp", "iptc", "comments", "text", "timing")
@@ -45,9 +46,9 @@ class Format(NamedTuple):
     setting: str = ""
     """The option that tunes its coding: quality or compression."""
     most_side: int = MAX_SIDE
-    marker: str = ""
-    """If an image is a folder with this extension: the file in it that is read first, and
-    written last."""
+    markers: tuple[str, ...] = ()
+    """If an image is a folder with this extension: the files of which one is in it. That is read
+    first, and written last."""
     keeps: tuple[str, ...] = ()
     """The metadata that its writer records, out of `METADATA`. Its writer gets no other:
     `conform` converts the rest, or drops it with a notice."""
@@ -364,11 +365,14 @@ def is_image_name(path: str) -> bool:
 def claiming(name: str) -> Format | None:
     """The format whose images are folders named like this."""
     format = BY_EXTENSION.get(extension_of(name.rstrip("/")))
-    return format if format and format.marker else None
+    return format if format and format.markers else None
 
 
 def is_folder_of_images(path: str) -> bool:
     """As against a file, or a folder that is one image."""
+    if is_url(path):
+        # A request is spared, since few folders there are named like an image.
+        return not is_image_name(path) and not claiming(path) and located(path).is_folder()
     return os.path.isdir(path) and not claiming(path)
 
 

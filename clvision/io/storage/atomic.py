@@ -22,10 +22,10 @@ from clvision.io.options import STANDARD_STREAM
 _BUFFER = 1 << 18
 _LARGE = 4 << 20
 _HAS_PROC = os.path.isdir("/proc/self/fd")
-_lock = threading.Lock()
-_unfinished: set[str] = set()
+commit_lock = threading.Lock()
+unfinished: set[str] = set()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_unfinished.clear)
+    os.register_at_fork(after_in_child=unfinished.clear)
 
 
 def is_stdout(path: str) -> bool:
@@ -69,10 +69,12 @@ def check_replaceable(path: str) -> os.stat_result | None:
 
 def abandon_all() -> None:
     """Remove what is half-written, and let nothing more be committed: the process is ending."""
-    _lock.acquire(timeout=1)
-    for name in list(_unfinished):
+    commit_lock.acquire(timeout=1)
+    import shutil
+
+    for name in list(unfinished):
         with contextlib.suppress(OSError):
-            os.unlink(name)
+            (shutil.rmtree if os.path.isdir(name) else os.unlink)(name)
 
 
 @contextlib.contextmanager
@@ -142,11 +144,11 @@ class AtomicFile:
         for attempt in range(1000):
             name = self._hidden_name(attempt)
             self._clear_stale(name)
-            with contextlib.suppress(FileExistsError), _lock:
+            with contextlib.suppress(FileExistsError), commit_lock:
                 descriptor = os.open(name, flags, 0o666)
                 if try_lock(descriptor) and os.fstat(descriptor).st_nlink:
                     self._temporary = name
-                    _unfinished.add(name)
+                    unfinished.add(name)
                     return descriptor
                 os.close(descriptor)
         raise FileExistsError(errno.EEXIST, "too many others are writing it")
@@ -165,12 +167,12 @@ class AtomicFile:
             if not self.is_stream:
                 if self._durable:
                     os.fsync(self.file.fileno())
-                with _lock:
+                with commit_lock:
                     if self._is_new and self._link(self._target):
                         return
                 self._target = os.path.realpath(self._target)
                 os.makedirs(os.path.dirname(self._target), exist_ok=True)
-                with _freed_aside(self._target), _lock:
+                with _freed_aside(self._target), commit_lock:
                     self._put_in_place()
         finally:
             self.discard()
@@ -189,7 +191,7 @@ class AtomicFile:
         if os.name == "nt":
             self.file.close()
         os.replace(self._temporary or "", self._target)
-        _unfinished.discard(self._temporary or "")
+        unfinished.discard(self._temporary or "")
         self._temporary = None
 
     def _link(self, name: str) -> bool:
@@ -208,5 +210,5 @@ class AtomicFile:
         if self._temporary:
             with contextlib.suppress(OSError):
                 os.unlink(self._temporary)
-            _unfinished.discard(self._temporary)
+            unfinished.discard(self._temporary)
             self._temporary = None

@@ -9,7 +9,7 @@ import os
 import tempfile
 import unicodedata
 
-from clvision.core.paths import split_path
+from clvision.core.paths import is_url, split_path
 
 # Listing a folder then costs less than asking about each of its files.
 _MANY_FILES = 256
@@ -54,7 +54,9 @@ class Identities:
 
     def of(self, path: str) -> str:
         identity = self._files.get(path)
-        if identity is None:
+        if identity is None and is_url(path):
+            identity = self._files[path] = self.of_folder(path)
+        elif identity is None:
             place, name = split_path(path)
             folder = self._folders.get(place) or self._folder(place)
             if folder.is_link(name):
@@ -64,6 +66,9 @@ class Identities:
         return identity
 
     def of_folder(self, path: str) -> str:
+        if is_url(path):
+            scheme, _, rest = path.partition("://")
+            return f"{scheme}://" + "/".join(filter(None, rest.split("/")))
         return self._folder(path).path
 
     def _folder(self, path: str) -> _Folder:

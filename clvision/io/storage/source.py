@@ -15,10 +15,10 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
 from clvision.core.sizes import show_bytes
 from clvision.io import machine
-from clvision.io.storage.location import Location, Opened
+from clvision.io.storage.location import Location
+from clvision.io.storage.parts import CHANGED, Opened
 
 CUT_SHORT = "it is cut short"
-CHANGED = "it changed while it was being read; run this again once it is complete"
 _CHUNK = 1 << 16
 _ANY_CANVAS, _MOST_UNDRAWN = 1 << 25, 64
 
