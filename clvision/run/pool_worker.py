@@ -96,7 +96,7 @@ class _Worker:
         self._operands = len(self.processor.operands.paths)
         machine.keep_freed_memory()
         gc.freeze()
-        # Files in hand are many objects and no garbage, which the collector would go through often.
+        # Files in hand are many objects and no garbage, so the collector waits until they are done.
         gc.set_threshold(50_000)
         gc.enable()
 
@@ -109,6 +109,7 @@ class _Worker:
             outcomes += map(self._outcome, tasks)
         done = Done(outcomes, dict(self.reporter.times), time.process_time() - started)
         self.reporter.times.clear()
+        gc.collect(0)
         return done
 
     def _outcome(self, task: Task) -> Outcome:
