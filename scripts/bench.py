@@ -43,15 +43,16 @@ def line(record: dict[str, Any]) -> str:
     return "  ".join(cells + [f"[{note}]" for note in record.get("notes", [])])
 
 
-def means(records: list[dict[str, Any]]) -> dict[str, float]:
-    """Geometric means of the headline rows' ratios, over the best peer of each group."""
+def means(records: list[dict[str, Any]]) -> dict[str, tuple[float, float]]:
+    """The geometric mean and the median of the headline rows' ratios, over each group's best."""
     groups = {"opencv": ["opencv"], "npp": ["npp"], "gpu peers": ["cupy", "umat", "clesperanto"]}
     found = {}
     for group, names in groups.items():
         rows = [record["ms"] for record in records if record.get("headline")]
         bests = [(min(ms[n] for n in names if n in ms), ms) for ms in rows if set(names) & set(ms)]
         if bests:
-            found[group] = statistics.geometric_mean(best / ms["clvision"] for best, ms in bests)
+            ratios = [best / ms["clvision"] for best, ms in bests]
+            found[group] = statistics.geometric_mean(ratios), statistics.median(ratios)
     return found
 
 
@@ -76,9 +77,10 @@ def main() -> int:
         for record in importlib.import_module(f"benchmarks.{suite}").run(arguments):
             records.append(record)
             print(json.dumps(record) if arguments.json else line(record), flush=True)
-    for group, mean in means(records).items():
-        text = f"geometric mean over {group}: {mean:.2f}×"
-        print(json.dumps({"mean": group, "ratio": mean}) if arguments.json else text)
+    for group, (mean, median) in means(records).items():
+        text = f"over {group}: geometric mean {mean:.2f}×, median {median:.2f}×"
+        summary = {"mean": group, "ratio": mean, "median": median}
+        print(json.dumps(summary) if arguments.json else text)
     return int(any("FAILED" in note for record in records for note in record.get("notes", [])))
 
 

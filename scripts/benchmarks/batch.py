@@ -76,7 +76,7 @@ def _row(arguments: Namespace, job: str, extension: str, size: str, count: int) 
         fill("in", crops(picture, 1936, 1292) if size == "2.5 MP" else [picture], count, extension)
         with open("luma.mat", "w") as matrix:
             matrix.write("3 1\n0.2126 0.7152 0.0722\n")
-        cost(f"{CLVISION} {STEPS[job]} in/00000.{extension} warm.png")
+        cost(f"{CLVISION} {STEPS[job]} in/000[0-3]* -o warm")
         times = race(available(_commands(job, extension), arguments), 0)
         first = max(os.listdir("clvision"))
         for peer in times:

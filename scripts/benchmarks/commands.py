@@ -26,6 +26,8 @@ CLVISION = str(_SCRIPT) if _SCRIPT.exists() else f"{sys.executable} -m clvision"
 PYTHON = sys.executable
 PEERS = Path(__file__).with_name("peers")
 CORES = len(os.sched_getaffinity(0))
+# As most programs write PNG. OpenCV's own default is much quicker to decode.
+USUAL_PNG = [cv2.IMWRITE_PNG_COMPRESSION, 6]
 
 # A small process of its own starts the command, since a child inherits its parent's peak memory.
 _MEASURER = """import os, sys, time
@@ -93,7 +95,7 @@ def fill(folder: str, pictures: list[Array], count: int, extension: str) -> None
     for number in range(count):
         path = f"{folder}/{number:05d}.{extension}"
         if number < len(pictures):
-            cv2.imwrite(path, pictures[number])
+            cv2.imwrite(path, pictures[number], USUAL_PNG if extension == "png" else [])
         else:
             shutil.copy(f"{folder}/{number % len(pictures):05d}.{extension}", path)
 

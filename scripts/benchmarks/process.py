@@ -11,6 +11,7 @@ import cv2
 from benchmarks.commands import (
     CLVISION,
     PYTHON,
+    USUAL_PNG,
     available,
     check_same,
     cost,
@@ -54,7 +55,7 @@ def run(arguments: Namespace) -> Iterator[Record]:
     picture = photograph(arguments)
     platform = discovery.devices()[choice.choose().info.number].address[0]
     with scratch():
-        cv2.imwrite("large.png", picture)
+        cv2.imwrite("large.png", picture, USUAL_PNG)
         cv2.imwrite("small.png", cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), (512, 512)))
         cv2.imwrite("dot.png", picture[:1, :1])
         small = dilations("small.png")["clvision"]
