@@ -32,6 +32,7 @@ PAGE_TABLE = (
 )
 CELL_COUNT = 42
 TOUCHING_PAIRS = 6
+FOCI = (3, 0, 5, 1, 7, 2)  # in each nucleus, in raster order
 DARK_LEVEL = 1200
 HAZE, CELL_PEAK = 9000, 42000  # counts where the light is strongest
 FLAT_PEAK = 30000
@@ -265,7 +266,44 @@ def save_cookbook_inputs() -> None:
     save_photos(street)
 
 
+def foci(rng: np.random.Generator) -> Array:
+    """Nuclei in blue, in rows, and their foci in red."""
+    y, x = np.ogrid[:360, :480]
+    nuclei, spots = np.zeros((2, 360, 480))
+    for number, count in enumerate(FOCI):
+        row, column = divmod(number, 3)
+        cx, cy = 85 + 155 * column + rng.integers(-12, 13), 80 + 175 * row + 12 * column
+        nuclei += np.hypot((x - cx) / rng.uniform(52, 62), (y - cy) / 52) < 1
+        for n in range(count):
+            angle, radius = 2 * np.pi * n / count + number, rng.uniform(18, 38)
+            spots[int(cy + radius * np.sin(angle)), int(cx + radius * np.cos(angle))] = 1
+    nuclei = ndimage.gaussian_filter(nuclei, 2)
+    red = 25 * nuclei + 7000 * ndimage.gaussian_filter(spots, 2.4)
+    picture = np.dstack([red, 0 * red, 170 * nuclei]) + 10
+    return np.asarray(
+        (picture + rng.integers(0, 8, picture.shape) * [1, 0, 1]).clip(0, 255), "uint8"
+    )
+
+
+def psf(rng: np.random.Generator) -> Array:
+    """Of a lens that is out of focus."""
+    y, x = np.ogrid[-5:6, -5:6]
+    return np.asarray(255 * (4.5 - np.hypot(x, y)).clip(0, 1), "uint8")
+
+
+def in_focus() -> Array:
+    return reduced(typeset())[30:330, 50:450] * 0.8 + 20
+
+
+def blurred(rng: np.random.Generator) -> Array:
+    spread = psf(rng) / psf(rng).sum()
+    return np.asarray(ndimage.convolve(in_focus(), spread).round(), "uint8")
+
+
 def main() -> None:
+    for draw in (foci, psf, blurred):
+        picture = Image.fromarray(draw(np.random.default_rng(7)))
+        picture.save(FOLDER / f"{draw.__name__}.png", optimize=True)
     for draw, options in ((page, {"dpi": (200, 200)}), (cells, {}), (scene, {}), (frame16, {})):
         picture = Image.fromarray(draw(np.random.default_rng(7)))
         picture.save(FOLDER / f"{draw.__name__}.png", optimize=True, **options)

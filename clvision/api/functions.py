@@ -11,9 +11,9 @@ from clvision.core.chain import INPUT, Chain, Outside, Reference, Step, takes_ro
 from clvision.core.errors import UsageError
 from clvision.core.kinds import MeasureOp, TableOp
 from clvision.core.op import Op
-from clvision.core.params import REQUIRED, Flag, Param, Region
+from clvision.core.params import REQUIRED, Flag, OperandOption, Param, Region
 from clvision.ops import python_name
-from clvision.syntax.options import make_op
+from clvision.syntax.options import make_op, take_operands
 
 IMAGE = "Image | ArrayLike"
 TABLE = "ArrayLike | Mapping[str, ArrayLike] | PathLike[str]"
@@ -31,7 +31,7 @@ def make_step(
         return image if is_name else Outside(image)
 
     roi, draw, on = options.pop("roi", None), options.pop("draw", False), options.pop("on", None)
-    words = list(words)
+    words = [*words, *take_operands(step, options)]
     if step.operands and (named := options.pop(step.operands.option, None)) is not None:
         words.append(named)
     for name, param in step.params.items():
@@ -139,6 +139,8 @@ def parameters(step: type[Op], in_pipeline: bool = False) -> list[inspect.Parame
     for name, param in step.params.items():
         if param.positional:
             listed.append(first.replace(name=name, annotation=param.annotation))
+        elif isinstance(param, OperandOption):
+            keywords.append(optional(name, image))
         elif isinstance(param, Flag):
             keywords.append(flag(name))
         elif param.default is REQUIRED:

@@ -34,6 +34,9 @@ class DifferenceError(ImageError):
 class TooLargeError(ImageError):
     """The work needs more memory than it may use."""
 
+    least = 0
+    """The budget that would do, where a plan has worked that out."""
+
 
 class ClosedPipeError(FileError):
     """Whoever was reading the output has stopped."""

@@ -119,6 +119,18 @@ class Flag(Param[bool]):
         return bool(value)
 
 
+class OperandOption(Flag):
+    """Another option than `--with` for an extra image. The op sees only that it was used.
+
+    In Python it may also be True, with the image among the operands.
+    """
+
+    metavar = "X"
+
+    def names_file(self, text: str) -> bool:
+        return True
+
+
 class Integer(Param[int | Default]):
     metavar = "N"
     annotation = "int"

@@ -97,6 +97,8 @@ class Target:
         """Points take different numbers of steps, so the fewer that wait together the better."""
         self.loads_whole_words = pick(True, False)
         self.basin_rows = pick(16, 1)
+        self.flood_tile = pick((32, None), (8, (16, 4)))
+        """The side of a work-item's tile, and the group."""
         self.counts_in_private_bins = pick(True, False)
         self.piece_workers = pick(1, 192)
         """A multiple of 3, so that each lane keeps to one channel."""

@@ -12,6 +12,7 @@ from clvision.core.kinds import DrawOp, MeasureOp, ViewOp
 from clvision.core.op import Op
 from clvision.core.params import Given
 from clvision.core.region import Rect
+from clvision.core.strips import StripSurvey
 from clvision.core.text import counted
 
 
@@ -88,6 +89,8 @@ class Graph(NamedTuple):
         """What a reduction looks at: its region, as far as its images are valid."""
         operation, image = self.operations[number], self.specs[number]
         area = operation.region or image.rect
+        if operation.role is Role.SURVEY and isinstance(operation.op, StripSurvey):
+            return area  # a global step reads the invalid part too
         for spec in (self.specs[each] for each in operation.images):
             if spec.valid is not None and spec.rect == image.rect:
                 area = area.intersection(spec.valid)

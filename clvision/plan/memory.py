@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from clvision.core.errors import ImageError, TooLargeError
+from clvision.core.errors import TooLargeError
 from clvision.core.image import MAX_PIXELS, Spec
 from clvision.core.kinds import DrawOp, KernelOp, Reduction, SequenceOp, ViewOp, WindowOp
 from clvision.core.region import Rect
@@ -150,13 +150,16 @@ def check_table(subject: str, size: int, limits: Limits) -> None:
         )
 
 
-def too_large(subject: str, least: Need, limits: Limits) -> ImageError:
+def too_large(subject: str, least: Need, limits: Limits) -> TooLargeError:
     if least.total > limits.total:
-        return TooLargeError(
+        error = TooLargeError(
             f"{subject} takes {show_bytes(least.total)}, more than {limits.source}; "
             f"the least that works is --max-memory {show_bytes(least.total)}"
         )
-    return TooLargeError(
-        f"{subject} takes a buffer of {show_bytes(least.buffer)}, and this device's largest "
-        f"is {show_bytes(limits.buffer)}; pick another with --device"
-    )
+    else:
+        error = TooLargeError(
+            f"{subject} takes a buffer of {show_bytes(least.buffer)}, and this device's largest "
+            f"is {show_bytes(limits.buffer)}; pick another with --device"
+        )
+    error.least = least.total
+    return error

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from clvision.core.kinds import MappedOp, Reduction
 from clvision.core.region import Rect
-from clvision.core.sizes import show_bytes
+from clvision.core.sizes import round_up, show_bytes
+from clvision.core.strips import StripMaker, StripSurvey
 from clvision.core.target import Target
 from clvision.plan import tile
 from clvision.plan.fuse import Stage
@@ -143,7 +144,11 @@ class _Candidate:
             else estimator.need(self.unbanded.work[-1:], sizes)
         )
         self.height = max((specs[number].height for number in self.last.images), default=1)
-        self.least_need = min(self.unbanded_need, self._banded(1), key=_by_total)
+        ops = [self.graph.operations[stage.result].op for stage in stages]
+        self.least_height = ops[-1].rows if isinstance(ops[-1], StripSurvey) else 1
+        """Its bands are a multiple of this."""
+        self.strip = max((op.rows for op in ops if isinstance(op, StripMaker)), default=1)
+        self.least_need = min(self.unbanded_need, self._banded(self.least_height), key=_by_total)
 
     def fitted(self, limits: Limits) -> Pass:
         is_small = (
@@ -155,10 +160,17 @@ class _Candidate:
         modest = max(
             self.resident_need.total + limits.tiling_threshold // 8, self.last_stage_need.total
         )
+        if (strip := max(self.strip, self.least_height)) > 1:
+            modest = max(modest, self._banded(strip).total)
         for total in (min(modest, limits.total), limits.total):
             room = limits._replace(total=total)
-            heights = range(1, self.height + 1)
-            tallest = bisect.bisect(heights, False, key=lambda h: not self._banded(h).fits(room))
+            step = self.least_height
+            heights = range(step, round_up(self.height, step) + 1, step)
+            fitting = bisect.bisect(heights, False, key=lambda h: not self._banded(h).fits(room))
+            tallest = fitting * step
+            if step == 1 and tallest > self.strip:
+                # A band that ends inside a strip has that strip made again for the next.
+                tallest -= tallest % self.strip
             if tallest:
                 return self.unbanded._replace(work=(), band_height=tallest)
         return self.unbanded
@@ -196,10 +208,10 @@ class _Candidate:
         graph, last = self.graph, self.last
         if not (self.takes_bands and last.role in REDUCTIONS):
             for number in self.made:
-                for box in _samples(graph.specs[number].rect, height):
+                for box in _samples(graph.specs[number].rect, height, self.strip):
                     yield self._making({number: box})
             return
-        for owned in _samples(graph.area(last.result), height):
+        for owned in _samples(graph.area(last.result), height, self.strip):
             boxes = tile.reduction_boxes(graph, last, owned)
             wanted = dict(zip(last.images, boxes, strict=True))
             yield self._making(wanted)
@@ -218,8 +230,9 @@ def _by_total(need: Need) -> tuple[int, int]:
     return need.total, need.buffer
 
 
-def _samples(area: Rect, height: int) -> Iterator[Rect]:
-    """Bands at the top, the middle and the bottom."""
+def _samples(area: Rect, height: int, strip: int) -> Iterator[Rect]:
+    """Bands at the top and the bottom, and one in the middle that begins on a strip's last row."""
     height = min(height, area.height)
-    for top in {0, (area.height - height) // 2, area.height - height}:
+    middle = (area.height - height) // 2
+    for top in {0, max(middle - (area.top + middle + 1) % strip, 0), area.height - height}:
         yield Rect(area.left, area.top + top, area.width, height)

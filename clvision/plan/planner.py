@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from clvision.core.errors import ImageError, TooLargeError
 from clvision.core.image import Spec
 from clvision.core.target import Target
 from clvision.plan import fuse
@@ -11,6 +12,7 @@ from clvision.plan.graph import Graph, Read, redescribed
 from clvision.plan.memory import Limits
 from clvision.plan.passes import Pass, passes
 from clvision.plan.phases import Phase
+from clvision.plan.strips import in_strips
 
 _MOST_KEPT = 64
 
@@ -28,6 +30,8 @@ class Plan(NamedTuple):
     passes: tuple[Pass, ...]
     unread: tuple[int, ...]
     """The sources that no stage reads."""
+    has_strips: bool = False
+    """Whether its graph was rewritten for this size, and so serves no other."""
 
 
 def plan(
@@ -36,7 +40,7 @@ def plan(
     """Raises ImageError if a step refuses its image, or the work does not fit."""
     graph = phase.graph(sources.specs, limits.pixels)
     stages = fuse.stages(graph.operations, fuses)
-    return _fitted(phase, sources, graph, stages, target, limits)
+    return _whole_or_in_strips(phase, sources, graph, stages, target, limits, fuses)
 
 
 def plan_for(
@@ -51,15 +55,41 @@ def plan_for(
     kept: Plan | None = phase.plans.get(key)
     if kept and kept.sources == sources:
         return kept
-    graph = kept and redescribed(kept.graph, sources.specs)
+    graph = redescribed(kept.graph, sources.specs) if kept and not kept.has_strips else None
     if kept and graph and max(spec.width * spec.height for spec in graph.specs) <= limits.pixels:
-        made = _fitted(phase, sources, graph, kept.stages, target, limits)
+        made = _whole_or_in_strips(phase, sources, graph, kept.stages, target, limits, fuses)
     else:
         made = plan(phase, sources, target, limits, fuses)
     if len(phase.plans) >= _MOST_KEPT:
         phase.plans.clear()
     phase.plans[key] = made
     return made
+
+
+def _whole_or_in_strips(
+    phase: Phase,
+    sources: Sources,
+    graph: Graph,
+    stages: tuple[fuse.Stage, ...],
+    target: Target,
+    limits: Limits,
+    fuses: bool,
+) -> Plan:
+    """Strips make a global step's input twice or more, so they are the last resort."""
+    try:
+        return _fitted(phase, sources, graph, stages, target, limits)
+    except ImageError as refusal:
+        if not (rewritten := in_strips(graph)):
+            raise
+        try:
+            stages = fuse.stages(rewritten.operations, fuses)
+            made = _fitted(phase, sources, rewritten, stages, target, limits)
+        except TooLargeError as error:
+            takes_less = (
+                isinstance(refusal, TooLargeError) and limits.total < refusal.least < error.least
+            )
+            raise (refusal if takes_less else error) from None
+    return made._replace(has_strips=True)
 
 
 def _fitted(

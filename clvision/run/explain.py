@@ -10,6 +10,7 @@ from clvision.core.errors import NoDeviceError
 from clvision.core.image import Spec
 from clvision.core.kinds import SurveyOp, ViewOp, WindowOp
 from clvision.core.sizes import show_bytes
+from clvision.core.strips import StripMaker
 from clvision.core.table import UNKNOWN_IMAGE
 from clvision.core.target import Target, target_for
 from clvision.device import discovery
@@ -195,6 +196,8 @@ def _manner(plan: Plan, stage: Stage) -> str:
         return f"one kernel, {count} ops fused" if count > 1 else "one kernel"
     if isinstance(op, WindowOp):
         return f"window, border {','.join(map(str, op.border_size()))}"
+    if isinstance(op, StripMaker):
+        return f"in strips of {op.rows} rows"
     if isinstance(op, ViewOp):
         return "a view, no copy"
     return "mapped" if stage.role is Role.TILED else "needs the whole image"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from clvision.core.errors import TooLargeError
@@ -11,6 +12,7 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Op
 from clvision.core.region import Rect
+from clvision.core.strips import Strips, StripSurvey, strips_of
 from clvision.plan import tile
 from clvision.plan.fuse import Stage
 from clvision.run.stages import Values
@@ -23,12 +25,34 @@ Bands = Callable[[], Iterator[tuple[Rect, Values]]]
 
 def reduce(op: Op, stage: Stage, values: Values, bands: Bands) -> Op | NDArray:
     specs, run = [values.graph.specs[number] for number in stage.images], values.run
+    if isinstance(survey := values.graph.operations[stage.result].op, StripSurvey):
+        area = values.graph.area(stage.result)
+        each = partial(_map_strips, survey, stage, bands)
+        strips = Strips(specs[0], specs[1:], area, survey.rows, each)
+        if not isinstance(step := survey.step, MeasureOp):
+            return survey.look(run, strips)  # type: ignore[no-any-return]
+        findings = [] if area.empty else [survey.look(run, strips)]
+        return _table(run, step, step.conclude(run, findings, *specs))
     if isinstance(op, MeasureOp):
         return _table(run, op, op.conclude(run, _findings(op, stage, run, bands), *specs))
     # One survey may decide on another, which looks closer.
     while isinstance(op, SurveyOp):
         op = op.decide(run, _findings(op, stage, run, bands), specs[0])
     return op
+
+
+def _map_strips(
+    survey: StripSurvey, stage: Stage, bands: Bands, visit: Callable[..., Any]
+) -> list[Any]:
+    results = []
+    for band, values in bands():
+        for strip in strips_of(band, survey.rows):
+            with values.observer.timing(survey.name):
+                results.append(
+                    visit(*(values.run.pack(values.box(n, strip)) for n in stage.images))
+                )
+        del values
+    return results
 
 
 def _findings(op: Reduction[Any], stage: Stage, run: Run, bands: Bands) -> list[Any]:

@@ -11,6 +11,7 @@ from clvision.core.kinds import KernelOp, ViewOp, WindowOp
 from clvision.core.launch import Run
 from clvision.core.lazy import np
 from clvision.core.region import Rect
+from clvision.core.strips import StripMaker
 from clvision.core.view import View
 from clvision.plan import tile
 from clvision.plan.fuse import Stage
@@ -125,6 +126,8 @@ class Values:
     def _launch(self, stage: Stage, dst: View, inputs: list[View]) -> None:
         run, op = self.run, self.graph.operations[stage.result].op
         inputs = [run.pack(view) for view in inputs]
+        if isinstance(op, StripMaker):
+            op = self.data[self.graph.operations[stage.result].data[0]]
         if stage.role is not Role.PIXEL:
             assert isinstance(op, KernelOp), f"{op} has no kernel, and composed nothing"
             op.apply(run, dst, *inputs)

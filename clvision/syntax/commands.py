@@ -13,7 +13,7 @@ from clvision import ops
 from clvision.core.chain import takes_roi
 from clvision.core.kinds import MeasureOp
 from clvision.core.op import Op
-from clvision.core.params import REQUIRED, Flag, Param, Region, integer
+from clvision.core.params import REQUIRED, Flag, OperandOption, Param, Region, integer
 from clvision.core.sizes import parse_bytes
 
 ROI = Region(None, help="Apply the step to this rectangle only.")
@@ -73,7 +73,7 @@ def _parameter(param: Param[Any]) -> click.Parameter:
     """Values stay text here: the op converts them, as it does for Python."""
     if param.positional:
         return click.Argument([param.name], required=False, metavar=param.metavar)
-    if isinstance(param, Flag):
+    if isinstance(param, Flag) and not isinstance(param, OperandOption):
         return flag(param.option, param.help, param.name)
     help = option_help(param)
     return valued(param.option, param.metavar, help, str, param.choices, param.name, param.repeats)

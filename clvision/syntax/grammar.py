@@ -16,7 +16,7 @@ from clvision import ops
 from clvision.core.chain import INPUT, From, Link, Name, Outside, Reference, Save, Step
 from clvision.core.errors import UsageError
 from clvision.syntax.commands import RUN, StepCommand, options_of, step_command
-from clvision.syntax.options import make_op
+from clvision.syntax.options import make_op, take_operands
 
 KEYWORDS = {"as": "NAME", "from": "X", "save": "PATH"}
 TOOLS = ("devices", "doctor", "info", "cache", "worker", "completion", "help")
@@ -263,6 +263,7 @@ def links_of(
             continue
         values = parsed(command, [*options, "--", *arguments])
         operands, roi = values.pop("operands", ()), values.pop("roi", None)
+        operands = (*operands, *take_operands(command.step, values))
         draw, on = values.pop("draw", False), values.pop("on", None)
         if on is not None and not draw:
             raise UsageError(f"{name} --on has no use without --draw")

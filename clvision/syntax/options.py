@@ -8,7 +8,15 @@ from typing import Any
 
 from clvision.core.errors import Error, UsageError
 from clvision.core.op import Op
-from clvision.core.params import Picture
+from clvision.core.params import OperandOption, Picture
+
+
+def take_operands(step: type[Op], options: dict[str, Any]) -> list[Any]:
+    """The images that an OperandOption gives. Each leaves True in its place."""
+    names = [name for name in options if isinstance(step.params.get(name), OperandOption)]
+    images = {n: options[n] for n in names if not isinstance(options[n], bool | None)}
+    options.update(dict.fromkeys(images, True))
+    return list(images.values())
 
 
 def make_op(step: type[Op], options: Mapping[str, Any]) -> Op:

@@ -50,7 +50,10 @@ def test_a_bad_file_is_named_and_the_rest_are_done(cli, here, tree, rng):
 
 def test_a_failure_on_the_device_fails_that_file_alone(cli, tree, rng):
     save("in/0-large.png", noise(rng, 300, 300))
-    assert "0-large.png: label needs the whole" in cli("label in -o out --max-memory 100K", 1).err
+    assert (
+        "0-large.png: watershed needs the whole"
+        in cli("watershed in -o out --max-memory 100K", 1).err
+    )
     assert files_under("out") == sorted(tree)
 
 

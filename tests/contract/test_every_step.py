@@ -27,8 +27,7 @@ TINY = ((1, 1), (2, 3), (5, 17), (9, 35))
 # More than a GPU's work-group takes at once, each way.
 SEVERAL_TILES = (70, 531)
 WHOLE_IMAGE_STEPS = {
-    *("label", "fill-holes", "despeckle", "distance", "watershed", "measure", "skeletonize"),
-    *("canny", "integral", "clahe", "hog", "detect", "hough", "track"),
+    *("watershed", "skeletonize", "integral", "clahe", "hog", "detect", "hough", "track"),
     *("project", "accumulate", "pyramid", "reconstruct", "montage", "draw"),
     # It is tiled, but choosing the palette takes more memory than a small image does.
     "quantize",
@@ -66,9 +65,7 @@ def test_tiled_equals_whole(call, rng, bands):
     is_exempt = call.step.name in ("copy", "slice", "tile") or (
         len(whole[0]) == 1 and not whole[0].dtype.names
     )
-    needs_whole = (
-        call.step.name in WHOLE_IMAGE_STEPS or {"draw", "from_edges"} & call.case.options.keys()
-    )
+    needs_whole = call.step.name in WHOLE_IMAGE_STEPS or "draw" in call.case.options
     if not (needs_whole or is_exempt):
         assert len(bands) > 1, "it was not tiled"
 

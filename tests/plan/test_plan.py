@@ -115,7 +115,7 @@ def test_bands_fit_the_largest_buffer_past_four_gigabytes():
 def test_the_steps_around_a_global_one_are_still_tiled():
     wide = "depth --to f32 then gaussian --sigma 2"
     made = planned(
-        f"{wide} then threshold --value 9 then fill-holes then {wide}", LARGE, within(90 << 20)
+        f"{wide} then threshold --value 9 then skeletonize then {wide}", LARGE, within(90 << 20)
     )
     assert [each.stages[-1].role for each in made.passes] == [Role.GLOBAL, Role.OUTPUT]
     assert all(each.band_height < 3000 for each in made.passes)

@@ -4,6 +4,7 @@
 
 #include "regions/find_runs.h"
 #include "regions/join_runs.h"
+#include "regions/list_ends.h"
 
 #define FOR_EACH_WORD(x, y, width, height) FOR_EACH_ROW(y, height) FOR_EACH_STEP(x, width, WORD)
 
@@ -40,13 +41,14 @@ INLINE void mark(__global u32 *scores, __global const u32 *roots, Word word, u32
     }
 }
 
-// 1 for touching the image's edge.
+// 1 for touching the image's edge. A strip may not hold the image's first or last row.
 __kernel void score_edges(__global u32 *scores, __global const Word *words,
-                          __global const u32 *roots, int width, int height)
+                          __global const u32 *roots, int width, int height, int first_row,
+                          int last_row)
 {
     FOR_EACH_WORD(x, y, width, height) {
         const u32 sides = (x == 0) | (width - x <= WORD ? 1u << (width - x - 1) : 0);
-        const u32 edge = y == 0 || y == height - 1 ? ~0u : sides;
+        const u32 edge = y == first_row || y == last_row ? ~0u : sides;
         if (edge)
             mark(scores, roots, words[word_index(x, y, width)], edge);
     }
@@ -65,6 +67,12 @@ __kernel void score_seeds(__global u32 *scores, __global const Word *words,
             mark(scores, roots, word, seeded);
         }
     }
+}
+
+__kernel void set_scores(__global u32 *scores, __global const u32 *roots, int count, int score)
+{
+    FOR_EACH_ROW(y, 1) FOR_EACH_PIXEL(n, count)
+        scores[roots[n]] = score;
 }
 
 __kernel void paint_kept(VIEW_ARG(dst), __global const Word *words, __global const u32 *roots,

@@ -4,6 +4,7 @@
 
 #include "regions/find_runs.h"
 #include "regions/join_runs.h"
+#include "regions/list_ends.h"
 
 // Turns each row's count into the count of the rows above it. One team does it all.
 __kernel void sum_rows(__global u32 *counts, int height)
@@ -40,6 +41,16 @@ __kernel void number_roots(__global u32 *labels, __global const u32 *roots,
     // Only a root's entry is read later; writing all of them saves a branch.
     for (u32 run = begin; run < end; run++)
         labels[run] = label += roots[run] == run;
+}
+
+// Gives a strip's components the labels that they have in the whole image.
+__kernel void rename_roots(__global u32 *labels, __global const u32 *roots,
+                           __global const u32 *run_counts, __global const u32 *names, int width)
+{
+    const u32 first = TEAM_NUMBER * row_capacity(width), end = first + run_counts[TEAM_NUMBER];
+    for (u32 run = first + MEMBER; run < end; run += TEAM)
+        if (roots[run] == run)
+            labels[run] = names[labels[run]];
 }
 
 __kernel void paint_labels(VIEW_ARG(dst), __global const Word *words, __global const u32 *roots,

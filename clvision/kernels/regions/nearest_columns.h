@@ -27,14 +27,19 @@ __kernel void pack_columns(__global s32 *sites, VIEW_ARG(src), int nonzero)
     }
 }
 
-// The row of the last site above each band, and of the first below it.
+// The row of the last site above each band, and of the first below it. `ends` gets a row of each
+// column's last site and one of its first. For a strip, `beyond` has a row of the last site above
+// it and one of the first below.
 __kernel void carry_columns(__global s32 *restrict above, __global s32 *restrict below,
-                            __global const s32 *restrict sites, int width, int bands)
+                            __global s32 *restrict ends, __global const s32 *sites,
+                            __global const s32 *beyond, int has_beyond, int width, int bands)
 {
     const int x = get_global_id(0) * LANES;
     if (x >= padded_width(width))
         return;
     VEC(s32) last = SPLAT(s32, -NO_SITE), first = SPLAT(s32, NO_SITE);
+    if (has_beyond)
+        last = AT(s32, beyond + x), first = AT(s32, BAND_ROW(beyond, 1, width) + x);
 #if !ON_CPU
 #pragma unroll 4
 #endif
@@ -47,4 +52,6 @@ __kernel void carry_columns(__global s32 *restrict above, __global s32 *restrict
         last = upper != 0 ? down * BAND + highest_bits(upper) : last;
         first = lower != 0 ? up * BAND + lowest_bits(lower) : first;
     }
+    PUT(s32, ends + x, last);
+    PUT(s32, BAND_ROW(ends, 1, width) + x, first);
 }

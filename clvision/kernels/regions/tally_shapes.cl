@@ -48,8 +48,9 @@ INLINE void add_part(__global Shape *shape, Part part, int x, int y)
     raise_to(&shape->bottom, y + WORD - clz(part.rows));
 }
 
+// The labels may be a strip that begins at row `top`.
 __kernel void tally_shapes(__global Shape *shapes, __global u32 *keys, int hash_bits,
-                           VIEW_ARG(labels))
+                           VIEW_ARG(labels), int top)
 {
     const View labels = VIEW(labels);
     FOR_EACH_STEP(x, labels.width, WORD) {
@@ -57,7 +58,7 @@ __kernel void tally_shapes(__global Shape *shapes, __global u32 *keys, int hash_
         Part part = {0, 0, 0, 0, 0};
         FOR_EACH_PIECE(labels, x, y, label, bits) {
             if (label != current && current) {
-                add_part(shapes + slot_of(keys, hash_bits, current), part, x, FIRST_ROW);
+                add_part(shapes + slot_of(keys, hash_bits, current), part, x, top + FIRST_ROW);
                 part.area = part.sum_x = part.sum_y = part.columns = part.rows = 0;
             }
             current = label;
@@ -68,6 +69,6 @@ __kernel void tally_shapes(__global Shape *shapes, __global u32 *keys, int hash_
             part.rows |= 1u << (y - FIRST_ROW);
         }
         if (current)
-            add_part(shapes + slot_of(keys, hash_bits, current), part, x, FIRST_ROW);
+            add_part(shapes + slot_of(keys, hash_bits, current), part, x, top + FIRST_ROW);
     }
 }

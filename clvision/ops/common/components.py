@@ -1,20 +1,16 @@
-"""Connected components, by union-find over the runs of a mask. Nothing waits for the device.
-
-Hysteresis, where `edges` is u8 with 0 for none, 1 for weak and 2 for strong:
-
-    Components(run, edges).keep_seeded(dst, edges, level=2)
-
-"""
+"""Connected components, by union-find over the runs of a mask."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from clvision.core.errors import ImageError
 from clvision.core.image import U8, U32, PixelType, Spec
 from clvision.core.launch import Argument, Kernel, Run
+from clvision.core.lazy import NDArray
 from clvision.core.sizes import ceil_div
-from clvision.core.view import View
+from clvision.core.view import Array, View
+from clvision.ops.common.seams import Ends
 
 WORD = 32
 """Pixels in a word of bits."""
@@ -30,6 +26,18 @@ class _Program(NamedTuple):
 
 _LABEL = _Program("regions/label.cl", U32, 4)
 _KEEP = _Program("regions/keep_components.cl", U8, 1)
+
+
+class Rule(NamedTuple):
+    """Which components are kept: those whose score is at least `enough`."""
+
+    score: Literal["areas", "edges", "seeds"]
+    """The area; 1 for touching the image's edge; or 1 for a u8 pixel of at least `level`."""
+    connectivity: int = 8
+    invert: bool = False
+    """Whether the components are those of the zeros. They are then 0 on 255."""
+    enough: int = 1
+    level: int = 1
 
 
 def words_in(width: int) -> int:
@@ -56,7 +64,7 @@ def _most_runs(image: Spec) -> int:
 class Components:
     """Those of a one-channel image's non-zero pixels, or with `invert` its zeros.
 
-    Each method writes the whole of `dst`; call one of them, once.
+    Call one method, once. Those that write a `dst` do not wait for the device.
     """
 
     def __init__(self, run: Run, image: View, connectivity: int = 8, invert: bool = False) -> None:
@@ -95,36 +103,62 @@ class Components:
         args = self._roots, self._root_counts, parents, self._run_counts, width
         self._over_teams(self._kernel(program, "find_roots"), height, *args)
 
-    def label(self, dst: View) -> None:
-        """u32 labels from 1, in the raster order of each component's first pixel."""
+    def label(self, dst: View, names: Array | None = None) -> None:
+        """u32 labels from 1, in the raster order of the first pixels; or each label's name."""
         width, height = self._size
         self._find_roots(_LABEL)
-        self._over_teams(self._kernel(_LABEL, "sum_rows"), 1, self._root_counts, height)
-        args = self._values, self._roots, self._run_counts, self._root_counts, width
-        self._over_teams(self._kernel(_LABEL, "number_roots"), height, *args)
+        self._number_roots()
+        if names:
+            args = self._values, self._roots, self._run_counts, names, width
+            self._over_teams(self._kernel(_LABEL, "rename_roots"), height, *args)
         paint = self._kernel(_LABEL, "paint_labels")
         paint.over_vectors(width, height, dst, self._words, self._roots, self._values)
 
-    def keep_seeded(self, dst: View, seeds: View, level: int = 1) -> None:
-        """A u8 mask of the components with a pixel where the u8 `seeds` is at least `level`."""
-        self._keep(dst, "score_seeds", seeds, level)
+    def labelled_ends(self) -> tuple[int, Ends]:
+        """With the number of components."""
+        self._find_roots(_LABEL)
+        count = int(self._run.read(self._root_counts).sum())
+        self._number_roots()
+        return count, self._ends(_LABEL)
 
-    def keep_large(self, dst: View, min_area: int, invert: bool) -> None:
-        """A u8 mask of the components of at least `min_area`, or with `invert` of all else."""
-        self._keep(dst, "score_areas", min_area, enough=min_area, invert=invert)
+    def keep(self, dst: View, rule: Rule, also: NDArray | None = None) -> None:
+        """A u8 mask of the components that pass, and of those whose roots are in `also`."""
+        self._score(rule)
+        if also is not None and len(also):
+            args = self._values, self._run.upload(also), len(also), rule.enough
+            self._kernel(_KEEP, "set_scores").over_pixels(len(also), 1, *args)
+        lists = self._words, self._roots, self._values
+        self._over_words("paint_kept", dst, *lists, rule.enough, int(rule.invert))
 
-    def keep_touching_edge(self, dst: View, invert: bool) -> None:
-        """A u8 mask of the components that touch the edge, or with `invert` of all else."""
-        self._keep(dst, "score_edges", invert=invert)
+    def scored_ends(self, rule: Rule) -> Ends:
+        self._score(rule)
+        return self._ends(_KEEP)
 
-    def _keep(
-        self, dst: View, score: str, *args: Argument, enough: int = 1, invert: bool = False
-    ) -> None:
-        def launch(name: str, *args: Argument) -> None:
-            self._kernel(_KEEP, name).over_pixels(words_in(dst.width), dst.height, *args)
+    def _number_roots(self) -> None:
+        width, height = self._size
+        self._over_teams(self._kernel(_LABEL, "sum_rows"), 1, self._root_counts, height)
+        args = self._values, self._roots, self._run_counts, self._root_counts, width
+        self._over_teams(self._kernel(_LABEL, "number_roots"), height, *args)
 
+    def _score(self, rule: Rule) -> None:
+        image = self._image
+        args: tuple[Argument, ...] = (rule.enough,)
+        if rule.score == "seeds":
+            args = image, rule.level
+        elif rule.score == "edges":
+            args = -image.top, image.image.height - 1 - image.top
         self._find_roots(_KEEP)
-        words, roots, scores = self._words, self._roots, self._values
-        launch("clear_scores", scores, words, *self._size)
-        launch(score, scores, words, roots, *self._size, *args)
-        launch("paint_kept", dst, words, roots, scores, enough, int(invert))
+        self._over_words("clear_scores", self._values, self._words, *self._size)
+        lists = self._values, self._words, self._roots
+        self._over_words(f"score_{rule.score}", *lists, *self._size, *args)
+
+    def _over_words(self, name: str, *args: Argument) -> None:
+        width, height = self._size
+        self._kernel(_KEEP, name).over_pixels(words_in(width), height, *args)
+
+    def _ends(self, program: _Program) -> Ends:
+        width = self._image.width
+        ends = self._run.array("uint32", 4 * width)
+        args = ends, self._words, self._roots, self._values, *self._size
+        self._kernel(program, "list_ends").over_pixels(width, 2, *args)
+        return Ends(*self._run.read(ends).reshape(2, 2, width))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from clvision.core.kinds import KernelOp
+from clvision.core.op import Op
 from clvision.core.params import Flag, Param, integer
 
 
@@ -24,7 +24,7 @@ class Connectivity(Param[int]):
         return number
 
 
-class ObjectOp(KernelOp):
+class ObjectOp(Op):
     """Takes non-zero pixels for object, or with `--invert` zeros."""
 
     one_channel = True

@@ -1,11 +1,9 @@
 from clvision.core.errors import UsageError
 from clvision.core.image import FILTER_TYPES, Kind, Spec
-from clvision.core.kinds import KernelOp
-from clvision.core.launch import Run
 from clvision.core.op import Node
 from clvision.core.params import Choice, Number
-from clvision.core.view import View
-from clvision.ops.common import components
+from clvision.ops.common.component_strips import KeepsComponents
+from clvision.ops.common.components import Rule
 from clvision.ops.common.options import Bordered
 from clvision.ops.common.regions import Invalidate
 from clvision.ops.gradients._derivatives import SOBEL, sobel_size
@@ -15,11 +13,11 @@ _DEFAULT_LOW = 50
 _HIGH_OVER_LOW = 3
 
 
-class _Hysteresis(KernelOp):
+class _Hysteresis(KeepsComponents):
     name = "canny"
 
-    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        components.Components(run, src).keep_seeded(dst, src, level=STRONG)
+    def rule(self) -> Rule:
+        return Rule("seeds", level=STRONG)
 
 
 class Canny(Bordered):

@@ -15,7 +15,7 @@ class Transparent(Op):
 
     With `--from-edges`, only those pixels change that a path of such pixels, or of transparent
     ones, joins to the image's edge; the path does not go diagonally. So a white ground goes, and
-    the whites inside the subject stay. This needs a mask of the whole image in memory.
+    the whites inside the subject stay.
     """
 
     example = (

@@ -54,12 +54,7 @@ class Nms(Bordered, Sized, WindowOp):
             return None
         rivals = image.then(WithoutMasked(), *operands) if operands else image
         rule = {"border": self.border, "border_value": self.given.get("border_value")}
-        before = _before(reach)
-        highest = (
-            rivals.then(HighestOf.with_values({**rule, "part": part}))
-            for part in (before, before.mirrored())
-        )
-        return image.then(Suppress(), *highest, *operands)
+        return image.then(Suppress(), *highest_around(rivals, reach, **rule), *operands)
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
@@ -80,6 +75,13 @@ class Nms(Bordered, Sized, WindowOp):
             RADIUS_Y=reach.top,
             ROWS=4,
         ).over_vectors(dst.samples, dst.height, dst, src, self.kernel_border(src.spec))
+
+
+def highest_around(image: Node, reach: BorderSize, **border: object) -> list[Node]:
+    """The highest value before each pixel in its window, in raster order, and that after it."""
+    before = _before(reach)
+    parts = before, before.mirrored()
+    return [image.then(HighestOf.with_values({**border, "part": part})) for part in parts]
 
 
 def _loser(image: Spec) -> float:

@@ -1,4 +1,5 @@
 from clvision.core.image import U8, Kind, Spec
+from clvision.core.kinds import KernelOp
 from clvision.core.launch import Kernel, Run
 from clvision.core.sizes import round_up
 from clvision.core.view import View
@@ -13,7 +14,7 @@ def _pitch(width: int) -> int:
     return round_up(words_in(width), 8) + 2
 
 
-class Skeletonize(ObjectOp):
+class Skeletonize(ObjectOp, KernelOp):
     """Thin the objects of a mask to lines one pixel wide.
 
     Every pixel that is not zero is object, and outside the image is background. Pixels are peeled

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import partial
 
-from clvision.core.image import U8, U32, Kind, PixelType
-from clvision.core.launch import Argument, Define, Run
+from clvision.core.image import PixelType
+from clvision.core.kinds import Columns
+from clvision.core.launch import Argument, Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import Array, View
-from clvision.ops.common.components import Components, check_pixel_count, word_lanes, words_in
+from clvision.ops.common.components import check_pixel_count
+from clvision.ops.regions._objects import SHAPES, Objects, over_labels
 
-_SHAPES = "regions/tally_shapes.cl"
+BOX_COLUMNS: Columns = (
+    ("label", "int64"),
+    ("area", "int64"),
+    ("x", "float64"),
+    ("y", "float64"),
+    *((name, "int32") for name in ("left", "top", "width", "height")),
+)
+VALUE_COLUMNS: Columns = tuple(
+    (name, "float64") for name in ("min", "max", "mean", "stddev", "sum")
+)
+
+_VALUES = "regions/tally_values.cl"
 _SLOT_WORDS = 10
 # The kernels' Shape and Values.
 _SHAPE = [("sum_x", "u8"), ("sum_y", "u8")] + [
@@ -21,73 +34,66 @@ _VALUE = [("sum", "u8"), ("squares_low", "u8"), ("squares_high", "u8")] + [
 ]
 
 
-class Survey(NamedTuple):
-    lowest: int
-    highest: int
-    most_labels: int
-
-
-def _launch(
-    run: Run, source: str, name: str, labels: View, *args: Argument, **more: Define
-) -> None:
-    lanes = word_lanes(run, labels.type)
-    kernel = run.kernel(source, name, T=labels.type, LANES=lanes, ROWS=16, **more)
-    kernel.over_pixels(words_in(labels.width), labels.height, *args)
-
-
-def survey(run: Run, labels: View) -> Survey:
-    found = run.array("uint32", 3, zeroed=True)
-    _launch(run, _SHAPES, "survey_labels", labels, found, labels)
-    highest, not_lowest, changes = run.read(found).tolist()
-    return Survey(not_lowest ^ 0xFFFFFFFF, highest, changes)
-
-
-def is_mask(run: Run, image: View) -> bool:
-    """Whether the values only say what is object. A file does not tell, so they are looked at."""
-    spec = image.spec
-    if spec.kind not in (Kind.PICTURE, Kind.CLASSES):
-        return spec.kind is Kind.MASK
-    lowest, highest, _ = survey(run, image)
-    is_truth = highest in (255, spec.white) or (highest == 1 and spec.kind is Kind.CLASSES)
-    return lowest == highest and (spec.type is U8 or is_truth)
-
-
-def labelled(run: Run, mask: View, connectivity: int = 8, invert: bool = False) -> View:
-    labels = run.image(mask.spec.plane(U32))
-    Components(run, mask, connectivity, invert).label(labels)
-    return labels
-
-
 class Tally:
-    """The shapes of the labels in an image, in a table on the device."""
+    """The shapes of the objects, in a table on the device. Every strip adds to the same table."""
 
-    def __init__(self, run: Run, labels: View) -> None:
-        check_pixel_count("measuring", labels.spec, 2**32 - 1)
-        self._run, self._labels = run, labels
-        _, highest, most = survey(run, labels)
+    slots: NDArray
+    """After `columns`: each row's place in the tables."""
+    shapes: NDArray
+    """After `columns`: each row's sums."""
+
+    def __init__(self, run: Run, objects: Objects, values: PixelType | None = None) -> None:
+        """With the type of the strips' second image, `columns` has its statistics too."""
+        self.run, self.objects, self.area = run, objects, objects.strips.area
+        size = objects.strips.spec.sized(self.area.width, self.area.height)
+        check_pixel_count("measuring", size, 2**32 - 1)
+        _, highest, most = objects.label_range
         self._hash_bits = (2 * most).bit_length() if highest > 4 * most + 1024 else 0
-        self._slots = 1 << self._hash_bits if self._hash_bits else highest + 1
-        self._keys = run.array("uint32", self._slots if self._hash_bits else 1, zeroed=True)
-        self._shapes = self._table()
-        _launch(run, _SHAPES, "tally_shapes", labels, self._shapes, *self._lookup())
+        self.size = 1 << self._hash_bits if self._hash_bits else highest + 1
+        self._shapes = self.table(_SLOT_WORDS)
+        self._keys = run.array("uint32", self.size if self._hash_bits else 1, zeroed=True)
+        self._value_type, self._values = values, self.table(_SLOT_WORDS) if values else None
+        objects.map(self._add_shapes)
 
-    def _table(self) -> Array:
+    def table(self, words: int) -> Array:
+        """Zeros, so many for each slot."""
         # The host makes its columns from a copy.
-        self._run.check_table("the table of objects", 2 * 4 * _SLOT_WORDS * self._slots)
-        return self._run.array("uint32", _SLOT_WORDS * self._slots, zeroed=True)
+        self.run.check_table("the table of objects", 2 * 4 * words * self.size)
+        return self.run.array("uint32", words * self.size, zeroed=True)
 
-    def _lookup(self) -> tuple[Argument, ...]:
-        return self._keys, self._hash_bits, self._labels
+    def lookup(self, labels: View) -> tuple[Argument, ...]:
+        """The arguments by which a kernel finds a label's slot."""
+        return self._keys, self._hash_bits, labels
 
-    def erase_small(self, dst: View, min_area: int) -> None:
-        """Write the labels, less those of under `min_area`."""
-        self._run.copy(dst, self._labels)
-        args = dst, self._shapes, *self._lookup(), min_area
-        _launch(self._run, "regions/erase_labels.cl", "erase_small", self._labels, *args)
+    def _add_shapes(self, labels: View, *images: View) -> None:
+        args = self._shapes, *self.lookup(labels), labels.top - self.area.top
+        over_labels(self.run, SHAPES, "tally_shapes", labels, *args)
+        self._add_values("tally_ranges", labels, *images)
 
-    def columns(self, left: int, top: int, image: View | None) -> dict[str, NDArray]:
-        """A row a label, by rising label. The labels' corner lies at `left`, `top`."""
-        run = self._run
+    def _add_values(self, name: str, labels: View, *images: View) -> None:
+        if self._values:
+            args = self._values, *self.lookup(labels), images[0]
+            over_labels(self.run, _VALUES, name, labels, *args, VALUE=images[0].type)
+
+    def erase_small(self, dst: View, src: View, min_area: int) -> None:
+        """Write `src`, which is one of the strips, less the objects of under `min_area`."""
+        self._erase("erase_small", dst, src, self._shapes, min_area)
+
+    def erase_unless(self, dst: View, src: View, kept: Array) -> None:
+        """The same, less the objects whose slots in `kept` are 0."""
+        self._erase("erase_unless", dst, src, kept)
+
+    def _erase(self, name: str, dst: View, src: View, table: Array, *more: Argument) -> None:
+        labels = self.objects.labels(src)
+        self.run.copy(dst, src)
+        args = dst, table, *self.lookup(labels), *more
+        over_labels(self.run, "regions/erase_labels.cl", name, labels, *args, OUT=dst.type)
+
+    def columns(self) -> dict[str, NDArray]:
+        """A row a label, by rising label."""
+        run, left, top = self.run, self.area.left, self.area.top
+        if self._values:
+            self.objects.map(partial(self._add_values, "tally_sums"))
         shapes = run.read(self._shapes).view(_SHAPE)
         slots = names = np.flatnonzero(shapes["area"])
         if self._hash_bits:
@@ -95,6 +101,7 @@ class Tally:
             slots = slots[np.argsort(keys[slots])]
             names = keys[slots]
         shapes = shapes.take(slots)
+        self.slots, self.shapes = slots, shapes
         area, lefts, tops = shapes["area"], ~shapes["not_left"], ~shapes["not_top"]
         columns = {
             "label": names,
@@ -106,13 +113,10 @@ class Tally:
             "width": shapes["right"] - lefts,
             "height": shapes["bottom"] - tops,
         }
-        if image is not None:
-            table = self._table()
-            for name in ("tally_ranges", "tally_sums"):
-                args = table, *self._lookup(), image
-                _launch(run, "regions/tally_values.cl", name, self._labels, *args, VALUE=image.type)
+        if self._values and self._value_type:
             with np.errstate(invalid="ignore", divide="ignore"):
-                columns |= _statistics(run.read(table).view(_VALUE).take(slots), image.type)
+                sums = run.read(self._values).view(_VALUE).take(slots)
+                columns |= _statistics(sums, self._value_type)
         return columns
 
 

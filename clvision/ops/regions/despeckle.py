@@ -1,17 +1,19 @@
 from clvision.core.errors import ImageError
 from clvision.core.image import INTEGER_TYPES, U8, Kind, Spec
-from clvision.core.kinds import KernelOp
 from clvision.core.launch import Run
 from clvision.core.op import Alpha, Node
 from clvision.core.params import Integer
+from clvision.core.strips import StripOp, Strips
 from clvision.core.view import View
 from clvision.ops.arithmetic.select import Select
-from clvision.ops.common.components import Components
+from clvision.ops.common.component_strips import KeepsComponents
+from clvision.ops.common.components import Components, Rule
 from clvision.ops.common.objects import Connectivity, ObjectOp
-from clvision.ops.regions import _tally
+from clvision.ops.regions._objects import Objects, is_mask
+from clvision.ops.regions._tally import Tally
 
 
-class Despeckle(ObjectOp):
+class Despeckle(ObjectOp, KeepsComponents):
     """Remove the small objects of a mask.
 
     Every pixel that is not zero is object, and connected objects of fewer than --min-area pixels
@@ -40,19 +42,25 @@ class Despeckle(ObjectOp):
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U8)._replace(kind=Kind.MASK)
 
-    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        objects = Components(run, src, self.connectivity, self.invert)
-        objects.keep_large(dst, self.min_area, self.invert)
+    def rule(self) -> Rule:
+        return Rule("areas", self.connectivity, self.invert, self.min_area)
 
 
-class _DespeckleLabels(KernelOp):
+class _DespeckleLabels(StripOp[Tally]):
     name = "despeckle"
     min_area = Despeckle.min_area
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        if _tally.is_mask(run, src):
+        whole = Strips.whole(src)
+        if is_mask(run, whole):
             large = run.image(src.spec.plane(U8))
-            Components(run, src).keep_large(large, self.min_area, invert=False)
+            Components(run, src).keep(large, Rule("areas", enough=self.min_area))
             run.copy(dst, run.apply(Select(), src, large))
         else:
-            _tally.Tally(run, src).erase_small(dst, self.min_area)
+            Tally(run, Objects(run, whole, "labels")).erase_small(dst, src, self.min_area)
+
+    def survey(self, run: Run, strips: Strips) -> Tally:
+        return Tally(run, Objects(run, strips))
+
+    def apply_strip(self, run: Run, found: Tally, dst: View, src: View, *operands: View) -> None:
+        found.erase_small(dst, src, self.min_area)

@@ -31,5 +31,5 @@ class ExpandLabels(WindowOp):
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         # Comparing roots lets a distance typed as the root of 13 reach what lies that far.
         limit = round(self.distance**2)
-        limit = min(limit - (math.sqrt(limit) > self.distance), _nearest.farthest(src))
-        _nearest.find_nearest(run, "regions/expand_labels.cl", dst, src, True, limit)
+        limit = min(limit - (math.sqrt(limit) > self.distance), _nearest.farthest(src.spec))
+        _nearest.Nearest(run, "regions/expand_labels.cl", src, True, limit).write(dst)

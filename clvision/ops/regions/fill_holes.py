@@ -1,11 +1,10 @@
 from clvision.core.image import U8, Kind, Spec
-from clvision.core.launch import Run
-from clvision.core.view import View
-from clvision.ops.common.components import Components
+from clvision.ops.common.component_strips import KeepsComponents
+from clvision.ops.common.components import Rule
 from clvision.ops.common.objects import Connectivity, ObjectOp
 
 
-class FillHoles(ObjectOp):
+class FillHoles(ObjectOp, KeepsComponents):
     """Fill the holes in the objects of a mask.
 
     Every pixel that is not zero is object. A hole is background from which no path through
@@ -20,6 +19,5 @@ class FillHoles(ObjectOp):
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U8)
 
-    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        background = Components(run, src, self.connectivity, not self.invert)
-        background.keep_touching_edge(dst, invert=not self.invert)
+    def rule(self) -> Rule:
+        return Rule("edges", self.connectivity, not self.invert)

@@ -4,18 +4,21 @@ import itertools
 
 from clvision.core.errors import ImageError
 from clvision.core.image import F32, U32, Kind, Spec
+from clvision.core.kinds import KernelOp
 from clvision.core.launch import Argument, Kernel, Run
 from clvision.core.lazy import np
 from clvision.core.op import Operands
-from clvision.core.params import Number
+from clvision.core.params import Number, OperandOption
+from clvision.core.strips import Strips
 from clvision.core.view import View
 from clvision.ops.common.components import WORD, check_pixel_count, word_lanes, words_in
 from clvision.ops.common.objects import ObjectOp
-from clvision.ops.regions import _tally
+from clvision.ops.regions._flood import flood
+from clvision.ops.regions._objects import is_mask, labelled
 from clvision.ops.regions.distance import Distance
 
 
-class Watershed(ObjectOp):
+class Watershed(ObjectOp, KernelOp):
     """Split the touching objects of a mask at their necks, and label them.
 
     Every pixel that is not zero is object, and its height is its `distance` from the background.
@@ -24,9 +27,15 @@ class Watershed(ObjectOp):
     them. The result is u32 labels in raster order, with no lines between them. Objects that do not
     touch are never joined, and an image with no background is one object.
 
-    With markers, each marker is a peak, and a part without one joins its neighbour over its highest
-    pass. The labels are the markers' own, and an object that holds no marker becomes 0. Markers
-    that are a mask are labelled first, as for `measure`.
+    --with gives markers for that: each is a peak, and a part without one joins its neighbour over
+    its highest pass. The labels are the markers' own, and an object that holds no marker becomes 0.
+    Markers that are a mask are labelled first, as for `measure`.
+
+    --markers floods the image itself instead, such as a gradient or a stain of membranes. Water
+    rises from each marker through the 4 nearest neighbours, and every pixel gets the label whose
+    water reaches it first, as from skimage.segmentation.watershed. Level ground is shared by
+    distance; where two arrive together, scikit-image may pick the other. NaN is flooded last. With
+    --invert the highest values are flooded first.
     """
 
     example = "threshold --otsu then watershed cells.png out.png"
@@ -39,9 +48,14 @@ class Watershed(ObjectOp):
         high=2**28,
         help="How much less than the objects' radius a neck's must be; a larger one splits less.",
     )
+    markers = OperandOption(help="Flood the image itself from these labels: a name or a file.")
+
+    def check(self) -> None:
+        super().check()
+        self.exclusive("depth", "markers")
 
     def operand_range(self) -> tuple[int, int]:
-        return (0, 0) if "depth" in self.given else (0, 1)
+        return (0, 0) if "depth" in self.given else (int(self.markers), 1)
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         # A pixel's index has 31 bits, and counts each row's padding.
@@ -53,8 +67,11 @@ class Watershed(ObjectOp):
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         markers = operands[0] if operands else None
-        if markers and _tally.is_mask(run, markers):
-            markers = _tally.labelled(run, markers)
+        if markers and is_mask(run, Strips.whole(markers)):
+            markers = labelled(run, markers)
+        if markers and self.markers:
+            flood(run, dst, src, markers, downwards=self.invert)
+            return
         basins = _Basins(run, run.apply(Distance(invert=self.invert), src), markers)
         basins.merge(-1.0 if markers else float(self.depth))
         basins.paint(dst)

@@ -26,6 +26,10 @@ def with_half(rng, image):
 
 GREY = {"dtype": "uint8", "channels": 1}
 CASES = {
+    "peaks": [
+        Case(threshold=100, dtype="uint8", channels=1),
+        Case(size=7, threshold=-1, dtype="float32", channels=1),
+    ],
     "fast": [
         Case(**GREY),
         Case(no_nms=True, draw=True, dtype="int16", channels=1),

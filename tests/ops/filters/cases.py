@@ -2,7 +2,13 @@ import numpy as np
 
 from tests.support.cases import Case
 
+
+def with_psf(rng, image):
+    return [image, rng.integers(1, 255, (4, 5), "uint8")]
+
+
 CASES = {
+    "deconvolve": [Case(make=with_psf, iterations=2, dtype="uint8", channels=3)],
     "box": [
         Case(dtype="uint8", channels=1),
         Case(size=(8, 9), border="reflect101", dtype="uint8", channels=3),

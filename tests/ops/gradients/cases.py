@@ -1,6 +1,7 @@
 from tests.support.cases import Case
 
 CASES = {
+    "ridges": [Case(dtype="uint8", channels=1)],
     "sobel": [
         Case(dtype="uint8", channels=1),
         Case(size=5, border="wrap", dtype="uint16", channels=1),

@@ -28,6 +28,11 @@ def with_values(rng, image):
     return [image, rng.normal(0, 100, image.shape).astype(np.float32)]
 
 
+def with_labels_as_markers(rng, image):
+    return [image, *sparse(rng, rng.integers(0, 9, image.shape[:2], "uint8"))]
+
+
+SHAPES = "perimeter,solidity,feret_diameter_max,orientation,on_border"
 GREY = {"dtype": "uint8", "channels": 1}
 CASES = {
     "label": [
@@ -38,9 +43,15 @@ CASES = {
     "despeckle": [Case(make=speckled, connectivity=4, **GREY)],
     "distance": [Case(make=solid, **GREY)],
     "expand-labels": [Case(make=sparse, distance=5, dtype="uint8", channels=3)],
-    "watershed": [Case(make=solid, **GREY), Case(make=with_markers, **GREY)],
+    "watershed": [
+        Case(make=solid, **GREY),
+        Case(make=with_markers, **GREY),
+        Case(make=with_labels_as_markers, markers=True, dtype="float32", channels=1),
+    ],
+    "keep": [Case(make=speckled, where="area > 2 and not on_border", **GREY)],
     "measure": [
         Case(make=speckled, draw=True, **GREY),
+        Case(make=speckled, columns=SHAPES, **GREY),
         Case(make=with_values, dtype="uint32", channels=1),
     ],
 }

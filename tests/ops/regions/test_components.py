@@ -5,7 +5,7 @@ from scipy import ndimage
 import clvision
 from clvision.core.samples import described
 from clvision.device.choice import choose
-from clvision.ops.common.components import Components
+from clvision.ops.common.components import Components, Rule
 from clvision.run.engine import engine_for
 from clvision.run.observer import Observer
 from tests.ops.regions.shapes import as_bytes, masks, painted, spiral
@@ -59,7 +59,7 @@ def test_components_with_a_seed_are_kept(rng, either_schedule, long_gpu_build):
         edges = (mask * rng.choice([1, 2], mask.shape, p=[0.9, 0.1])).astype("uint8")[..., None]
         view = run.upload_image(edges, described(edges))
         dst = run.image(view.spec)
-        Components(run, view).keep_seeded(dst, view, level=2)
+        Components(run, view).keep(dst, Rule("seeds", level=2))
         expected = ndimage.binary_propagation(edges[..., 0] == 2, NEIGHBOURS[8], mask)
         assert_same(run.read_image(dst)[..., 0], as_bytes(expected))
 

@@ -1,0 +1,96 @@
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+from clvision.core.image import F32, FILTER_TYPES, Kind, Spec
+from clvision.core.kinds import PixelFunction, PixelOp, WindowOp
+from clvision.core.launch import Run
+from clvision.core.op import Alpha, Node, Operands
+from clvision.core.params import Flag, Given, Number
+from clvision.core.region import BorderSize
+from clvision.core.view import View
+from clvision.ops.common.options import Bordered, border_option
+from clvision.ops.filters._scale import float_scale
+from clvision.ops.filters._separable import separable
+
+# In standard deviations. What lies further weighs less than f32's rounding of the rest.
+_REACH = 5.4
+# The most whose weights `separable` takes.
+_MOST_SIGMA = 25
+
+
+@lru_cache(maxsize=64)
+def _weights(sigma: float) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """A Gaussian's, and its derivative's."""
+    radius = math.ceil(_REACH * sigma)
+    places = range(-radius, radius + 1)
+    heights = [math.exp(-0.5 * (x / sigma) ** 2) for x in places]
+    total = math.fsum(heights)
+    blur = tuple(height / total for height in heights)
+    return blur, tuple(x / sigma**2 * weight for x, weight in zip(places, blur, strict=True))
+
+
+class _GaussianSlope(Bordered, WindowOp):
+    """The derivative of the blurred image, as f32."""
+
+    name = "ridges"
+    sigma: Given[float] = Given()
+    down: Given[bool] = Given()
+
+    def border_size(self) -> BorderSize:
+        return BorderSize.of(len(_weights(self.sigma)[0]) // 2)
+
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        self.kernel_border(image)
+        return image.retyped(F32)
+
+    def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
+        blur, slope = _weights(self.sigma)
+        across, down = (blur, slope) if self.down else (slope, blur)
+        separable(run, dst, src, across, down, self.kernel_border(src.spec), float_scale(F32))
+
+
+class _Tubeness(PixelOp):
+    name = "ridges"
+    operands = Operands("The derivatives xy and yy, beside xx.", least=2, most=2)
+    scale: Given[float] = Given()
+
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
+        return PixelFunction("gradients/tubeness.cl", (float(self.scale),))
+
+
+class Ridges(Bordered):
+    """Bring out bright lines, such as fibres, vessels and neurites.
+
+    This is Sato's measure at one scale: σ² times the strongest downward curvature of the image
+    blurred by σ, or 0 where it curves down in no direction. The result is f32 in the image's own
+    units, as from skimage.filters.sato with `black_ridges=False`; --invert gives that function's
+    default. A line shows most when σ is a third to a half of its width. For lines of several
+    widths, take the `max` of several results.
+    """
+
+    example = "ridges --sigma 1.5 --invert then normalize then depth --to u8 --scale 255"
+    example += " table.png out.png"
+    types = FILTER_TYPES
+    effort = 8
+    one_channel = True
+    alpha = Alpha.CHANNEL
+    averages = True
+    gives = Kind.PICTURE
+    sigma = Number(1.0, low=0.5, high=_MOST_SIGMA, help="The scale of the lines, in pixels.")
+    invert = Flag(help="Look for dark lines.")
+    border = border_option("reflect")
+
+    def compose(self, image: Node, *operands: Node) -> Node:
+        def slope(of: Node, down: bool) -> Node:
+            # Two blurs make one of σ. The slope of a constant border is 0.
+            value = self.given.get("border_value") if of is image else None
+            rule = {"border": self.border_mode(), "border_value": value}
+            return of.then(
+                _GaussianSlope.with_values({"sigma": self.sigma / 2**0.5, "down": down, **rule})
+            )
+
+        x, y = slope(image, down=False), slope(image, down=True)
+        scale = self.sigma**2 * (1 if self.invert else -1)
+        return slope(x, False).then(_Tubeness(scale=scale), slope(y, False), slope(y, True))

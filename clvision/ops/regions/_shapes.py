@@ -1,0 +1,172 @@
+"""The columns of `measure --columns`, as scikit-image's `regionprops` defines them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from clvision.core.errors import ImageError
+from clvision.core.image import U32
+from clvision.core.lazy import NDArray, np
+from clvision.core.params import Param
+from clvision.core.region import Rect
+from clvision.core.view import View
+from clvision.ops.common.components import WORD, word_lanes, words_in
+from clvision.ops.regions._objects import over_labels
+from clvision.ops.regions._tally import Tally
+
+_MOMENTS, _HULLS = "regions/tally_moments.cl", "regions/hulls.cl"
+_OF_MOMENTS = ("eccentricity", "orientation", "axis_major_length", "axis_minor_length")
+_OF_HULLS = ("solidity", "feret_diameter_max")
+SHAPE_COLUMNS = {
+    **dict.fromkeys(("perimeter", *_OF_MOMENTS, *_OF_HULLS), "float64"),
+    "on_border": "uint8",
+}
+# A pixel's part of the perimeter depends on the labels this many rows away.
+_PERIMETER_REACH = 2
+_MOST_MOMENTS_SIDE = 2**27
+
+
+class ShapeColumns(Param[tuple[str, ...]]):
+    metavar = "NAME[,NAME...]"
+    annotation = "str | Sequence[str]"
+
+    def convert(self, value: Any) -> tuple[str, ...]:
+        names = [name.strip() for name in (value.split(",") if isinstance(value, str) else value)]
+        for name in names:
+            if name not in SHAPE_COLUMNS:
+                raise ValueError(f"{name!r} is not one of {', '.join(SHAPE_COLUMNS)}")
+        return tuple(dict.fromkeys(names))
+
+    def show(self, value: Any) -> str:
+        return ",".join(value)
+
+
+def shape_columns(
+    tally: Tally, boxes: Mapping[str, NDArray], names: Sequence[str]
+) -> dict[str, NDArray]:
+    """`boxes` are the tally's own columns. All that needs the pixels is found in one more pass."""
+    wanted, parts = set(names), list[_Moments | _Perimeters | _Hulls]()
+    if wanted & {*_OF_MOMENTS}:
+        parts.append(_Moments(tally))
+    if wanted & {*_OF_HULLS}:
+        parts.append(_Hulls(tally, boxes))
+    if "perimeter" in wanted:
+        parts.append(_Perimeters(tally))
+
+    def add(labels: View, *images: View) -> None:
+        for part in parts:
+            part.add(labels, labels.top - tally.area.top)
+
+    if parts:
+        tally.objects.map(add)
+    columns = {"on_border": _on_border(boxes, tally.area)} if "on_border" in wanted else {}
+    for part in parts:
+        columns |= part.columns()
+    return {name: columns[name] for name in names}
+
+
+def _on_border(boxes: Mapping[str, NDArray], area: Rect) -> NDArray:
+    left, top, width, height = (boxes[name] for name in ("left", "top", "width", "height"))
+    at_start = (left == area.left) | (top == area.top)
+    return np.asarray(at_start | (left + width == area.right) | (top + height == area.bottom))
+
+
+class _Moments:
+    def __init__(self, tally: Tally) -> None:
+        if max(tally.area.width, tally.area.height) > _MOST_MOMENTS_SIDE:
+            raise ImageError(f"the axes of objects need sides of at most {_MOST_MOMENTS_SIDE:,}")
+        self._tally, self._table = tally, tally.table(12)
+
+    def add(self, labels: View, top: int) -> None:
+        args = self._table, *self._tally.lookup(labels), top
+        over_labels(self._tally.run, _MOMENTS, "tally_moments", labels, *args)
+
+    def columns(self) -> dict[str, NDArray]:
+        tally = self._tally
+        sums = tally.run.read(self._table).view("uint64").reshape(-1, 2, 3)[tally.slots]
+        area, x, y = (tally.shapes[name].astype("uint64") for name in ("area", "sum_x", "sum_y"))
+        xx, xy, yy = (
+            _covariance(area, sums[:, 0, n], sums[:, 1, n], *pair)
+            for n, pair in enumerate([(x, x), (x, y), (y, y)])
+        )
+        mean, half_gap = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
+        major, minor = mean + half_gap, np.maximum(mean - half_gap, 0)
+        diagonal = np.where(xy > 0, math.pi / 4, -math.pi / 4)
+        return {
+            "eccentricity": np.sqrt((major - minor) / np.where(major > 0, major, 1)),
+            "orientation": np.where(xx == yy, diagonal, np.arctan2(2 * xy, yy - xx) / 2),
+            "axis_major_length": 4 * np.sqrt(major),
+            "axis_minor_length": 4 * np.sqrt(minor),
+        }
+
+
+def _covariance(count: NDArray, low: NDArray, high: NDArray, a: NDArray, b: NDArray) -> NDArray:
+    """From the sum of the products, in two parts, and the sum of each factor."""
+    # The terms nearly cancel. Integers that wrap round give the exact difference if that fits.
+    exact = (count * (low + (high << np.uint64(32))) - a * b).view("int64")
+    rough = count * (low + high * 2.0**32) - a.astype("float64") * b
+    return np.asarray(np.where(abs(rough) < 2.0**62, exact, rough) / count.astype("float64") ** 2)
+
+
+class _Perimeters:
+    """A strip's last rows are counted with the next strip, when all around them is known."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally, self._table = tally, tally.table(3)
+        self._before: View | None = None
+
+    def add(self, labels: View, top: int) -> None:
+        run, first = self._tally.run, 0
+        is_last = top + labels.height == self._tally.area.height
+        if self._before:
+            labels, first = self._below(self._before, labels), _PERIMETER_REACH
+        rims = run.array("uint32", words_in(labels.width) * labels.height)
+        over_labels(run, _MOMENTS, "find_rims", labels, rims, labels)
+        end = labels.height - (0 if is_last else _PERIMETER_REACH)
+        args = self._table, *self._tally.lookup(labels), rims, first, end
+        over_labels(run, _MOMENTS, "tally_perimeters", labels, *args)
+        if not is_last:
+            rows = labels.spec.rows(end - _PERIMETER_REACH, labels.height)
+            self._before = run.image(labels.spec.sized(rows.width, rows.height))
+            run.copy(self._before, labels.crop(rows))
+
+    def _below(self, upper: View, lower: View) -> View:
+        run, spec = self._tally.run, upper.spec.sized(upper.width, upper.height + lower.height)
+        both = run.image(spec)
+        run.copy(both.crop(upper.spec.rect), upper)
+        run.copy(both.crop(spec.rows(upper.height, spec.height)), lower)
+        return both
+
+    def columns(self) -> dict[str, NDArray]:
+        counts = self._tally.run.read(self._table).reshape(-1, 3)[self._tally.slots]
+        straight, diagonal, turning = counts.T
+        return {"perimeter": straight + diagonal * 2**0.5 + turning * ((1 + 2**0.5) / 2)}
+
+
+class _Hulls:
+    def __init__(self, tally: Tally, boxes: Mapping[str, NDArray]) -> None:
+        run, entries = tally.run, 2 * boxes["height"].astype("int64")
+        total = max(int(entries.sum()), 1)
+        run.check_table("the list of the objects' rows", 2 * 4 * total)
+        if total > U32.highest:
+            raise ImageError(f"the objects span {total // 2:,} rows, too many to find their hulls")
+        rows = np.zeros((tally.size, 3), "uint32")
+        starts, tops = entries.cumsum() - entries, boxes["top"] - tally.area.top
+        rows[tally.slots] = np.column_stack([starts, tops, boxes["height"]])
+        self._tally, self._rows = tally, run.upload(rows)
+        self._ends = run.array("uint32", total, zeroed=True)
+
+    def add(self, labels: View, top: int) -> None:
+        args = self._ends, self._rows, *self._tally.lookup(labels), top
+        over_labels(self._tally.run, _HULLS, "find_row_ends", labels, *args)
+
+    def columns(self) -> dict[str, NDArray]:
+        tally, run = self._tally, self._tally.run
+        results, corners = tally.table(4), run.array("int32", self._ends.length)
+        kernel = run.kernel(_HULLS, "measure_hulls", T=U32, LANES=word_lanes(run, U32), ROWS=1)
+        args = results, self._ends, corners, self._rows, tally.size
+        kernel.over_pixels(WORD, words_in(tally.size), *args)
+        area, longest = run.read(results).view("uint64").reshape(-1, 2)[tally.slots].T
+        return {"solidity": tally.shapes["area"] / area, "feret_diameter_max": np.sqrt(longest)}
