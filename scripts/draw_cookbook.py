@@ -28,6 +28,8 @@ SHOWN = {
     10: ("frame16.png", "out/frame.tif"),
     11: ("cars.png", "out/diff.png"),
     12: ("whiteboard.jpg", "out/whiteboard.png"),
+    13: ("foci.png", "out/foci.png"),
+    14: ("blurred.png", "out/sharp.png"),
 }
 EVERYDAY = (
     "out/squares/trip/upright.jpg out/images/street.jpg out/masks/classes.png "

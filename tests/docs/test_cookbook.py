@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 from scipy import ndimage
-from skimage import data, metrics
+from skimage import data, metrics, restoration
 
 from scripts import draw_samples as drawn
 from tests.support.command import files_under, load, process, save
@@ -56,8 +56,8 @@ def upright(path):
         return ImageOps.exif_transpose(picture)
 
 
-def test_there_are_twelve_jobs_and_what_they_link_to_exists():
-    assert len(SECTIONS) == 12
+def test_each_job_has_a_picture_and_what_it_links_to_exists():
+    assert len(SECTIONS) == 14
     for job, section in SECTIONS.items():
         assert f"(pictures/job-{job}.webp)" in section
         for link in re.findall(r"\]\((.*?)\)", section):
@@ -270,3 +270,25 @@ def test_12_the_board_is_square_and_white(cli):
     assert bare.mean() > 0.5 and np.percentile(board[bare], 1, axis=0).min() > 240
     # The boxes are still red, green and blue.
     assert [board[151, 128 + 170 * box].argmax() for box in range(3)] == [0, 1, 2]
+
+
+def test_13_each_nucleus_has_its_foci(cli):
+    for command in commands(13):
+        cli(command)
+    foci, nuclei = (
+        np.genfromtxt(f"out/{n}.csv", delimiter=",", names=True) for n in ("foci", "nuclei")
+    )
+    assert nuclei["sum"].tolist() == list(drawn.FOCI)
+    assert np.bincount(foci["label"].astype(int)).tolist() == [0, *drawn.FOCI]
+
+
+def test_14_the_text_is_nearer_to_what_it_was(cli):
+    [command] = commands(14)
+    cli(command)
+    before, after = (
+        np.std(load(name) - drawn.in_focus()) for name in ("blurred.png", "out/sharp.png")
+    )
+    assert after < before
+    mirrored, psf = np.pad(load("blurred.png") / 1, 100, "symmetric"), load("psf.png") / 1
+    expected = restoration.richardson_lucy(mirrored, psf / psf.sum(), 50, clip=False)
+    assert abs(load("out/sharp.png") - expected[100:-100, 100:-100].clip(0, 255)).max() < 1

@@ -77,6 +77,17 @@ def _same_motion(ours: Array, theirs: Any) -> bool:
     return bool(np.median(misses[ours["tracking_status"] == 1]) < 0.05)
 
 
+def _smooth(photograph: Array) -> list[Array]:
+    return [cv2.GaussianBlur(photograph.astype("float32"), (0, 0), 2)]
+
+
+def _peaks_with_opencv(a: Any, out: Any) -> Any:
+    return np.nonzero((a == cv2.dilate(a, np.ones((7, 7), "uint8"))) & (a > 100))
+
+
+_PEAKS = Peer(_peaks_with_opencv, differs="lists every pixel of a flat top")
+
+
 ROWS = [
     Row(
         "fast",
@@ -138,4 +149,5 @@ ROWS = [
     # OpenCV 5 has no HOG among its main modules.
     Row("hog", "hog"),
     Row("detect", "detect", {"model": _MODEL}),
+    Row("peaks 7", "peaks", {"size": 7, "threshold": 100}, {"opencv": _PEAKS}, images=_smooth),
 ]

@@ -1,4 +1,5 @@
 import ctypes
+import importlib
 from functools import cache
 from typing import Any
 
@@ -117,6 +118,17 @@ def _bilateral_with_npp(a: Any, out: Any) -> None:
     npp_bordered("FilterBilateralGaussBorder_{}", a, out, 3, 1, *variances)
 
 
+def _with_psf(photograph: Array) -> list[Array]:
+    """A disk, which is no row times a column."""
+    y, x = np.ogrid[-7:8, -7:8]
+    return [photograph, (7.5 - np.hypot(x, y)).clip(0, 1).astype("float32")]
+
+
+def _richardson_lucy(a: Any, psf: Any, out: Any) -> Any:
+    restoration = importlib.import_module("skimage.restoration")
+    return restoration.richardson_lucy(a.astype("float32"), psf / psf.sum(), 5, clip=False)
+
+
 ROWS = [
     *map(_box, (3, 31, 301)),
     Row("box 31 of floats", "box", {"size": 31}, _box(31).peers, images=lambda a: [a.astype("f4")]),
@@ -180,5 +192,12 @@ ROWS = [
         opencv(lambda a, out: cv2.bilateralFilter(a, 7, 25, 2, out, REPLICATE), tolerance=1)
         | {"npp": Peer(_bilateral_with_npp, differs="a square window")},
         EVERY_FORM[:2],
+    ),
+    Row(
+        "deconvolve 15x15",
+        "deconvolve",
+        {"iterations": 5},
+        {"scipy": Peer(_richardson_lucy, 0.1)},
+        images=_with_psf,
     ),
 ]

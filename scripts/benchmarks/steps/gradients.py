@@ -1,4 +1,5 @@
 import ctypes
+import importlib
 from functools import cache
 from typing import Any
 
@@ -77,6 +78,11 @@ def _same_on_circle(ours: Array, theirs: Any) -> bool:
     return bool(np.all(abs((ours - theirs + 180) % 360 - 180) < 0.5))
 
 
+def _sato(a: Any, out: Any) -> Any:
+    filters = importlib.import_module("skimage.filters")
+    return filters.sato(a.astype("float32"), [2], black_ridges=False)
+
+
 ROWS = [
     Row(
         "sobel",
@@ -135,4 +141,5 @@ ROWS = [
         EVERY_FORM[:2],
         headline=True,
     ),
+    Row("ridges 2", "ridges", {"sigma": 2}, {"scipy": Peer(_sato, 0.01)}),
 ]

@@ -141,6 +141,39 @@ _EXPAND = {
     "cupy": Peer(_expand_with(cupy_ndimage), differs="breaks ties another way"),
 }
 
+
+def _shapes_with_skimage(a: Any, out: Any) -> Any:
+    return importlib.import_module("skimage.measure").regionprops_table(a, properties=_SHAPES)
+
+
+def _same_shapes(ours: Array, theirs: Any) -> bool:
+    return all(np.allclose(ours[name], theirs[name], atol=1e-6) for name in _SHAPES)
+
+
+def _keep_with_numpy(a: Any, out: Any) -> Any:
+    kept = np.bincount(a.ravel()) > 1000
+    kept[np.concatenate([a[0], a[-1], a[:, 0], a[:, -1]])] = False
+    return a * kept[a]
+
+
+def _slopes_and_markers(photograph: Array) -> Sequence[Array]:
+    slopes = ndimage.gaussian_gradient_magnitude(photograph, 2, output="float32")
+    markers = np.zeros(photograph.shape, "int32")
+    grid = markers[32::64, 32::64]
+    grid[:] = np.arange(1, grid.size + 1).reshape(grid.shape)
+    return slopes, markers
+
+
+def _flood_with_skimage(a: Any, markers: Any, out: Any) -> Any:
+    return importlib.import_module("skimage.segmentation").watershed(a, markers)
+
+
+_SHAPES = ("perimeter", "eccentricity", "solidity", "feret_diameter_max")
+_FLOOD = Peer(
+    _flood_with_skimage, agrees=lambda ours, theirs: (ours.squeeze() == theirs).mean() > 0.99
+)
+
+
 ROWS = [
     _label("label", _otsu),
     *(_label(f"label {name}", make) for name, make in _HARD.items()),
@@ -156,4 +189,25 @@ ROWS = [
     Row("watershed noise", "watershed", images=_one(_noise)),
     Row("expand-labels 10", "expand-labels", {"distance": 10}, _EXPAND, images=_one(_cell_labels)),
     Row("skeletonize cells", "skeletonize", images=_one(_cells)),
+    Row(
+        "measure shapes",
+        "measure",
+        {"columns": _SHAPES},
+        {"scipy": Peer(_shapes_with_skimage, agrees=_same_shapes)},
+        images=_one(_cell_labels),
+    ),
+    Row(
+        "keep",
+        "keep",
+        {"where": "area > 1000 and not on_border"},
+        {"scipy": Peer(_keep_with_numpy)},
+        images=_one(_cell_labels),
+    ),
+    Row(
+        "watershed markers",
+        "watershed",
+        {"markers": True},
+        {"scipy": _FLOOD},
+        images=_slopes_and_markers,
+    ),
 ]
