@@ -61,7 +61,7 @@ def test_each_job_has_a_picture_and_what_it_links_to_exists():
     for job, section in SECTIONS.items():
         assert f"(pictures/job-{job}.webp)" in section
         for link in re.findall(r"\]\((.*?)\)", section):
-            assert (ROOT / "docs" / link).exists()
+            assert (ROOT / "docs" / link.partition("#")[0]).exists()
 
 
 def test_1_the_scan_is_level_clean_and_trimmed(cli):

@@ -84,9 +84,10 @@ __kernel void find_rims(__global u32 *rims, VIEW_ARG(labels))
         FOR_EACH_ROW(y, labels.height)
             RIM_OF(rims, labels, x, y) = 0;
         FOR_EACH_PIECE(labels, x, y, label, bits) {
-            const u32 inner = (bits << 1 | has_label(labels, x - 1, y, label)) &
-                              (bits >> 1 | has_label(labels, x + WORD, y, label) << 31) &
-                              pixels_of(labels, x, y - 1, label) & pixels_of(labels, x, y + 1, label);
+            const u64 row = has_label(labels, x - 1, y, label) | (u64)bits << 1 |
+                            (u64)has_label(labels, x + WORD, y, label) << 33;
+            const u32 inner = (u32)(row & row >> 2) & pixels_of(labels, x, y - 1, label) &
+                              pixels_of(labels, x, y + 1, label);
             RIM_OF(rims, labels, x, y) |= bits & ~inner;
         }
     }
