@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from clvision.core import colour_spaces, icc
 from clvision.core.description import Cicp, Colour
 from clvision.core.errors import ImageError
-from clvision.core.image import U8, Spec
+from clvision.core.image import U8, U16, Spec
 from clvision.core.kinds import PixelFunction, PixelOp, WindowOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
@@ -97,10 +97,20 @@ class ByMatrix(_Conversion, PixelOp):
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         tables = _float_tables(self.source, self.target, self.hdr)
         is_hlg = bool(self.hdr and self.hdr.transfer == colour_spaces.HLG)
+        by_value = None
+        if image.type is U16 and not is_hlg:
+            by_value = _light_by_value(self.source, self.target, self.hdr, image.white)
+        decoding = tables.decoding if by_value is None else by_value
         return PixelFunction(
             "tone/profile_float.cl",
-            (tables.decoding, tables.encoding, float(image.white), *tables.matrix.ravel().tolist()),
-            {"HLG": is_hlg, "COMPRESSES": self.compresses, "KNEE": f"{colour_spaces.KNEE}f"},
+            (decoding, tables.encoding, float(image.white), *tables.matrix.ravel().tolist()),
+            {
+                "BY_VALUE": by_value is not None,
+                "HLG": is_hlg,
+                "COMPRESSES": self.compresses,
+                "KNEE": f"{colour_spaces.KNEE}f",
+                "TO_SRGB": not self.colour.icc,
+            },
             all_channels=True,
         )
 
@@ -262,6 +272,18 @@ def _float_tables(source: bytes, target: bytes, hdr: Cicp | None) -> _Tables:
         gains = colour_spaces.HLG_GAIN * steps ** (2 * (colour_spaces.HLG_SYSTEM_GAMMA - 1))
         decoding = np.vstack([*[colour_spaces.light(hdr, steps)] * 3, gains])
     return _Tables(_segments(decoding), matrix, _segments(encoding))
+
+
+@lru_cache(maxsize=16)
+def _light_by_value(source: bytes, target: bytes, hdr: Cicp | None, white: float) -> NDArray | None:
+    """For each 16-bit value, if the channels share a curve: three would not stay in the cache."""
+    segments = _float_tables(source, target, hdr).decoding[:3].view("float32").reshape(3, -1, 2)
+    if not np.allclose(segments[..., 0], segments[1, :, 0], rtol=1e-5, atol=1e-7):
+        return None
+    place = np.arange(1 << 16) * (_SEGMENTS / white)
+    number = place.astype("int64").clip(0, _SEGMENTS - 1)
+    start, rise = segments[1, number].T
+    return np.asarray((start + rise * (place - number)).astype("float32").view("uint64"))
 
 
 def _segments(curves: NDArray) -> NDArray:

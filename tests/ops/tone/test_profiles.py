@@ -145,3 +145,16 @@ def test_bad_profiles_are_named(colours, tmp_path):
         clvision.color(colours, to_profile=tmp_path / "notes.icc")
     with pytest.raises(clvision.UsageError, match="not both"):
         clvision.color(colours, to="srgb", to_profile=DISPLAY_P3)
+
+
+def test_every_deep_grey_is_within_a_level_of_srgbs_curve():
+    values = np.arange(65536, dtype="uint16").reshape(-1, 256)
+    result = clvision.color(tagged(values, cicp=(1, 8)), to="srgb")
+    assert furthest(result, 65535 * srgb_coded(values / 65535)) <= 1
+
+
+def test_ten_bits_are_converted_by_their_own_white():
+    values = np.arange(1024).reshape(-1, 256)
+    image = clvision.decode(b"P5 256 4 1023\n" + values.astype(">u2").tobytes())
+    light = np.interp(values / 1023, srgb_coded(steps := np.linspace(0, 1, 9999)), steps)
+    assert furthest(clvision.color(image, to_profile=profiles.grey(1.0)), 1023 * light) <= 1
