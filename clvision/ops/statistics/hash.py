@@ -14,6 +14,7 @@ from clvision.core.view import View
 from clvision.ops.common.colours import Recast
 from clvision.ops.geometry.resize import Resize
 from clvision.ops.layout.flatten import Flatten
+from clvision.ops.statistics._near_hashes import NearHashes
 from clvision.ops.tone.gray import Gray
 
 _SIDE, _FREQUENCIES = 32, 8
@@ -73,8 +74,7 @@ class _Groups:
     """The distinct hashes so far, in order, each with the first input that had it."""
 
     def __init__(self, within: int) -> None:
-        self._within = within
-        self._hashes = np.zeros(64, "uint64")
+        self._hashes = NearHashes(within)
         self._inputs: list[str | int] = []
         self._groups: dict[str, str | int] = {}
 
@@ -86,11 +86,6 @@ class _Groups:
 
     def _group(self, name: str | int, digits: str) -> str | int:
         if digits not in self._groups:
-            count, bits = len(self._inputs), np.uint64(int(digits, 16))
-            if count == len(self._hashes):
-                self._hashes = np.resize(self._hashes, 2 * count)
-            self._hashes[count] = bits
             self._inputs.append(name)
-            is_near = np.bitwise_count(self._hashes[: count + 1] ^ bits) <= self._within
-            self._groups[digits] = self._inputs[int(is_near.argmax())]
+            self._groups[digits] = self._inputs[self._hashes.add(int(digits, 16))]
         return self._groups[digits]

@@ -1,10 +1,12 @@
 import json
 
 import numpy as np
+import pytest
 from PIL import Image
 from scipy.fft import dctn
 
 import clvision
+from clvision.ops.statistics import _near_hashes
 from tests.support.command import save
 from tests.support.images import SAMPLES
 
@@ -45,3 +47,17 @@ def test_in_python_a_group_is_a_frame():
     scene = np.array(rgb("scene.png"))
     table = clvision.hash(np.stack([scene, scene[::-1], scene // 2]), within=6)
     assert table["group"].tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("within", [0, 2, 5, 8, 30])
+def test_the_tables_find_what_comparing_all_finds(rng, monkeypatch, within):
+    monkeypatch.setattr(_near_hashes, "_MOST_UNLISTED", 300)
+    monkeypatch.setattr(_near_hashes, "_COST_OF_A_LOOK", 1)
+    hashes = [int(each) for each in rng.integers(0, 2**64, 1200, "uint64")]
+    for index in range(1, len(hashes), 2):
+        changed = rng.choice(64, rng.integers(max(within - 1, 0), within + 2), replace=False)
+        hashes[index] = hashes[rng.integers(index)] ^ sum(1 << int(bit) for bit in changed)
+    near = _near_hashes.NearHashes(within)
+    for bits in hashes:
+        first = next(n for n, other in enumerate(hashes) if (bits ^ other).bit_count() <= within)
+        assert near.add(bits) == first
