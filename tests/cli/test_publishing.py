@@ -74,7 +74,7 @@ def test_a_comment_between_scans_is_stripped_too(cli, picture):
 
 def test_a_jpeg_that_must_be_compressed_again(cli, picture):
     photo(picture, orientation=3, quality=60)
-    assert "--no-orient and --keep orientation" in cli("copy --strip a.jpg o.jpg").err
+    assert "add --keep orientation" in cli("copy --strip a.jpg o.jpg").err
     assert np.abs(pixels("o.jpg") - pixels("a.jpg").astype(int)).mean() < 2
     assert not cli("copy --strip --no-orient --keep orientation a.jpg o.jpg").err
     assert_same(pixels("o.jpg"), pixels("a.jpg"))
@@ -88,6 +88,21 @@ def test_a_jpeg_that_must_be_compressed_again(cli, picture):
     assert os.path.getsize("o.jpg") < os.path.getsize("b.jpg") / 2
     cli("resize --scale 50% --draft b.jpg o.jpg")
     assert Image.open("o.jpg").size == (120, 100)
+
+
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_a_turned_jpeg_is_stripped_without_loss_if_it_keeps_its_tag(cli, picture, orientation):
+    photo(picture, orientation=orientation, quality=60, dpi=(100, 200))
+    assert not cli("copy --strip --keep orientation,dpi a.jpg o.jpg").err
+    assert_same(pixels("o.jpg"), pixels("a.jpg"))
+    result = Image.open("o.jpg")
+    assert dict(result.getexif()) == {274: orientation} and result.info["dpi"] == (100, 200)
+    assert b"secret" not in Path("o.jpg").read_bytes()
+
+    for line in ("--keep orientation,xmp", "--keep orientation --quality 90"):
+        cli(f"copy --strip {line} a.jpg o.jpg")
+        assert np.asarray(Image.open("o.jpg")).shape == pixels("a.jpg").shape
+        assert 274 not in Image.open("o.jpg").getexif()
 
 
 def test_a_damaged_jpeg_is_not_copied(cli, picture):

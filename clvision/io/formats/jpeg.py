@@ -13,7 +13,7 @@ from clvision.core.frame import Frame
 from clvision.core.image import U8, U16, Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
-from clvision.core.metadata import with_metadata
+from clvision.core.metadata import metadata_of, with_metadata
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.io.formats import colours, jpeg_blemishes, jpeg_copy, jpeg_metadata
@@ -188,10 +188,10 @@ def _decode(
 class Writer(FormatWriter):
     def add(self, frame: Frame) -> None:
         check_room_for(frame.spec)
-        data = jpeg_copy.copied(frame, self.options) or self._compressed(frame)
+        data, spec = jpeg_copy.copied(frame, self.options) or (self._compressed(frame), frame.spec)
         own_header = 4 + int.from_bytes(data[4:6]) if data[3] == APP0 else 2
         self.file.write(data[:2])
-        segments = jpeg_metadata.written(frame.metadata, self.options.notice)
+        segments = jpeg_metadata.written(metadata_of(spec), self.options.notice)
         self.file.writelines(packed_segment(*segment) for segment in segments)
         self.file.write(memoryview(data)[own_header:])
 

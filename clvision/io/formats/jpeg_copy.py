@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 import struct
+from typing import NamedTuple
 
 from clvision.core.frame import Frame
+from clvision.core.image import Spec
+from clvision.io.formats import jpeg_metadata
 from clvision.io.formats.jpeg_segments import Segments, packed_segment, split_header
+from clvision.io.metadata import exif
 from clvision.io.options import WriteOptions
 
 _APP0, _APP14, _PROGRESSIVE, _END = 0xE0, 0xEE, 0xC2, 0xD9
@@ -16,7 +20,13 @@ _COMMON_CODINGS = (0xC0, 0xC1, _PROGRESSIVE)
 _MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
 
 
-def copied(frame: Frame, options: WriteOptions) -> bytes | None:
+class Coded(NamedTuple):
+    data: bytes
+    spec: Spec
+    """Of the picture as it is stored."""
+
+
+def copied(frame: Frame, options: WriteOptions) -> Coded | None:
     """None if the frame must be compressed. Where that may surprise, the reason is told."""
     if frame.jpeg is None or options.quality is not None:
         return None
@@ -26,8 +36,10 @@ def copied(frame: Frame, options: WriteOptions) -> bytes | None:
     size = struct.unpack(">xHH", header[:5])[::-1] if header else None
     if size and sorted(size) != sorted((frame.spec.width, frame.spec.height)):
         return None  # it was decoded smaller
-    if is_turned:
-        way_out = "--no-orient" + (" and --keep orientation" if options.strip else "")
+    # Whole blocks of EXIF and XMP have been changed to describe the upright picture.
+    is_tag_enough = options.strip and not {"exif", "xmp"} & set(options.keep)
+    if is_turned and not (is_tag_enough and "orientation" in options.keep):
+        way_out = "--keep orientation" if is_tag_enough else "--no-orient"
         reason = f"is turned upright; to copy it as it is stored, add {way_out}"
     elif not header or not _is_grey_or_ycbcr(segments, header):
         reason = "is CMYK or RGB, or has a rare coding"
@@ -36,10 +48,19 @@ def copied(frame: Frame, options: WriteOptions) -> bytes | None:
     else:
         frame.pixels()  # a damaged file is not passed on
         coding = (packed_segment(m, body) for m, body in segments.found if m not in _METADATA)
-        return b"".join([data[:2], *coding, *_scans(data, segments.scan)])
+        spec = _turned_back(frame.spec, segments) if is_turned else frame.spec
+        return Coded(b"".join([data[:2], *coding, *_scans(data, segments.scan)]), spec)
     if not options.max_bytes:
         options.notice_once(f"a JPEG is compressed again, since it {reason}")
     return None
+
+
+def _turned_back(upright: Spec, segments: Segments) -> Spec:
+    """With the tag by which viewers turn it upright again."""
+    own = jpeg_metadata.read(segments, lambda told_already: None)
+    turn = exif.orientation(own.exif, own.xmp)
+    spec = upright.transposed() if turn > 4 else upright
+    return spec._replace(tags=spec.tags._replace(exif=exif.with_orientation(spec.tags.exif, turn)))
 
 
 def _is_grey_or_ycbcr(segments: Segments, header: bytes) -> bool:
