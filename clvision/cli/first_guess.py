@@ -128,6 +128,8 @@ class _Guess:
         self.left_out: list[str] = []
         """Options that have no counterpart."""
         self.program = ""
+        self._names_top_first = "composite" in words[:2] and "vips" not in words[:1]
+        """As ImageMagick's program `composite` does."""
         self._words = deque(words)
         while self._words and self._words[0] in _PROGRAMS:
             self.program = self._words.popleft()
@@ -265,7 +267,11 @@ class _Guess:
 
     def _apply_settings(self) -> None:
         """For ImageMagick's programs `composite` and `montage`, which have no operator."""
-        if not self.settings or not self.steps or self.steps[0].is_filled_in:
+        if not self.steps or self.steps[0].is_filled_in:
+            return
+        if not self.settings:
+            if self._names_top_first and self.steps[0].name == "overlay" and len(self.paths) > 2:
+                self.paths[:2] = reversed(self.paths[:2])
             return
         if self.steps[0].name == "overlay":
             self.steps[0] = _Step(magick.composite(self.settings), is_filled_in=True)

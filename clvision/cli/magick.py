@@ -71,12 +71,14 @@ def _resize(value: str, settings: Settings) -> str:
 
 
 def _crop(value: str, settings: Settings) -> str:
-    size, offset = _parts(r"(\d+[x:]\d+)(.*)", value)
+    size, offset = _parts(r"(\d+%?[x:]\d+%?)(.*)", value)
+    if "%" in size:  # one sign serves both sides
+        size = "x".join(f"{side.rstrip('%')}%" for side in size.split("x"))
     if ":" in size:
         return f"crop --aspect {size}" + _given(settings, gravity="gravity")
     if "gravity" in settings:
         return f"crop --size {size}" + _placed(settings, offset)
-    return f"crop --region {value}" if offset else f"tile --size {size} --split"
+    return f"crop --region {size}{offset}" if offset else f"tile --size {size} --split"
 
 
 def _extent(value: str, settings: Settings) -> str:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+import shlex
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +13,7 @@ import click
 
 from clvision.cli import status
 from clvision.cli.console import say
-from clvision.core.errors import Error, FileError, NoDeviceError
+from clvision.core.errors import Error, FileError, NoDeviceError, UsageError
 from clvision.core.sizes import show_bytes
 from clvision.core.text import printable
 
@@ -92,6 +95,7 @@ def info(paths: tuple[str, ...], as_json: bool, no_orient: bool, include: str | 
         included = () if include is None else requested(include)
     except ValueError as error:
         raise click.UsageError(f"--include: {error}") from None
+    _refuse_brackets(paths)
     others: Counter[str] = Counter()
     records, result = [], status.DONE
     for typed in expanded(list(paths)):
@@ -109,6 +113,28 @@ def info(paths: tuple[str, ...], as_json: bool, no_orient: bool, include: str | 
     if others:
         say(passed_over(others))
     return result
+
+
+def _refuse_brackets(paths: Sequence[str]) -> None:
+    """ImageMagick and vips pick a frame by `a.gif[0]`."""
+    if not any(path.endswith("]") for path in paths):
+        return
+    from clvision.cli.near_miss import BRACKETS
+
+    plain = {
+        path: found[1]
+        for path in paths
+        if (found := re.fullmatch(BRACKETS, path))
+        and os.path.exists(found[1])
+        and not os.path.exists(path)
+    }
+    if plain:
+        line = shlex.join(plain.get(path, path) for path in paths)
+        raise UsageError(
+            f"{next(iter(plain))} is not a file, and brackets in a path mean nothing; `info` "
+            f"describes the first frame and counts the rest, and `slice --frame N` takes one:\n"
+            f"  clvision info {line}"
+        )
 
 
 @click.command()

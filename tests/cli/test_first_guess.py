@@ -40,7 +40,9 @@ ANSWERS = {
     "a.gif[0] o.png": "slice --frame 0 a.gif o.png",
     "gray a.tif[1-2] o.tif": "slice --frame 1:3 then gray a.tif o.tif",
     "annotate '{it} costs $5' a.png o.png": "text '{it} costs $5' --gravity south a.png o.png",
-    "composite a.png b.png o.png": "overlay --with b.png a.png o.png",
+    "composite b.png a.png o.png": "overlay --with b.png a.png o.png",
+    "composite2 a.png b.png o.png": "overlay --with b.png a.png o.png",
+    "magick a.png -crop 50x25%+1+0 o.png": "crop --region 50%x25%+1+0 a.png o.png",
     "composite -gravity SouthEast -geometry +1+2 b.png a.png o.png": (
         "overlay --with b.png --gravity southeast --offset 1,2 a.png o.png"
     ),
@@ -112,3 +114,9 @@ def test_help_is_a_command(cli):
     assert (
         everything.index("resize --fit") < everything.index("Geometry") < everything.index("dilate")
     )
+
+
+def test_info_of_a_frame_in_brackets(cli):
+    with open("a.gif", "wb"):
+        pass
+    assert cli("info a.gif[0]", 2).err.endswith("\n  clvision info a.gif\n")

@@ -3,14 +3,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Spec
 from clvision.core.kinds import ViewOp
-from clvision.core.lengths import OpenSize, size_in
+from clvision.core.lengths import Length, OpenSize, Percent, length, pixels, side, size_in
 from clvision.core.op import Alpha
-from clvision.core.params import Flag, Region
+from clvision.core.params import Flag, Param, Region
 from clvision.core.region import Rect
 from clvision.ops.common.fractions import Ratio
 from clvision.ops.common.placing import Placing
@@ -33,6 +33,48 @@ class Aspect(Ratio[None]):
         return f"{value.numerator}:{value.denominator}"
 
 
+class Share(NamedTuple):
+    """A region of which some lengths are percentages."""
+
+    left: Length
+    top: Length
+    width: Length
+    height: Length
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}+{self.left}+{self.top}"
+
+    def of(self, image: Spec) -> Rect:
+        left, width = _span(self.left, self.width, image.width)
+        top, height = _span(self.top, self.height, image.height)
+        return Rect(left, top, width, height)
+
+
+def _span(start: Length, size: Length, whole: int) -> tuple[int, int]:
+    """Where both are percentages, the far edge is rounded, so that 50%+50% ends with the image."""
+    first = pixels(start, whole)
+    if isinstance(start, Percent) and isinstance(size, Percent):
+        first = min(first, whole - 1) if start.value < 100 else first
+        return first, max(pixels(Percent(start.value + size.value), whole) - first, 1)
+    return first, side(size, whole)
+
+
+class RegionOrShare(Param[Rect | Share | None]):
+    metavar = Region.metavar
+    annotation = "str | tuple[int | str, int | str, int | str, int | str]"
+
+    def convert(self, value: Any) -> Rect | Share:
+        if "%" not in str(value):
+            return Region(None, help="").convert(value)
+        found = (
+            re.fullmatch(r"(.+)[xX×](.+)\+(.+)\+(.+)", value) if isinstance(value, str) else None
+        )
+        sides = found.group(3, 4, 1, 2) if found else value
+        if isinstance(sides, str) or len(sides) != 4:
+            raise ValueError(f"{value!r} is not a region such as 50%x50%+25%+0")
+        return Share(*(length(each, n // 2) for n, each in enumerate(sides)))
+
+
 class Crop(Placing, ViewOp):
     """Keep a rectangle of the image.
 
@@ -43,7 +85,7 @@ class Crop(Placing, ViewOp):
 
     example = "crop --region 320x240+160+120 scene.png out.png"
     alpha = Alpha.CHANNEL
-    region = Region(None, help="The rectangle to keep.")
+    region = RegionOrShare(None, help="The rectangle to keep; each number in pixels or P%.")
     size = OpenSize(None, help="The size to keep, in pixels or P%; a side left out stays.")
     aspect = Aspect(None, positive=True, help="Keep as much as has this shape, such as 16:9.")
     valid = Flag(help="Keep the valid region.")
@@ -71,6 +113,8 @@ class Crop(Placing, ViewOp):
             if width * down > height * across:
                 return self.place(fitting_width, height, image.rect)
             return self.place(width, fitting_height, image.rect)
+        if isinstance(self.region, Share):
+            return self.region.of(image)
         return self.region or image.valid_rect
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:

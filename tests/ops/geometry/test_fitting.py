@@ -179,3 +179,19 @@ def test_a_draft_fills_the_same_box(cli, rng):
     cli("resize --fill 50x70 --draft in.jpg draft.png")
     cli("resize --fill 50x70 in.jpg full.png")
     assert abs(load("draft.png") - load("full.png").astype(int)).mean() < 6
+
+
+def test_a_region_may_be_in_percentages(cli, rng):
+    pixels = save("a.png", noise(rng, 21, 41, 3, "uint8"))
+    for region, expected in {
+        "50%x50%+0+0": pixels[:11, :21],
+        "50%x50%+50%+50%": pixels[11:, 21:],
+        "10x100%+10%+0": pixels[:, 4:14],
+        "1%x1%+99%+99%": pixels[20:, 40:],
+    }.items():
+        cli(f"crop --region {region} a.png b.png")
+        assert_same(load("b.png"), expected)
+    assert_same(clvision.crop(pixels, region=("50%", 2, "50%", 3)), pixels[2:5, 21:])
+    assert "does not lie inside" in cli("crop --region 60%x5+50%+0 a.png b.png", 1).err
+    for region in ("50%", "50%x50%", "0%x5+0+0", "5x5+-1%+0"):
+        cli(f"crop --region {region} a.png b.png", 2)
