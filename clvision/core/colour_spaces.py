@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from clvision.core import icc
@@ -13,6 +14,8 @@ from clvision.core.lazy import NDArray, np
 SRGB = Colour(png_chunks=((b"sRGB", b"\0"),))
 """Says that values are sRGB, which is also what is taken of those with no tags."""
 UNSPECIFIED, LINEAR, SRGB_CURVE, PQ, HLG = 2, 8, 13, 16, 18
+LIGHT_LEVELS = "the record of HDR light levels"
+"""What notices call the peak and mean light, and the mastering display."""
 KNEE = 0.5
 """HDR's light, with reference white at 1, is kept up to here and compressed above."""
 # Of ITU-R BT.2408, in cd/m²: reference white, and the display that HLG is shown on.
@@ -54,6 +57,20 @@ def of_code_points(primaries: int, transfer: int) -> Cicp | None:
     """None where they say no more than that a file has no tags."""
     is_plain = primaries in (0, 1, UNSPECIFIED) and transfer in (0, UNSPECIFIED, SRGB_CURVE)
     return None if is_plain else Cicp(primaries, transfer)
+
+
+def png_chunks(
+    chromaticities: Sequence[float], gamma: float | None = None
+) -> tuple[tuple[bytes, bytes], ...]:
+    """For x and y of white, red, green and blue; none if they are sRGB's, or nonsense."""
+    if len(chromaticities) != 8 or not all(0 <= value < 1 for value in chromaticities):
+        return ()
+    points = np.reshape(chromaticities, (4, 2))
+    if not points[:, 1].all() or abs(np.linalg.det(points[2:] - points[1])) < 0.001:
+        return ()
+    chunks = [(b"gAMA", round(100000 / gamma).to_bytes(4))] if gamma and 0.1 < gamma < 10 else []
+    chunks.append((b"cHRM", struct.pack(">8i", *(round(n * 100000) for n in chromaticities))))
+    return () if is_srgb(Colour(png_chunks=tuple(chunks))) else tuple(chunks)
 
 
 @cache

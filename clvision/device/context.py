@@ -14,11 +14,11 @@ from typing import Protocol
 
 from clvision import kernels
 from clvision.core.errors import DeviceError, UsageError
+from clvision.core.hush import without_lines
 from clvision.core.launch import Define, Source
 from clvision.core.target import target_for
 from clvision.device import builtins, cache, embedded, pocl_cache
 from clvision.device.discovery import Found
-from clvision.device.hush import without_error_count
 from clvision.device.loader import cl
 
 Defines = tuple[tuple[str, Define], ...]
@@ -28,6 +28,8 @@ Rewrite = Callable[[str], str]
 POCL = "Portable Computing Language"
 _NVIDIA = "NVIDIA CUDA"
 _LONG_BUILD_SECONDS = 1.5
+# PoCL's compiler prints this beside the log that it returns.
+_ERROR_COUNT = rb"(\d+ warnings? and )?\d+ errors? generated\."
 
 
 class BuildListener(Protocol):
@@ -177,7 +179,7 @@ class Context:
             options.append(f"-DBUILD_{os.urandom(8).hex()}")
         # A user's mistake is told once, by us; a crash on our own source must be heard.
         hushed = is_users and self.info.platform == POCL
-        with without_error_count() if hushed else contextlib.nullcontext():
+        with without_lines(_ERROR_COUNT) if hushed else contextlib.nullcontext():
             self._build(program, *options)
         return program
 

@@ -10,7 +10,7 @@ from clvision.core.image import U8, U16, U32, Kind, PixelType, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.io import overrides
 from clvision.io.conform_metadata import fitted
-from clvision.io.formats import PDF, PNG, Format, colours
+from clvision.io.formats import PDF, Format, colours
 from clvision.io.metadata import stripping
 from clvision.io.options import WriteOptions
 from clvision.io.palette import as_indices
@@ -31,9 +31,14 @@ def conformed(frame: Frame, format: Format, options: WriteOptions) -> Frame:
         options.notice(f"{format.name} cannot store one bit a pixel, so --bits 1 has no effect")
     if options.fps:
         frame = frame.changed(overrides.with_timing(frame.spec, format, options.fps))
-    # GIF's writer finds a palette for every picture, and knows what to do with alpha.
-    if spec.quantized and format.palette and format.name != "GIF" and options.bits != 1:
-        frame = as_indices(frame, holds_alpha=format is PNG)
+    # The writers of GIF and PNG see to their own palettes, which have alpha.
+    if (
+        spec.quantized
+        and format.palette
+        and format.name not in ("GIF", "PNG")
+        and options.bits != 1
+    ):
+        frame = as_indices(frame, holds_alpha=False)
     frame = _with_palette(frame, format, options)
     frame = _with_channels(_with_type(frame, format, options), format, options)
     spec = frame.spec

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clvision.core.frame import Frame
-from clvision.core.image import U8, Kind
+from clvision.core.image import U8, Kind, Spec
 from clvision.core.lazy import NDArray, np
 
 _MOST_COLOURS = 256
@@ -47,3 +47,10 @@ def as_indices(frame: Frame, holds_alpha: bool) -> Frame:
         indexed,
         lambda box: colours.searchsorted(_packed(frame.read(box))).astype("uint8")[..., None],
     )
+
+
+def from_indices(indexed: Frame, picture: Spec) -> Frame:
+    """Undoes `as_indices` of a frame that was `picture`."""
+    channels = ([0], [0, 3], [0, 1, 2], [0, 1, 2, 3])[picture.channels - 1]
+    entries = np.frombuffer(indexed.spec.palette or b"", "uint8").reshape(-1, 4)[:, channels]
+    return indexed.changed(picture, lambda box: entries[indexed.read(box)[..., 0]])

@@ -348,3 +348,11 @@ def test_unused_formats_load_no_library(here):
         "print(*sorted(set(sys.modules) & {'av', 'OpenEXR', 'pillow_heif', 'pypdfium2', 'PIL'}))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], env=environment()) == b"\n"
+
+
+def test_a_damaged_exr_gets_one_line(cli, rng, exr):
+    plane = rng.random((40, 40), "float32")
+    exr.File({"compression": exr.NO_COMPRESSION}, {"Y": plane}).write("a.exr")
+    Path("a.exr").write_bytes(Path("a.exr").read_bytes()[:2000])
+    ran = cli("copy a.exr b.tif", 1)
+    assert not ran.out and ran.err.count("\n") == 1 and "cut short" in ran.err

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image, ImageCms
 
 import clvision
-from tests.support.command import load
+from tests.support.command import load, save
 from tests.support.images import PUBLIC, assert_near, assert_same, needs_public_data, noise, ramps
 
 pytest.importorskip("pypdfium2")
@@ -35,11 +35,11 @@ def picture(pixels, data=None, entries=None):
     return stream(data or zlib.compress(pixels.tobytes()), size + entries)
 
 
-def pdf(content, size=(72, 144), image=b"null", page="", more=b"null", path="a.pdf"):
+def pdf(content, size=(72, 144), image=b"null", page="", more=b"null", path="a.pdf", root=""):
     """One page, whose picture is /P. `more` is object 6."""
     font = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
     objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R{root}>>".encode(),
         b"<</Type/Pages/Count 1/Kids[3 0 R]>>",
         f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {size[0]} {size[1]}]/Contents 4 0 R{page}"
         f"/Resources<<{font}/XObject<</P 5 0 R/Q 6 0 R>>>>>>".encode(),
@@ -202,3 +202,25 @@ def test_a_real_scan_is_straightened_into_group_4(cli):
     assert clvision.read(source).shape == (3300, 2550)
     cli(["deskew", "then", "threshold", "--otsu", source, "b.pdf"])
     assert [row[2:] for row in listed("b.pdf")] == [["gray", "1", "ccitt", "300"]]
+
+
+@pytest.mark.parametrize(
+    "what, parts",
+    [
+        ("XMP", {"root": "/Metadata 6 0 R", "more": stream(b"<x/>", "/Type /Metadata")}),
+        ("bookmarks", {"root": "/Outlines<</First 6 0 R>>", "more": b"<</Title(One)>>"}),
+        ("attached", {"root": "/Names<</EmbeddedFiles<</Names[(a)<</F(a)>>]>>>>"}),
+        ("attached", {"page": "/Annots[<</Subtype/FileAttachment/Rect[0 0 9 9]>>]"}),
+        ("link", {"page": "/Annots[<</Subtype/Link/Rect[0 0 9 9]>>]"}),
+    ],
+)
+def test_what_a_picture_cannot_carry_is_told(cli, what, parts):
+    assert what in cli(f"copy {pdf(BOX, **parts)} b.pdf --dpi 72").err
+    assert not cli("copy a.pdf b.pdf --dpi 72 --strip").err
+    assert not cli(f"copy {pdf(BOX)} b.pdf --dpi 72").err
+
+
+def test_a_batch_tells_once_of_pictures_with_no_resolution(cli, rng):
+    for name in "abc":
+        save(f"in/{name}.png", noise(rng, 8, 8, 3, "uint8"))
+    assert cli("copy in -o out --format pdf").err.count("1/72 inch") == 1

@@ -182,3 +182,11 @@ def test_track_follows_a_clip_as_it_does_the_same_frames(cli):
     rows = [cli(["track", path]).rows for path in ("clip.mov", SAMPLES / "pan.gif")]
     points = [[(row["frame"], row["x"], row["y"]) for row in each] for each in rows]
     assert points[0] == points[1] != []
+
+
+def test_the_loss_of_light_levels_is_told(cli):
+    if b"libx265" not in ffmpeg("-encoders"):
+        pytest.skip("this ffmpeg has no x265")
+    for settings in ("log-level=0", "log-level=0:max-cll=1000,400"):
+        ffmpeg(f"{CLIP.format(5, 0.4)} -c:v libx265 -x265-params {settings} a.mp4")
+        assert ("light levels" in cli("copy a.mp4 b.mp4").err) == ("max-cll" in settings)

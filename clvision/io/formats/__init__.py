@@ -87,6 +87,8 @@ def _module(name: str) -> Any:
 
 def _pnm(name: str, magic: bytes, channels: tuple[int, ...], *types: PixelType) -> Format:
     holds: dict[str, Any] = {"frames": True, "mixed": True, "counts": True, "channels": channels}
+    if name != "PFM":
+        holds["keeps"] = ("comments",)
     return Format(name, (name.lower(),), magic, "pnm", "pnm", types=types or (U8, U16), **holds)
 
 

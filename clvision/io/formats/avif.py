@@ -28,6 +28,7 @@ from clvision.io.storage.source import Source, Stored, check_pixels, decoded_onc
 _ORIENTATIONS = ((1, 4, 2), (8, 5, 7), (3, 2, 4), (6, 7, 5))
 _ALPHA_SIZE_REQUIRED, _SINGLE_IMAGE, _FULL_RANGE = 4, 2, 1
 _BT601_MATRIX, _BT2020_MATRIX, _BT2020 = 6, 9, 9
+_MASTERING = b"\0\0\0\x20mdcv"
 
 
 def _bytes(block: Any) -> bytes | None:
@@ -78,6 +79,10 @@ class _File:
         icc, tags = _bytes(image.icc), (_bytes(image.exif) or b"").removeprefix(exif.PREFIX)
         points = colour_spaces.of_code_points(image.primaries, image.transfer)
         brands = self._data[8 : int.from_bytes(self._data[:4])]
+        left_out = ["the gain map"] if b"tmap" in brands else []
+        # The library passes over the box for the mastering display, which is among the headers.
+        if image.peak_light or image.mean_light or _MASTERING in self._data.partition(b"mdat")[0]:
+            left_out.append(colour_spaces.LIGHT_LEVELS)
         return Metadata(
             icc=icc,
             cicp=None if icc else points,
@@ -86,7 +91,7 @@ class _File:
             dpi=exif.dpi(tags),
             loops=max(repetitions + 1, 0) if self.decoder.count > 1 else None,
             full_chroma=image.yuv_format == libavif.YUV444,
-            left_out=("the gain map",) if b"tmap" in brands else (),
+            left_out=tuple(left_out),
         )
 
     def duration(self, index: int) -> float | None:

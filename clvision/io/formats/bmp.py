@@ -19,7 +19,8 @@ _MASKS, _MASKS_WITH_ALPHA = 3, 6
 _FIELDS = struct.Struct("<10xIIiiHHI4xii8x4I")
 # Places in a file whose header is of version 5: its start and end, the colour space, the profile.
 _HEADER, _HEADER_END, _SPACE, _PROFILE = 14, 138, 70, 126
-_EMBEDDED, _PERCEPTUAL = b"DEBM", 4
+_CALIBRATED, _EMBEDDED, _PERCEPTUAL = 0, b"DEBM", 4
+_D65 = 0.3127, 0.329
 
 
 def profile(data: bytes) -> bytes | None:
@@ -28,6 +29,20 @@ def profile(data: bytes) -> bytes | None:
         return None
     start, size = struct.unpack_from("<II", data, _PROFILE)
     return data[_HEADER + start : _HEADER + start + size] or None
+
+
+def calibration(data: bytes) -> tuple[tuple[bytes, bytes], ...]:
+    """A header's primaries and gamma, from version 4 on, as PNG's chunks."""
+    if int.from_bytes(data[_HEADER : _HEADER + 4], "little") < 108 or len(data) < _HEADER + 108:
+        return ()
+    space, *ends, gamma = struct.unpack_from("<I9i4xI", data, _SPACE)
+    primaries = np.reshape(ends, (3, 3)) / 2**30
+    sums = primaries.sum(1, keepdims=True)
+    if space != _CALIBRATED or not (sums > 0).all():
+        return ()
+    # They should be X, Y and Z, but many programs write x, y and z, which leaves white unsaid.
+    white = _D65 if np.allclose(sums, 1, atol=0.001) else primaries.sum(0)[:2] / sums.sum()
+    return colour_spaces.png_chunks([*white, *(primaries / sums)[:, :2].flat], gamma / 2**16)
 
 
 def with_profile(data: bytes, colour: Colour | None) -> bytes:
@@ -74,5 +89,7 @@ def with_masks(data: bytes, options: ReadOptions) -> Frame | None:
         )
         return np.stack(list(channels), axis=2)
 
-    metadata = Metadata(icc=profile(data), dpi=from_per_metre(*rest[:2]))
+    metadata = Metadata(
+        icc=profile(data), png_colour=calibration(data), dpi=from_per_metre(*rest[:2])
+    )
     return decoded_once(with_metadata(spec, metadata), decode)

@@ -14,6 +14,7 @@ import OpenEXR
 
 from clvision.core.description import Text
 from clvision.core.frame import Frame
+from clvision.core.hush import without_lines
 from clvision.core.image import F32, U32, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
@@ -40,13 +41,32 @@ _RESERVED = (
     *("screenWindowCenter", "screenWindowWidth", "chromaticities", "xDensity"),
 )
 _LONGEST_NAME = 31
-_decoding = threading.Lock()
+_COMPLAINT = rb"<python_buffer>: .*"
+
+
+class _OthersOutput:
+    """Standard output without what this thread prints. Others may be writing a table to it."""
+
+    def __init__(self) -> None:
+        self._real, self._muted = sys.stdout, threading.get_ident()
+
+    def write(self, text: str) -> int:
+        return len(text) if threading.get_ident() == self._muted else self._real.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._real, name)
+
+
+def _opened(data: bytes, **options: bool) -> Any:
+    """The library prints what it finds wrong, on both streams, and once for every row."""
+    with without_lines(_COMPLAINT), contextlib.redirect_stdout(_OthersOutput()):
+        return OpenEXR.File(io.BytesIO(data), **options)
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     data = source.rest()
     try:
-        headers = [part.header for part in OpenEXR.File(io.BytesIO(data), header_only=True).parts]
+        headers = [part.header for part in _opened(data, header_only=True).parts]
     except RuntimeError:
         raise ValueError("its header is damaged or cut short") from None
     header = headers[0]
@@ -134,9 +154,8 @@ def _decode(
     data: bytes, names: list[str], place: Rect, spec: Spec, needed: int, options: ReadOptions
 ) -> NDArray:
     check_memory(needed + spec.bytes)
-    # The library leaves out a part that it cannot decode, and says so on standard output.
-    with _decoding, contextlib.redirect_stdout(sys.stderr):
-        file = OpenEXR.File(io.BytesIO(data), separate_channels=True)
+    file = _opened(data, separate_channels=True)
+    # The library leaves out a part that it cannot decode.
     if not file.parts or file.parts[0].part_index != 0:
         raise ValueError(f"{CUT_SHORT}, or its pixels are damaged")
     pixels = np.zeros((spec.height, spec.width, spec.channels), spec.type.dtype)

@@ -51,6 +51,8 @@ def _metadata(info: dict[str, Any]) -> Metadata:
     left_out = {"the depth map"} if info.get("depth_images") else set()
     for kind in info.get("aux", ()):
         left_out.add("the gain map" if "gainmap" in kind else "an auxiliary picture")
+    if info.get("content_light_level") or info.get("mastering_display_colour_volume"):
+        left_out.add(colour_spaces.LIGHT_LEVELS)
     return Metadata(
         icc=icc,
         cicp=cicp,

@@ -31,6 +31,8 @@ _DONE, _ERROR, _NEEDS_INPUT, _NEEDS_PIXELS, _BOX_IS_FULL = 0, 1, 2, 5, 7
 _INFO, _COLOUR, _FRAME, _PICTURE, _BOX = 0x40, 0x100, 0x400, 0x1000, 0x4000
 _ORIGINAL, _AS_DECODED = 0, 1
 _BLACK = 4
+# In cd/m², what encoders write for HDR unless they are told otherwise.
+_USUAL_PEAKS = {colour_spaces.PQ: 10000, colour_spaces.HLG: 1000}
 _EXIF, _XMP, _MOST_BOX_BYTES = b"Exif", b"xml ", 1 << 24
 _LEFT_OUT = {b"jhgm": "the gain map", b"jumb": "the content credentials"}
 
@@ -141,6 +143,8 @@ class _File:
     def _note_colour(self, decoder: int) -> None:
         named = libjxl.ColourEncoding()
         if not self._jxl.JxlDecoderGetColorAsEncodedProfile(decoder, _AS_DECODED, byref(named)):
+            if self.info.peak_nits != _USUAL_PEAKS.get(named.transfer, self.info.peak_nits):
+                self._note(left_out=(*self.metadata.left_out, colour_spaces.LIGHT_LEVELS))
             points = {own: point for point, own in libjxl.PRIMARIES.items()}
             primaries = 1 if named.is_grey else points.get(named.primaries)
             if primaries and named.white_point == libjxl.D65 and named.transfer in libjxl.TRANSFERS:

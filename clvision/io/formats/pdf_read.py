@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import math
+import re
 import threading
 import weakref
 from collections.abc import Iterator
@@ -33,6 +34,12 @@ _MOST_OF_A_PAGE = 0.7
 _FINEST_DPI = 1200
 _GREY_SPACES = (api.FPDF_COLORSPACE_DEVICEGRAY, api.FPDF_COLORSPACE_CALGRAY)
 _UNSEEN_ANNOTATIONS = (api.FPDF_ANNOT_LINK, api.FPDF_ANNOT_POPUP)
+_ATTACHED = "each attached file"
+_LOST_ANNOTATIONS = {
+    api.FPDF_ANNOT_LINK: "each link",
+    api.FPDF_ANNOT_FILEATTACHMENT: _ATTACHED,
+    api.FPDF_ANNOT_TEXT: "the text of each note",
+}
 # PDFium takes one call at a time, even for different documents.
 _calling = threading.RLock()
 
@@ -57,6 +64,14 @@ class Document:
             self.count = len(self.pdf)
             found = ((key, self.pdf.get_metadata_value(key)) for key in INFO_KEYS)
             self.text = tuple(Text(key, value) for key, value in found if value)
+            extras = {
+                # A stream's dictionary is never compressed, and PDFium has no call for this one.
+                "the XMP": re.search(rb"/Type\s*/Metadata\b", data),
+                "the list of bookmarks": api.FPDFBookmark_GetFirstChild(self.pdf, None),
+                _ATTACHED: self.pdf.count_attachments(),
+                "the signature": api.FPDF_GetSignatureCount(self.pdf) > 0,
+            }
+            self.left_out = tuple(name for name, is_there in extras.items() if is_there)
 
     @contextlib.contextmanager
     def page(self, index: int) -> Iterator[Any]:
@@ -89,13 +104,17 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     for index in range(document.count):
         with document.page(index) as page:
             sheet = _sheet(page, options)
+            lost = [
+                _LOST_ANNOTATIONS[k] for k in sorted(_annotations(page)) if k in _LOST_ANNOTATIONS
+            ]
+        lost += ["the searchable text"] * sheet.has_text
         metadata = Metadata(
             dpi=sheet.dpi,
             bilevel=sheet.bilevel,
             compressed=True,
             is_page=options.dpi is not None,
             text=document.text,
-            left_out=("the searchable text",) if sheet.has_text else (),
+            left_out=tuple(dict.fromkeys((*document.left_out, *lost))),
         )
         spec = with_metadata(Spec(sheet.width, sheet.height, sheet.channels, U8), metadata)
         draw = partial(_drawn, document, index, sheet, options)
@@ -192,7 +211,7 @@ def _scanned(sheet: Sheet, page: Any, pictures: list[Any], options: ReadOptions)
     """With the colours and the bits of the pictures that are all that the page shows."""
     if options.dpi and abs(options.dpi - sheet.dpi[0]) >= 1:
         options.notice(f"a scanned page keeps its own {sheet.dpi[0]:g} dpi; `resize` changes that")
-    is_grey, bits = not _is_annotated(page), 1
+    is_grey, bits = _annotations(page).issubset(_UNSEEN_ANNOTATIONS), 1
     for picture in pictures:
         facts = picture.get_metadata()
         bits = max(bits, facts.bits_per_pixel)
@@ -215,14 +234,13 @@ def _resolution(pixels: int, points: float) -> float:
     return round(dpi) if abs(round(dpi) / dpi - 1) * points < 0.1 else dpi
 
 
-def _is_annotated(page: Any) -> bool:
+def _annotations(page: Any) -> set[int]:
+    kinds = set()
     for index in range(api.FPDFPage_GetAnnotCount(page)):
         annotation = api.FPDFPage_GetAnnot(page, index)
-        kind = api.FPDFAnnot_GetSubtype(annotation)
+        kinds.add(api.FPDFAnnot_GetSubtype(annotation))
         api.FPDFPage_CloseAnnot(annotation)
-        if kind not in _UNSEEN_ANNOTATIONS:
-            return True
-    return False
+    return kinds
 
 
 def _drawn(document: Document, index: int, sheet: Sheet, options: ReadOptions) -> NDArray:

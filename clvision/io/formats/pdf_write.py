@@ -34,7 +34,9 @@ class Writer(FormatWriter):
         check_room_for(frame.spec)
         spec, metadata, pdf = frame.spec, frame.metadata, self.pdf
         if not metadata.dpi:
-            self.options.notice("with no resolution, a pixel is 1/72 inch; --dpi sets the size")
+            self.options.notice_once(
+                "with no resolution, a pixel of a PDF is 1/72 inch; --dpi sets the size"
+            )
         across, down = metadata.dpi or (POINTS_PER_INCH, POINTS_PER_INCH)
         width = round(spec.width * POINTS_PER_INCH / across, 4)
         height = round(spec.height * POINTS_PER_INCH / down, 4)

@@ -111,7 +111,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
 
     spec, metadata = _spec(image, outline, options), _metadata(image)
     if format.name == "BMP":
-        metadata = metadata._replace(icc=bmp.profile(data))
+        metadata = metadata._replace(icc=bmp.profile(data), png_colour=bmp.calibration(data))
     turn, model = exif.orientation(metadata.exif, metadata.xmp), _MODELS.get(image.mode)
     if spec.kind is Kind.INDEXED:
         metadata = metadata._replace(palette=_palette(image))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import imagecodecs
 
+from clvision.core.colour_spaces import LIGHT_LEVELS
 from clvision.core.image import U8, U16, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
@@ -48,6 +49,8 @@ _COLOUR_TYPES = {
 _MOST_DEFLATE_GAIN = 1032
 # Chunks that a reader may skip by their name, but without which the picture would be another.
 _NEEDED = (b"tRNS", b"acTL", b"fcTL", b"fdAT")
+# Drafts of the standard spelt them with a small last letter.
+_LIGHT_LEVELS = {b"cLLI", b"mDCV", b"cLLi", b"mDCv"}
 _LIBPNG_SIDE = 1_000_000
 
 # libpng's remarks would otherwise be printed; what matters among them is raised.
@@ -198,6 +201,7 @@ class Png:
             palette=palette,
             bilevel=self.header.depth == 1 and self.header.colour_type == GREY,
             png_colour=tuple((kind, other[kind]) for kind in COLOUR_CHUNKS if kind in other),
+            left_out=() if _LIGHT_LEVELS.isdisjoint(other) else (LIGHT_LEVELS,),
         )
         return png_text.with_text(metadata, self.texts, self.notice) if self.texts else metadata
 

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from isal import isal_zlib
 from zlib_ng import zlib_ng
 
+from clvision.core import colour_spaces
+from clvision.core.description import Colour
 from clvision.core.frame import Frame
 from clvision.core.image import Kind, Spec
 from clvision.core.lazy import NDArray, np
@@ -25,6 +27,7 @@ from clvision.io.formats.writer import FormatWriter
 from clvision.io.metadata import png_text
 from clvision.io.metadata.resolution import to_per_metre
 from clvision.io.options import WriteOptions
+from clvision.io.palette import as_indices, from_indices
 
 if TYPE_CHECKING:
     from clvision.io.formats.apng_write import Animation
@@ -41,8 +44,21 @@ class StreamWriter(FormatWriter):
     """A whole PNG for each frame."""
 
     def add(self, frame: Frame) -> None:
+        frame = self._with_palette(frame)
         self._write_pixels(frame, self._write_header(frame))
         self.file.writelines(chunk(b"IEND"))
+
+    def _with_palette(self, frame: Frame) -> Frame:
+        """If `quantize` has left it few enough colours."""
+        if not frame.spec.quantized or self.options.bits == 1:
+            return frame
+        indexed = as_indices(frame, holds_alpha=True)
+        colour = frame.spec.colour
+        if indexed is not frame and colour and colour.icc:
+            # A palette's greys are RGB.
+            colour = colour._replace(icc=colour_spaces.profile(Colour(colour.icc)))
+            return indexed.changed(indexed.spec._replace(colour=colour))
+        return indexed
 
     def _depth(self, frame: Frame) -> int:
         spec = frame.spec
@@ -69,14 +85,28 @@ class Writer(StreamWriter):
 
     _first: Spec | None = None
     _animation: Animation | None = None
+    _without_palette: Frame | None = None
+    """The first frame, if it was given a palette, which the frames of an animation must share."""
+
+    def _begin(self, frame: Frame) -> None:
+        self._first, self._bits = frame.spec, self._write_header(frame)
+        self._pixels_at = self.file.tell()
+        self._write_pixels(frame, self._bits)
 
     def add(self, frame: Frame) -> None:
         spec = frame.spec
         if self._first is None:
-            self._first, self._bits = spec, self._write_header(frame)
-            self._pixels_at = self.file.tell()
-            self._write_pixels(frame, self._bits)
+            stored = self._with_palette(frame)
+            if stored is not frame and frame.band_height >= spec.height:
+                stored = stored.loaded()
+                self._without_palette = from_indices(stored, spec)
+            self._begin(stored)
             return
+        if self._without_palette:
+            self.file.seek(0)
+            self.file.truncate()
+            self._begin(self._without_palette)
+            self._without_palette = None
         first = self._first
         is_alike = (spec.channels, spec.palette) == (first.channels, first.palette)
         if not is_alike or (self._bits == 1 and not self.holds_mask(frame)):
@@ -103,7 +133,7 @@ class Writer(StreamWriter):
 def deflated_rows(frame: Frame, depth: int, options: WriteOptions) -> Iterator[tuple[bytes, ...]]:
     """The zlib stream of the frame's filtered rows: for each band, its pieces."""
     level = options.compression
-    if level is None and _is_quantized(frame):
+    if level is None and frame.spec.quantized:
         level = _QUANTIZED_LEVEL
     encode, bands = partial(_encode, depth=depth, level=level), _bands(frame, depth, level)
     threads = 1 if frame.spec.bytes < 2 * _BAND_BYTES else options.threads
@@ -141,10 +171,6 @@ class Band(NamedTuple):
     flat: bool
 
 
-def _is_quantized(frame: Frame) -> bool:
-    return frame.spec.quantized and frame.spec.palette is not None
-
-
 def _bands(frame: Frame, depth: int, level: int | None) -> Iterator[Band]:
     # Each band takes the interpreter's lock a dozen times, for which many threads would queue.
     size = min(max(frame.spec.bytes // 8, _BAND_BYTES), 10 * _BAND_BYTES)
@@ -152,7 +178,7 @@ def _bands(frame: Frame, depth: int, level: int | None) -> Iterator[Band]:
     for pixels in frame.bands():
         flat = frame.spec.kind is not Kind.PICTURE or depth == 1 or colours.is_mask(pixels)
         tops = range(0, len(pixels), height)
-        if _is_quantized(frame):
+        if frame.spec.quantized and frame.spec.palette:
             # Differences between a picture's indices mean nothing, and its patterns repeat.
             flat, methods = False, [_NONE] * len(tops)
         elif level == 0 or flat or (level or 1) >= 3:

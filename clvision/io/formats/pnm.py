@@ -16,6 +16,8 @@ from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, 
 
 _TUPLE_TYPES = ("GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA")
 _LONGEST_HEADER = 1 << 16
+# Readers take a header's lines into small buffers, such as Netpbm's of 256 bytes.
+_LONGEST_LINE = 250
 
 
 class Header(NamedTuple):
@@ -26,13 +28,19 @@ class Header(NamedTuple):
     maximum: float
     """For PFM, the scale, whose sign gives the byte order."""
     alpha: bool = False
+    comments: tuple[bytes, ...] = ()
 
 
-def _words(source: Source) -> Iterator[bytes]:
-    """The header's words. Each takes one white-space character with it, and no more."""
+def _words(source: Source, comments: bytearray) -> Iterator[bytes]:
+    """The header's words. Each takes one white-space character with it, and no more.
+
+    The lines of comment on the way are added to `comments`.
+    """
     word, in_comment = b"", False
     for _ in range(_LONGEST_HEADER):
         byte = source.read(1)
+        if in_comment:
+            comments += byte
         in_comment = byte == b"#" or (in_comment and byte not in b"\r\n")
         if not in_comment and not byte.isspace():
             word += byte
@@ -49,7 +57,13 @@ def _integer(word: bytes) -> int:
 
 
 def _header(source: Source) -> Header:
-    words = _words(source)
+    comments = bytearray()
+    header = _fields(_words(source, comments))
+    text = b"\n".join(line.strip() for line in comments.splitlines()).strip()
+    return header._replace(comments=(text,) if text else ())
+
+
+def _fields(words: Iterator[bytes]) -> Header:
     kind = next(words)[1:]
     if kind == b"7":
         fields = {}
@@ -83,6 +97,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
 
 def _floats(source: Source, header: Header) -> Frame:
     spec = Spec(header.width, header.height, header.channels, F32)
+    spec = with_metadata(spec, Metadata(comments=header.comments))
     stored, dtype = source.rows(spec.height, spec.row_bytes), "<f4" if header.maximum < 0 else ">f4"
 
     def rows(top: int, bottom: int) -> NDArray:
@@ -100,7 +115,9 @@ def _counts(source: Source, header: Header) -> Frame:
     type = U16 if maximum > U8.highest else U8
     stated = maximum if U8.highest < maximum < U16.highest else None
     spec = Spec(width, height, channels, type, header.alpha, maximum=stated)
-    spec = with_metadata(spec, Metadata(bilevel=maximum == 1 and channels == 1))
+    spec = with_metadata(
+        spec, Metadata(bilevel=maximum == 1 and channels == 1, comments=header.comments)
+    )
 
     def finished(samples: NDArray) -> NDArray:
         if maximum < type.highest and samples.max() > maximum:
@@ -155,9 +172,18 @@ class Writer(FormatWriter):
             header += "ENDHDR\n"
         else:
             header = f"P{5 if spec.channels == 1 else 6}\n{size}\n{white}\n"
-        self.file.write(header.encode())
+        magic, _, fields = header.encode().partition(b"\n")
+        self.file.write(b"%b\n%b%b" % (magic, self._comments(spec), fields))
         for band in frame.bands():
             self.write_samples(_bits(band) if name == "PBM" else self._within(band, white), ">")
+
+    def _comments(self, spec: Spec) -> bytes:
+        lines = b"\n".join(spec.tags.comments).replace(b"\0", b"").splitlines()
+        text = b"".join(b"# %b\n" % line for line in lines)
+        if len(text) <= _LONGEST_HEADER // 2 and all(len(line) <= _LONGEST_LINE for line in lines):
+            return text
+        self.options.notice(f"the comment is too long for {self.format.name}, and is left out")
+        return b""
 
     def _within(self, band: NDArray, white: int) -> NDArray:
         if white == np.iinfo(band.dtype).max or band.max() <= white:

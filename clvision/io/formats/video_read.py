@@ -16,6 +16,7 @@ from typing import Any
 import av
 from av.video.reformatter import VideoReformatter
 
+from clvision.core.colour_spaces import LIGHT_LEVELS
 from clvision.core.description import Cicp, Text
 from clvision.core.image import U8, U16, Spec
 from clvision.core.lazy import NDArray, np
@@ -26,6 +27,12 @@ from clvision.io.options import ReadOptions
 from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
 
 _MATROSKA, _SEGMENT = b"\x1aE\xdf\xa3", b"\x18\x53\x80\x67"
+_LIGHT_LEVELS = (
+    "MASTERING_DISPLAY_METADATA",
+    "CONTENT_LIGHT_LEVEL",
+    "DYNAMIC_HDR_PLUS",
+    "DOVI_METADATA",
+)
 _LEFT_OUT = {"audio": "the sound", "subtitle": "the subtitles", "video": "the other video tracks"}
 # Tags that describe the file that they are in, and not its pictures.
 _OWN_TAGS = ("major_brand", "minor_version", "compatible_brands", "encoder", "duration")
@@ -200,6 +207,8 @@ class Clip:
         metadata = self.metadata._replace(
             duration=float(1000 * seconds), cicp=_code_points(picture)
         )
+        if any(kind.name in _LIGHT_LEVELS for kind in picture.side_data):
+            metadata = metadata._replace(left_out=(*metadata.left_out, LIGHT_LEVELS))
         if not options.orient:
             metadata = metadata._replace(exif=exif.with_orientation(None, turn))
         is_yuv = not (is_grey or layout.is_rgb or layout.has_palette)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from clvision.core.colour_spaces import is_srgb
 from clvision.core.colours import CssColour, PixelValue
 from clvision.core.errors import ImageError
 from clvision.core.image import F32, Kind, Spec
@@ -38,7 +39,6 @@ class Recast(PixelOp):
             maximum=to.maximum,
             white_is_unknown=to.white_is_unknown,
             kind=image.kind if to.channels == image.channels else Kind.PICTURE,
-            colour=image.colour if is_rgb(to) == is_rgb(image) else None,
         )
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
@@ -123,6 +123,9 @@ def common_form(op: Op, images: Sequence[Spec], *colours: PixelValue) -> Spec:
     form = first._replace(
         type=deepest.type, maximum=deepest.maximum, white_is_unknown=deepest.white_is_unknown
     )
+    if deepest.type.is_float and deepest.colour and all(is_srgb(each.colour) for each in images):
+        # Its tags say that the floats are a picture, which a format without floats can then hold.
+        form = form._replace(colour=deepest.colour)
     rgb = any(map(is_rgb, images)) or any(map(has_hue, colours))
     alpha = any(image.channels in (2, 4) for image in images)
     return widened(form, rgb, alpha or any(is_translucent(each, form) for each in colours))

@@ -19,6 +19,7 @@ from clvision.ops.geometry._resample import Resample
 from clvision.ops.geometry.pad import surround
 from clvision.ops.geometry.resize import Resize
 from clvision.ops.layout._compositing import MODES, Composite, CompositePart, MaskAlpha
+from clvision.ops.layout._sheet import mixed_spaces_notice, mixes_colour_spaces
 from clvision.ops.tone.gray import Gray
 
 _BASE = Operands("The base, for its size.", any_size=True, any_channels=True)
@@ -62,6 +63,8 @@ class Overlay(Placing):
             raise ImageError("overlay needs colours and not palette indices; leave --indexed out")
         is_aligned, top = self._covers_exactly(image.spec, top.spec), as_picture(self, top)
         base = as_picture(self, image, rgb=self.mode != "mask" and is_rgb(top.spec))
+        if self.mode != "mask" and mixes_colour_spaces([image.spec, top.spec]):
+            image.notice(mixed_spaces_notice(self))
         if self.mode == "mask" and not top.spec.alpha:
             top = top.then(Gray())
         if self.scale:

@@ -1,4 +1,4 @@
-from clvision.core.colour_spaces import hdr
+from clvision.core.colour_spaces import hdr, is_srgb
 from clvision.core.description import Colour
 from clvision.core.image import Spec
 from clvision.core.kinds import PixelFunction, PixelOp
@@ -23,9 +23,12 @@ class Gray(Rounded, PixelOp):
         return image if image.spec.channels == 1 else None
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        # Linear light and HDR stay what they are, whereas a profile is for three channels.
+        # Gamma, linear light and HDR stay what they are, whereas a profile is for three channels.
         points = hdr(image.colour) or (image.colour and image.colour.cicp)
         colour = Colour(cicp=points._replace(primaries=1)) if points else None
+        if not points and image.colour and not image.colour.icc and not is_srgb(image.colour):
+            gamma = tuple(chunk for chunk in image.colour.png_chunks if chunk[0] == b"gAMA")
+            colour = Colour(png_chunks=gamma) if gamma else None
         return image._replace(channels=1, colour=colour)
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:

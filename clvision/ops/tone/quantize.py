@@ -34,7 +34,7 @@ class Quantize(_Quantizing):
     Alpha is part of a colour, and pixels that are wholly opaque or transparent stay so.
 
     `--dither` is ordered, by a 16×16 Bayer matrix, so it does not depend on tiling. Each frame
-    gets its own palette, which GIF and TIFF allow and an animated PNG does not.
+    gets its own palette. An animated PNG can have only one, so it stores the colours without.
     """
 
     example = "quantize --colors 8 --dither scene.png out.png"

@@ -11,6 +11,7 @@ from tests.ops.layout.pictures import (
     picture,
     white_of,
 )
+from tests.support import profiles
 from tests.support.images import assert_same
 
 BLENDS = {
@@ -130,3 +131,26 @@ def test_round_corners_equal_a_finely_drawn_shape(rng):
         result = clvision.round_corners(pixels, radius=radius)
         assert_same(result[..., :3], pixels)
         assert abs(result[..., 3] - np.array(fine.reduce(32), int)).max() <= 20
+
+
+def test_another_colour_space_is_told(cli):
+    Image.new("RGB", (8, 8)).save("wide.png", icc_profile=profiles.DISPLAY_P3)
+    Image.new("RGB", (8, 8)).save("plain.png")
+    assert "different colour spaces" in cli("overlay --with plain.png wide.png o.png").err
+    assert not cli("overlay --with wide.png wide.png o.png").err
+    assert not cli("overlay --with plain.png --mode mask wide.png o.png").err
+
+
+@pytest.mark.parametrize("step", ["overlay --with red.png", "pad --size 12 --border-value red"])
+def test_grey_that_gains_colour_looks_the_same(cli, step):
+    Image.new("L", (8, 8), 55).save("a.png", icc_profile=profiles.grey(1.0))
+    Image.new("RGB", (1, 1), "red").save("red.png")
+    cli(f"{step} a.png o.png")
+    assert np.abs(profiles.as_shown("o.png")[6, 6] - 128).max() <= 1
+
+
+def test_a_sheet_with_converted_light_on_it_is_a_picture(cli):
+    Image.new("RGB", (8, 8), (128, 0, 255)).save("a.png")
+    cli("copy a.png b.hdr")
+    cli("color --to srgb then montage --columns 2 --gap 0 --sequence a.png b.hdr -o o.png")
+    assert np.abs(np.array(Image.open("o.png"), int) - (128, 0, 255)).max() <= 2

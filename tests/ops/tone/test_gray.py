@@ -48,3 +48,10 @@ def test_alpha_passes_through(rng):
     result = clvision.gray(clvision.Image(image, alpha=True))
     assert result.alpha
     assert_same(result, np.dstack([expected(image[..., :3]), image[..., 3]]))
+
+
+def test_grey_keeps_a_pngs_gamma():
+    linear = (b"gAMA", (100000).to_bytes(4))
+    metadata = clvision.Metadata(png_colour=(linear,))
+    image = clvision.Image(np.zeros((4, 4, 3), "uint8"), metadata=metadata)
+    assert clvision.gray(image).metadata.png_colour == (linear,)

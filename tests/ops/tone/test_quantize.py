@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 import clvision
 from tests.ops.layout.pictures import image_of, picture
+from tests.support import profiles
 from tests.support.command import save
 from tests.support.images import SAMPLES, assert_same
 
@@ -87,3 +88,23 @@ def test_an_image_made_in_bands_has_a_palette_too(cli):
     cli("invert then quantize --max-memory 100K in.tif out.png")
     assert Image.open("out.png").mode == "P"
     assert_same(np.array(Image.open("out.png").convert("L")), ~pixels)
+
+
+@pytest.mark.parametrize("mode", ["L", "LA", "RGB", "RGBA"])
+def test_an_animated_png_holds_each_frames_colours(cli, rng, mode):
+    shape = 3, 12, 16, len(mode)
+    frames = [rng.choice(rng.integers(0, 256, 2), shape[1:]).astype("uint8") for _ in range(3)]
+    if "A" in mode:
+        frames[0][..., -1] = 255
+    first, *more = (Image.fromarray(frame.squeeze()) for frame in frames)
+    first.save("a.tif", save_all=True, append_images=more)
+    cli("quantize --colors 16 a.tif b.png --fps 10")
+    result = [np.array(frame) for frame in ImageSequence.Iterator(Image.open("b.png"))]
+    assert_same(np.reshape(result, shape), np.stack(frames))
+
+
+def test_a_palette_of_greys_has_a_profile_for_rgb(cli):
+    Image.new("L", (8, 8), 100).save("a.png", icc_profile=profiles.grey(1.0))
+    cli("quantize a.png b.png")
+    result = Image.open("b.png")
+    assert result.mode == "P" and result.info["icc_profile"][16:20] == b"RGB "

@@ -1,4 +1,4 @@
-"""PoCL's compiler prints "1 error generated." to standard error, and no option stops it."""
+"""Holds back what a C library prints to standard error, where no option stops it."""
 
 from __future__ import annotations
 
@@ -8,12 +8,11 @@ import re
 import threading
 from collections.abc import Iterator
 
-_COUNT = rb"(?m)^(\d+ warnings? and )?\d+ errors? generated\.\n"
 _lock = threading.Lock()
 
 
 @contextlib.contextmanager
-def without_error_count() -> Iterator[None]:
+def without_lines(pattern: bytes) -> Iterator[None]:
     """Whatever else is written meanwhile, by any thread, comes out at the end."""
     import tempfile
 
@@ -26,7 +25,7 @@ def without_error_count() -> Iterator[None]:
                 os.dup2(real.fileno(), 2)
                 held.seek(0)
                 with contextlib.suppress(OSError):
-                    real.write(re.sub(_COUNT, b"", held.read()))
+                    real.write(re.sub(rb"(?m)^(?:%b)\n" % pattern, b"", held.read()))
 
             stack.callback(restore)
             os.dup2(held.fileno(), 2)
