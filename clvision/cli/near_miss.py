@@ -31,10 +31,17 @@ def _line(pieces: list[Piece], *rest: str) -> str:
 
 
 def check_brackets(words: Splitter) -> None:
-    for path in words.paths[:2] + words.paths[-1:]:
+    extra = [
+        option.removeprefix("--with=")
+        for piece in words.pieces
+        for option in piece.options
+        if option.startswith("--with=")
+    ]
+    for path in words.paths[:2] + words.paths[-1:] + extra:
         found = path.endswith("]") and re.fullmatch(BRACKETS, path)
         if found and formats.is_image_name(found[1]) and not os.path.exists(path):
-            raise UsageError(f"{path} is not a file, and brackets in a path mean nothing")
+            hint = "; `slice --frame N` saves one frame as a file" * (path in extra)
+            raise UsageError(f"{path} is not a file, and brackets in a path mean nothing{hint}")
 
 
 def option_for(step: type[Op], value: str) -> str | None:

@@ -120,3 +120,7 @@ def test_info_of_a_frame_in_brackets(cli):
     with open("a.gif", "wb"):
         pass
     assert cli("info a.gif[0]", 2).err.endswith("\n  clvision info a.gif\n")
+
+
+def test_a_frame_in_brackets_as_an_extra_image(cli):
+    assert "slice --frame" in cli("overlay --with a.gif[0] a.png o.png", 2).err

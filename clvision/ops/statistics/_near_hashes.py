@@ -17,7 +17,7 @@ _KEYS = 1 << _PART_BITS
 # The newest hashes are compared one by one, until so many are worth making the tables anew.
 _MOST_UNLISTED = 1 << 14
 # A look into a table takes about as long as comparing so many hashes in a row.
-_COST_OF_A_LOOK = 16
+_COST_OF_A_LOOK = 100
 
 
 class NearHashes:
