@@ -6,11 +6,18 @@
 TARGET is an image extension (png, jpg, tif, gif, webp, bmp, pgm, pam, pfm, npy, jxl, jp2, tga, ico,
 hdr, exr, pdf, mkv), or exif, numbers, recipe or formula. Anything but a clvision error is a
 finding: keep it as a test.
+
+TARGET may also be jpeg-kernels. What the GPU's decoder gives must then be the host's pixels, and
+those must encode to the host's bytes. Coverage does not see into kernels, so the fuzzer starts from
+files of many kinds.
 """
 
 from __future__ import annotations
 
 import contextlib
+import io
+import itertools
+import os
 import sys
 import tempfile
 import warnings
@@ -19,6 +26,7 @@ from pathlib import Path
 
 import atheris
 import numpy as np
+import simplejpeg
 from PIL import Image
 
 with atheris.instrument_imports(include=["clvision"]):
@@ -26,9 +34,13 @@ with atheris.instrument_imports(include=["clvision"]):
     from clvision import ops
     from clvision.core.description import Tags
     from clvision.core.metadata import Metadata
-    from clvision.io import formats
+    from clvision.device.choice import choose
+    from clvision.io import ReadOptions, formats, open_image
     from clvision.io.formats import png_read
+    from clvision.io.formats.jpeg_gpu.encode import encode
     from clvision.io.metadata import exif
+    from clvision.run.engine import engine_for
+    from clvision.run.observer import Observer
     from clvision.syntax import recipe
 
     for known in formats.FORMATS:
@@ -55,6 +67,46 @@ class AnyChecksum(int):
 
     def __ne__(self, other: object) -> bool:
         return False
+
+
+def jpeg_seeds() -> list[bytes]:
+    rng, seeds = np.random.default_rng(0), []
+    pixels = np.cumsum(rng.integers(0, 9, (67, 75, 3)), 1).astype("uint8")
+    for mode, subsampling, restart in itertools.product(("RGB", "L"), range(3), (0, 3)):
+        file, options = io.BytesIO(), {"restart_marker_blocks": restart, "optimize": not restart}
+        Image.fromarray(pixels).convert(mode).save(file, "JPEG", subsampling=subsampling, **options)
+        seeds.append(file.getvalue())
+    return seeds + [simplejpeg.encode_jpeg(pixels, 90, "RGB", each) for each in ("440", "411")]
+
+
+def jpeg_kernels(path: Path) -> Callable[[bytes], object]:
+    os.environ["CLVISION_SCHEDULE"] = "gpu"
+    engine = engine_for(choose(), Observer())
+
+    def compare(data: bytes) -> None:
+        path.write_bytes(data)
+        notices: list[str] = []
+        options = ReadOptions(max_pixels=10**5, notice=notices.append)
+        # Its length chooses among the sizes of --draft, and among the qualities.
+        shrink, quality = 1 << len(data) % 4, 1 + len(data) % 100
+        options = options._replace(least_size=lambda s: (s.width // shrink, s.height // shrink))
+        with open_image(str(path), options) as file:
+            frame = next(file.frames)
+            notices.clear()
+            if not (view := frame.decode_on and frame.decode_on(engine)):
+                return
+            try:
+                pixels = np.ascontiguousarray(frame.pixels())
+            except clvision.Error as error:
+                raise AssertionError("the kernels decode what the host refuses") from error
+        assert not notices, f"only the host says that {notices[0]}"
+        assert np.array_equal(engine.read_image(view), pixels), "the pixels differ"
+        space, sampling = ("GRAY", "Gray") if view.channels == 1 else ("RGB", "420")
+        expected = simplejpeg.encode_jpeg(pixels, quality, space, sampling)
+        assert encode(engine, view, quality, sampling) in (None, expected), "the files differ"
+
+    compare(jpeg_seeds()[0])  # which compiles the kernels before the clock starts
+    return compare
 
 
 def target_for(name: str, folder: Path) -> tuple[Callable[[bytes], object], bytes]:
@@ -104,9 +156,13 @@ def main() -> None:
         sys.exit(__doc__)
     warnings.simplefilter("ignore")
     name, folder = sys.argv[1], Path(tempfile.mkdtemp(prefix="clvision-fuzz-"))
-    target, seed = target_for(name, folder)
+    if name == "jpeg-kernels":
+        target, seeds = jpeg_kernels(folder / "in.jpg"), jpeg_seeds()
+    else:
+        target, *seeds = target_for(name, folder)
     (folder / "corpus").mkdir()
-    (folder / "corpus/seed").write_bytes(seed)
+    for number, seed in enumerate(seeds):
+        (folder / f"corpus/seed-{number}").write_bytes(seed)
 
     def one(data: bytes) -> None:
         with contextlib.suppress(clvision.Error):
