@@ -48,6 +48,8 @@ def message_for(error: Exception) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "there is not enough memory; try --max-memory, or fewer --jobs"
+    if isinstance(error, RuntimeError) and str(error) == "can't start new thread":
+        return "the system allows no more threads; try fewer --jobs, or a higher `ulimit -u`"
     if isinstance(error, OSError):
         is_closed = error.errno == errno.EBADF
         return "standard output is closed" if is_closed else str(error)

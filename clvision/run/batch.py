@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 _LOOKAHEAD = 16
 # With fewer files a process, threads are done before they would be. A new one must load all again.
 _LEAST_FOR_A_FORK, _LEAST_FOR_A_NEW_PROCESS = 16, 200
+# These names mean something else in another process.
+_OWN_FILES = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")
 # These mostly wait for the network.
 _THREADS_FOR_STORAGE = 8
 
@@ -74,9 +76,10 @@ def _run_here(
     with contextlib.ExitStack() as stack:
         pool = None
         # The storage library has threads running by now, which a fork would lose.
-        if not is_remote and _suits_processes(job, tasks, workers):
+        if not is_remote and (processes := _count_processes(job, tasks, workers)):
             from clvision.run.pool import Pool
 
+            workers = processes
             with observer.timing("start processes"):
                 pool = Pool(_shared_by(job, workers), tasks, workers, profile)
             stack.callback(pool.close)
@@ -92,6 +95,16 @@ def _run_here(
         profile.conclude(workers, cores)
 
 
+def _count_processes(job: Job, tasks: Sequence[Task], workers: int) -> int:
+    """0 if threads are to do the batch."""
+    if not _suits_processes(job, tasks, workers):
+        return 0
+    from clvision.run import children
+
+    allowed = min(workers, children.most_allowed())
+    return allowed if allowed > 1 else 0
+
+
 def _suits_processes(job: Job, tasks: Sequence[Task], workers: int) -> bool:
     from clvision.device import discovery, forking
 
@@ -104,7 +117,7 @@ def _suits_processes(job: Job, tasks: Sequence[Task], workers: int) -> bool:
         or (job.split and job.no_clobber)  # a file that is begun again would seem to be done
         # What comes through a pipe can be read only once, and by this process.
         or any(map(atomic.is_stream, job.operand_paths()))
-        or any(task.label == STANDARD_STREAM or task.label.startswith("/dev/fd/") for task in tasks)
+        or any(task.label == STANDARD_STREAM or task.label.startswith(_OWN_FILES) for task in tasks)
     )
 
 

@@ -24,8 +24,25 @@ Serve = Callable[[Connection, int], None]
 """What a child does, given its connection and the descriptor of a file that it shares."""
 
 _SET_PARENT_DEATH_SIGNAL = 1
+# What a child costs, here and in itself, and what Python and a driver need besides.
+_FILES_A_CHILD, _OTHER_FILES = 5, 64
+_THREADS_A_CHILD, _OTHER_THREADS = 6, 16
 _lock = threading.Lock()
 _living: set[Child] = set()
+
+
+def most_allowed() -> int:
+    """How many children `ulimit -n` and `ulimit -u` leave room for."""
+    import resource
+
+    def room(kind: int, each: int, others: int) -> int:
+        limit = resource.getrlimit(kind)[0]
+        return sys.maxsize if limit == resource.RLIM_INFINITY else (limit - others) // each
+
+    return min(
+        room(resource.RLIMIT_NOFILE, _FILES_A_CHILD, _OTHER_FILES),
+        room(resource.RLIMIT_NPROC, _THREADS_A_CHILD, _OTHER_THREADS),
+    )
 
 
 def python_running(module: str, function: str, *words: object) -> list[str]:
@@ -57,21 +74,22 @@ class Child:
 
     def __init__(self, serve: Serve, forks: bool) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        with _lock:
+        with _lock, contextlib.ExitStack() as afterwards, contextlib.ExitStack() as on_failure:
             self.connection, theirs = Pipe()
+            on_failure.callback(self.connection.close)
+            afterwards.callback(theirs.close)
             watched, self._lifeline = os.pipe()
+            on_failure.callback(os.close, self._lifeline)
+            afterwards.callback(os.close, watched)
             self.shared_file = _unnamed_file()
-            _living.add(self)
+            on_failure.callback(os.close, self.shared_file)
+            # The child inherits this, so Ctrl-C cannot reach it before it has come to ignore that.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            afterwards.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
             files = theirs.fileno(), self.shared_file, watched
-            try:
-                self.pid = self._fork(serve, files) if forks else self._spawn(serve, files)
-            except OSError:
-                self._close_files()
-                _living.discard(self)
-                raise
-            finally:
-                theirs.close()
-                os.close(watched)
+            self.pid = self._fork(serve, files) if forks else self._spawn(serve, files)
+            on_failure.pop_all()
+            _living.add(self)
 
     def _fork(self, serve: Serve, files: tuple[int, int, int]) -> int:
         # The only other thread is the main one, which just waits for Ctrl-C.
@@ -80,7 +98,7 @@ class Child:
         if pid == 0:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             own = files[0], os.dup(files[1]), files[2]
-            for child in _living:
+            for child in (self, *_living):
                 child._close_files()
             _live(serve, *own)
         return pid
@@ -104,13 +122,16 @@ class Child:
 
     def wait(self) -> str:
         """Once it is dismissed. Says how it ended."""
-        status = 0
-        with contextlib.suppress(ChildProcessError):  # the caller has the system reap its children
-            process = self._process
-            status = (
-                process.wait() if process else os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-            )
-        return signal.strsignal(-status) or "" if status < 0 else f"status {status}"
+        try:
+            if self._process:
+                status = self._process.wait()
+            else:
+                status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        except ChildProcessError:  # the caller has the system reap its children
+            return "for an unknown reason"
+        if status < 0:
+            return signal.strsignal(-status) or f"signal {-status}"
+        return f"status {status}"
 
 
 def end_all() -> None:

@@ -10,7 +10,6 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from clvision.core.errors import Error
 from clvision.core.image import Spec
 from clvision.io import formats, machine, open_image
 from clvision.io.options import STANDARD_STREAM
@@ -54,7 +53,7 @@ def for_batch(job: Job, tasks: Sequence[Task], jobs: int | None) -> Forecast:
     workers = min(jobs or (1 if job.budget else machine.cores()), len(tasks), machine.cores())
     for task in tasks[:8]:
         path = job.locate(task.inputs[0])
-        with contextlib.suppress(Error):
+        with contextlib.suppress(Exception):  # the file meets it again, and fails alone
             if os.path.isfile(path):
                 with open_image(path, job.reading) as file:
                     first = next(file.frames).spec

@@ -14,6 +14,7 @@ from typing import Any
 
 from greenlet import getcurrent, greenlet
 
+from clvision.core.view import View
 from clvision.device.sharing.recorder import MOST_TRANSFERRED, CannotShare, Recorder
 from clvision.device.sharing.submission import SharedDevice, Submission
 from clvision.plan.graph import Output
@@ -22,7 +23,8 @@ from clvision.run.engine import BaseEngine
 from clvision.run.job import Outcome, Task
 from clvision.run.observer import Observer, untimed
 
-# No more files are begun once those in hand have taken this much; they will need more later.
+# No more files are begun once those in hand have taken a quarter of the arena, or have uploaded
+# this much; they will need more later.
 _ARENA_SHARE, _MOST_UPLOADED = 4, 24 << 20
 _OTHER_OPEN_FILES = 64
 
@@ -37,6 +39,8 @@ class Lockstep(BaseEngine, Recorder):
         super().__init__(device, mailbox)
         self._submit = submit
         self._has_failed = False
+        self._decoded_bytes = 0
+        """Of the files in hand. The host may hold all of one, though only a box is uploaded."""
         self._scheduler = getcurrent()
         self._waiting: list[greenlet] = []
         self._idle: list[greenlet] = []
@@ -56,6 +60,7 @@ class Lockstep(BaseEngine, Recorder):
         open_files = resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _OTHER_OPEN_FILES
         most, pending = max(open_files // files_a_task, 1), deque(range(len(tasks)))
         while pending and not self._has_failed:
+            self._decoded_bytes = 0
             while pending and not (self._waiting and self._is_full(most)):
                 runner = self._idle.pop() if self._idle else greenlet(self._serve)
                 runner.switch(attempt, pending.popleft())
@@ -71,7 +76,7 @@ class Lockstep(BaseEngine, Recorder):
     def _is_full(self, most_files: int) -> bool:
         return (
             len(self._waiting) >= most_files
-            or self.arena.taken * _ARENA_SHARE > self.arena.size
+            or max(self.arena.taken, self._decoded_bytes) * _ARENA_SHARE > self.arena.size
             or self.inbox_bytes > _MOST_UPLOADED
         )
 
@@ -94,7 +99,10 @@ class Lockstep(BaseEngine, Recorder):
     def run(
         self, phase: Phase, sources: list[Any], *args: Any, **options: Any
     ) -> Iterator[tuple[Output, Any]]:
+        size = sources[0].spec.bytes
         # Better now than after decoding it.
-        if sources[0].spec.bytes > min(MOST_TRANSFERRED, self.arena.size // _ARENA_SHARE):
+        if size > min(MOST_TRANSFERRED, self.arena.size // _ARENA_SHARE):
             raise CannotShare
+        if type(sources[0]) is not View:
+            self._decoded_bytes += size
         return super().run(phase, sources, *args, **options)

@@ -6,7 +6,6 @@ launches that the others submit. A thread here looks after each of them.
 
 from __future__ import annotations
 
-import contextlib
 import mmap
 import os
 import queue
@@ -22,7 +21,8 @@ from clvision.device.context import Context
 from clvision.device.sharing.owner import Owner
 from clvision.device.sharing.submission import MAILBOX_BYTES, SharedDevice, Submission
 from clvision.io import machine
-from clvision.run import pool_worker
+from clvision.io.storage import atomic
+from clvision.run import pool_worker, state
 from clvision.run.children import Child
 from clvision.run.engine import Engine, engine_for
 from clvision.run.job import Job, Outcome, Task
@@ -37,29 +37,44 @@ _LOOKAHEAD = 4
 _LEAST_ARENA, _MOST_ARENA = 512 << 20, 2 << 30
 
 
+class _DiedError(Exception):
+    """A child has died. The message says how."""
+
+
 class _Member:
     """A child, and its share of the device."""
 
     def __init__(self, forks: bool) -> None:
-        self.child, self.has_tasks = Child(pool_worker.serve, forks), forks
+        self.child = Child(pool_worker.serve, forks)
+        self.has_tasks = forks
+        """Whether it has inherited them all, so that their places are enough."""
         self.is_set_up = False
+        self.mailbox: mmap.mmap | None = None
         self.owner: Owner | None = None
 
 
 class Pool:
-    """Make it before OpenCL is touched, and before any other thread is started."""
+    """Make it before OpenCL is touched, and before any other thread is started.
+
+    It has no `members` if the system refuses them.
+    """
 
     def __init__(self, job: Job, tasks: Sequence[Task], size: int, profile: BatchProfile) -> None:
         self.job, self.tasks = job, tasks
         self._profile, self.observer = profile, profile.observer
         self._processor = Processor(job, profile)
         self.members: list[_Member] = []
-        self._idle: queue.SimpleQueue[_Member] = queue.SimpleQueue()
-        self._chunk = 2
+        self._idle: queue.SimpleQueue[_Member | None] = queue.SimpleQueue()
+        """None stands for one that has died, until there is work for a new one."""
+        self._chunk, self._started = 2, time.time_ns()
         pool_worker.inherited_tasks = tasks
-        with contextlib.suppress(OSError):  # the system allows no more
+        try:
             while len(self.members) < size:
                 self.members.append(_Member(forking.can_fork()))
+        except OSError:
+            # At the system's limit, neither they nor the driver could start a thread.
+            while self.members:
+                self._end(self.members[-1])
         pool_worker.inherited_tasks = ()
 
     def outcomes(self, context: Context) -> Generator[Outcome, None, None]:
@@ -103,55 +118,86 @@ class Pool:
         self._processor.close()
 
     def _do(self, places: slice) -> list[Outcome]:
-        started = time.perf_counter()
-        found = self._ask(places)
-        if isinstance(found, str):
-            # Its process has died. Alone, a file that kills another is known to be the cause.
-            found = [self._alone(place) for place in range(places.start, places.stop)]
+        started, tasks = time.perf_counter(), self.tasks[places]
+        try:
+            found = self._ask(places)
+        except _DiedError:
+            found = self._retry(places)
         else:
             fitting = len(found) * _CHUNK_SECONDS / (time.perf_counter() - started)
             self._chunk = max(min(int(fitting), 8 * len(found), _MOST_IN_A_CHUNK), 2)
-        outcomes = [
-            each or self._here(task) for each, task in zip(found, self.tasks[places], strict=True)
-        ]
+        outcomes = [each or self._here(task) for each, task in zip(found, tasks, strict=True)]
         self.observer.finished(len(outcomes))
         return outcomes
 
+    def _retry(self, places: slice) -> list[Outcome | None]:
+        """One at a time, so that a file that kills a second process is known to be the cause."""
+        tasks = self.tasks[places]
+        # --no-clobber would skip what the dead process has written, and its rows would be lost.
+        made = state.made_since(self._started, tasks, self.job) if self.job.no_clobber else {}
+        return [
+            made.get(task.label) or self._alone(place)
+            for place, task in enumerate(tasks, places.start)
+        ]
+
     def _alone(self, place: int) -> Outcome | None:
-        task, found = self.tasks[place], self._ask(slice(place, place + 1), is_retry=True)
-        if isinstance(found, str):
-            cause = f"{task.label}: the process that had it died ({found})"
-            return Outcome(task.label, task.output, "failed", cause)
-        return found[0]
+        try:
+            return self._ask(slice(place, place + 1), is_retry=True)[0]
+        except _DiedError as ending:
+            return _failure(self.tasks[place], f"the process that had it died ({ending})")
 
     def _here(self, task: Task) -> Outcome:
+        if not task.problem and atomic.is_stream(self.job.locate(task.inputs[0])):
+            return _failure(task, "it is a pipe, and cannot be read a second time; add --jobs 1")
         return self._processor.outcome(task, engine_for(self._context, self.observer))
 
-    def _ask(self, places: slice, is_retry: bool = False) -> list[Outcome | None] | str:
-        """The outcomes, or how the process ended."""
+    def _ask(self, places: slice, is_retry: bool = False) -> list[Outcome | None]:
+        """Has the next free process do these tasks. None is for one that it leaves to this one."""
         member = self._idle.get()
         try:
             # One that died while it was idle must not count against this file.
-            if is_retry and member.child.connection.poll():
-                member = self._replaced(member)[0]
+            if member and is_retry and member.child.connection.poll():
+                self._end(member)
+                member = None
+            if not (member := self._ready(member)):
+                return [None] * (places.stop - places.start)
             return self._converse(member, places)
-        except (EOFError, ConnectionError):
-            member, ending = self._replaced(member)
-            return ending
+        except BaseException as error:
+            if member is None:
+                raise
+            # If it lives it may be waiting for the device, and would take new tasks for the answer.
+            ending, member = self._end(member), None
+            if isinstance(error, EOFError | OSError):
+                raise _DiedError(ending) from None
+            raise
         finally:
             self._idle.put(member)
 
-    def _replaced(self, dead: _Member) -> tuple[_Member, str]:
-        dead.child.dismiss()
-        ending, member = dead.child.wait(), _Member(forks=False)
-        self.members[self.members.index(dead)] = member
-        return member, ending
+    def _ready(self, member: _Member | None) -> _Member | None:
+        """That one or a new one, with its mailbox. None if the system does not allow it."""
+        try:
+            if member is None:
+                self.members.append(member := _Member(forks=False))
+            if isinstance(self._setup.device, SharedDevice) and member.mailbox is None:
+                os.ftruncate(member.child.shared_file, 2 * MAILBOX_BYTES)
+                member.mailbox = mmap.mmap(member.child.shared_file, 2 * MAILBOX_BYTES)
+        except OSError as error:
+            cause = str(error.strerror).lower()
+            self.observer.notice(f"a process could not be set up, so the batch is slower: {cause}")
+            if member:
+                self._end(member)
+            return None
+        return member
+
+    def _end(self, member: _Member) -> str:
+        """Says how it ended."""
+        member.child.dismiss()
+        self.members.remove(member)
+        return member.child.wait()
 
     def _converse(self, member: _Member, places: slice) -> list[Outcome | None]:
         connection = member.child.connection
         if not member.is_set_up:
-            if isinstance(self._setup.device, SharedDevice):
-                os.ftruncate(member.child.shared_file, 2 * MAILBOX_BYTES)
             connection.send(self._setup)
             member.is_set_up = True
         connection.send(places if member.has_tasks else self.tasks[places])
@@ -161,30 +207,36 @@ class Pool:
             if isinstance(message, Submission):
                 connection.send(self._run(member, message))
             else:
-                getattr(self.observer, message[0])(*message[1:])
+                method, *arguments = message
+                getattr(self.observer, method)(*arguments)
         self._profile.computed(message.cpu_seconds)
         for what, (seconds, calls) in message.times.items():
             self._profile.took(what, seconds, int(calls))
         return message.outcomes
 
     def _run(self, member: _Member, submission: Submission) -> bool:
+        """Whether it went well."""
         device = self._setup.device
-        assert isinstance(device, SharedDevice)
+        assert isinstance(device, SharedDevice) and member.mailbox is not None
         try:
             if member.owner is None:
                 own = Engine(self._context)
                 own.observer = self.observer
-                mailbox = mmap.mmap(member.child.shared_file, 2 * MAILBOX_BYTES)
-                member.owner = Owner(own, device.arena_bytes, mailbox)
+                member.owner = Owner(own, device.arena_bytes, member.mailbox)
             member.owner.run(submission, self._device_took if self.observer.profiling else None)
-        except Error as error:
+        except Exception as error:
             # Each file then meets the fault by itself, if it is a real one.
             if not isinstance(error, UsageError):
                 self.observer.notice(
                     f"files cannot share launches, and go one by one: {message_for(error)}"
                 )
+            member.owner = None  # it submits no more, and those files need the memory
             return False
         return True
 
     def _device_took(self, what: str, seconds: float) -> None:
         self._profile.took(ON_DEVICE + what, seconds)
+
+
+def _failure(task: Task, cause: str) -> Outcome:
+    return Outcome(task.label, task.output, "failed", f"{task.label}: {cause}")

@@ -104,6 +104,23 @@ def with_history(tasks: Sequence[Task], job: Job) -> list[Task]:
     return [task._replace(previous=previous(task)) for task in tasks]
 
 
+def made_since(start: int, tasks: Sequence[Task], job: Job) -> dict[str, Outcome]:
+    """By label: the tasks that are done, by journals begun after `start`, in nanoseconds."""
+    journals = _journals(job.locate(job.state_folder)) if job.state_folder else []
+    recent, current = [j for j in journals if j.name >= f"{start:020d}"], signature.signature(job)
+    latest = {entry["key"]: entry for entry in _entries(recent) if entry["job"] == current}
+    folder, made = os.path.dirname(job.locate(job.state_folder or "")), {}
+    for task in tasks:
+        entry = latest.get(key(job.locate(task.output or os.curdir), job))
+        if entry and _has_outputs(entry, folder):
+            made[task.label] = recalled(task, entry, job)._replace(status="ok")
+    return made
+
+
+def _has_outputs(entry: Entry, folder: str) -> bool:
+    return all(matches(join(folder, n), known) for n, known in entry["outputs"].items())
+
+
 def findings(outcome: Outcome) -> dict[str, Any]:
     """The part of an entry that keeps the rows."""
     tables = [table.plain() for table in outcome.tables]
@@ -140,7 +157,7 @@ def is_up_to_date(task: Task, job: Job, sources: Sequence[str]) -> bool:
         has_same_names = [name for name in entry["outputs"] if name in firsts] == firsts
     return (
         has_same_names
-        and all(matches(join(folder, n), known) for n, known in entry["outputs"].items())
+        and _has_outputs(entry, folder)
         and all(map(matches, sources, entry["inputs"]))
     )
 

@@ -3,14 +3,19 @@
 import contextlib
 import json
 import os
+import resource
 import signal
+import sys
+import textwrap
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from clvision.device.sharing.owner import Owner
 from clvision.io import machine
+from clvision.run import children, forecast
 from tests.support.command import files_under, load, process, save, started, wait_until
 
 pytestmark = pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="it needs Linux")
@@ -78,8 +83,7 @@ def test_a_short_batch_a_budget_and_a_pipe_start_no_process(folder):
     assert len(files_under("out")) == COUNT - 1
 
 
-def test_a_process_that_has_used_the_device_starts_new_ones(cli, folder, monkeypatch):
-    monkeypatch.setattr("clvision.run.batch._LEAST_FOR_A_NEW_PROCESS", 16)
+def test_a_process_that_has_used_the_device_starts_new_ones(cli, folder, new_processes):
     expected = cli("stats in --jobs 1", 1).out
     ran = cli(f"stats in {JOBS} --profile", 1)
     assert ran.out == expected and "start processes" in stages(ran)
@@ -88,6 +92,87 @@ def test_a_process_that_has_used_the_device_starts_new_ones(cli, folder, monkeyp
 def test_a_usage_error_in_a_process_ends_the_batch(folder):
     Path("k.cl").write_text("float sample(Here here) { return oops; }")
     assert "oops" in process(f"kernel k.cl in -o out {JOBS}", status=2).err
+
+
+@pytest.fixture
+def numbered(here):
+    """Gives a check that a folder has their inverses."""
+    for number in range(COUNT):
+        save(f"in/{number}.npy", np.full((4, 4), number, "uint8"))
+
+    def check(folder):
+        found = [load(f"{folder}/{number}.npy") for number in range(COUNT)]
+        assert all((pixels == 255 - number).all() for number, pixels in enumerate(found))
+
+    return check
+
+
+@pytest.fixture
+def new_processes(monkeypatch):
+    """For a batch in this process, as if it had used the device."""
+    monkeypatch.setattr("clvision.device.forking.can_fork", lambda: False)
+    monkeypatch.setattr("clvision.run.batch._LEAST_FOR_A_NEW_PROCESS", 16)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value"), [("RLIMIT_NOFILE", 18), ("RLIMIT_NOFILE", 76), ("RLIMIT_FSIZE", 1 << 24)]
+)
+def test_a_low_limit_only_slows_a_batch(numbered, either_schedule, limit, value):
+    process("invert in/0.npy compiled.npy")
+
+    def lower():
+        resource.setrlimit(getattr(resource, limit), (value, value))
+
+    process("invert in -o out --jobs 3", preexec_fn=lower)
+    numbered("out")
+
+
+def test_processes_leave_room_for_threads(monkeypatch):
+    limits = {resource.RLIMIT_NOFILE: 1 << 20, resource.RLIMIT_NPROC: 100}
+    monkeypatch.setattr(resource, "getrlimit", lambda kind: (limits[kind],) * 2)
+    assert 1 < children.most_allowed() < 100 // 4
+
+
+def test_a_process_that_dies_in_mid_message_and_cannot_be_replaced(
+    cli, numbered, new_processes, monkeypatch
+):
+    program = textwrap.dedent("""
+        import multiprocessing.connection, os, sys
+        parent = multiprocessing.connection.Connection(int(sys.argv[1]))
+        setup, tasks = parent.recv_bytes(), parent.recv_bytes()
+        os.write(parent.fileno(), (1000).to_bytes(4) + b"fewer than 1,000 bytes")
+    """)
+    programs = [sys.executable] * 2
+
+    def command(module, function, *words):
+        return [programs.pop() if programs else "./missing", "-c", program, str(words[2])]
+
+    monkeypatch.setattr(children, "python_running", command)
+    assert "could not be set up" in cli(f"invert in -o out {JOBS}").err
+    numbered("out")
+
+
+def test_any_fault_in_a_shared_launch_leaves_results_right(
+    cli, numbered, new_processes, monkeypatch
+):
+    def fail(*_):
+        raise MemoryError
+
+    monkeypatch.setenv("CLVISION_SCHEDULE", "gpu")
+    monkeypatch.setattr(Owner, "run", fail)
+    assert "go one by one" in cli(f"invert in -o out {JOBS}").err
+    numbered("out")
+
+
+def test_standard_input_by_its_name_is_read_by_the_command_itself(numbered):
+    ran = process(f"stats in /dev/stdin {JOBS} --profile", Path("in/7.npy").read_bytes())
+    assert b"/dev/stdin,0,0,7,7," in ran.out and "start processes" not in stages(ran)
+
+
+def test_no_fault_in_the_forecast_stops_a_batch(cli, numbered, monkeypatch):
+    monkeypatch.setattr(forecast, "open_image", None)
+    cli("invert in -o out --jobs 1")
+    numbered("out")
 
 
 def children_of(pid):
@@ -115,20 +200,21 @@ def holder_of(path, parent):
 
 
 @pytest.fixture
-def stalled(here):
+def stalled(here, request):
     """A batch, one of whose processes waits for a pipe; and a function that gives that process."""
     names = [f"{number}.npy" for number in range(COUNT)]
     for number, name in enumerate(names):
         save(name, np.full((4, 4), number, "uint8"))
-    os.remove("20.npy")
-    os.mkfifo("20.npy")
-    with open("20.npy", "r+b", buffering=0):
-        line = f"invert {' '.join(names)} -o out --report report {JOBS}"
+    os.remove("21.npy")
+    os.mkfifo("21.npy")
+    with open("21.npy", "r+b", buffering=0):
+        steps = getattr(request, "param", "invert")
+        line = f"{steps} {' '.join(names)} -o out --report report {JOBS}"
         with started(line, start_new_session=True) as batch:
 
             def waiting():
-                wait_until(lambda: holder_of(str(here / "20.npy"), batch.pid))
-                return holder_of(str(here / "20.npy"), batch.pid)
+                wait_until(lambda: holder_of(str(here / "21.npy"), batch.pid))
+                return holder_of(str(here / "21.npy"), batch.pid)
 
             yield batch, waiting
             batch.kill()
@@ -139,25 +225,36 @@ def test_a_process_that_dies_fails_only_its_file(stalled):
     for _ in ("with its neighbours", "alone"):
         os.kill(pid := waiting(), signal.SIGKILL)
         wait_until(lambda: not is_alive(pid))
-    assert b"20.npy: the process that had it died" in batch.communicate(timeout=60)[1]
+    assert b"21.npy: the process that had it died" in batch.communicate(timeout=60)[1]
     report = [json.loads(line)["status"] for line in Path("report").read_text().splitlines()]
-    assert batch.returncode == 1 and report == ["ok"] * 20 + ["failed"] + ["ok"] * (COUNT - 21)
-    assert all(load(f"out/{n}.npy")[0, 0] == 255 - n for n in range(COUNT) if n != 20)
+    assert batch.returncode == 1 and report == ["ok"] * 21 + ["failed"] + ["ok"] * (COUNT - 22)
+    assert all(load(f"out/{n}.npy")[0, 0] == 255 - n for n in range(COUNT) if n != 21)
+
+
+@pytest.mark.parametrize("stalled", ["stats then invert --table rows --no-clobber"], indirect=True)
+def test_what_a_dead_process_wrote_is_not_taken_for_an_older_file(stalled):
+    batch, waiting = stalled
+    for _ in ("with its neighbours", "alone"):
+        os.kill(pid := waiting(), signal.SIGKILL)
+        wait_until(lambda: not is_alive(pid))
+    assert f"{COUNT - 1} done, 1 failed".encode() in batch.communicate(timeout=60)[1]
+    measured = [row.split(",")[0] for row in Path("rows").read_text().splitlines()[1:]]
+    assert measured == [f"{number}.npy" for number in range(COUNT) if number != 21]
 
 
 @pytest.mark.parametrize("ending", ["Ctrl-C", "kill -9"])
 def test_no_process_is_left_behind(stalled, ending):
     batch, waiting = stalled
     waiting()
-    children = children_of(batch.pid)
-    assert len(children) == 2
+    processes = children_of(batch.pid)
+    assert len(processes) == 2
     if ending == "Ctrl-C":
         os.killpg(batch.pid, signal.SIGINT)
         assert batch.communicate(timeout=60)[1] == b"clvision: interrupted\n"
         assert batch.returncode == 130
     else:
         batch.kill()
-    wait_until(lambda: not any(map(is_alive, children)), 10)
+    wait_until(lambda: not any(map(is_alive, processes)), 10)
     assert all(name.endswith(".npy") for name in files_under("out"))
 
 

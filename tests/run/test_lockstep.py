@@ -70,6 +70,14 @@ def test_memory_is_used_again_and_what_cannot_fit_is_handed_back(together, rng):
     assert_same(np.array(results), 255 - np.array(images))
 
 
+def test_files_count_in_full_though_little_of_them_is_uploaded(together, rng):
+    image = noise(rng, 2048, 2048)
+    top = clvision.Pipeline().crop(region="16x8+0+0").invert()
+    results, submissions = together([lambda: top(image)] * 32, 64 << 20)
+    assert_same(np.array(results), 255 - np.array([image[:8, :16]] * 32))
+    assert max(each.downloads.length for each in submissions) <= 5
+
+
 @pytest.mark.parametrize("call", list(calls()), ids=str)
 def test_every_step_gives_its_own_result(call, together, rng, many_builds):
     if not (EXHAUSTIVE or choose().info.type == "gpu" or call.step.name in USUAL_STEPS):
