@@ -25,7 +25,7 @@ from clvision.api.files import info
 from clvision.api.files import read
 from clvision.api.files import write
 
-__all__ = ['ClvisionWarning', 'DeviceError', 'DifferenceError', 'Drawn', 'Error', 'FileError', 'Image', 'ImageError', 'Metadata', 'NoDeviceError', 'Pipeline', 'UsageError', '__version__', 'absdiff', 'accumulate', 'add', 'adjust', 'affine', 'and_', 'append', 'bilateral', 'blackhat', 'blend', 'blur', 'box', 'canny', 'channel', 'clahe', 'close', 'color', 'compare', 'convert', 'convolve', 'copy', 'crop', 'decode', 'deconvolve', 'depth', 'derivative', 'deskew', 'despeckle', 'detect', 'dilate', 'distance', 'divide', 'draw', 'encode', 'equalize', 'erode', 'expand_labels', 'expr', 'fast', 'fill_holes', 'flatten', 'flip', 'gamma', 'gaussian', 'gradient', 'gray', 'harris', 'hash', 'histogram', 'hog', 'hough', 'info', 'integral', 'invert', 'keep', 'kernel', 'label', 'laplacian', 'lbp', 'lut', 'magnitude', 'match', 'max', 'measure', 'median', 'merge', 'min', 'minmax', 'montage', 'multiply', 'nms', 'normalize', 'not_', 'open', 'or_', 'overlay', 'pad', 'peaks', 'perspective', 'phase', 'project', 'pyramid', 'quantize', 'read', 'reconstruct', 'remap', 'resize', 'ridges', 'rotate', 'round_corners', 'scharr', 'select', 'sharpen', 'skeletonize', 'slice', 'sobel', 'stats', 'subtract', 'text', 'threshold', 'tile', 'tophat', 'track', 'transparent', 'transpose', 'trim', 'watershed', 'write', 'xor']
+__all__ = ['ClvisionWarning', 'DeviceError', 'DifferenceError', 'Drawn', 'Error', 'FileError', 'Image', 'ImageError', 'Metadata', 'NoDeviceError', 'Pipeline', 'UsageError', '__version__', 'absdiff', 'accumulate', 'add', 'adjust', 'affine', 'align', 'and_', 'append', 'bilateral', 'blackhat', 'blend', 'blur', 'box', 'canny', 'channel', 'circles', 'clahe', 'close', 'color', 'compare', 'contours', 'convert', 'convolve', 'copy', 'crop', 'decode', 'deconvolve', 'depth', 'derivative', 'deskew', 'despeckle', 'detect', 'dilate', 'distance', 'divide', 'draw', 'encode', 'equalize', 'erode', 'expand_labels', 'expr', 'fast', 'fill_holes', 'flatten', 'flip', 'gamma', 'gaussian', 'gradient', 'gray', 'harris', 'hash', 'histogram', 'hog', 'hough', 'info', 'integral', 'invert', 'keep', 'kernel', 'label', 'laplacian', 'lbp', 'lut', 'magnitude', 'match', 'max', 'measure', 'median', 'merge', 'min', 'minmax', 'montage', 'multiply', 'nms', 'normalize', 'not_', 'open', 'or_', 'overlay', 'pad', 'peaks', 'perspective', 'phase', 'project', 'pyramid', 'quantize', 'read', 'reconstruct', 'remap', 'resize', 'ridges', 'rotate', 'round_corners', 'scharr', 'select', 'sharpen', 'skeletonize', 'slice', 'sobel', 'stats', 'stitch', 'subtract', 'text', 'threshold', 'tile', 'tophat', 'track', 'transparent', 'transpose', 'trim', 'undistort', 'watershed', 'write', 'xor']
 
 class Pipeline:
     @classmethod
@@ -102,6 +102,7 @@ class Pipeline:
     def rotate(self, *, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, angle: float, keep_size: bool = False) -> Self: ...
     def transpose(self, ) -> Self: ...
     def trim(self, *, background: str | float | Sequence[float] | None = None, tolerance: float | str | None = None) -> Self: ...
+    def undistort(self, *, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, camera: str | PathLike[str] | ArrayLike, distortion: str | PathLike[str] | ArrayLike) -> Self: ...
     def append(self, *further: Image | ArrayLike | str, gap: int | str | None = None, background: str | float | Sequence[float] | None = None, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, axis: Literal["x", "y"] | None = None) -> Self: ...
     def draw(self, *further: ArrayLike | Mapping[str, ArrayLike] | PathLike[str] | str, color: str | float | Sequence[float] | None = None) -> Self: ...
     def flatten(self, *, background: str | float | Sequence[float] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
@@ -111,6 +112,7 @@ class Pipeline:
     def text(self, text: str, *, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, offset: int | str | tuple[int | str, int | str] | None = None, size: int | str | None = None, color: str | float | Sequence[float] | None = None, background: str | float | Sequence[float] | None = None, font: str | PathLike[str] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def tile(self, *, size: int | str | tuple[int | str | None, int | str | None], overlap: int | str | None = None) -> Self: ...
     def transparent(self, *, color: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, from_edges: bool = False, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
+    def circles(self, *, radius: str | tuple[float, float], threshold: float | None = None, contrast: float | None = None, min_distance: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def detect(self, *, cell: int | tuple[int, int] | None = None, block: int | tuple[int, int] | None = None, block_stride: int | tuple[int, int] | None = None, bins: int | None = None, norm: Literal["l2hys", "l2", "l1"] | None = None, clip: float | None = None, signed: bool = False, model: str | PathLike[str] | ArrayLike | Sequence[str | PathLike[str] | ArrayLike], size: int | tuple[int, int] | Sequence[tuple[int, int]] | None = None, stride: int | tuple[int, int] | None = None, threshold: float | None = None, min_distance: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def fast(self, *, max: int | None = None, threshold: int | None = None, no_nms: bool = False, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def harris(self, *, max: int | None = None, threshold: float | None = None, k: float | None = None, min_distance: float | None = None, gradient_size: int | None = None, block_size: int | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
@@ -120,6 +122,7 @@ class Pipeline:
     def match(self, *further: Image | ArrayLike | str, method: Literal["hamming", "l1", "l2", "l2-norm", "ccorr", "ccorr-norm", "ccoeff-norm"] | None = None) -> Self: ...
     def peaks(self, *further: Image | ArrayLike | str, size: int | tuple[int, int] | None = None, radius: int | None = None, threshold: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def track(self, *further: Image | ArrayLike | str, points: str | PathLike[str] | ArrayLike | None = None, max: int | None = None, threshold: float | None = None, min_distance: float | None = None, size: int | None = None, levels: int | None = None, iterations: int | None = None, epsilon: float | None = None, round_trip: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
+    def contours(self, *, objects: Literal["auto", "labels", "mask"] | None = None, connectivity: Literal[4, 8] | None = None, simplify: float | None = None, invert: bool = False, map: bool = False, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def despeckle(self, *, invert: bool = False, min_area: int | None = None, connectivity: Literal[4, 8] | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def distance(self, *, invert: bool = False, squared: bool = False, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def expand_labels(self, *, distance: float | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
@@ -137,6 +140,8 @@ class Pipeline:
     def accumulate(self, *, rounding: Literal["nearest", "truncate"] | None = None, method: Literal["sum", "squared", "weighted"] | None = None, weight: float | None = None, shift: int | None = None, to: DTypeLike | None = None) -> Self: ...
     def project(self, *, method: Literal["mean", "min", "max", "median"] | None = None) -> Self: ...
     def slice(self, *, frame: int | str | tuple[int | None, int | None]) -> Self: ...
+    def align(self, *further: Image | ArrayLike | str, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, model: Literal["translation", "rigid", "affine", "homography"] | None = None) -> Self: ...
+    def stitch(self, *, grid: int | tuple[int, int], overlap: int | str) -> Self: ...
     def blur(self, *, size: int | tuple[int, int] | None = None, radius: int | None = None, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, sigma: float | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def convert(self, *, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
 @overload
@@ -542,6 +547,12 @@ def trim(image: Image, *, background: str | float | Sequence[float] | None = Non
 def trim(image: Image | ArrayLike, *, background: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Cut off the margins that have one colour."""
 @overload
+def undistort(image: Image, *, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, camera: str | PathLike[str] | ArrayLike, distortion: str | PathLike[str] | ArrayLike, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Remove a lens's distortion, given its calibration."""
+@overload
+def undistort(image: Image | ArrayLike, *, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, camera: str | PathLike[str] | ArrayLike, distortion: str | PathLike[str] | ArrayLike, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Remove a lens's distortion, given its calibration."""
+@overload
 def append(image: Image, *further: Image | ArrayLike, gap: int | str | None = None, background: str | float | Sequence[float] | None = None, gravity: Literal["center", "north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"] | None = None, axis: Literal["x", "y"] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Put other pictures beside the image, or below it."""
 @overload
@@ -596,6 +607,12 @@ def transparent(image: Image, *, color: str | float | Sequence[float] | None = N
 def transparent(image: Image | ArrayLike, *, color: str | float | Sequence[float] | None = None, tolerance: float | str | None = None, from_edges: bool = False, roi: str | tuple[int, int, int, int] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Make the pixels of one colour transparent."""
 @overload
+def circles(image: Image | ArrayLike, *, radius: str | tuple[float, float], threshold: float | None = None, contrast: float | None = None, min_distance: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[True], on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
+    """Find circles, light or dark, filled or not."""
+@overload
+def circles(image: Image | ArrayLike, *, radius: str | tuple[float, float], threshold: float | None = None, contrast: float | None = None, min_distance: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[False] = False, on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Find circles, light or dark, filled or not."""
+@overload
 def detect(image: Image | ArrayLike, *, cell: int | tuple[int, int] | None = None, block: int | tuple[int, int] | None = None, block_stride: int | tuple[int, int] | None = None, bins: int | None = None, norm: Literal["l2hys", "l2", "l1"] | None = None, clip: float | None = None, signed: bool = False, model: str | PathLike[str] | ArrayLike | Sequence[str | PathLike[str] | ArrayLike], size: int | tuple[int, int] | Sequence[tuple[int, int]] | None = None, stride: int | tuple[int, int] | None = None, threshold: float | None = None, min_distance: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[True], on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
     """Find objects with a linear model of `hog`'s descriptor."""
 @overload
@@ -649,6 +666,12 @@ def track(image: Image | ArrayLike, *further: Image | ArrayLike, points: str | P
 @overload
 def track(image: Image | ArrayLike, *further: Image | ArrayLike, points: str | PathLike[str] | ArrayLike | None = None, max: int | None = None, threshold: float | None = None, min_distance: float | None = None, size: int | None = None, levels: int | None = None, iterations: int | None = None, epsilon: float | None = None, round_trip: float | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[False] = False, on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Follow points from one image to the next, by pyramidal Lucas-Kanade."""
+@overload
+def contours(image: Image | ArrayLike, *, objects: Literal["auto", "labels", "mask"] | None = None, connectivity: Literal[4, 8] | None = None, simplify: float | None = None, invert: bool = False, map: bool = False, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[True], on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
+    """Trace the outlines of the objects, and of their holes."""
+@overload
+def contours(image: Image | ArrayLike, *, objects: Literal["auto", "labels", "mask"] | None = None, connectivity: Literal[4, 8] | None = None, simplify: float | None = None, invert: bool = False, map: bool = False, roi: str | tuple[int, int, int, int] | None = None, draw: Literal[False] = False, on: Image | ArrayLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Trace the outlines of the objects, and of their holes."""
 @overload
 def despeckle(image: Image, *, invert: bool = False, min_area: int | None = None, connectivity: Literal[4, 8] | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Remove the small objects of a mask."""
@@ -743,6 +766,24 @@ def slice(image: Image, *, frame: int | str | tuple[int | None, int | None], out
 @overload
 def slice(image: Image | ArrayLike, *, frame: int | str | tuple[int | None, int | None], out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Keep one frame, or a range of frames."""
+@overload
+def align(image: Image | ArrayLike, *further: Image | ArrayLike, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, model: Literal["translation", "rigid", "affine", "homography"] | None = None, table: Literal[True], out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
+    """Warp the image onto a reference, or each frame onto the first."""
+@overload
+def align(image: Image, *further: Image | ArrayLike, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, model: Literal["translation", "rigid", "affine", "homography"] | None = None, table: Literal[False] = False, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Warp the image onto a reference, or each frame onto the first."""
+@overload
+def align(image: Image | ArrayLike, *further: Image | ArrayLike, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, model: Literal["translation", "rigid", "affine", "homography"] | None = None, table: Literal[False] = False, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Warp the image onto a reference, or each frame onto the first."""
+@overload
+def stitch(image: Image | ArrayLike, *, grid: int | tuple[int, int], overlap: int | str, table: Literal[True], out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
+    """Join a grid of overlapping tiles into one picture."""
+@overload
+def stitch(image: Image, *, grid: int | tuple[int, int], overlap: int | str, table: Literal[False] = False, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Join a grid of overlapping tiles into one picture."""
+@overload
+def stitch(image: Image | ArrayLike, *, grid: int | tuple[int, int], overlap: int | str, table: Literal[False] = False, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Join a grid of overlapping tiles into one picture."""
 @overload
 def blur(image: Image, *, size: int | tuple[int, int] | None = None, radius: int | None = None, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, sigma: float | None = None, roi: str | tuple[int, int, int, int] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
     """Blur with a Gaussian."""

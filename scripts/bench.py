@@ -24,6 +24,7 @@ SUITES = (
     "codec",
     "folders",
     "jobs",
+    "aligning",
     "everyday",
     "large",
     "cluster",

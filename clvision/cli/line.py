@@ -12,7 +12,7 @@ from clvision.cli import conflicts, near_miss
 from clvision.core.chain import Chain, Link, Outside, Step, takes_table
 from clvision.core.errors import FileError, UsageError
 from clvision.core.text import counted
-from clvision.io import formats, writing
+from clvision.io import formats, geojson, writing
 from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
 from clvision.io.storage import atomic
 from clvision.io.storage.identity import Identities
@@ -47,6 +47,10 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     links, paths = _with_operand_paths(links, listing.expanded(words.paths), options)
     wants_table = options.json or options.table is not None
     chain = Chain(links, wants_table=wants_table)
+    if chain.table_step and geojson.is_asked(options.table, chain.measures):
+        on_map = chain.table_step._replace(op=chain.table_step.op.replace(map=True))
+        links = [on_map if link is chain.table_step else link for link in links]
+        chain = Chain(links, wants_table=wants_table)
     reading = ReadOptions(
         not options.no_orient,
         options.indexed,

@@ -12,9 +12,10 @@ from types import SimpleNamespace
 from clvision.cli import near_miss, status
 from clvision.cli.console import Console
 from clvision.cli.line import Line, understand
-from clvision.cli.results import Report, TableWriter
+from clvision.cli.results import GeoJsonWriter, Report, TableWriter
 from clvision.core.errors import ClosedPipeError, FileError
 from clvision.core.text import printable
+from clvision.io import geojson
 from clvision.io.storage import atomic
 from clvision.run.job import Outcome, is_there
 from clvision.syntax.grammar import Splitter
@@ -50,10 +51,13 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
     options, measures = line.options, line.job.chain.measures
     carry_on = line.job.chain.gives_verdict or _first_file(line) is not None
     with contextlib.ExitStack() as stack:
-        report = table = None
+        report = None
+        table: TableWriter | None = None
         if options.report:
             report = stack.enter_context(contextlib.closing(Report(options.report, carry_on)))
-        if measures:
+        if geojson.is_asked(options.table, measures):
+            table = GeoJsonWriter(options.table, carry_on)
+        elif measures:
             table = TableWriter(options.table, options.json, carry_on, measures.row_joiner())
         stack.callback(console.stop_progress)
         for outcome in stack.enter_context(contextlib.closing(_outcomes(line, console, table))):

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from clvision.core.errors import ClosedPipeError
 from clvision.core.kinds import RowJoiner
 from clvision.core.paths import is_url
-from clvision.io import tables
+from clvision.io import geojson, tables
 from clvision.io.storage import atomic
 from clvision.io.storage.location import located
 from clvision.io.tables import Table
@@ -98,6 +98,25 @@ class TableWriter(_Destination):
         with self._writing():
             # With no input measured, an earlier table is worth more than an empty file.
             (self._target.commit if self._has_header else self._target.discard)()
+
+
+class GeoJsonWriter(TableWriter):
+    """The outlines of all the inputs, as one collection."""
+
+    def __init__(self, path: str, carry_on: bool) -> None:
+        super().__init__(path, True, carry_on)
+        self._collection = geojson.FeatureCollection()
+
+    def _put(self, file: str, table: Table) -> None:
+        self._has_header = True
+        for text in self._collection.features(file, table):
+            with self._writing():
+                self._target.file.write(text.encode())
+
+    def close(self) -> None:
+        with self._writing():
+            self._target.file.write(self._collection.ending().encode())
+        super().close()
 
 
 class Report(_Destination):

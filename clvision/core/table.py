@@ -157,15 +157,22 @@ def _rows(
 ) -> Iterator[Record]:
     width = max(place for place, name in enumerate(header, 1) if name)
     # File names in a table may hold `#` and separators, so its raw lines are read as CSV.
+    if separator == " ":
+        raw_lines = [raw.replace("\t", " ").strip() for raw in raw_lines]
+    read_up_to = 0
     for line_number, line in lines:
-        if _header(line, separator) == header:
-            continue  # tables were joined end to end
-        raw = raw_lines[line_number - 1]
+        # A quoted cell may go on for some lines, and tables may have been joined end to end.
+        if line_number <= read_up_to or _header(line, separator) == header:
+            continue
+        rest = map(raw_lines.__getitem__, range(line_number - 1, len(raw_lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True)
         try:
-            row = [raw.replace("\t", " ").strip() if separator == " " else raw]
-            cells = next(csv.reader(row, delimiter=separator, skipinitialspace=True))
+            cells = next(reader)
         except csv.Error as error:
             raise ValueError(f"line {line_number}: {error}") from None
+        read_up_to = line_number + reader.line_num - 1
+        if reader.line_num > 1 and "".join(raw_lines[line_number - 1 : read_up_to]).count('"') % 2:
+            raise ValueError(f"line {line_number}: a quotation mark is never closed")
         # More cells are a comment, or else a decimal comma that has split one.
         extra = "".join(cells[len(header) :]).strip()
         if len(cells) < width or (extra and not extra.startswith("#")):

@@ -26,6 +26,7 @@ FAMILIES = {
     "regions": "Regions",
     "statistics": "Statistics",
     "frames": "Across frames",
+    "alignment": "Aligning and stitching",
 }
 ALIASES = {"blur": "gaussian", "convert": "copy"}
 

@@ -29,6 +29,7 @@ SEVERAL_TILES = (70, 531)
 WHOLE_IMAGE_STEPS = {
     *("watershed", "skeletonize", "integral", "clahe", "hog", "detect", "hough", "track"),
     *("project", "accumulate", "pyramid", "reconstruct", "montage", "draw"),
+    *("align", "stitch", "contours", "circles"),
     # It is tiled, but choosing the palette takes more memory than a small image does.
     "quantize",
 }

@@ -1,5 +1,6 @@
 """Runs the cookbook's everyday jobs, and holds their results to Pillow's and NumPy's."""
 
+import json
 import os
 import re
 import shutil
@@ -42,7 +43,7 @@ def assert_alike(path, expected, decibels=28):
 
 
 def test_every_section_has_a_test_here():
-    assert len(SECTIONS) == 7
+    assert len(SECTIONS) == 8
 
 
 def test_thumbnails_and_datasets(cli):
@@ -161,3 +162,18 @@ def test_finding_and_checking(cli):
     find, line = piped.split(" | clvision ")
     process(line, stdin=subprocess.run(find, shell=True, capture_output=True, check=True).stdout)
     assert files_under("out/found") == [f"photos/{name}" for name in PHOTOS]
+
+
+def test_aligning_pages_and_outlines(cli):
+    for command in commands("Aligning, pages and outlines"):
+        cli(command)
+    for result, original, box in (
+        ("out/steady.png", "pan.gif", (45, 25, 200, 140)),
+        ("out/back.png", "whiteboard.jpg", (90, 70, 580, 385)),
+    ):
+        pair = (np.asarray(shown(path).convert("L").crop(box)) for path in (result, original))
+        assert metrics.peak_signal_noise_ratio(*pair) > 28
+    assert load("out/board.png").min(axis=2)[[1, -2]].min() > 70  # none of the wall
+    assert_same(load("out/mosaic.tif"), load("cells.png"))
+    cells = json.loads(Path("out/cells.geojson").read_text())["features"]
+    assert len(cells) == len(cli("circles --radius 8,30 cells.png").rows)

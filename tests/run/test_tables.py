@@ -72,7 +72,8 @@ def test_rows_and_names_outlive_a_step_across_frames(rng):
 def test_a_named_table_is_the_same_in_bands(rng, bands):
     image = noise(rng, 900, 400, 3)
     chain = Pipeline.parse("harris then as c then invert then draw --with c")
-    assert_same(chain(image, max_memory="2500K"), chain(image))
+    with pytest.warns(clvision.ClvisionWarning, match="draw takes"):
+        assert_same(chain(image, max_memory="1500K"), chain(image))
     assert bands
 
 
@@ -119,6 +120,7 @@ def test_shapes_lie_where_opencv_draws_them():
         b"\xef\xbb\xbfCorners, by x\r\n\r\nY;X;Note;\r\n12;10;a, b;\r\n;;;\r\n20;30;;\r\n",
         "name\tx\ty\nfirst one\t10\t12\n\t30\t20\n".encode("utf-16"),
         b' ,Mean grey,"X","Y"\n1,7,10.0,12\n2,8,3e1,20\n',
+        b'note,x,y\n"two\nlines",10,12\nb,30,20\n',
         b'{"x": 10, "y": 12}\n\n{"y": 20, "x": 30, "z": null}\n',
     ],
 )
@@ -135,6 +137,7 @@ def test_tables_as_people_save_them(tmp_path, data):
         ("a,b\n1,2\n", "no column x or y"),
         ("x;y\n1,5;2\n", "line 2: in the column x.*with a point"),
         ("x,y\n1,5,2,5\n", "line 2: it has 4 columns"),
+        ('x,y,note\n1,2,"open\n3,4,b\n', "line 2: a quotation mark is never closed"),
         ("x,y,x\n1,2,3\n", "two columns named x"),
         ('{"x": 1, "y": 2}\n{"x": 1}\n', "line 2: it has no y"),
     ],

@@ -1,11 +1,12 @@
 // Each pixel of the result is the image at another place: the one that a matrix gives, or with MAP
-// defined, the one that two images of that type name. The views are bands of rows.
+// defined, the one that two images of that type name; or with LENS, the one to which a lens bends
+// it. The views are bands of rows.
 //
 // The host restates the matrix for each square of TILE pixels, from the square's centre and to a
 // pixel near where that lands, so floats need only span a square. A CPU's vector lies along a row;
 // a GPU's down a column, so that neighbouring work-items read neighbouring pixels.
 //
-// Build options: T, CHANNELS, MAP, TAPS, TILE.
+// Build options: T, CHANNELS, MAP, LENS, TAPS, TILE.
 
 #include "lib/sampling.h"
 
@@ -40,6 +41,25 @@ INLINE Places mapped(Mapping maps, int x, int y, int top)
 {
     return places_at((x + LANE_X) & -maps.relative, (top + y + LANE_Y) & -maps.relative,
                      read_map(maps.x, x, y), read_map(maps.y, x, y));
+}
+
+#elif defined(LENS)
+
+typedef struct {
+    float fx, fy, cx, cy, k1, k2, p1, p2, k3, per_fx, per_fy;
+} Mapping;
+
+#define MAPPING_PARAMETERS Mapping lens
+#define OPEN_MAPPING(x, y, width) lens
+
+// As a displacement, which floats hold more exactly than the place itself.
+INLINE Places mapped(Mapping m, int x, int y, int top)
+{
+    const VEC(s32) column = x + LANE_X, row = top + y + LANE_Y;
+    const VEC(f32) u = (CONVERT(f32, column) - m.cx) * m.per_fx;
+    const VEC(f32) v = (CONVERT(f32, row) - m.cy) * m.per_fy, r2 = u * u + v * v;
+    const VEC(f32) outward = r2 * (m.k1 + r2 * (m.k2 + r2 * m.k3)) + (2 * m.p1 * v + 2 * m.p2 * u);
+    return places_at(column, row, (u * outward + m.p2 * r2) * m.fx, (v * outward + m.p1 * r2) * m.fy);
 }
 
 #else

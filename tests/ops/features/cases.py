@@ -26,6 +26,7 @@ def with_half(rng, image):
 
 GREY = {"dtype": "uint8", "channels": 1}
 CASES = {
+    "circles": [Case(radius=(3, 7), threshold=0.3, **GREY)],
     "peaks": [
         Case(threshold=100, dtype="uint8", channels=1),
         Case(size=7, threshold=-1, dtype="float32", channels=1),

@@ -28,6 +28,14 @@ def with_slanted_lines(rng, image):
 
 
 CASES = {
+    "undistort": [
+        Case(
+            camera=(300, 400, 20, 30),
+            distortion=(-0.05, 0.01, 0.002, 0.001),
+            dtype="uint8",
+            channels=3,
+        )
+    ],
     "crop": [Case(region="1x1+0+0", dtype="uint8", channels=3)],
     "pad": [
         Case(by=(2, 5, 19, 37), border_value=7, dtype="uint8", channels=3),

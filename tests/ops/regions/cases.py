@@ -35,6 +35,7 @@ def with_labels_as_markers(rng, image):
 SHAPES = "perimeter,solidity,feret_diameter_max,orientation,on_border"
 GREY = {"dtype": "uint8", "channels": 1}
 CASES = {
+    "contours": [Case(make=sparse, simplify=1, objects="mask", **GREY)],
     "label": [
         Case(make=speckled, **GREY),
         Case(make=speckled, connectivity=4, invert=True, dtype="uint16", channels=1),

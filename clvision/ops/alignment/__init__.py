@@ -1,0 +1,1 @@
+"""Steps that find how images lie against each other, and bring them together."""
