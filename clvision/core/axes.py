@@ -43,6 +43,8 @@ class StackAxis(NamedTuple):
 
     def picked(self, positions: Sequence[int]) -> StackAxis:
         """With only these positions, at the first of them."""
+        if len(positions) == self.length and list(positions) == list(range(self.length)):
+            return self._replace(position=0)
         return StackAxis(
             self.name,
             len(positions),
@@ -117,3 +119,25 @@ class Stack(NamedTuple):
     def key(self, along: Collection[str]) -> tuple[int, ...]:
         """What the frames share that differ only along these axes."""
         return self.series, *(axis.position for axis in self.axes if axis.name not in along)
+
+
+def joined(frames: Sequence[Stack]) -> Stack:
+    """The axes that these frames fill, which steps may have left out or repeated.
+
+    Frames that fill none lie along z, and several whole stacks along t.
+    """
+    first, axes = frames[0], []
+    places = [[frame.axis(axis.name).position for frame in frames] for axis in first.axes]
+    for axis, positions in zip(first.axes, places, strict=True):
+        axes.append(axis.picked(sorted(set(positions))))
+    stack = first._replace(axes=tuple(axes))
+    order = list(zip(*reversed(places), strict=True))
+    repeats = len(frames) // stack.count
+    if order == sorted(set(order)) * repeats and len(frames) == repeats * stack.count:
+        if repeats == 1:
+            return stack
+        if stack.count > 1 and "t" not in stack.long_axes[1:]:
+            time = stack.axis("t")._replace(length=repeats * stack.axis("t").length)
+            return stack._replace(axes=(*(axis for axis in axes if axis.name != "t"), time))
+    axes = [StackAxis(a.name, len(frames) if a.name == "z" else 1, a.scale) for a in first.axes]
+    return first._replace(axes=tuple(axes), display=None)

@@ -10,6 +10,7 @@ from clvision.core.axes import Stack
 from clvision.core.colours import BLACK, TRANSPARENT, CssColour, PixelValue
 from clvision.core.description import Colour, Grid, Pair, Tags
 from clvision.core.errors import ImageError
+from clvision.core.lazy import np
 from clvision.core.region import Rect
 from clvision.core.text import counted
 
@@ -161,6 +162,17 @@ class Spec(NamedTuple):
     def length(self, axis: str) -> int:
         """The number of planes along c, z or t."""
         return self.stack.axis(axis).length if self.stack else 1
+
+    def with_nodata(self, value: float) -> Spec:
+        """Raises ValueError if no sample can have that value."""
+        if self.type.is_float and math.isnan(value):
+            value = math.nan  # one object, so that descriptions compare equal
+        elif self.type.is_float:
+            with np.errstate(over="ignore"):
+                value = float(np.float32(value))
+        elif not self.type.holds(value):
+            raise ValueError(f"{value:g} is not a {self.type} value")
+        return self._replace(nodata=value)
 
     def retyped(self, type: PixelType) -> Spec:
         """With values of `type` that no longer answer to a stated maximum."""

@@ -8,7 +8,7 @@ from clvision.core import colour_spaces, icc
 from clvision.core.description import Colour, Tags
 from clvision.core.image import Spec
 from clvision.core.text import printable
-from clvision.io.formats import Format
+from clvision.io.formats import TIFF, Format
 from clvision.io.metadata import exif, xmp
 
 Notice = Callable[[str], None]
@@ -32,6 +32,10 @@ def fitted(spec: Spec, format: Format, notice: Notice) -> Spec:
         spec = spec._replace(colour=_colour(spec, spec.colour, format, notice))
     if spec.grid.dpi and not format.resolution:
         _tell_of_resolution(spec, format, notice)
+    if spec.grid.georeference and format is not TIFF:
+        notice(f"{format.name} has no place for the georeferencing, which .tif keeps")
+    if spec.nodata is not None and format is not TIFF:
+        notice(f"{format.name} cannot mark {spec.nodata:g} as nodata, which .tif does")
     return spec
 
 

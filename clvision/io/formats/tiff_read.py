@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import io
 import logging
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import tifffile
 
 from clvision.core.frame import Frame
-from clvision.core.image import MAX_CHANNELS, U8, U16, Kind, Spec
+from clvision.core.image import BY_DTYPE, MAX_CHANNELS, U8, U16, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
 from clvision.core.samples import loaded_type, supported
 from clvision.core.sizes import ceil_div
+from clvision.core.text import counted
 from clvision.io import machine
-from clvision.io.formats import CAMERA_RAW, colours, tiff_ycbcr
-from clvision.io.metadata import exif, ifd, tiff_stacks, tiff_tags
+from clvision.io.formats import CAMERA_RAW, colours, tiff_layout, tiff_ycbcr
+from clvision.io.formats.tiff_layout import File, Picture
+from clvision.io.metadata import exif, ifd, tiff_tags
+from clvision.io.metadata.tiff_tags import Described
 from clvision.io.options import ReadOptions
 from clvision.io.storage.source import (
     CUT_SHORT,
@@ -38,7 +40,10 @@ _COLOUR_SAMPLES |= dict.fromkeys((_RGB, _YCBCR, _CIE_LAB, _ICC_LAB), 3)
 _MODELS = {_PALETTE: "palette", _CMYK: "CMYK", _CIE_LAB: "Lab", _ICC_LAB: "Lab"}
 _PREMULTIPLIED, _STRAIGHT = 1, 2
 _JPEG = (6, 7, 33007, 34892)
-_THUMBNAIL_OR_MASK = 0b101
+_APERIO_YCBCR = 33003
+# In a JPEG 2000 codestream, the place of the second component's subsampling across.
+_CHROMA_STEP = 46
+_PLAIN = Described()
 _PHOTOMETRIC, _DNG_VERSION = 262, 50706
 _SENSOR_DATA = (32803, 34892)
 _DECODING_TAGS = {
@@ -50,80 +55,43 @@ _DECODING_TAGS = {
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
-class Bytes:
-    """A file, or all that came down a pipe, read by place."""
-
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        in_memory = source.size is None or source.position > 0
-        self.data = source.rest() if in_memory else None
-        self.size = source.size or 0 if self.data is None else len(self.data)
-
-    def at(self, offset: int, count: int) -> NDArray:
-        if offset + count > self.size:
-            raise ValueError(CUT_SHORT)
-        if self.data is None:
-            return self.source.at(offset, count)
-        return np.frombuffer(self.data, "uint8", count, offset)
-
-    def directories(self) -> ifd.Reader:
-        return ifd.Reader(lambda offset, count: self.at(offset, count).tobytes())
-
-
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
-    data = Bytes(source)
-    if data.data is None:
-        source.file.seek(0)
-    handle = source.file if data.data is None else io.BytesIO(data.data)
-    # Microscopes' dialects stay off: every page is taken as its own tags describe it.
-    file = tifffile.TiffFile(handle, name="image", is_lsm=False, is_ndpi=False, is_scanimage=False)
-    count = len(file.pages)
-    if not count:
-        raise ValueError(CUT_SHORT)
-    directories = data.directories()
-    if directories.number(directories.link(file.pages[count - 1].offset), directories.word):
-        raise ValueError(f"{CUT_SHORT} or damaged after page {count}")
-    first = file.pages.first
-    _check_not_raw(file)
-    thumbnail_first = count > 1 and first.is_reduced and not all(p.is_reduced for p in file.pages)
-    stack = tiff_stacks.described(file, options)
-    for index, (tags, mask) in enumerate(_pictures(file, source, thumbnail_first)):
-        with source.lock:
-            _check_tags(tags, data, options)
-            page, directories = Page(tags, data, options), data.directories()
-            spec = tiff_tags.with_tags(page.spec, tags, directories, stack)
-            spec = spec._replace(stack=spec.stack and spec.stack.at(index))
-            if directories.is_damaged and tags.tags.get(ifd.EXIF) is not None:
-                options.notice("some of its EXIF tags are damaged, and are left out")
-            if page.photometric in (_CMYK, _CIE_LAB, _ICC_LAB):
-                spec = spec._replace(colour=colours.CONVERTED)
-            frame = page.frame(spec)
-            if mask is not None:
-                frame = _masked(frame, Page(mask, data, options), options)
-        turn, lossy = exif.orientation(spec.tags.exif, spec.tags.xmp), tags.compression in _JPEG
-        yield Stored(frame, turn, lossy, _MODELS.get(page.photometric), page.profile)
-        # ImageJ describes only the first picture of a stack beyond 4 GB; the rest follow it.
-        for number in range(1, stack.images if count == 1 and page.is_plain else 0):
-            spec = spec._replace(stack=spec.stack and spec.stack.at(number))
-            yield Stored(Page(tags, data, options, number * tags.nbytes).frame(spec))
-    if stack.images > count > 1:
-        raise ValueError(f"it has {count} of its {stack.images} pages")
+    file = File(source)
+    _check_not_raw(file.tiff)
+    for picture in tiff_layout.pictures(file, options):
+        with picture.file.source.lock:
+            page, spec = _described(picture, options)
+            frames = page.frames(spec)
+            if picture.mask is not None and options.level:
+                options.notice("its mask is left out, since it is that of level 0")
+            elif picture.mask is not None:
+                mask = Page(picture.mask, picture.file, options)
+                frames = [_masked(frame, mask, options) for frame in frames]
+        turn = exif.orientation(spec.tags.exif, spec.tags.xmp)
+        lossy = page.tags.compression in _JPEG
+        for frame in frames:
+            yield Stored(frame, turn, lossy, _MODELS.get(page.photometric), page.profile)
 
 
-def _pictures(file: Any, source: Source, thumbnail_first: bool) -> Iterator[tuple[Any, Any]]:
-    """Each page that is a frame, and the mask of the same size that follows it, if any."""
-    picture = mask = None
-    for index in range(len(file.pages)):
-        with source.lock:
-            page = file.pages[index]
-        if not ((index or thumbnail_first) and page.subfiletype & _THUMBNAIL_OR_MASK):
-            if picture is not None:
-                yield picture, mask
-            picture, mask = page, None
-        elif picture is not None and page.is_mask and page.shaped[2:4] == picture.shaped[2:4]:
-            mask = page
-    if picture is not None:
-        yield picture, mask
+def _described(picture: Picture, options: ReadOptions) -> tuple[Page, Spec]:
+    """The page of the level that is asked for. Only that of level 0 has all the tags."""
+    file, levels, described, _, shift = picture
+    if options.level >= len(levels):
+        raise ValueError(
+            f"--level {options.level} is not there: it has {counted(len(levels), 'level')}, from 0"
+        )
+    full, tags = levels[0], levels[options.level]
+    _check_tags(tags, file, options)
+    page, directories = Page(tags, file, options, shift, described), file.directories()
+    spec = page.spec.sized(full.imagewidth, full.imagelength)
+    spec = tiff_tags.with_tags(spec, full, directories, described, page.bands)
+    if directories.is_damaged and full.tags.get(ifd.EXIF) is not None:
+        options.notice("some of its EXIF tags are damaged, and are left out")
+    if page.photometric in (_CMYK, _CIE_LAB, _ICC_LAB):
+        spec = spec._replace(colour=colours.CONVERTED)
+    if len(levels) > 1:
+        spec = spec._replace(tags=spec.tags._replace(levels=len(levels) - options.level))
+    return page, spec.resized(page.spec.width, page.spec.height) if options.level else spec
 
 
 def _masked(frame: Frame, page: Page, options: ReadOptions) -> Frame:
@@ -151,7 +119,7 @@ def _check_not_raw(file: Any) -> None:
         raise ValueError("its page is only a preview, of a picture in a sub-directory")
 
 
-def _check_tags(tags: Any, data: Bytes, options: ReadOptions) -> None:
+def _check_tags(tags: Any, data: File, options: ReadOptions) -> None:
     """tifffile passes over a tag that lies beyond the file's end, and then uses its default."""
     for tag in data.directories().beyond_end(tags.offset, data.size):
         if tag in _DECODING_TAGS:
@@ -160,7 +128,15 @@ def _check_tags(tags: Any, data: Bytes, options: ReadOptions) -> None:
 
 
 class Page:
-    def __init__(self, tags: Any, data: Bytes, options: ReadOptions, shift: int = 0) -> None:
+    def __init__(
+        self,
+        tags: Any,
+        data: File,
+        options: ReadOptions,
+        shift: int = 0,
+        described: Described = _PLAIN,
+    ) -> None:
+        self.described = described
         self.tags, self.data, self.options = tags, data, options
         self.offsets = [offset + shift for offset in tags.dataoffsets]
         self.planes, depth, height, width, _ = tags.shaped
@@ -179,7 +155,9 @@ class Page:
         self.extra = (*tags.extrasamples, 0)[0]
         self.photometric = self._photometric()
         self.palette = self._palette()
+        self.bands = tags.samplesperpixel - (self.photometric == _CMYK)
         self.spec = self._spec(width, height)
+        self._latest: tuple[Rect, NDArray] | None = None
         self.profile = self._profile()
         self._decode = tags.decode
         self._lock = threading.Lock()
@@ -187,6 +165,17 @@ class Page:
 
     def _photometric(self) -> Any:
         tags = self.tags
+        # A microscope's palette only says how to show intensities.
+        has_lut = tags.photometric in (_MIN_IS_WHITE, _PALETTE) and tags.bitspersample >= 8
+        if (
+            has_lut
+            and self.described.stack
+            and not (self.options.indexed or tiff_tags.has_own_palette(tags))
+        ):
+            return _MIN_IS_BLACK
+        # The decoder itself converts only if the chroma is subsampled.
+        if tags.compression == _APERIO_YCBCR and tags.samplesperpixel == 3:
+            return _YCBCR if self.data.at(self.offsets[0] + _CHROMA_STEP, 1)[0] == 1 else _RGB
         if _PHOTOMETRIC in tags.tags or tags.bitspersample == 1 or tags.compression == 6:
             is_decoded = tags.photometric == _YCBCR and tags.compression in _JPEG
             return _RGB if is_decoded else tags.photometric
@@ -233,9 +222,9 @@ class Page:
                 type = U8 if bits <= 8 else U16
                 return Spec(width, height, 1, type, kind=Kind.INDEXED, palette=entries.tobytes())
             return Spec(width, height, samples + 2, U8, alpha, from_palette=samples == 1)
-        channels = samples - (self.photometric == _CMYK)
-        if channels > MAX_CHANNELS:
-            raise ValueError(f"it has {channels} channels, and at most 4 are supported")
+        channels = self.bands if self.bands <= MAX_CHANNELS else 1
+        if channels < self.bands and self.photometric not in (_MIN_IS_BLACK, _RGB):
+            raise ValueError(f"it has {self.bands} channels, and so must be grey or RGB")
         try:
             type = loaded_type(np.dtype(tags.dtype))
         except ValueError as error:
@@ -245,7 +234,39 @@ class Page:
         kind, maximum = tiff_tags.own_marks(tags)
         if 8 < bits < 16 and not type.is_signed:
             maximum = 2**bits - 1
+        if (values := self.described.values) is not None:
+            return Spec(
+                width,
+                height,
+                1,
+                BY_DTYPE[values.dtype.name],
+                white_is_unknown=values.dtype.kind == "f",
+            )
         return Spec(width, height, channels, type, alpha, kind, maximum)
+
+    def frames(self, spec: Spec) -> list[Frame]:
+        """One, or with more than four bands, one a band."""
+        if self.bands <= MAX_CHANNELS:
+            return [self.frame(spec)]
+        assert spec.stack
+        stack = spec.stack.with_fastest("c").changed("c", length=self.bands)
+        return [
+            Frame(
+                spec._replace(stack=stack.changed("c", position=band)),
+                partial(self._read_band, band),
+                reads_boxes=self.tags.is_tiled,
+            )
+            for band in range(self.bands)
+        ]
+
+    def _read_band(self, band: int, box: Rect) -> NDArray:
+        with self._lock:
+            if self.planes > 1:
+                return self._converted(self._decoded(box, [band]))
+            # Interleaved bands are decoded together, and asked for one after another.
+            if not (self._latest and self._latest[0] == box):
+                self._latest = box, self._converted(self._decoded(box, [0]))
+            return np.ascontiguousarray(self._latest[1][..., band : band + 1])
 
     def frame(self, spec: Spec) -> Frame:
         if tiff_ycbcr.needs_libtiff(self.tags, self.data.at):
@@ -263,20 +284,20 @@ class Page:
 
     def _read(self, box: Rect) -> NDArray:
         with self._lock:
-            return self._converted(self._decoded(box))
+            return self._converted(self._decoded(box, range(self.planes)))
 
-    def _decoded(self, box: Rect) -> NDArray:
+    def _decoded(self, box: Rect, planes: Sequence[int]) -> NDArray:
         tags, height = self.tags, self.spec.height
         tall = tags.tilelength or min(tags.rowsperstrip or height, height)
         wide = tags.tilewidth or self.spec.width
         across, down = ceil_div(self.spec.width, wide), ceil_div(height, tall)
-        shape = box.height, box.width, tags.samplesperpixel
+        shape = box.height, box.width, len(planes) if self.planes > 1 else tags.samplesperpixel
         check_memory(max(math.prod(shape), tall * tags.tilewidth) * self.stored.itemsize)
         result = np.empty(shape, tags.dtype)
         wanted = [
             (plane * down + row) * across + column
             for row in range(box.top // tall, ceil_div(box.bottom, tall))
-            for plane in range(self.planes)
+            for plane in planes
             for column in range(box.left // wide, ceil_div(box.right, wide))
         ]
         kept, self._kept = self._kept, {}
@@ -287,7 +308,7 @@ class Page:
                 self._kept[index] = decoded  # the next band begins near here
             overlap = box.intersection(Rect(x, y, wide, tall))
             area = result[overlap.moved(-box.left, -box.top).slices]
-            area = area[..., plane : plane + 1] if self.planes > 1 else area
+            area = area[..., plane : plane + 1] if len(planes) > 1 else area
             area[:] = tags.nodata if segment is None else segment[0][overlap.moved(-x, -y).slices]
 
         # Threads are worth their start only for a good deal of work each.
@@ -312,6 +333,8 @@ class Page:
 
     def _converted(self, samples: NDArray) -> NDArray:
         spec, bits = self.spec, self.tags.bitspersample
+        if self.described.values is not None:
+            return np.asarray(self.described.values[samples])
         if self.palette is not None:
             indices = samples.astype("uint8") if samples.dtype == bool else samples
             if spec.kind is Kind.INDEXED:

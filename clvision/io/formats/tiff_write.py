@@ -7,17 +7,21 @@ which decides between TIFF and BigTIFF, has to be known at the start.
 from __future__ import annotations
 
 import itertools
+import os
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from clvision.core import colour_spaces
+from clvision.core.axes import Stack, joined
 from clvision.core.frame import Frame
 from clvision.core.image import Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.io import machine
+from clvision.io.formats import tiff_pyramid
+from clvision.io.formats.tiff_pyramid import TILE
 from clvision.io.formats.writer import FormatWriter, as_bytes
-from clvision.io.metadata import ifd, tiff_tags
+from clvision.io.metadata import geotiff, ifd, tiff_tags
 from clvision.io.metadata.ifd import LONG, LONG8, SHORT, Directory, Field
 
 _STRIP_BYTES = 1 << 18
@@ -25,7 +29,9 @@ _STRIPS_A_WRITE = 16
 _HEADER_ROOM = 16
 _CLASSIC_LIMIT = 1 << 32
 _NONE, _GROUP_4, _DEFLATE = 1, 4, 8
-_STRIP_OFFSETS, _STRIP_LENGTHS = 273, 279
+_SUBFILE_TYPE, _TILE_WIDTH, _TILE_HEIGHT, _SUB_DIRECTORIES = 254, 322, 323, 330
+# The tags of the offsets, and of the lengths.
+_STRIP_PLACES, _TILE_PLACES = (273, 279), (324, 325)
 
 
 class Page(NamedTuple):
@@ -33,6 +39,7 @@ class Page(NamedTuple):
     tags: Directory
     offsets: list[int]
     lengths: list[int]
+    levels: list[Page]
 
 
 class Writer(FormatWriter):
@@ -45,7 +52,12 @@ class Writer(FormatWriter):
 
     def add(self, frame: Frame) -> None:
         spec, level = frame.spec, self.options.compression
-        is_mask = spec.channels == 1 and self.holds_mask(frame)
+        if spec.tags.levels > 1 and self._is_ome(spec):
+            self._add_pyramid(frame, spec.kind is Kind.PICTURE and not spec.type.is_float)
+            return
+        # Bands share a page, and so must be coded alike whatever they hold.
+        is_band = spec.stack and spec.stack.style == "bands" and spec.length("c") > 1
+        is_mask = spec.channels == 1 and not is_band and self.holds_mask(frame)
         flat = is_mask or spec.kind is not Kind.PICTURE
         differences = not flat and not spec.type.is_float
         height = max(_STRIP_BYTES // spec.row_bytes, 1)
@@ -58,7 +70,7 @@ class Writer(FormatWriter):
         else:
             scheme = _NONE
 
-        page = Page(spec, _layout(frame, scheme, height, differences), [], [])
+        page = Page(spec, _layout(spec, scheme, height, differences), [], [], [])
         self.pages.append(page)
         start = self.file.tell()
         if encode:
@@ -74,38 +86,121 @@ class Writer(FormatWriter):
             page.lengths.extend(min(height, spec.height - top) * spec.row_bytes for top in tops)
         page.offsets.extend(itertools.accumulate(page.lengths[:-1], initial=start))
 
+    def _add_pyramid(self, frame: Frame, differences: bool) -> None:
+        levels = [
+            Page(spec, _layout(spec, _DEFLATE, 0, differences), [], [], [])
+            for spec in tiff_pyramid.level_specs(frame.spec)
+        ]
+        levels[0].levels.extend(levels[1:])
+        self.pages.append(levels[0])
+        effort = 1 if self.options.compression is None else self.options.compression
+
+        def encode(tile: tuple[int, NDArray]) -> tuple[int, bytes]:
+            return tile[0], _deflated(tile[1], effort, differences)
+
+        tiles = tiff_pyramid.tiles(_strips(frame, TILE), [page.spec for page in levels])
+        for number, data in machine.in_order(encode, tiles, self.options.threads):
+            levels[number].offsets.append(self.file.tell())
+            levels[number].lengths.append(self.file.write(data))
+
+    def _is_ome(self, spec: Spec) -> bool:
+        is_named = ".ome." in os.path.basename(self.location.name).lower()
+        return is_named or bool(spec.stack and spec.stack.style == "ome")
+
     def close(self) -> None:
-        pages = self.pages
-        if description := _description([page.spec for page in pages], self.location.name):
-            pages[0].tags[tiff_tags.DESCRIPTION] = Field.text(description)
+        pages, first = self.pages, self.pages[0].spec
+        if self._is_ome(first) or (first.stack and first.stack.style != "bands"):
+            _describe_stack(pages, self._is_ome(first))
+        elif first.stack:
+            pages = list(_with_bands_joined(pages))
+        elif first.grid.scales and not first.grid.georeference:
+            _describe_stack(pages, is_ome=False)
         self.file.write(bytes(self.file.tell() % 2))
-        first = self.file.tell()
-        big = first + sum(map(len, self._directories(first, big=True))) >= _CLASSIC_LIMIT
-        self.file.writelines(self._directories(first, big))
+        start = self.file.tell()
+        big = start + sum(map(len, _directories(pages, start, big=True))) >= _CLASSIC_LIMIT
+        directories = list(_directories(pages, start, big))
+        self.file.writelines(directories)
         self.file.seek(0)
-        self.file.write(ifd.header(first, big))
-
-    def _directories(self, offset: int, big: bool) -> Iterator[bytes]:
-        for page in self.pages:
-            strips = {
-                _STRIP_OFFSETS: Field.of(LONG8 if big else LONG, *page.offsets),
-                _STRIP_LENGTHS: Field.of(LONG8 if big else LONG, *page.lengths),
-            }
-            data = ifd.serialised(page.tags | strips, offset, big, last=page is self.pages[-1])
-            offset += len(data)
-            yield data
+        self.file.write(ifd.header(start + sum(map(len, directories[: -len(pages)])), big))
 
 
-def _description(pages: list[Spec], path: str) -> str | None:
-    if not (pages[0].stack or pages[0].grid.scales or ".ome." in path.lower()):
-        return None
-    from clvision.io.metadata import tiff_stacks  # tifffile is slow to load
+def _directories(pages: list[Page], offset: int, big: bool) -> Iterator[bytes]:
+    """Those of all the pages' levels, and then the pages' own."""
+    word, starts = LONG8 if big else LONG, {}
+    levels = [level for page in pages for level in page.levels]
+    last = {id(pages[-1]), *(id(page.levels[-1]) for page in pages if page.levels)}
+    for number, page in enumerate(levels + pages):
+        places = _TILE_PLACES if _TILE_WIDTH in page.tags else _STRIP_PLACES
+        tags = page.tags | {
+            places[0]: Field.of(word, *page.offsets),
+            places[1]: Field.of(word, *page.lengths),
+        }
+        if number < len(levels):
+            starts[id(page)], tags[_SUBFILE_TYPE] = offset, Field.of(LONG, 1)
+        elif page.levels:
+            tags[_SUB_DIRECTORIES] = Field.of(word, *(starts[id(level)] for level in page.levels))
+        data = ifd.serialised(tags, offset, big, last=id(page) in last)
+        offset += len(data)
+        yield data
 
-    return tiff_stacks.description(pages, path)
+
+def _are_alike(pages: list[Page]) -> bool:
+    return len({(page.spec.rect, page.spec.channels, page.spec.type) for page in pages}) == 1
 
 
-def _layout(frame: Frame, scheme: int, strip_height: int, differences: bool) -> Directory:
-    spec, palette = frame.spec, frame.spec.palette
+def _stack_of(pages: list[Page]) -> Stack:
+    """Only now is it known which frames the steps gave."""
+    return joined([page.spec.stack or Stack.of("imagej") for page in pages])
+
+
+def _describe_stack(pages: list[Page], is_ome: bool) -> None:
+    from clvision.io.metadata import imagej, ome  # tifffile is slow to load
+
+    runs = itertools.groupby(pages, lambda page: page.spec.stack.series if page.spec.stack else 0)
+    series = [list(run) for _, run in runs]
+    if not all(map(_are_alike, series)):
+        return
+    images = [(run[0].spec, _stack_of(run)) for run in series]
+    # ImageJ has one image a file, and one order of its axes.
+    if (
+        is_ome
+        or len(images) > 1
+        or images[0][1].long_axes not in ("tzc", "tz", "tc", "zc", *"tzc", "")
+    ):
+        pages[0].tags[tiff_tags.DESCRIPTION] = Field.text(ome.description(images))
+        return
+    pages[0].tags.update(imagej.describing(*images[0]))
+    colours = {} if pages[0].spec.palette else imagej.colour_map(*images[0])
+    for page in pages:
+        page.tags.update(colours)
+
+
+def _with_bands_joined(pages: list[Page]) -> Iterator[Page]:
+    """Planes that are the bands of one picture share a page, as GDAL expects."""
+    channels = _stack_of(pages).axis("c")
+    count = channels.length if _are_alike(pages) and pages[0].spec.channels == 1 else 1
+    for start in range(0, len(pages), count):
+        first, *rest = bands = pages[start : start + count]
+        if len(channels.labels) == count * first.spec.channels:
+            first.tags.update(geotiff.naming(channels.labels))
+        if not rest:
+            yield first
+            continue
+        tags = first.tags | {
+            277: Field.of(SHORT, count),
+            284: Field.of(SHORT, 2),  # a plane a channel
+            338: Field.of(SHORT, *[0] * len(rest)),
+        }
+        for tag in (258, 339, tiff_tags.MAXIMUM):
+            if isinstance(field := tags.get(tag), Field):
+                tags[tag] = field._replace(data=field.data * count)
+        offsets = [offset for band in bands for offset in band.offsets]
+        yield Page(first.spec, tags, offsets, [n for band in bands for n in band.lengths], [])
+
+
+def _layout(spec: Spec, scheme: int, strip_height: int, differences: bool) -> Directory:
+    """With a `strip_height` of 0, for tiles."""
+    palette = spec.palette
     colours = 3 if spec.channels - spec.alpha >= 3 else 1
     photometric = 0 if scheme == _GROUP_4 else 3 if palette else 2 if colours == 3 else 1
     if colour_spaces.is_cmyk(spec):
@@ -118,10 +213,13 @@ def _layout(frame: Frame, scheme: int, strip_height: int, differences: bool) -> 
         259: Field.of(SHORT, scheme),
         262: Field.of(SHORT, photometric),
         277: Field.of(SHORT, spec.channels),
-        278: Field.of(LONG, min(strip_height, spec.height)),
         284: Field.of(SHORT, 1),  # channels interleaved
         339: Field.of(SHORT, *[sample_format] * spec.channels),
     }
+    if strip_height:
+        tags[278] = Field.of(LONG, min(strip_height, spec.height))
+    else:
+        tags[_TILE_WIDTH] = tags[_TILE_HEIGHT] = Field.of(LONG, TILE)
     if scheme == _DEFLATE and differences:
         tags[317] = Field.of(SHORT, 2)
     if palette:
@@ -165,7 +263,5 @@ def group_4(strip: NDArray) -> bytes:
     data = bytes(imagecodecs.tiff_encode(black, compression="ccittfax4", rowsperstrip=len(black)))
     reader = ifd.Reader(lambda offset, count: data[offset : offset + count])
     tags = reader.directory(reader.first)
-    start, length = (
-        int(getattr(tags[tag], "number", 0)) for tag in (_STRIP_OFFSETS, _STRIP_LENGTHS)
-    )
+    start, length = (int(getattr(tags[tag], "number", 0)) for tag in _STRIP_PLACES)
     return data[start : start + length]

@@ -2,24 +2,41 @@
 
 from __future__ import annotations
 
-import contextlib
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
+from clvision.core.axes import Stack
 from clvision.core.image import Kind, Spec
+from clvision.core.lazy import NDArray
 from clvision.core.metadata import Metadata, metadata_of, with_metadata
-from clvision.io.metadata import exif, ifd, photoshop
+from clvision.io.metadata import exif, geotiff, ifd, photoshop
 from clvision.io.metadata.ifd import Directory, Field
 
-if TYPE_CHECKING:
-    from clvision.io.metadata.tiff_stacks import Described
-
-DESCRIPTION, SOFTWARE, MAXIMUM, XMP, ICC, NODATA = 270, 305, 281, 700, 34675, 42113
+DESCRIPTION, SOFTWARE, MAXIMUM, XMP, ICC = 270, 305, 281, 700, 34675
 _EXTRA_SAMPLES, _IPTC, _PHOTOSHOP = 338, 33723, 34377
 # Private, and so heeded only in our own files: a frame's milliseconds, and the number of plays.
 _DURATION, _LOOPS = 65100, 65101
 _SOFTWARE = "clvision"
+_WITH_PALETTE = " (palette)"
 _ZERO = Field.of(ifd.RATIONAL, 0, 1)
 _MARKED_KINDS = (Kind.MASK, Kind.LABELS, Kind.CLASSES)
+
+
+class Described(NamedTuple):
+    """What a file's description says of one of its pages."""
+
+    stack: Stack | None = None
+    unit: str | None = None
+    """Of the resolution tags, for ImageJ."""
+    pixel_size: tuple[float, float, str] | None = None
+    values: NDArray | None = None
+    """What each stored value stands for, if they are calibrated."""
+    has_own_text: bool = False
+    """Whether the description is a program's notes to itself."""
+
+
+def has_own_palette(page: Any) -> bool:
+    """Whether clvision wrote it as the picture's colours, and not as a display LUT."""
+    return bool(page.software == _SOFTWARE + _WITH_PALETTE)
 
 
 def own_marks(page: Any) -> tuple[Kind, int | None]:
@@ -32,7 +49,7 @@ def own_marks(page: Any) -> tuple[Kind, int | None]:
     return kinds.get(meaning, Kind.PICTURE), maximum[0] if isinstance(maximum, tuple) else maximum
 
 
-def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described) -> Spec:
+def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described, bands: int) -> Spec:
     resolution = (exif.X_RESOLUTION, exif.Y_RESOLUTION, exif.RESOLUTION_UNIT)
     blocks, timing = (ICC, XMP, _IPTC, _PHOTOSHOP), (_DURATION, _LOOPS)
     tags = reader.directory(page.offset, (*exif.DESCRIPTIVE, *resolution, *blocks, *timing))
@@ -47,7 +64,7 @@ def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described) -> Spe
     elif across and down and (per_inch := exif.UNITS_PER_INCH.get(unit or 2)) and not size:
         dpi = across * per_inch, down * per_inch
     # A description that a program wrote for itself is untrue of the result.
-    if file.stack or page.description.lstrip()[:1] in ("{", "<"):
+    if file.has_own_text or page.description.lstrip()[:1] in ("{", "<"):
         tags.pop(DESCRIPTION, None)
     if getattr(tags.get(exif.ORIENTATION), "number", 1) == 1:
         tags.pop(exif.ORIENTATION, None)
@@ -67,7 +84,7 @@ def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described) -> Spe
         # Without the tag, as OpenCV writes RGBA, the file does not say.
         extra_band=_EXTRA_SAMPLES in page.tags and not any(page.extrasamples),
     )
-    return with_metadata(spec, metadata)._replace(stack=file.stack, nodata=_nodata(page, spec))
+    return geotiff.with_tags(with_metadata(spec, metadata)._replace(stack=file.stack), page, bands)
 
 
 def _bytes(field: Field | Directory | None, reader: ifd.Reader) -> bytes | None:
@@ -77,27 +94,19 @@ def _bytes(field: Field | Directory | None, reader: ifd.Reader) -> bytes | None:
     return ifd.swapped(field.data, field.type) if reader.big_endian else field.data
 
 
-def _nodata(page: Any, spec: Spec) -> float | None:
-    """GDAL's mark, if the samples are read as they are stored."""
-    is_stored = page.photometric in (1, 2) and page.dtype == spec.type.dtype
-    with contextlib.suppress(TypeError, ValueError):
-        if is_stored and spec.type.holds(value := float(page.tags.valueof(NODATA))):
-            return value
-    return None
-
-
 def describing(spec: Spec) -> Directory:
     metadata = metadata_of(spec)
     tags = {
         tag: field for tag, field in exif.parsed(metadata.exif).items() if tag in exif.DESCRIPTIVE
     }
     meaning = f" ({spec.kind.value})" if spec.kind in _MARKED_KINDS else ""
+    if spec.palette and (spec.stack or spec.grid.scales):
+        meaning = _WITH_PALETTE
     tags[SOFTWARE] = Field.text(_SOFTWARE + meaning)
     if spec.maximum:
         tags[MAXIMUM] = Field.of(ifd.SHORT, *[spec.maximum] * spec.channels)
-    if spec.nodata is not None:
-        tags[NODATA] = Field.text(f"{spec.nodata:.17g}")
-    size = metadata.pixel_size
+    tags |= geotiff.describing(spec)
+    size = None if metadata.georeference else metadata.pixel_size
     across, down = (1 / size[0], 1 / size[1]) if size else metadata.dpi or (1, 1)
     tags[exif.X_RESOLUTION], tags[exif.Y_RESOLUTION] = Field.rational(across), Field.rational(down)
     tags[exif.RESOLUTION_UNIT] = Field.of(ifd.SHORT, 2 if metadata.dpi and not size else 1)

@@ -1,0 +1,162 @@
+"""OME-XML, in and out: a file's images, their axes, and the page that holds each plane."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import tifffile
+
+from clvision.core import units
+from clvision.core.axes import Display, Stack, StackAxis
+from clvision.core.description import Scale
+from clvision.core.image import Spec
+from clvision.core.metadata import finite_number
+
+_SPACINGS = {"z": "PhysicalSizeZ", "t": "TimeIncrement"}
+_TIME_UNITS = ("s", "ms", "µs", "ns", "ps", "min", "h", "d")
+
+
+class Run(NamedTuple):
+    """Planes that follow each other in one file."""
+
+    first_plane: int
+    first_page: int
+    planes: int
+    file_name: str
+    """Empty for the file that has the description."""
+    file_id: str
+
+
+class Series(NamedTuple):
+    stack: Stack
+    size: tuple[int, int]
+    pixel_size: tuple[float, float, str] | None
+    runs: tuple[Run, ...]
+
+
+def parsed(text: str | bytes) -> Element:
+    try:
+        return ElementTree.fromstring(text)
+    except ElementTree.ParseError as error:
+        raise ValueError(str(error)) from None
+
+
+def metadata_file(root: Element) -> str | None:
+    """The name of the file that has the description, if this one only points to it."""
+    pointer = root.find("{*}BinaryOnly")
+    return None if pointer is None else pointer.get("MetadataFile")
+
+
+def images(root: Element, samples: int, own_id: str, own_name: str) -> list[Series]:
+    """`samples` is of the first page. Raises KeyError or ValueError if there is no image."""
+    found, pages = list[Series](), 0
+    ids = {element.text for element in root.iterfind(".//{*}TiffData/{*}UUID")}
+    for number, image in enumerate(root.iterfind("{*}Image")):
+        if (pixels := image.find("{*}Pixels")) is None:
+            raise ValueError("an image has no pixels")
+        stack = _stack(pixels, samples)._replace(series=number, name=image.get("Name", ""))
+        runs = [_run(data, stack) for data in pixels.iterfind("{*}TiffData")]
+        # A file may have been renamed since it was written.
+        runs = [
+            run._replace(file_name="")
+            if run.file_id == own_id
+            or (not own_id and (len(ids) == 1 or run.file_name == own_name))
+            else run
+            for run in runs or [Run(0, pages, stack.count, "", "")]
+        ]
+        size = int(pixels.attrib["SizeX"]), int(pixels.attrib["SizeY"])
+        found.append(Series(stack, size, _pixel_size(pixels), tuple(sorted(runs))))
+        pages += stack.count
+    if not found:
+        raise ValueError("there is no image")
+    return found
+
+
+def _scale(pixels: Element, attribute: str) -> Scale | None:
+    spacing = finite_number(pixels.get(attribute)) or 0
+    unit = pixels.get(f"{attribute}Unit", "s" if attribute == _SPACINGS["t"] else "µm")
+    return Scale(spacing, unit) if spacing > 0 else None
+
+
+def _pixel_size(pixels: Element) -> tuple[float, float, str] | None:
+    if not (x := _scale(pixels, "PhysicalSizeX")):
+        return None
+    y = _scale(pixels, "PhysicalSizeY") or x
+    return x.spacing, y.spacing * (units.factor(y.unit, x.unit) or 1), x.unit
+
+
+def _stack(pixels: Element, samples: int) -> Stack:
+    order = pixels.get("DimensionOrder", "").lower()[2:]
+    stack = Stack.of("ome", *map(StackAxis, order if sorted(order) == sorted("czt") else ""))
+    for name in "czt":
+        scale = _scale(pixels, _SPACINGS[name]) if name in _SPACINGS else None
+        length = max(int(pixels.get(f"Size{name.upper()}", 1)), 1)
+        stack = stack.changed(name, length=length, scale=scale)
+    channels = pixels.findall("{*}Channel")
+    # OME counts the three samples of an RGB plane as three channels.
+    samples = int(channels[0].get("SamplesPerPixel", samples)) if channels else samples
+    planes = max(stack.axis("c").length // max(samples, 1), 1)
+    channels = channels if len(channels) == planes else []
+    names = tuple(channel.get("Name", "") for channel in channels)
+    displays = tuple(map(_display, channels))
+    displays = displays if any(display.lut for display in displays) else ()
+    return stack.with_axis(StackAxis("c", planes, None, names if any(names) else (), displays))
+
+
+def _display(channel: Element) -> Display:
+    rgba = finite_number(channel.get("Color"))
+    return Display() if rgba is None else Display.ramp((int(rgba) % 2**32).to_bytes(4))
+
+
+def _run(data: Element, stack: Stack) -> Run:
+    for name in "czt":
+        stack = stack.changed(name, position=int(data.get(f"First{name.upper()}", 0)))
+    count = int(data.get("PlaneCount") or data.get("NumPlanes") or 0)
+    count = count or (1 if "IFD" in data.attrib else stack.count - stack.number)
+    file = data.find("{*}UUID")
+    name, identity = ("", "") if file is None else (file.get("FileName", ""), file.text or "")
+    return Run(stack.number, int(data.get("IFD", 0)), count, name, identity.strip())
+
+
+def description(series: Sequence[tuple[Spec, Stack]]) -> str:
+    """Of each image's first page, and its axes."""
+    # A random UUID would make each run's bytes differ, and one for all files would join them.
+    no_uuid = uuid.UUID(int=0).urn
+    xml = tifffile.OmeXml(UUID=no_uuid, Creator="clvision")
+    for page, stack in series:
+        outer, plane = stack.axes[::-1], (page.height, page.width, page.channels)
+        xml.addimage(
+            page.type.dtype,
+            (*(axis.length for axis in outer), *plane),
+            (stack.count, 1, 1, *plane),
+            axes="".join(axis.name for axis in outer).upper() + "YXS",
+            **_fields(page, stack),
+        )
+    text: str = xml.tostring(declaration=True).replace(f' UUID="{no_uuid}"', "", 1)
+    return text.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _fields(page: Spec, stack: Stack) -> dict[str, Any]:
+    scales = {attribute: stack.axis(name).scale for name, attribute in _SPACINGS.items()}
+    if page.grid.scales:
+        scales["PhysicalSizeX"], scales["PhysicalSizeY"] = page.grid.scales
+    fields: dict[str, Any] = {"Name": stack.name} if stack.name else {}
+    for attribute, scale in scales.items():
+        if scale and scale.spacing:
+            unit = units.symbol(scale.unit)
+            # Without a unit, OME would take it as µm or as seconds.
+            if unit in _TIME_UNITS or units.factor(unit, "m"):
+                fields |= {attribute: abs(scale.spacing), f"{attribute}Unit": unit}
+            elif attribute != _SPACINGS["t"]:
+                fields |= {attribute: abs(scale.spacing), f"{attribute}Unit": "pixel"}
+    axis, channels = stack.axis("c"), dict[str, Any]()
+    if len(axis.labels) == axis.length:
+        channels["Name"] = list(axis.labels)
+    if page.channels == 1 and any(display.lut for display in axis.displays):
+        colours = (bytes([*(each.brightest or (255,) * 3), 255]) for each in axis.displays)
+        channels["Color"] = [int.from_bytes(colour, signed=True) for colour in colours]
+    return fields | {"Channel": channels} if channels else fields
