@@ -119,6 +119,7 @@ class Chain:
         self.shows_file_names = any(
             isinstance(step.op, SequenceOp) and step.op.shows_file_names for step in self.steps()
         )
+        self.reads_channels = any(step.op.reads_channels for step in self.steps())
         self.used_names: set[str] = set()
         known = dict.fromkeys([INPUT, *given])
         is_table = {INPUT: False}

@@ -128,7 +128,9 @@ class Spec(NamedTuple):
     def form(self) -> tuple[object, ...]:
         """All that may decide which operations a step comes to, but for the size."""
         values = self.type.name, self.maximum, self.white_is_unknown
-        return self.channels, self.alpha, self.kind, self.valid, values, self.from_palette
+        is_volume = self.stack is not None and self.length("z") > 1
+        meaning = self.from_palette, self.nodata, is_volume, self.grid.georeference is None
+        return self.channels, self.alpha, self.kind, self.valid, values, meaning
 
     @property
     def valid_rect(self) -> Rect:
@@ -173,6 +175,13 @@ class Spec(NamedTuple):
         elif not self.type.holds(value):
             raise ValueError(f"{value:g} is not a {self.type} value")
         return self._replace(nodata=value)
+
+    def without_display_ranges(self) -> Spec:
+        """For values on another scale. The channels keep their colours."""
+        if not (self.stack and (displays := self.stack.axis("c").displays)):
+            return self
+        displays = tuple(display._replace(range=None) for display in displays)
+        return self._replace(stack=self.stack.changed("c", displays=displays))
 
     def retyped(self, type: PixelType) -> Spec:
         """With values of `type` that no longer answer to a stated maximum."""

@@ -109,12 +109,21 @@ class ViewOp(MappedOp):
     def full_rows(self, image: Spec) -> bool:
         return False
 
+    def nodata(self, image: Spec) -> float | None:
+        return image.nodata
+
 
 class Reduction(Op, Generic[Finding]):
     """Looks at an area of the image: its valid region, within `--roi`."""
 
     banded: ClassVar[bool] = True
     """Whether `gather` can take the area a band of rows at a time."""
+    only_warns: ClassVar[bool] = False
+    """Whether what it finds changes no pixel."""
+    skips_nan: ClassVar[bool] = False
+    """Whether it passes over NaN, which nodata is then made."""
+    counts_values: ClassVar[bool] = False
+    """Whether it passes over the nodata of an 8- or 16-bit image by itself."""
 
     def border_size(self) -> BorderSize:
         """How far `gather` reads beyond the rows that it owns."""
@@ -198,6 +207,10 @@ class MeasureOp(Reduction[Finding], TableOp):
         """One frame's rows, by column."""
         raise NotImplementedError
 
+    def joined_channels(self, tables: Sequence[NDArray]) -> NDArray:
+        """With `reads_channels`: one table, from that of each channel of the extra image."""
+        raise NotImplementedError
+
     def drawing(self, canvas: Spec) -> Spec:
         """Describes what `draw` gives."""
         return canvas.as_rgb()
@@ -269,6 +282,10 @@ class CuttingOp(SequenceOp):
     """Gives some of the frames, or boxes of them, as they are. So it needs no frame whole."""
 
     alpha = Alpha.CHANNEL
+
+    def placed(self, image: Spec) -> Spec | None:
+        """The frame's description among those that are kept; None if its place leaves it out."""
+        return image
 
     def kept(self, frames: Iterator[Item]) -> Iterator[Item]:
         return frames

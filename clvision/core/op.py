@@ -41,6 +41,8 @@ class Builder(Protocol):
 
     def add(self, op: Op, image: Node, *operands: Node) -> Node: ...
 
+    def add_around_nodata(self, op: Op, image: Node, *operands: Node) -> Node: ...
+
     def notice(self, text: str) -> None: ...
 
 
@@ -58,9 +60,17 @@ class Node(NamedTuple):
         """The result of `op` on this image."""
         return self.builder.add(op, self, *operands)
 
+    def then_as_step(self, op: Op, *operands: Node) -> Node:
+        """As `then`, with the rule for nodata, which `compose_planes` must ask for."""
+        return self.builder.add_around_nodata(op, self, *operands)
+
     def notice(self, text: str) -> None:
         """Tell the user. A kept plan repeats it, so it must follow from `form` or `size_key`."""
         self.builder.notice(text)
+
+
+Planes = tuple[Node, ...]
+"""An image's channels, if its file keeps them as planes; otherwise just the image."""
 
 
 class Op:
@@ -152,6 +162,11 @@ class Op:
         return False
 
     @property
+    def reads_channels(self) -> bool:
+        """Whether it needs all of an image's channels at once, even if they are planes."""
+        return False
+
+    @property
     def effort(self) -> float:
         """Roughly, the nanoseconds that one core takes for a sample. `--device auto` goes by it."""
         return 1
@@ -172,6 +187,14 @@ class Op:
     def compose(self, image: Node, *operands: Node) -> Node | None:
         """The result in terms of other ops (`image.then(...)`), or None to run this one."""
         return None
+
+    def compose_planes(self, image: Planes, *operands: Planes) -> Planes | None:
+        """With `reads_channels`: the result's planes, or None to take each plane alone."""
+        return None
+
+    def nodata(self, image: Spec) -> float | None:
+        """What marks the result's missing pixels, if the op itself sees to those."""
+        return image.nodata if self.moves_pixels and not self.averages else None
 
     def size_key(self, image: Spec, *operands: Spec) -> Hashable:
         """What `compose` makes of its inputs' sizes, if anything.

@@ -15,6 +15,7 @@ from clvision.ops.common.colours import with_room_for_colours
 from clvision.ops.common.regions import Invalidate, Paste
 from clvision.ops.common.white import ClampToWhite
 from clvision.ops.tone.gray import Gray
+from clvision.plan import nodata
 from clvision.plan.graph import (
     REDUCTIONS,
     Graph,
@@ -65,6 +66,10 @@ class GraphBuilder:
         else:
             self._append(Role.OUTPUT, output, (value,))
 
+    def ops_from(self, first: int) -> list[Op]:
+        """Those that have been added since there were `first` values."""
+        return [operation.op for operation in self._operations[first:]]
+
     def notice(self, text: str) -> None:
         self._notices.append(text)
 
@@ -76,6 +81,9 @@ class GraphBuilder:
             )
         result = self._add_with_alpha(op, with_room_for_colours(op, image), *operands)
         return self._within_white(op, result) if result.spec.maximum else result
+
+    def add_around_nodata(self, op: Op, image: Node, *operands: Node) -> Node:
+        return nodata.add(self.add, self.ops_from, op, (image, *operands))
 
     def add_in_region(self, op: Op, region: Rect, image: Node, *operands: Node) -> Node:
         """`op` on `region` alone; the rest of the image stays as it is."""

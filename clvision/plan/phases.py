@@ -5,6 +5,8 @@ A phase ends at a step across frames, and at one whose result's size only the pi
 
 from __future__ import annotations
 
+import copy
+import itertools
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -24,10 +26,13 @@ from clvision.core.chain import (
 from clvision.core.errors import ImageError
 from clvision.core.image import Spec
 from clvision.core.kinds import CuttingOp, DrawOp, MeasureOp, SequenceOp, SurveyOp
-from clvision.core.op import Node, Op
+from clvision.core.op import Op, Planes
 from clvision.ops.layout.draw import Draw
+from clvision.plan import planes, steps
 from clvision.plan.builder import GraphBuilder
 from clvision.plan.graph import Graph, Output
+
+_MOST_KEPT = 64
 
 
 class Branch(NamedTuple):
@@ -72,6 +77,8 @@ class Phase:
         """The step that needs its result whole, on the device."""
         self.plans: dict[Hashable, Any] = {}
         """The latest plan for each form of sources; see `plan_for`."""
+        self._plane_counts: tuple[int, ...] = ()
+        self._by_planes: dict[Hashable, Phase] = {}
         self.inputs: list[Input] = []
         self._sources: dict[Hashable, int] = {}
         self._depends: dict[str | None, frozenset[int]] = {None: frozenset([0])}
@@ -116,18 +123,34 @@ class Phase:
             self._sources[key] = len(self.inputs)
         return frozenset([self._sources[key]])
 
+    def for_planes(self, counts: tuple[int, ...], sources: Sequence[Spec]) -> Phase:
+        """The same, with so many sources for each image: one a plane."""
+        channels = [s.stack and (s.stack.style, s.stack.axis("c")) for s in sources]
+        if (key := (counts, *channels)) not in self._by_planes:
+            if len(self._by_planes) >= _MOST_KEPT:
+                self._by_planes.clear()
+            other = copy.copy(self)
+            other.plans, other._plane_counts = {}, counts
+            self._by_planes[key] = other
+        return self._by_planes[key]
+
     def graph(self, sources: Sequence[Spec], max_pixels: int) -> Graph:
         builder = GraphBuilder()
-        current = builder.read(0, sources[0])
-        nodes: dict[Hashable, Node] = {INPUT: current} if self.is_first else {}
+        starts = list(itertools.accumulate(self._plane_counts or [1] * len(sources), initial=0))
 
-        def find(reference: Reference | Branch, any_frame: bool = False) -> Node:
+        def read(source: int) -> Planes:
+            is_table = source and self.inputs[source - 1].columns
+            read = builder.read_table if is_table else builder.read
+            return tuple(read(n, sources[n]) for n in range(starts[source], starts[source + 1]))
+
+        current = read(0)
+        nodes: dict[Hashable, Planes] = {INPUT: current} if self.is_first else {}
+
+        def find(reference: Reference | Branch, any_frame: bool = False) -> Planes:
             if isinstance(reference, str) and reference in nodes:
                 return nodes[reference]
             if (key := _key(reference, any_frame)) not in nodes:
-                source = self._sources[key]
-                read = builder.read_table if self.inputs[source - 1].columns else builder.read
-                nodes[key] = read(source, sources[source])
+                nodes[key] = read(self._sources[key])
             return nodes[key]
 
         table = current
@@ -135,36 +158,40 @@ class Phase:
             if isinstance(link, Name):
                 nodes[link.name] = table if link.is_table else current
             elif isinstance(link, Save):
-                builder.output(current, Output(port="save", label=link.path))
+                planes.output(builder, current, Output(port="save", label=link.path))
             elif not isinstance(link, Step):
                 current = find(link.reference if isinstance(link, From) else link)
             elif isinstance(link.op, MeasureOp):
-                table = builder.measure(link.op, link.roi, current, *map(find, _operands(link)))
+                table = steps.measure(builder, link, [current, *map(find, _operands(link))])
                 if link is self.table_step:
-                    builder.output(table, Output(port="table"))
+                    planes.output(builder, table, Output(port="table"))
+                # The tables of `reads_channels` all show the same objects.
+                table = table[:1] if link.op.reads_channels else table
                 if link.canvas is not None:
-                    current = builder.draw(Draw(), find(link.canvas, any_frame=True), table)
+                    current = steps.draw(builder, Draw(), [find(link.canvas, any_frame=True), table])
                 elif link is self.links[-1] and not self.ending:
                     return builder.graph()
             elif isinstance(link.op, DrawOp):
-                current = builder.draw(link.op, current, *map(find, _operands(link)))
+                current = steps.draw(builder, link.op, [current, *map(find, _operands(link))])
             else:
-                current = _add(builder, link, [current, *map(find, _operands(link))], max_pixels)
+                images = [current, *map(find, _operands(link))]
+                current = steps.add(builder, link, images, max_pixels)
         self._end(builder, current, {name: nodes[name] for name in self.names})
         return builder.graph()
 
-    def _end(self, builder: GraphBuilder, current: Node, named: dict[str, Node]) -> None:
+    def _end(self, builder: GraphBuilder, current: Planes, named: dict[str, Planes]) -> None:
         needed_whole_by = self.needed_whole_by
         if self.ending:
             op = self.ending.op
-            [current] = builder.prepare(op, current)
+            current = tuple(builder.prepare(op, plane)[0] for plane in current)
             if isinstance(op, SurveyOp):
-                builder.output(builder.survey(op, current), Output(port="decision"))
+                decisions = tuple(builder.survey(op, plane) for plane in current)
+                planes.output(builder, decisions, Output(port="decision"))
             elif not isinstance(op, CuttingOp):
                 needed_whole_by = op
         for name, image in named.items():
-            builder.output(image, Output(port="name", label=name))
-        builder.output(current, Output(port="result", needed_whole_by=needed_whole_by))
+            planes.output(builder, image, Output(port="name", label=name))
+        planes.output(builder, current, Output(port="result", needed_whole_by=needed_whole_by))
 
 
 def _key(reference: Reference | Branch, any_frame: bool) -> Hashable:
@@ -174,18 +201,6 @@ def _key(reference: Reference | Branch, any_frame: bool) -> Hashable:
 
 def _operands(step: Step) -> tuple[Reference, ...]:
     return (*step.operands, *step.op.named_images())
-
-
-def _add(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pixels: int) -> Node:
-    op = step.op
-    result = builder.add_in_region(op, step.roi, *images) if step.roi else builder.add(op, *images)
-    spec = result.spec
-    if spec.rect.pixels > max(max_pixels, *(image.spec.rect.pixels for image in images)):
-        raise ImageError(
-            f"{op.name} would give a {spec.width}x{spec.height} image, which is over the "
-            f"limit of {max_pixels} pixels; raise --max-pixels if that is no mistake"
-        )
-    return result
 
 
 _phases: WeakKeyDictionary[Chain, list[Phase]] = WeakKeyDictionary()

@@ -6,20 +6,24 @@ import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 from clvision.core.chain import Chain, Outside, Reference, Step
 from clvision.core.errors import DifferenceError, ImageError
-from clvision.core.kinds import CuttingOp, SequenceOp, SurveyOp, Tabled
+from clvision.core.kinds import CuttingOp, MeasureOp, SequenceOp, SurveyOp, Tabled
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.region import Rect
 from clvision.core.table import Findings, RowsByFrame
 from clvision.core.view import View
+from clvision.plan.graph import Output
 from clvision.plan.phases import Branch, Input, Phase, phases_of
-from clvision.run import cutting
+from clvision.plan.planes import PlaneOutput
+from clvision.run import cutting, planes
 from clvision.run.engine import BaseEngine, Picture
 from clvision.run.executor import Measurers
+from clvision.run.planes import Channels, Partners, planes_of
 from clvision.run.stages import Destination
 
 
@@ -52,7 +56,8 @@ class State:
         self, number: int, image: Picture | None, names: dict[str, ExtraImage] | None = None
     ) -> None:
         self.number = number
-        self.image: Picture | None = image
+        self.image: Any = image
+        """A Picture; within a phase that reads channels, it may be Channels."""
         self.is_constant = False
         self.names = names or {}
         self.decision: Op | None = None
@@ -75,6 +80,7 @@ class Walk:
         """Rows of the run's table from before the last phase. Their frames may never get there."""
         self._outside_tables: dict[int, RowsByFrame] = {}
         self._frames_used: dict[int, tuple[Reference, int, int]] = {}
+        self._partners: dict[int, tuple[Sequence[Any], Partners]] = {}
         self._branches: dict[Chain, list[Picture]] = {}
 
     def results(self, pictures: Iterable[Picture]) -> Iterator[State]:
@@ -83,18 +89,14 @@ class Walk:
         pending: list[Phase] = []
         for phase in phases_of(self.chain):
             pending.append(phase)
-            op, reached = (
-                phase.ending and phase.ending.op,
-                map(partial(self._through, pending), states),
-            )
+            op, reached = phase.ending and phase.ending.op, self._reached(pending, states)
             if isinstance(op, CuttingOp):
                 states, pending = self._cut(op, pending, reached), []
             elif phase.ending and isinstance(op, SequenceOp):
                 states, pending = self._across(phase.ending, op, reached), []
             elif isinstance(op, SurveyOp) and op.joins_animations:
                 states, pending = self._decided_together(op, reached), []
-        for state in states:
-            self._through(pending, state)
+        for state in self._reached(pending, states):
             if self._early_rows:
                 yield from self._taken_rows()
             yield state
@@ -115,6 +117,27 @@ class Walk:
         self._early_rows.append(State(number, None))
         self._early_rows[-1].table = rows
 
+    def _reached(self, phases: Sequence[Phase], states: Iterator[State]) -> Iterator[State]:
+        if self.chain.reads_channels:
+            return self._with_channels_together(phases, states)
+        return map(partial(self._through, phases), states)
+
+    def _with_channels_together(
+        self, phases: Sequence[Phase], states: Iterator[State]
+    ) -> Iterator[State]:
+        """The planes of one slice and time go through the phases as one image."""
+        numbers = itertools.count()
+        together = planes.gathered(states, attrgetter("image"), self.engine)
+        for number, (state, image) in enumerate(together):
+            state.number, state.image = number, image
+            del image
+            self._through(phases, state)
+            for image, table in itertools.zip_longest(*map(planes_of, (state.image, state.table))):
+                part = State(next(numbers), image, dict(state.names))
+                part.table, part.decision = table, state.decision
+                part.is_constant, state.image = state.is_constant, None
+                yield part
+
     def _through(self, phases: Sequence[Phase], state: State) -> State:
         for phase in phases:
             self._run(phase.after(Step(state.decision)) if state.decision else phase, state)
@@ -122,7 +145,7 @@ class Walk:
 
     def _run(self, phase: Phase, state: State) -> None:
         assert state.image is not None
-        sources: list[Picture | Findings | None] = [state.image]
+        sources: list[Any] = [state.image]
         constant = [state.is_constant]
         for each in phase.inputs:
             extra = self._find(each, state)
@@ -133,11 +156,16 @@ class Walk:
         if not phase.ending:
             state.names = {}
         destination = None if phase.ending else self._destination
-        for output, value in self.engine.run(phase, sources, self._measurers, destination):
+        if self.chain.reads_channels:
+            outputs = self._run_on_planes(phase, sources, destination)
+        else:
+            outputs = self.engine.run(phase, sources, self._measurers, destination)
+        for output, value in outputs:
             if output.port == "result":
                 state.image, state.is_constant = value, phase.is_constant(None, constant)
             elif output.port == "table" and phase.ending:
-                self._add_rows(state.number, value)
+                for plane, rows in enumerate(tables := planes_of(value)):
+                    self._add_rows(state.number * len(tables) + plane, rows)
             elif output.port == "table":
                 state.table = value
             elif output.port == "decision":
@@ -147,8 +175,41 @@ class Walk:
                     value, phase.is_constant(output.label, constant)
                 )
             else:
-                self.environment.save(output.label, value)
+                for plane in planes_of(value):
+                    self.environment.save(output.label, plane)
+                    del plane
             del value
+
+    def _run_on_planes(
+        self, phase: Phase, images: list[Any], destination: Destination | None
+    ) -> Iterator[tuple[Output, Any]]:
+        """As `engine.run`, with Channels for whatever has several planes."""
+        counts = tuple(len(planes_of(image)) for image in images)
+        sources = [plane for image in images for plane in planes_of(image)]
+        images.clear()
+        if any(source.spec.stack for source in sources):
+            phase = phase.for_planes(counts, [source.spec for source in sources])
+            destination = None
+        waiting: dict[tuple[str, str], dict[int, Any]] = {}
+        for output, value in self.engine.run(phase, sources, self._measurers, destination):
+            if isinstance(output, PlaneOutput):
+                made = waiting.setdefault((output.port, output.label), {})
+                made[output.plane] = value
+                if len(made) < output.planes:
+                    continue
+                value = Channels(tuple(made.pop(plane) for plane in range(output.planes)))
+            yield output, self._joined(phase, output.port, value)
+            del value
+
+    def _joined(self, phase: Phase, port: str, value: Any) -> Any:
+        """What the channels have in common: a decision, or the table of a step that reads them."""
+        op = phase.ending and phase.ending.op
+        if port == "decision" and type(value) is Channels and isinstance(op, SurveyOp):
+            return op.joined(value.planes) if op.joins_animations else value.planes[0]
+        measures = self.chain.measures
+        if port == "table" and isinstance(measures, MeasureOp) and measures.reads_channels:
+            return measures.joined_channels(planes_of(value))
+        return value
 
     def _find(self, wanted: Input, state: State) -> ExtraImage:
         reference = wanted.reference
@@ -176,12 +237,24 @@ class Walk:
     def _paired(
         self, reference: Reference, pictures: Sequence[Picture], state: State
     ) -> ExtraImage:
+        if len(pictures) > 1:
+            pictures, partners = self._by_place(pictures)
         if len(pictures) == 1:
             return ExtraImage(pictures[0], is_constant=True)
+        if state.image and (partner := partners.of(state.image.spec)):
+            return ExtraImage(partner)
         if state.number >= len(pictures):
             raise self._unpaired(reference, len(pictures), "more")
         self._frames_used[id(pictures)] = reference, state.number + 1, len(pictures)
         return ExtraImage(pictures[state.number])
+
+    def _by_place(self, pictures: Sequence[Picture]) -> tuple[Sequence[Any], Partners]:
+        if id(pictures) not in self._partners:
+            images: Sequence[Any] = pictures
+            if self.chain.reads_channels:
+                images = [image for _, image in planes.gathered(pictures, lambda p: p, self.engine)]
+            self._partners[id(pictures)] = images, Partners(images)
+        return self._partners[id(pictures)]
 
     def _unpaired(self, reference: Reference, count: int, others: str) -> ImageError:
         source = reference.source if isinstance(reference, Outside) else reference
@@ -207,7 +280,11 @@ class Walk:
             nonlocal has_ended
             for state in states:
                 self.engine.finish()  # or the work for frames that are left out would pile up
-                yield state
+                assert state.image is not None
+                if spec := op.placed(state.image.spec):
+                    if spec is not state.image.spec:
+                        state.image = planes.redescribed(state.image, spec)
+                    yield state
             has_ended = True
 
         for state in op.kept(finished()):

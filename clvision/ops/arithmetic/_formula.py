@@ -220,8 +220,8 @@ class _Parser:
                 self.fail(self.next, "expected the channel r, g, b or a")
             channel = CHANNELS.get(self.tokens.pop().text, ALPHA)
         elif self.takes("["):
-            if self.next.text not in ("0", "1", "2", "3"):
-                self.fail(self.next, "expected a channel from 0 to 3")
+            if not re.fullmatch("[0-9]{1,6}", self.next.text):
+                self.fail(self.next, "expected a channel's number, from 0")
             channel = int(self.tokens.pop().text)
             self.expect("]", "]")
         self.samples.append(Sample(token.text, channel))

@@ -3,16 +3,20 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
+from clvision.core.axes import StackAxis
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
-from clvision.core.op import Alpha, Node, Operands
+from clvision.core.op import Alpha, Node, Operands, Planes
 from clvision.core.params import REQUIRED, Param
 from clvision.ops.arithmetic._formula import ALPHA, Formula, parse, possible_values
 from clvision.ops.arithmetic._formula_kernel import formula_function
+from clvision.ops.arithmetic._formula_planes import for_channel
 from clvision.ops.common.alpha import AttachAlpha
 from clvision.ops.common.operands import Retyping
 from clvision.ops.common.options import Rounded
+from clvision.ops.common.planes import on_axis
+from clvision.ops.tone.channel import interleaved
 
 _OWN_NAMES = ("v", "v2", "v3", "v4", "v5")
 _parsed = lru_cache(maxsize=64)(parse)
@@ -39,7 +43,8 @@ class Expr(Rounded, Retyping, PixelOp):
     """Compute each sample from a formula.
 
     `v` is the current image's sample, `v2` to `v5` those of the `--with` images, and any other
-    name that of an image named by `as`. `v.r`, `v.g`, `v.b`, `v.a` and `v[0]` pick a channel.
+    name that of an image named by `as`. `v.r`, `v.g`, `v.b`, `v.a` and `v[0]` pick a channel,
+    however many the file has and however it stores them.
     `x`, `y` and `c` are the column, row and channel; there are also `width`, `height`, `white`
     and `pi`. Formulas with commas between them give a channel each. Alpha passes through unless
     it has a formula too.
@@ -75,6 +80,30 @@ class Expr(Rounded, Retyping, PixelOp):
 
     def _sets_alpha(self, image: Spec) -> bool:
         return image.alpha and len(self.formula.trees) in (image.channels, 4)
+
+    @property
+    def reads_channels(self) -> bool:
+        formula = self.formula
+        picks = any(sample.channel is not None for sample in formula.samples)
+        return picks or len(formula.trees) > 1 or "c" in formula.variables
+
+    def compose_planes(self, image: Planes, *operands: Planes) -> Planes | None:
+        images, formula = dict(zip(self._names(), (image, *operands), strict=True)), self.formula
+        stack = max(images.values(), key=len)[0].spec.stack
+        if not stack or all(len(each) == 1 for each in images.values()):
+            return None
+        whole = [images[name] for name, channel in formula.samples if channel is None]
+        count = max(map(len, whole + [image] * ("c" in formula.variables)), default=1)
+        axis = stack.axis("c")
+        if len(formula.trees) > 1 or count != axis.length:
+            axis = StackAxis("c", len(formula.trees))
+        planes = []
+        for channel in range(axis.length):
+            own, inputs = for_channel(formula, channel, images, _OWN_NAMES)
+            planes.append(inputs[0].then_as_step(self.replace(formula=own), *inputs[1:]))
+        if stack.style == "bands" and len(formula.trees) > 1:
+            planes, axis = [interleaved(planes)], StackAxis("c")
+        return on_axis(planes, axis, stack.style)
 
     def compose(self, image: Node, *operands: Node) -> Node | None:
         if not image.spec.alpha or self._sets_alpha(image.spec):

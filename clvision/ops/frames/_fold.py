@@ -1,4 +1,4 @@
-"""What the steps across frames share: frames that match, their alpha, and a running result."""
+"""A running sum, average or extreme of frames."""
 
 from __future__ import annotations
 
@@ -16,47 +16,6 @@ from clvision.ops.common.alpha import AttachAlpha, DropAlpha
 _METHODS = ("sum", "squared", "weighted", "min", "max")
 # Sums of 16-bit samples are kept in s32 for this long, which halves the memory to be moved.
 _FRAMES_IN_S32 = 1 << 15
-
-
-class AcrossFrames(SequenceOp):
-    """Combines the frames' colour; a result gets the alpha of the latest frame."""
-
-    alpha = Alpha.CHANNEL
-
-    def combine(self, run: Run, colours: Iterator[View]) -> Iterator[View]:
-        raise NotImplementedError
-
-    def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
-        latest: View | None = None
-        whites: set[float] = set()
-
-        def colours() -> Iterator[View]:
-            nonlocal latest
-            for number, frame in enumerate(frames):
-                if latest is not None:
-                    self._check_match(latest.spec, frame.spec, number)
-                latest = frame
-                whites.add(frame.spec.white)
-                yield run.apply(DropAlpha(), frame) if frame.spec.alpha else frame
-
-        for result in self.combine(run, colours()):
-            assert latest is not None
-            result = result._replace(spec=result.spec.in_place_of(latest.spec))
-            if len(whites) > 1:
-                result = result._replace(spec=result.spec.retyped(result.type))
-            if self.averages:
-                result = result._replace(spec=result.spec._replace(kind=Kind.PICTURE))
-            yield run.apply(AttachAlpha(), result, latest) if latest.spec.alpha else result
-
-    def _check_match(self, earlier: Spec, frame: Spec, number: int) -> None:
-        before, now = (
-            f"{spec} with alpha" if spec.alpha else f"{spec}" for spec in (earlier, frame)
-        )
-        if before != now:
-            raise ImageError(
-                f"{self.name} needs frames of one size and type, but frame {number} is {now} and "
-                f"those before it are {before}; put `resize`, `gray` or `depth` first"
-            )
 
 
 class Fold:

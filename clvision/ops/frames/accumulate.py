@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from clvision.core.errors import ImageError
 from clvision.core.image import F32, S32, U32, Spec
@@ -6,7 +6,8 @@ from clvision.core.launch import Run
 from clvision.core.params import Choice, Integer, Number, Type
 from clvision.core.view import View
 from clvision.ops.common.options import Rounded
-from clvision.ops.frames._fold import AcrossFrames, Fold
+from clvision.ops.frames._fold import Fold
+from clvision.ops.frames._groups import AcrossFrames, Combiner, Group, key_of
 
 
 class Accumulate(Rounded, AcrossFrames):
@@ -20,6 +21,7 @@ class Accumulate(Rounded, AcrossFrames):
     `--rounding truncate` the average itself is cut to an integer after each frame.
 
     NaN stays in a sample's sum or average from then on. Alpha is that of the latest frame.
+    Each channel of a stack has a sum of its own.
     """
 
     example = (
@@ -53,17 +55,36 @@ class Accumulate(Rounded, AcrossFrames):
         signed = type.is_signed and self.method == "sum"
         return image.retyped(self.to or (F32 if type.is_float else S32 if signed else U32))
 
-    def combine(self, run: Run, colours: Iterator[View]) -> Iterator[View]:
-        fold = None
-        for frame in colours:
-            fold = fold or Fold(run, self.method, frame.spec, self.infer(frame.spec))
-            truncate = self.truncates and not frame.type.is_float
-            fold.add(frame, shift=self.shift, weight=self.weight, truncate=truncate)
-            result = fold.result()
-            if self.method != "weighted" and fold.overflowed():
-                way_out = "a larger --shift" if result.type.is_float else "--to f32"
-                raise ImageError(
-                    f"accumulate: at frame {fold.count - 1} a sum no longer fits in "
-                    f"{'61 bits' if result.type.is_float else result.type}; give {way_out}"
-                )
-            yield result
+    def combiner(self, run: Run, frame: Spec) -> Combiner:
+        if frame.nodata is not None:
+            run.notice("accumulate cannot leave out nodata, and takes it as an ordinary value")
+        return _Running(self, Fold(run, self.method, frame, self.infer(frame)._replace(nodata=None)))
+
+    def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
+        groups: dict[Hashable, Group] = {}
+        for number, frame in enumerate(frames):
+            is_picture = frame.spec.stack and frame.spec.stack.long_axes == "c"
+            if is_picture and number == 0:
+                run.notice("accumulate keeps channels apart; `project --axis c` combines them")
+            group = groups.setdefault(key_of(frame.spec, "zt"), Group(self, run))
+            group.add(frame, number)
+            yield group.result()
+
+
+class _Running:
+    def __init__(self, op: Accumulate, fold: Fold) -> None:
+        self.op, self.fold = op, fold
+
+    def add(self, frame: View) -> None:
+        truncate = self.op.truncates and not frame.type.is_float
+        self.fold.add(frame, shift=self.op.shift, weight=self.op.weight, truncate=truncate)
+
+    def result(self) -> View:
+        result = self.fold.result()
+        if self.op.method != "weighted" and self.fold.overflowed():
+            way_out = "a larger --shift" if result.type.is_float else "--to f32"
+            raise ImageError(
+                f"accumulate: at frame {self.fold.count - 1} a sum no longer fits in "
+                f"{'61 bits' if result.type.is_float else result.type}; give {way_out}"
+            )
+        return result

@@ -5,9 +5,10 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from clvision.core.errors import ImageError
+from clvision.core.errors import ImageError, UsageError
+from clvision.core.image import Spec
 from clvision.core.kinds import CuttingOp, Item
-from clvision.core.params import REQUIRED, Param, integer
+from clvision.core.params import Param, integer
 from clvision.core.text import counted
 
 _FARTHEST = 2**62
@@ -27,7 +28,7 @@ class Span(NamedTuple):
         return str(self.start) if self.is_one else f"{self.start}:{self.stop or ''}"
 
 
-class Indices(Param[Span]):
+class Indices(Param[Span | None]):
     metavar = "N|A:B"
     annotation = "int | str | tuple[int | None, int | None]"
 
@@ -47,21 +48,69 @@ class Indices(Param[Span]):
 
 
 class Slice(CuttingOp):
-    """Keep one frame, or a range of frames.
+    """Keep some of the frames, or of a stack's slices or times.
 
-    Frames count from 0, and −1 is the last. `A:B` keeps those from A up to B, without B; an end
-    that is left out is the file's. A range may reach beyond the file, but must hold a frame. Unless
-    it counts from the end, nothing after it is read.
+    They count from 0, and −1 is the last. `A:B` keeps those from A up to B, without B; an end that
+    is left out is the file's. A range may reach beyond the file, but must hold a frame. One number
+    drops the axis.
+
+    `--z` and `--t` keep all the channels. `--frame` counts the frames that those leave, whatever
+    their axes. Unless it counts from the end, nothing after it is read.
     """
 
     example = "slice --frame 3 pan.gif out.png"
-    frame = Indices(REQUIRED, help="The frame, or the range of frames.")
+    frame = Indices(None, help="The frame, or the range of frames.")
+    z = Indices(None, help="The slice, or the range of slices.")
+    t = Indices(None, help="The time, or the range of times.")
+
+    def check(self) -> None:
+        super().check()
+        if not self.given:
+            raise UsageError("slice needs --frame N|A:B, --z N|A:B or --t N|A:B")
 
     @property
     def folds(self) -> bool:
-        return self.frame.is_one
+        return any(span.is_one for span in self.given.values())
+
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        stack = image.stack
+        for name, positions in self._positions(image):
+            stack = stack and stack.with_axis(stack.axis(name).picked(positions))
+        is_one = self.frame and self.frame.is_one
+        return image._replace(stack=stack.alone() if stack and is_one else stack)
+
+    def placed(self, image: Spec) -> Spec | None:
+        stack, wanted = image.stack, self._positions(image)
+        if not stack:
+            return image
+        for name, positions in wanted:
+            axis = stack.axis(name)
+            if axis.position not in positions:
+                return None
+            position = positions.index(axis.position)
+            stack = stack.with_axis(axis.picked(positions)._replace(position=position))
+        return image._replace(stack=stack.alone() if self.frame and self.frame.is_one else stack)
+
+    def _positions(self, image: Spec) -> list[tuple[str, range]]:
+        found = []
+        for name, span in (("z", self.z), ("t", self.t)):
+            if not span:
+                continue
+            length, own = image.length(name), image.stack.long_axes if image.stack else ""
+            if not image.stack or (length == 1 and not range(1)[span.start : span.stop]):
+                others = f"only {', '.join(own)}" if own else "so use --frame"
+                raise ImageError(f"slice --{name}: the image has no such axis, {others}")
+            if not (positions := range(length)[span.start : span.stop]):
+                raise ImageError(
+                    f"slice --{name} {span} keeps nothing; the first is 0, and the last {length - 1}"
+                )
+            found.append((name, positions))
+        return found
 
     def kept(self, frames: Iterator[Item]) -> Iterator[Item]:
+        if not self.frame:
+            yield from frames
+            return
         counter, is_empty = itertools.count(), True
         for _, frame in _within(self.frame, zip(counter, frames, strict=False)):
             is_empty = False

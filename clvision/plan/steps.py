@@ -1,0 +1,90 @@
+"""Adds a chain's step to a graph: for each plane, around nodata, and telling of what is lost."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from clvision.core.chain import Step
+from clvision.core.errors import ImageError
+from clvision.core.kinds import DrawOp, KernelOp, MappedOp, MeasureOp, Reduction
+from clvision.core.op import Node, Op, Planes
+from clvision.ops.tone.channel import Channel
+from clvision.plan import nodata
+from clvision.plan.builder import GraphBuilder
+from clvision.plan.planes import by_plane
+
+SLICE_BY_SLICE = (
+    "this z-stack is done slice by slice, not as a volume; "
+    "`project --axis z` makes one picture of it, and `slice --z N` takes one"
+)
+
+
+def add(builder: GraphBuilder, step: Step, images: Sequence[Planes], max_pixels: int) -> Planes:
+    op = step.op
+    if op.reads_channels and (planes := op.compose_planes(*_channels_apart(step, images))):
+        return planes
+    return tuple(_add_plane(builder, step, inputs, max_pixels) for inputs in by_plane(op, images))
+
+
+def _channels_apart(step: Step, images: Sequence[Planes]) -> Sequence[Planes]:
+    if step.roi and any(len(image) > 1 for image in images):
+        raise ImageError(f"{step.op.name} takes no --roi across these channels; use `crop` instead")
+    return images
+
+
+def _add_plane(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pixels: int) -> Node:
+    op, first, before = step.op, len(builder.specs), images[0].spec
+
+    def add_op(op: Op, *images: Node) -> Node:
+        return builder.add_in_region(op, step.roi, *images) if step.roi else builder.add(op, *images)
+
+    result = nodata.add(add_op, builder.ops_from, op, images)
+    spec = result.spec
+    if spec.rect.pixels > max(max_pixels, *(image.spec.rect.pixels for image in images)):
+        raise ImageError(
+            f"{op.name} would give a {spec.width}x{spec.height} image, which is over the "
+            f"limit of {max_pixels} pixels; raise --max-pixels if that is no mistake"
+        )
+    if before.grid.georeference and not spec.grid.georeference:
+        builder.notice(f"{op.name} cannot carry the georeferencing over, so it is left out")
+    if before.length("z") > 1 and not op.moves_pixels and any(map(_looks_around, builder.ops_from(first))):
+        builder.notice(SLICE_BY_SLICE)
+    return result
+
+
+def _looks_around(op: Op) -> bool:
+    """Whether the slices above and below would change its result."""
+    if isinstance(op, Reduction):
+        return not op.only_warns
+    return isinstance(op, KernelOp) and not isinstance(op, MappedOp)
+
+
+def measure(builder: GraphBuilder, step: Step, images: Sequence[Planes]) -> Planes:
+    op = step.op
+    assert isinstance(op, MeasureOp)
+    if op.reads_channels:
+        if len(images[0]) > 1:
+            raise ImageError(
+                f"{op.name} would mix channels: it takes one image of objects, and this has "
+                f"{len(images[0])}; put `channel --pick` before it"
+            )
+        images = [images[0], *map(_single_channels, images[1:])]
+    if images[0][0].spec.length("z") > 1:
+        builder.notice(SLICE_BY_SLICE)
+    return tuple(
+        builder.measure(op, step.roi, *nodata.measured(op, inputs))
+        for inputs in by_plane(op, images)
+    )
+
+
+def _single_channels(image: Planes) -> Planes:
+    """Without alpha."""
+    return tuple(
+        plane.then(Channel(pick=number))
+        for plane in image
+        for number in range(plane.spec.channels - plane.spec.alpha)
+    )
+
+
+def draw(builder: GraphBuilder, op: DrawOp, inputs: Sequence[Planes]) -> Planes:
+    return tuple(builder.draw(op, *each) for each in by_plane(op, inputs))
