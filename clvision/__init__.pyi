@@ -138,8 +138,8 @@ class Pipeline:
     def minmax(self, *, locations: int | None = None, roi: str | tuple[int, int, int, int] | None = None, draw: bool = False, on: Image | ArrayLike | str | None = None) -> Self: ...
     def stats(self, *, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
     def accumulate(self, *, rounding: Literal["nearest", "truncate"] | None = None, method: Literal["sum", "squared", "weighted"] | None = None, weight: float | None = None, shift: int | None = None, to: DTypeLike | None = None) -> Self: ...
-    def project(self, *, method: Literal["mean", "min", "max", "median"] | None = None) -> Self: ...
-    def slice(self, *, frame: int | str | tuple[int | None, int | None]) -> Self: ...
+    def project(self, *, method: Literal["mean", "min", "max", "median", "sum", "stddev"] | None = None, axis: Literal["z", "t", "c"] | None = None) -> Self: ...
+    def slice(self, *, frame: int | str | tuple[int | None, int | None] | None = None, z: int | str | tuple[int | None, int | None] | None = None, t: int | str | tuple[int | None, int | None] | None = None) -> Self: ...
     def align(self, *further: Image | ArrayLike | str, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, model: Literal["translation", "rigid", "affine", "homography"] | None = None) -> Self: ...
     def stitch(self, *, grid: int | tuple[int, int], overlap: int | str) -> Self: ...
     def blur(self, *, size: int | tuple[int, int] | None = None, radius: int | None = None, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap", "undefined"] | None = None, border_value: str | float | Sequence[float] | None = None, sigma: float | None = None, roi: str | tuple[int, int, int, int] | None = None) -> Self: ...
@@ -755,17 +755,17 @@ def accumulate(image: Image, *, rounding: Literal["nearest", "truncate"] | None 
 def accumulate(image: Image | ArrayLike, *, rounding: Literal["nearest", "truncate"] | None = None, method: Literal["sum", "squared", "weighted"] | None = None, weight: float | None = None, shift: int | None = None, to: DTypeLike | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
     """Keep a running sum or a running average, and give it after each frame."""
 @overload
-def project(image: Image, *, method: Literal["mean", "min", "max", "median"] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
-    """Combine all the frames into one."""
+def project(image: Image, *, method: Literal["mean", "min", "max", "median", "sum", "stddev"] | None = None, axis: Literal["z", "t", "c"] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Combine the frames into one, or a stack's frames along one axis."""
 @overload
-def project(image: Image | ArrayLike, *, method: Literal["mean", "min", "max", "median"] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
-    """Combine all the frames into one."""
+def project(image: Image | ArrayLike, *, method: Literal["mean", "min", "max", "median", "sum", "stddev"] | None = None, axis: Literal["z", "t", "c"] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Combine the frames into one, or a stack's frames along one axis."""
 @overload
-def slice(image: Image, *, frame: int | str | tuple[int | None, int | None], out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
-    """Keep one frame, or a range of frames."""
+def slice(image: Image, *, frame: int | str | tuple[int | None, int | None] | None = None, z: int | str | tuple[int | None, int | None] | None = None, t: int | str | tuple[int | None, int | None] | None = None, out: None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Image:
+    """Keep some of the frames, or of a stack's slices or times."""
 @overload
-def slice(image: Image | ArrayLike, *, frame: int | str | tuple[int | None, int | None], out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
-    """Keep one frame, or a range of frames."""
+def slice(image: Image | ArrayLike, *, frame: int | str | tuple[int | None, int | None] | None = None, z: int | str | tuple[int | None, int | None] | None = None, t: int | str | tuple[int | None, int | None] | None = None, out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> NDArray[Any]:
+    """Keep some of the frames, or of a stack's slices or times."""
 @overload
 def align(image: Image | ArrayLike, *further: Image | ArrayLike, rounding: Literal["nearest", "truncate"] | None = None, border: Literal["replicate", "constant", "reflect", "reflect101", "wrap"] | None = None, border_value: str | float | Sequence[float] | None = None, interpolation: Literal["nearest", "bilinear", "bicubic"] | None = None, model: Literal["translation", "rigid", "affine", "homography"] | None = None, table: Literal[True], out: NDArray[Any] | None = None, device: str | int | None = None, max_memory: str | int | None = None) -> Drawn:
     """Warp the image onto a reference, or each frame onto the first."""

@@ -159,9 +159,15 @@ def call(
         shape = image.shape if as_image else this.arrays[0].shape
         # One channel loses its axis, unless it came with one.
         axes = 2 if len(shape) == 3 and shape[2] > 1 else len(shape)
+        if as_image and image._order:
+            if out is not None:
+                raise UsageError("out= takes no named axes; use numpy.asarray on the result")
+            axes = 4 if len(pictures) > 1 else 2
         writes_out = out is not None and axes < 4 and engine.context.shares_memory
         walk = Walk(chain, engine, this, this.destination if writes_out else None)
         result = _collect(chain, this, walk.results(pictures), axes, out, as_image and out is None)
+        if as_image and image._order:
+            _with_axes_of(image, result)
         this.commit()
     except BaseException:
         this.discard()
@@ -170,6 +176,12 @@ def call(
     if not this.has_waited:
         engine.finish()
     return result
+
+
+def _with_axes_of(image: Image, result: Any) -> None:
+    for each in result if isinstance(result, tuple) else [result]:
+        if isinstance(each, Image):
+            each._order = image._order
 
 
 def _collect(

@@ -33,9 +33,12 @@ def read(
     indexed: bool = False,
     max_pixels: int | None = None,
     dpi: float | None = None,
+    series: int | None = None,
+    level: int = 0,
+    nodata: float | str | None = None,
 ) -> Image:
     """Read every frame of a file, as the command does. A PDF's pages are drawn at `dpi`."""
-    return _read(as_path(path), orient, indexed, max_pixels, dpi)
+    return _read(as_path(path), orient, indexed, max_pixels, dpi, series, level, nodata)
 
 
 def decode(
@@ -45,6 +48,9 @@ def decode(
     indexed: bool = False,
     max_pixels: int | None = None,
     dpi: float | None = None,
+    series: int | None = None,
+    level: int = 0,
+    nodata: float | str | None = None,
 ) -> Image:
     """As `read`, from the bytes of a file."""
     from clvision.io.storage.location import InMemory
@@ -54,7 +60,9 @@ def decode(
     except TypeError:
         kind = type(data).__name__
         raise UsageError(f"decode takes a file's bytes, not {kind}; `read` takes a path") from None
-    return _read(InMemory({_BYTES: content}, _BYTES), orient, indexed, max_pixels, dpi)
+    return _read(
+        InMemory({_BYTES: content}, _BYTES), orient, indexed, max_pixels, dpi, series, level, nodata
+    )
 
 
 def info(path: str | os.PathLike[str], *, orient: bool = True) -> dict[str, Any]:
@@ -124,13 +132,25 @@ def _checked(name: str, parse: Callable[[Any], Value], value: Any) -> Value | No
 
 
 def _read(
-    place: str | Location, orient: bool, indexed: bool, max_pixels: int | None, dpi: float | None
+    place: str | Location,
+    orient: bool,
+    indexed: bool,
+    max_pixels: int | None,
+    dpi: float | None,
+    series: int | None,
+    level: int,
+    nodata: float | str | None,
 ) -> Image:
     from clvision import io
-    from clvision.io.options import parse_dpi
+    from clvision.io.options import parse_dpi, parse_nodata
 
     dpi = _checked("dpi", parse_dpi, dpi)
     options = io.ReadOptions(orient=orient, indexed=indexed, notice=WARNER.notice, dpi=dpi)
+    options = options._replace(
+        series=_checked("series", lambda value: integer(value, 0), series),
+        level=_checked("level", lambda value: integer(value, 0), level) or 0,
+        nodata=_checked("nodata", parse_nodata, nodata),
+    )
     if most := _checked("max_pixels", lambda value: integer(value, 1, 2**63), max_pixels):
         options = options._replace(max_pixels=most)
     with io.open_image(place, options) as file:

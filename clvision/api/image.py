@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from clvision.api import axes as named_axes
 from clvision.api.arrays import WARNER, as_array, frames_of, joined
 from clvision.core.errors import UsageError
 from clvision.core.frame import Frame
 from clvision.core.image import BY_NAME, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, metadata_of
+from clvision.core.params import real
+from clvision.core.units import factor, symbol
 from clvision.core.view import View
 
 if TYPE_CHECKING:
@@ -54,7 +57,14 @@ class Image:
     `array` is (H, W), (H, W, C) or (N, H, W, C), and is copied. With `alpha`, the last channel is
     alpha; with `labels`, values name classes, which geometry must not mix.
     `numpy.asarray(image)` gives the pixels, read-only; `numpy.array(image)` gives a copy.
+
+    With `axes`, such as "zyx" or "tczyx", the array has those, and so have the arrays of results.
+    `spacing` is then the size of a step along each axis of space, in `unit`, or a dict by axis, in
+    which t is in seconds. `nodata` is the value that marks a pixel as missing.
     """
+
+    _order = ""
+    """The axes that it was made with, if they were named."""
 
     def __init__(
         self,
@@ -63,17 +73,73 @@ class Image:
         alpha: bool = False,
         labels: bool = False,
         metadata: Metadata | None = None,
+        axes: str | None = None,
+        spacing: float | Sequence[float] | Mapping[str, float] | None = None,
+        unit: str = "µm",
+        channel_names: Sequence[str] = (),
+        nodata: float | None = None,
     ) -> None:
         _check_metadata(metadata)
-        kind = Kind.LABELS if labels else Kind.PICTURE
-        frames = frames_of(as_array(array).copy(order="C"), metadata, alpha, kind)
+        pixels, kind = as_array(array), Kind.LABELS if labels else Kind.PICTURE
+        if axes is None and (spacing is not None or channel_names):
+            axes = {2: "yx", 3: "yxc"}.get(pixels.ndim, "zyxc")
+        if axes is not None:
+            self._order = named_axes.checked(axes, pixels.ndim)
+            pixels, lengths = named_axes.as_frames(pixels, self._order)
+        frames = frames_of(pixels.copy(order="C"), metadata, alpha, kind)
+        spec = frames[0].spec
+        if self._order:
+            spec = named_axes.described(spec, self._order, lengths, spacing, unit, channel_names)
+        try:
+            spec = spec if nodata is None else spec.with_nodata(real(nodata))
+        except ValueError as error:
+            raise UsageError(f"nodata: {error}") from None
+        for number, frame in enumerate(frames):
+            frame.spec = spec._replace(stack=spec.stack.at(number)) if spec.stack else spec
         self._held = list(map(Held, frames))
 
     @classmethod
-    def _of(cls, held: Sequence[Held]) -> Image:
+    def _of(cls, held: Sequence[Held], order: str = "") -> Image:
         image = cls.__new__(cls)
-        image._held = list(held)
+        image._held, image._order = list(held), order
         return image
+
+    @property
+    def _specs(self) -> list[Spec]:
+        return [held.spec for held in self._held]
+
+    @property
+    def axes(self) -> str:
+        """Those of `array()`: y, x, and each of t, z and c that is longer than 1."""
+        return named_axes.names_of(self._specs, self._order)
+
+    @property
+    def spacing(self) -> tuple[float, ...] | None:
+        """Along each of `axes` that is one of space, in `unit`."""
+        spec = self._held[0].spec
+        if not spec.grid.scales:
+            return None
+        x, y = spec.grid.scales
+        z = (spec.stack and spec.stack.axis("z").scale) or x._replace(spacing=math.nan)
+        along = {"x": x.spacing, "y": y.spacing, "z": z.spacing * (factor(z.unit, x.unit) or 1)}
+        return tuple(abs(along[name]) for name in self.axes if name in along)
+
+    @property
+    def unit(self) -> str | None:
+        scales = self._held[0].spec.grid.scales
+        return symbol(scales[0].unit) if scales else None
+
+    @property
+    def channel_names(self) -> tuple[str, ...]:
+        return self._held[0].spec.channel_names
+
+    def array(self, axes: str | None = None) -> NDArray:
+        """The pixels, read-only, with `self.axes` or with these."""
+        names = self.axes if axes is None else named_axes.checked(axes)
+        pixels = [held.frame().pixels() for held in self._held]
+        array = named_axes.as_array(self._specs, pixels, names).view()
+        array.flags.writeable = False
+        return array
 
     @property
     def width(self) -> int:
@@ -98,6 +164,8 @@ class Image:
     @property
     def shape(self) -> tuple[int, ...]:
         """As `numpy.asarray` gives it."""
+        if self._order:
+            return named_axes.shape_of(self._specs, self.axes)
         shape = len(self._held), self.height, self.width, self.channels
         return shape if len(self._held) > 1 else shape[1:] if self.channels > 1 else shape[1:3]
 
@@ -111,22 +179,25 @@ class Image:
         return [Image._of([held]) for held in self._held]
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray:
+        if self._order:
+            return np.array(self.array(), dtype, copy=copy)
         pixels = joined([held.frame().pixels() for held in self._held]).view()
         pixels.flags.writeable = False
         return np.array(pixels, dtype, copy=copy)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickled and copied by its pixels, since a device's memory cannot be."""
-        return _restored, ([(h.frame().pixels(), h.spec) for h in self._held],)
+        return _restored, ([(h.frame().pixels(), h.spec) for h in self._held], self._order)
 
     def __repr__(self) -> str:
         frames = f", {len(self._held)} frames" if len(self._held) > 1 else ""
         return f"<clvision.Image {self._held[0].spec}{frames}>"
 
 
-def _restored(frames: Sequence[tuple[NDArray, Spec]]) -> Image:
+def _restored(frames: Sequence[tuple[NDArray, Spec]], order: str = "") -> Image:
     return Image._of(
-        [Held(Frame.of(p, spec._replace(type=BY_NAME[spec.type.name]))) for p, spec in frames]
+        [Held(Frame.of(p, spec._replace(type=BY_NAME[spec.type.name]))) for p, spec in frames],
+        order,
     )
 
 

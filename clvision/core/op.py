@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import enum
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
+from clvision.core import units
 from clvision.core.errors import UsageError
 from clvision.core.image import ALL_TYPES, Kind, PixelType, Spec
 from clvision.core.params import REQUIRED, Flag, Given, Param, option_name
@@ -86,6 +88,8 @@ class Op:
     """The words after `clvision`, runnable in sample_images/."""
     types: ClassVar[tuple[PixelType, ...]] = ALL_TYPES
     operands: ClassVar[Operands | None] = None
+    measured: Mapping[str, str] = MappingProxyType({})
+    """The options that were given with a unit. Until `in_pixels`, their values are stand-ins."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -106,6 +110,9 @@ class Op:
                 raise UsageError(f"{self.name} has no option {option_name(name)}")
             if value is None or (value is False and isinstance(param, Flag)):
                 continue
+            if isinstance(value, str) and param.is_length and units.has_unit(value):
+                self.measured = {**self.measured, name: value}
+                value = units.with_pixels(value, lambda index, *_: 3 + 2 * index)
             try:
                 self.given[name] = param.convert(value)
             except (ValueError, TypeError, OverflowError) as error:
@@ -239,7 +246,7 @@ class Op:
             if not param.positional and value is not False:
                 words.append(param.option)
             if not isinstance(param, Flag):
-                words.append(param.show(value))
+                words.append(self.measured.get(name) or param.show(value))
         return " ".join(words)
 
     def __repr__(self) -> str:

@@ -24,6 +24,11 @@ Rows = tuple[tuple[float, ...], ...]
 
 REQUIRED: Any = object()
 """The default of a parameter that must be given."""
+# These mean a number of pixels in every step that has them.
+_LENGTHS = {
+    *("sigma", "sigma_space", "radius", "size", "fit", "fill", "region", "by", "overlap", "length"),
+    *("distance", "min_distance", "min_length", "max_gap", "min_area"),
+}
 
 
 class Param(Generic[T]):
@@ -57,6 +62,11 @@ class Param(Generic[T]):
     @property
     def option(self) -> str:
         return option_name(self.name)
+
+    @property
+    def is_length(self) -> bool:
+        """Whether it is in pixels, and so may be given in a calibrated image's unit."""
+        return self.name in _LENGTHS
 
     def convert(self, value: Any) -> T:
         raise NotImplementedError

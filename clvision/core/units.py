@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
+import re
+from collections.abc import Callable
+
 _METRES = {"Å": 1e-10, "nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1.0, "km": 1e3}
 _METRES |= {"pm": 1e-12, "in": 0.0254, "ft": 0.3048}
 _PREFIXES = {"pico": "p", "nano": "n", "micro": "µ", "milli": "m", "": ""}
@@ -23,6 +27,10 @@ _SPELLINGS = {
     "hr": "h",
     "day": "d",
 }
+_LENGTH = re.compile(
+    r"(?P<number>(\d+\.?\d*|\.\d+)(e-?\d+)?)(?P<percent>%)?"
+    r"( ?(?P<unit>microns?|[pnuµ\N{GREEK SMALL LETTER MU}mck]?m|Å|in|ft)(?P<area>\^?[2²])?)?"
+)
 
 
 def symbol(unit: str) -> str:
@@ -39,3 +47,21 @@ def factor(unit: str, to: str) -> float | None:
     if unit in _METRES and to in _METRES:
         return float(f"{_METRES[unit] / _METRES[to]:.15g}")
     return None
+
+
+def has_unit(text: str) -> bool:
+    return any(match["unit"] for match in _LENGTH.finditer(text))
+
+
+def with_pixels(text: str, pixels: Callable[[int, float, str, bool], float]) -> str:
+    """With `pixels(index, number, unit, is_area)` for each length. 10x5um is 10umx5um."""
+    last = [match for match in _LENGTH.finditer(text) if match["unit"]][-1]
+    indices = itertools.count()
+
+    def replaced(match: re.Match[str]) -> str:
+        index, unit = next(indices), match if match["unit"] else last
+        if match["percent"]:
+            return match[0]
+        return repr(pixels(index, float(match["number"]), unit["unit"], bool(unit["area"])))
+
+    return _LENGTH.sub(replaced, text)

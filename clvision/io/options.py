@@ -93,6 +93,13 @@ def parse_bits(value: object) -> int:
     return 1
 
 
+def parse_nodata(value: object) -> float | str:
+    try:
+        return "none" if str(value).lower() == "none" else float(str(value))
+    except ValueError:
+        raise ValueError(f"{value!r} is not a number, nan or none") from None
+
+
 def _ratio(value: object, low: float, high: float) -> float:
     """A number, or a fraction such as 30000/1001."""
     top, is_fraction, bottom = str(value).partition("/")
@@ -129,8 +136,8 @@ class ReadOptions(NamedTuple):
     """Which of a file's images; None is all of them, one after another."""
     level: int = 0
     """Of a pyramid; 0 is the largest."""
-    nodata: float | None = None
-    """In place of the file's own."""
+    nodata: float | str | None = None
+    """In place of the file's own: a value, or `none`."""
 
 
 class WriteOptions(NamedTuple):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from clvision.core.errors import FileError
 from clvision.core.frame import Frame
-from clvision.core.image import MAX_CHANNELS, MAX_SIDE, Kind
+from clvision.core.image import MAX_CHANNELS, MAX_SIDE, Kind, Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
@@ -88,6 +88,8 @@ def open_image(place: str | Location, options: ReadOptions = _DEFAULTS) -> Itera
             first = [next(stored, None)]
         if first[0] is None:
             raise FileError(f"{name}: cannot be read as {format.name}: it holds no picture")
+        if options.level or options.series:
+            _check_has_several(first[0], name, format, options)
 
         def frames() -> Iterator[Frame]:
             with blaming(name, format):
@@ -99,6 +101,16 @@ def open_image(place: str | Location, options: ReadOptions = _DEFAULTS) -> Itera
 
         orientation, lossy, model, profile = first[0][1:5]
         yield ImageFile(format, lossy, frames(), source.size is None, orientation, model, profile)
+
+
+def _check_has_several(first: Stored, name: str, format: Format, options: ReadOptions) -> None:
+    """The formats that can have several levels or series check the numbers themselves."""
+    if format is formats.TIFF or format.markers:
+        return
+    if options.level:
+        raise FileError(f"{name}: --level {options.level} is not there: it has no pyramid")
+    if not first.frame.spec.stack:
+        raise FileError(f"{name}: --series {options.series} is not there: it has one image")
 
 
 def _marker(folder: Location, format: Format) -> Opened:
@@ -169,6 +181,8 @@ def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -
         if spec.channels > 1 or stored.lossy or spec.type.is_float:
             raise ValueError("it has no palette, so --indexed has no indices to work on")
         frame.spec = spec._replace(kind=Kind.INDEXED)
+    if options.nodata is not None:
+        frame.spec = _with_nodata(frame.spec, options.nodata, name)
     if spec.tags.exif and (damage := exif.damage(spec.tags.exif)):
         options.notice(damage)
     if options.orient:
@@ -181,6 +195,13 @@ def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -
     blamed = frame.changed(read=read)
     blamed.decode_on, blamed.jpeg = frame.decode_on, frame.jpeg
     return blamed
+
+
+def _with_nodata(spec: Spec, value: float | str, name: str) -> Spec:
+    try:
+        return spec._replace(nodata=None) if isinstance(value, str) else spec.with_nodata(value)
+    except ValueError as error:
+        raise FileError(f"{name}: --nodata {error}") from None
 
 
 def _upright(frame: Frame, orientation: int) -> Frame:

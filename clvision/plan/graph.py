@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from clvision.core.errors import ImageError
 from clvision.core.image import MAX_SIDE, Spec
-from clvision.core.kinds import DrawOp, MeasureOp, ViewOp
+from clvision.core.kinds import DrawOp, MeasureOp
 from clvision.core.op import Op
 from clvision.core.params import Given
 from clvision.core.region import Rect
@@ -118,8 +118,10 @@ def describe(operation: Operation, inputs: Sequence[Spec]) -> Spec:
     for other in inputs[1:]:
         if other.valid is not None and other.rect == result.rect:
             result = result.valid_in(result.valid_rect.intersection(other.valid))
-    only_moves = isinstance(op, ViewOp) or (op.moves_pixels and not op.averages)
-    return result if result.nodata is None or only_moves else result._replace(nodata=None)
+    if result.stack and (result.white != inputs[0].white or operation.data):
+        result = result.without_display_ranges()
+    nodata = op.nodata(inputs[0])
+    return result if nodata is result.nodata else result._replace(nodata=nodata)
 
 
 def redescribed(graph: Graph, sources: Sequence[Spec]) -> Graph | None:

@@ -7,7 +7,15 @@ from collections.abc import Callable, Sequence
 from clvision.core.image import Kind
 from clvision.core.kinds import PixelOp, Reduction, ViewOp
 from clvision.core.op import Alpha, Node, Op
-from clvision.ops.common.nodata import AS_NAN, VALUES, WEIGHTS, Marked, Normalized, nodata_for
+from clvision.ops.common.nodata import (
+    AS_NAN,
+    VALUES,
+    WEIGHTS,
+    Marked,
+    Normalized,
+    SetAside,
+    nodata_for,
+)
 
 Add = Callable[..., Node]
 """Adds an op, on its images, as the step asks."""
@@ -15,7 +23,7 @@ Add = Callable[..., Node]
 
 def add(add_step: Add, ops_from: Callable[[int], list[Op]], op: Op, images: Sequence[Node]) -> Node:
     image, *operands = images
-    if all(each.spec.nodata is None for each in images):
+    if all(each.spec.nodata is None for each in images) or isinstance(op, SetAside):
         return add_step(op, *images)
     first = len(image.builder.specs)
     result = add_step(_filling(op, image), *images)
@@ -62,7 +70,9 @@ def _is_counted(op: Op, image: Node) -> bool:
 
 def _leaves_out(op: Op, image: Node) -> bool:
     if isinstance(op, Reduction):
-        return op.only_warns or _is_counted(op, image) or (op.skips_nan and image.spec.type.is_float)
+        return (
+            op.only_warns or _is_counted(op, image) or (op.skips_nan and image.spec.type.is_float)
+        )
     return isinstance(op, PixelOp | ViewOp)
 
 

@@ -23,7 +23,6 @@ from clvision.core.chain import (
     Step,
     references,
 )
-from clvision.core.errors import ImageError
 from clvision.core.image import Spec
 from clvision.core.kinds import CuttingOp, DrawOp, MeasureOp, SequenceOp, SurveyOp
 from clvision.core.op import Op, Planes
@@ -168,7 +167,9 @@ class Phase:
                 # The tables of `reads_channels` all show the same objects.
                 table = table[:1] if link.op.reads_channels else table
                 if link.canvas is not None:
-                    current = steps.draw(builder, Draw(), [find(link.canvas, any_frame=True), table])
+                    current = steps.draw(
+                        builder, Draw(), [find(link.canvas, any_frame=True), table]
+                    )
                 elif link is self.links[-1] and not self.ending:
                     return builder.graph()
             elif isinstance(link.op, DrawOp):

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from clvision.core.calibration import in_pixels
 from clvision.core.chain import Step
 from clvision.core.errors import ImageError
 from clvision.core.kinds import DrawOp, KernelOp, MappedOp, MeasureOp, Reduction
 from clvision.core.op import Node, Op, Planes
+from clvision.ops.common.calibration import UsesPixelSize
 from clvision.ops.tone.channel import Channel
 from clvision.plan import nodata
 from clvision.plan.builder import GraphBuilder
@@ -20,10 +22,17 @@ SLICE_BY_SLICE = (
 
 
 def add(builder: GraphBuilder, step: Step, images: Sequence[Planes], max_pixels: int) -> Planes:
+    step = _in_pixels(step, images[0][0])
     op = step.op
     if op.reads_channels and (planes := op.compose_planes(*_channels_apart(step, images))):
         return planes
     return tuple(_add_plane(builder, step, inputs, max_pixels) for inputs in by_plane(op, images))
+
+
+def _in_pixels(step: Step, image: Node) -> Step:
+    if not step.op.measured:
+        return step
+    return step._replace(op=in_pixels(step.op, image.then(UsesPixelSize()).spec))
 
 
 def _channels_apart(step: Step, images: Sequence[Planes]) -> Sequence[Planes]:
@@ -36,7 +45,9 @@ def _add_plane(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pi
     op, first, before = step.op, len(builder.specs), images[0].spec
 
     def add_op(op: Op, *images: Node) -> Node:
-        return builder.add_in_region(op, step.roi, *images) if step.roi else builder.add(op, *images)
+        return (
+            builder.add_in_region(op, step.roi, *images) if step.roi else builder.add(op, *images)
+        )
 
     result = nodata.add(add_op, builder.ops_from, op, images)
     spec = result.spec
@@ -47,7 +58,11 @@ def _add_plane(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pi
         )
     if before.grid.georeference and not spec.grid.georeference:
         builder.notice(f"{op.name} cannot carry the georeferencing over, so it is left out")
-    if before.length("z") > 1 and not op.moves_pixels and any(map(_looks_around, builder.ops_from(first))):
+    if (
+        before.length("z") > 1
+        and not op.moves_pixels
+        and any(map(_looks_around, builder.ops_from(first)))
+    ):
         builder.notice(SLICE_BY_SLICE)
     return result
 
@@ -60,7 +75,7 @@ def _looks_around(op: Op) -> bool:
 
 
 def measure(builder: GraphBuilder, step: Step, images: Sequence[Planes]) -> Planes:
-    op = step.op
+    op = _in_pixels(step, images[0][0]).op
     assert isinstance(op, MeasureOp)
     if op.reads_channels:
         if len(images[0]) > 1:

@@ -113,8 +113,13 @@ class Explanation:
                 if not (found := (yield from self._find(each.reference, names))):
                     return None
                 sources.append(found)
+            planned = phase
+            if chain.reads_channels:
+                counts = tuple(each.spec.length("c") for each in sources)
+                sources = [plane for each in sources for plane in _planes(each)]
+                planned = phase.for_planes(counts, [each.spec for each in sources])
             _, specs, reads_boxes = zip(*sources, strict=True)
-            plan = plan_for(phase, Sources(specs, reads_boxes), self.target, self.limits)
+            plan = plan_for(planned, Sources(specs, reads_boxes), self.target, self.limits)
             result = yield from self._plan(plan, sources, names)
             if not (phase.ending and result):
                 return result
@@ -188,6 +193,14 @@ class Explanation:
         yield f"A whole frame takes {show_bytes(self._peak)}{ending}"
         yield from self._bands
         yield self._device
+
+
+def _planes(image: ListedImage) -> list[ListedImage]:
+    stack, count = image.spec.stack, image.spec.length("c")
+    if not stack or count == 1:
+        return [image]
+    specs = (image.spec._replace(stack=stack.changed("c", position=n)) for n in range(count))
+    return [image._replace(mark=f"{image.mark}[{n}]", spec=spec) for n, spec in enumerate(specs)]
 
 
 def _manner(plan: Plan, stage: Stage) -> str:

@@ -30,7 +30,9 @@ class OperandFiles:
 
     def __init__(self, job: Job, reading: ReadOptions) -> None:
         self.job = job
-        self.reading = reading._replace(raw=None, least_size=None)
+        self.reading = reading._replace(
+            raw=None, least_size=None, series=None, level=0, nodata=None
+        )
         self.paths = job.operand_paths()
         self._lock = threading.RLock()
         self._is_folder = cache(is_folder_of_images)

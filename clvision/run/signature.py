@@ -34,6 +34,9 @@ def _settings(job: Job) -> dict[str, Any]:
         "indexed": reading.indexed or None,
         "raw": raw
         and [raw.width, raw.height, [raw.layout.name, raw.layout.matrix, raw.layout.full]],
+        "series": reading.series,
+        "level": reading.level or None,
+        "nodata": None if reading.nodata is None else str(reading.nodata),
         "format": writing.format,
         "quality": writing.quality,
         "compression": writing.compression,
@@ -72,6 +75,7 @@ def _canonical(op: Op) -> dict[str, Any]:
         return int(value) if isinstance(value, float) and value and value.is_integer() else value
 
     values = {name: plain(op.params[name].canonical(value)) for name, value in op.given.items()}
+    values |= op.measured
     # --border-value implies --border constant, even when it has the default's value.
     defaults = {name: plain(op.params[name].default) for name in values if name != "border_value"}
     return {

@@ -9,6 +9,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
+from clvision.core.calibration import in_pixels
 from clvision.core.chain import Chain, Outside, Reference, Step
 from clvision.core.errors import DifferenceError, ImageError
 from clvision.core.kinds import CuttingOp, MeasureOp, SequenceOp, SurveyOp, Tabled
@@ -290,7 +291,8 @@ class Walk:
         for state in op.kept(finished()):
             image, state.image = state.image, None
             assert image is not None
-            for part in cutting.parts(image, op.boxes(image.spec), self.engine.limits.total):
+            boxes = in_pixels(op, image.spec).boxes(image.spec)
+            for part in cutting.parts(image, boxes, self.engine.limits.total):
                 yield State(next(numbers), part, dict(state.names))
         if not has_ended:
             # The rest of the input was not read, so nothing shows that its partners are too long.
@@ -350,6 +352,8 @@ class Walk:
                 state.image = None
                 self.engine.finish()
 
+        if op.measured:
+            raise ImageError(f"{op}: this step takes its lengths in pixels")
         worker = op.with_operands(*map(operand, step.operands))
         latest: dict[str, ExtraImage] = {}
         for number, result in enumerate(worker.across(self.engine, frames())):

@@ -61,8 +61,7 @@ def test_tiff_colour_models(here, rng):
     tifffile.imwrite("a.tif", np.int8([[-5, 7]]))
     assert_same(clvision.read("a.tif"), np.int16([[-5, 7]]))
     tifffile.imwrite("a.tif", np.zeros((4, 4, 6), "uint8"), planarconfig="contig")
-    with pytest.raises(clvision.FileError, match="6 channels"):
-        clvision.read("a.tif")
+    assert len(clvision.read("a.tif").frames) == 6
 
 
 @pytest.mark.parametrize("extension", ["jpg", "tif"])

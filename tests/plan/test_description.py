@@ -44,10 +44,10 @@ def test_a_pixel_stays_where_it_was_in_the_scene(line, swaps):
     assert np.allclose(moved[inner], (expected[..., ::-1] if swaps else expected)[inner])
 
 
-def test_nodata_lasts_only_while_values_are_moved_and_not_computed():
-    assert result_of("flip then resize --scale 2 --interpolation nearest", SCENE).nodata == -9999
-    for line in ("resize --scale 2", "add --value 1", "gaussian"):
-        assert result_of(line, SCENE).nodata is None
+def test_nodata_lasts_through_steps_but_not_into_a_mask():
+    for line in ("flip", "resize --scale 2", "add --value 1", "gaussian"):
+        assert result_of(line, SCENE).nodata == -9999
+    assert result_of("channel --pick 0 then threshold --value 1", SCENE).nodata is None
 
 
 def test_a_profile_lasts_only_while_the_values_are_its_colours():
@@ -77,12 +77,3 @@ def test_ome_axes_units_and_channel_names_come_through(cli, shape):
     assert [channel["Name"] for channel in pixels["Channel"]] == [*names, "µ"]
     assert [pixels[f"PhysicalSize{axis}"] for axis in "XYZ"] == [1, 0.5, 300]
     assert (pixels["PhysicalSizeZUnit"], pixels["TimeIncrementUnit"]) == ("nm", "ms")
-
-
-def test_a_maps_nodata_is_recorded_while_it_is_true(cli):
-    tifffile.imwrite("in.tif", np.zeros((4, 4), "int16"), extratags=[(42113, "s", 0, "-9999")])
-    cli("flip in.tif moved.tif")
-    cli("add --value 1 in.tif added.tif")
-    for name, expected in (("moved.tif", "-9999"), ("added.tif", None)):
-        with tifffile.TiffFile(name) as file:
-            assert file.pages.first.tags.valueof(42113) == expected

@@ -157,7 +157,7 @@ def _channel_tags(page: Spec, stack: Stack) -> Directory:
     data = {tag: value for tag, _, _, value, _ in tifffile.imagej_metadata_tag(fields, "<")}
     return {
         _METADATA: Field(ifd.BYTE, data[_METADATA]),
-        _BYTE_COUNTS: Field.of(ifd.LONG, *data[_BYTE_COUNTS]),
+        _BYTE_COUNTS: Field(ifd.LONG, data[_BYTE_COUNTS]),
     }
 
 

@@ -67,5 +67,3 @@ def _samples(tree: Tree) -> list[Sample]:
     if isinstance(tree, Operation):
         return [sample for operand in tree.operands for sample in _samples(operand)]
     return [tree] if isinstance(tree, Sample) else []
-
-

@@ -33,13 +33,19 @@ class _Binning(NamedTuple):
 class Counting(Reduction[NDArray]):
     """An op whose findings are histograms."""
 
+    skips_nan = True
+    counts_values = True
+
     def merged(self, findings: list[NDArray]) -> list[NDArray]:
         return [sum(findings[1:], findings[0])]
 
 
 def value_counts(device: Device, view: View) -> NDArray:
-    """How often each value of an 8- or 16-bit type occurs, from its lowest up."""
-    return _count(device, view, _Binning(1 << 8 * view.type.size))
+    """How often each value of an 8- or 16-bit type occurs, lowest first; 0 for nodata."""
+    counts = _count(device, view, _Binning(1 << 8 * view.type.size))
+    if view.spec.nodata is not None:
+        counts[:, int(view.spec.nodata - view.type.lowest)] = 0
+    return counts
 
 
 def value_counts_on_device(device: Device, view: View) -> Array:
@@ -59,6 +65,9 @@ def counts_between(device: Device, view: View, edges: NDArray, by_value: bool = 
         scale = bins / (last - first) if last > first else 0.0
         return _count(device, view, _Binning(bins, 0, device.upload(edges), scale, by_value))
     values = 1 << 8 * type.size
+    if view.spec.nodata is not None:
+        below = np.pad(value_counts(device, view).cumsum(axis=1), ((0, 0), (1, 0)))
+        return np.diff(below[:, (edges - int(type.lowest)).clip(0, values)])
     width, uneven = divmod(values, bins)
     if (
         not uneven

@@ -50,6 +50,7 @@ def placed(
 class Offset(Param[tuple[Length, ...]]):
     metavar = "N|X,Y"
     annotation = "int | str | tuple[int | str, int | str]"
+    is_length = True
 
     def convert(self, value: Any) -> tuple[Length, ...]:
         if len(offset := lengths(value, -MAX_SIDE)) not in (1, 2):

@@ -11,6 +11,7 @@ from clvision.core.image import PixelType, Spec
 from clvision.core.launch import Device
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
+from clvision.ops.common.histogram import value_counts
 from clvision.ops.common.keys import value_of
 from clvision.ops.common.pieces import Pieces
 
@@ -77,6 +78,8 @@ def by_channel(bands: Sequence[Sequence[Summary]], channels: int) -> list[Summar
 def summarize(device: Device, view: View, *, sums: bool = True) -> list[Summary]:
     """For each channel."""
     type = view.type
+    if view.spec.nodata is not None and type.size < 4:
+        return [_of_counts(counts, int(type.lowest)) for counts in value_counts(device, view)]
     pieces = Pieces(view.spec, single_rows=sums and type.is_float)
     extremes, limbs = 5 if type.is_float else 2, 2 if type.size == 1 else 5
     kernel = device.kernel("statistics/summary.cl", "summarize", T=type)
@@ -92,6 +95,16 @@ def summarize(device: Device, view: View, *, sums: bool = True) -> list[Summary]
             summary = summary._replace(finite_sum=total, finite_squares=squares)
         summaries.append(summary)
     return summaries
+
+
+def _of_counts(counts: NDArray, lowest: int) -> Summary:
+    [present] = counts.nonzero()
+    if not len(present):
+        return Summary()
+    # As Python's integers, since the squares can pass 64 bits.
+    values, times = (present + lowest).astype(object), counts[present].astype(object)
+    total, squares = values @ times, (values * values) @ times
+    return Summary(times.sum(), values[0], values[-1], finite_sum=total, finite_squares=squares)
 
 
 def _extremes(fields: NDArray, image: Spec) -> Summary:

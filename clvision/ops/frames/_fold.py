@@ -2,15 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from clvision.core.errors import ImageError
-from clvision.core.image import F32, S32, S64, Kind, PixelType, Spec
-from clvision.core.kinds import SequenceOp
+from clvision.core.image import F32, S32, S64, PixelType, Spec
 from clvision.core.launch import Argument, Kernel, Run
-from clvision.core.op import Alpha
 from clvision.core.view import View
-from clvision.ops.common.alpha import AttachAlpha, DropAlpha
 
 # In the order of the numbers in kernels/frames/fold.cl.
 _METHODS = ("sum", "squared", "weighted", "min", "max")

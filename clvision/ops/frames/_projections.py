@@ -31,7 +31,9 @@ class Folded:
         fold = self._fold
         result = fold.result(fold.count if self._is_mean else 1)
         if fold.method == "sum" and not result.type.is_float and fold.overflowed():
-            raise ImageError(f"project: a sum does not fit in {result.type}; put `depth --to f32` first")
+            raise ImageError(
+                f"project: a sum does not fit in {result.type}; put `depth --to f32` first"
+            )
         return result
 
 

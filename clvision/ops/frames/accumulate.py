@@ -58,7 +58,9 @@ class Accumulate(Rounded, AcrossFrames):
     def combiner(self, run: Run, frame: Spec) -> Combiner:
         if frame.nodata is not None:
             run.notice("accumulate cannot leave out nodata, and takes it as an ordinary value")
-        return _Running(self, Fold(run, self.method, frame, self.infer(frame)._replace(nodata=None)))
+        return _Running(
+            self, Fold(run, self.method, frame, self.infer(frame)._replace(nodata=None))
+        )
 
     def across(self, run: Run, frames: Iterator[View]) -> Iterator[View]:
         groups: dict[Hashable, Group] = {}

@@ -48,7 +48,9 @@ class Project(AcrossFrames):
 
     def _typed(self, image: Spec) -> Spec:
         if self.method == "sum":
-            return image.retyped(F32 if image.type.is_float else S32 if image.type.is_signed else U32)
+            return image.retyped(
+                F32 if image.type.is_float else S32 if image.type.is_signed else U32
+            )
         return image.converted(F32) if self.averages else image
 
     def _described(self, along: str, result: Spec) -> Spec:

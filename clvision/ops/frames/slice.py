@@ -102,7 +102,7 @@ class Slice(CuttingOp):
                 raise ImageError(f"slice --{name}: the image has no such axis, {others}")
             if not (positions := range(length)[span.start : span.stop]):
                 raise ImageError(
-                    f"slice --{name} {span} keeps nothing; the first is 0, and the last {length - 1}"
+                    f"slice --{name} {span} keeps nothing; they are numbered 0 to {length - 1}"
                 )
             found.append((name, positions))
         return found

@@ -33,6 +33,7 @@ class Minmax(MeasureOp[list[Extreme]]):
     """
 
     example = "minmax --locations 3 --draw frame16.png out.png"
+    skips_nan = True
     draws = True
     locations = Integer(1, low=1, help="List at most this many locations of each value.")
 

@@ -18,11 +18,13 @@ class Stats(MeasureOp[list[Summary]]):
     Sums of integers are exact. Those of f32 keep 48 bits below each row's largest sample, and
     are the same on every device.
 
-    NaN is passed over. An infinity makes `sum` and `mean` infinite (NaN if both signs occur) and
-    `stddev` NaN. Without any samples, `sum` is 0 and the rest NaN.
+    NaN and nodata are passed over. An infinity makes `sum` and `mean` infinite (NaN if both
+    signs occur) and `stddev` NaN. Without any samples, `sum` is 0 and the rest NaN.
     """
 
     example = "stats scene.png"
+    skips_nan = True
+    counts_values = True
     alpha = Alpha.CHANNEL
 
     def columns(self) -> Columns:
@@ -38,7 +40,8 @@ class Stats(MeasureOp[list[Summary]]):
         channels = by_channel(findings, image.channels)
         if not image.type.is_float and not all(S64.holds(channel.sum) for channel in channels):
             raise ImageError("stats: the sum does not fit in 64 bits; measure parts with --roi")
-        own = "int64" if findings and not image.type.is_float else "float64"
+        has_samples = all(channel.samples for channel in channels)
+        own = "int64" if has_samples and not image.type.is_float else "float64"
         return {
             "channel": np.arange(image.channels),
             "min": np.array([channel.least for channel in channels], own),

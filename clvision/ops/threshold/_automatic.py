@@ -48,6 +48,7 @@ class Automatic(Masking, Counting, SurveyOp[NDArray]):
 class WideAutomatic(Masking, SurveyOp[Summary]):
     """Finds the range of 32-bit values, to lay bins over it."""
 
+    skips_nan = True
     name = "threshold"
     method: Given[str] = Given()
 

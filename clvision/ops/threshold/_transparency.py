@@ -13,6 +13,7 @@ from clvision.ops.common.summary import summarize
 
 
 class IgnoreAlpha(SurveyOp[float]):
+    only_warns = True
     alpha = Alpha.CHANNEL
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:

@@ -102,7 +102,9 @@ class Channel(PixelOp):
         if image.kind is Kind.INDEXED:
             raise ImageError("channel needs the colours themselves; leave out --indexed")
         if len(indices) > MAX_CHANNELS:
-            raise ImageError(f"channel gives at most {MAX_CHANNELS} of a picture's, not {len(indices)}")
+            raise ImageError(
+                f"channel gives at most {MAX_CHANNELS} of a picture's, not {len(indices)}"
+            )
         if image.stack and image.length("c") == 1 and image.channel_names:
             names = tuple(image.channel_names[index] for index in indices)
             image = image._replace(stack=image.stack.changed("c", labels=names))

@@ -33,7 +33,7 @@ class Equalize(Counting, SurveyOp[Any]):
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Any:
         is_one_band = owned == image.image.rect and owned.pixels <= MOST_PIXELS
-        if is_one_band and run.target.equalizes_without_waiting:
+        if is_one_band and image.spec.nodata is None and run.target.equalizes_without_waiting:
             return value_counts_on_device(run, image)
         return value_counts(run, image)
 

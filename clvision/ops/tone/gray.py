@@ -22,6 +22,9 @@ class Gray(Rounded, PixelOp):
     def compose(self, image: Node, *operands: Node) -> Node | None:
         return image if image.spec.channels == 1 else None
 
+    def nodata(self, image: Spec) -> float | None:
+        return image.nodata
+
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         # Gamma, linear light and HDR stay what they are, whereas a profile is for three channels.
         points = hdr(image.colour) or (image.colour and image.colour.cicp)

@@ -24,6 +24,8 @@ class Normalize(Stretching, SurveyOp[list[Summary]]):
     """
 
     example = "normalize --percentile 1 frame16.png out.png"
+    skips_nan = True
+    counts_values = True
     gives = Kind.PICTURE
     percentile = Values(None, help="LOW,HIGH in percent, such as 1,99; P alone is P,100−P.")
 

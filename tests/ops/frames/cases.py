@@ -10,5 +10,6 @@ CASES = {
         Case(frames=3, dtype="float32", channels=1),
         Case(frames=3, dtype="uint8", channels=2, method="max"),
         Case(frames=4, dtype="float32", channels=1, method="median"),
+        Case(frames=3, dtype="uint8", channels=1, method="stddev"),
     ],
 }

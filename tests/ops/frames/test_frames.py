@@ -5,7 +5,7 @@ import pytest
 import tifffile
 
 import clvision
-from clvision.ops.frames import _fold, project
+from clvision.ops.frames import _fold, _projections
 from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise
 
@@ -73,7 +73,7 @@ def test_extremes(rng):
     ("dtype", "counts"), [("int16", (1, 2, 9)), *exhaustive(("uint8", (256,)))]
 )
 def test_median(rng, monkeypatch, dtype, counts):
-    monkeypatch.setattr(project, "_STACK_BYTES", 4 * 37 * 3 * counts[-1])
+    monkeypatch.setattr(_projections, "_STACK_BYTES", 4 * 37 * 3 * counts[-1])
     for count in counts:
         frames = stack(rng, count, dtype)
         assert_same(clvision.project(frames, method="median")[0], np.sort(frames, 0)[count // 2])
