@@ -57,6 +57,9 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
         raw=options.raw,
         dpi=options.dpi,
         include=options.include or frozenset(),
+        series=options.series,
+        level=options.level or 0,
+        nodata=options.nodata,
     )
     job = Job(
         chain,

@@ -196,6 +196,12 @@ def _fps(text: str) -> float:
     return parse_fps(text)
 
 
+def _nodata(text: str) -> float | str:
+    from clvision.io.options import parse_nodata
+
+    return parse_nodata(text)
+
+
 def _bits(text: str) -> int:
     from clvision.io.options import parse_bits
 
@@ -304,6 +310,11 @@ RUN = click.Command(
             "Spare from --strip: icc, copyright, orientation, date, camera, dpi, exif, xmp, iptc.",
             _keep,
         ),
+        valued("--series", "N", "Read only this image of a file that has several.", _within(0)),
+        valued(
+            "--level", "N", "Read this level of a pyramid. [default: 0, the largest]", _within(0)
+        ),
+        valued("--nodata", "V|none", "The value that marks a pixel as missing.", _nodata),
         flag("--indexed", "Work on palette indices, and keep the palette."),
         valued("--raw", "WxH:LAYOUT", "Read headerless frames, such as 640x480:rgb24.", _raw),
         valued(
