@@ -230,3 +230,18 @@ def test_the_command_gives_one_file_by_either_codec(cli, monkeypatch, rng, orien
     cli("invert in.jpg device.jpg")
     with open("host.jpg", "rb") as host, open("device.jpg", "rb") as device:
         assert host.read() == device.read()
+
+
+def test_a_draft_of_an_unusual_subsampling_is_made_from_the_full_size(cli, rng):
+    # No library here writes 3:1:1, but a grey scan is simple: each block is "no change", "end".
+    flat = np.full((128, 384, 3), 128, "uint8")
+    data = host_file(flat, 90, "411")
+    at = data.index(b"\xff\xc0") + 11
+    start = split_header(data).scan + 14
+    luma, chroma = "001010", "0000"
+    bits = (3 * luma + 2 * chroma) * (128 // 8) * (384 // 24)
+    scan = int(bits, 2).to_bytes(len(bits) // 8)
+    with open("in.jpg", "wb") as file:
+        file.write(data[:at] + b"\x31" + data[at + 1 : start] + scan + b"\xff\xd9")
+    cli("resize --size 24x8 --draft in.jpg out.npy")
+    assert_same(np.load("out.npy"), flat[:8, :24])

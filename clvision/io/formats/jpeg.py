@@ -126,7 +126,7 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
         spec = spec._replace(colour=colours.CONVERTED)
     if bits > 8:
         spec = spec._replace(type=U16, maximum=2**bits - 1 if bits < 16 else None)
-    elif marker in (0xC0, 0xC1, 0xC2) and options.least_size:
+    elif marker in (0xC0, 0xC1, 0xC2) and options.least_size and _can_be_reduced(data):
         spec = _drafted(spec, options, sideways=options.orient and turn in range(5, 9))
     is_drafted = (spec.width, spec.height) != (width, height)
 
@@ -145,6 +145,17 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
     frame.decode_on = decode_on if segments.tidy else None
     frame.jpeg = data, False
     return Stored(frame, turn, lossy=True, model="CMYK" if components == 4 else None, profile=press)
+
+
+def _can_be_reduced(data: bytes) -> bool:
+    """The decoder that takes an unusual subsampling gives only the full size."""
+    try:
+        simplejpeg.decode_jpeg_header(data, strict=False)
+    except ValueError:
+        return False
+    except KeyError:
+        pass  # 4:4:1, which it decodes but has no name for
+    return True
 
 
 def _drafted(spec: Spec, options: ReadOptions, sideways: bool) -> Spec:
