@@ -25,7 +25,7 @@ def check_options(
         (("suffix", "name"), is_batch and writes, into_folder),
         (("suffix",), options.name is None, "with --name"),
         (("in_place",), (is_batch or options.sequence) and writes, into_folder),
-        (("shard", "scheduler"), is_batch, "without a batch of files"),
+        (("shard",), is_batch, "without a batch of files"),
         (("json", "table"), chain.measures is not None, "when no step gives a table"),
         (
             ("format", "quality", "compression", "strip", "split", "no_clobber"),
@@ -136,6 +136,11 @@ def check_coding(options: SimpleNamespace, targets: set[str], stream: str | None
 
 
 def check_streams(task: Task, options: SimpleNamespace) -> None:
+    paths = (*task.inputs, *task.targets())
+    if options.scheduler and not any(map(formats.claiming, paths)):
+        raise UsageError("--scheduler has no use without a batch of files, or an OME-Zarr image")
+    if options.scheduler and any(map(atomic.is_stream, paths)):
+        raise UsageError("--scheduler needs files, since its workers cannot reach a pipe")
     for path in task.targets():
         if options.split and atomic.is_stream(path):
             raise UsageError(f"--split needs a file's name to number, not {path}")

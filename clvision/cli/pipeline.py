@@ -91,6 +91,11 @@ def _outcomes(
     line: Line, console: Console, table: TableWriter | None
 ) -> Generator[Outcome, None, None]:
     job, tasks, options = line.job, line.tasks, line.options
+    if options.scheduler and not line.is_batch:
+        from clvision.run import cluster_chunks
+
+        yield cluster_chunks.run(job, tasks[0], options.scheduler, options.jobs, console)
+        return
     if not line.is_batch:
         from clvision.run.process import Processor
 

@@ -141,6 +141,8 @@ class Tags(NamedTuple):
     extra_band: bool = False
     is_page: bool = False
     levels: int = 1
+    chunked: bool = False
+    """Whether each part of it is a file of its own, so that none is to be read without need."""
 
     def stripped(self) -> Tags:
         """With only what says how to store and play the frame."""

@@ -65,6 +65,8 @@ class Metadata(NamedTuple):
     georeference: Georeference | None = None
     nodata: float | None = None
     """The value that marks a pixel as missing."""
+    chunked: bool = False
+    """Whether each part of it is a file of its own, as in OME-Zarr."""
 
 
 def _colour(record: Metadata) -> Colour | None:

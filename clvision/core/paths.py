@@ -40,7 +40,9 @@ def split_path(path: str) -> tuple[str, str]:
 
 
 def split_extension(path: str) -> tuple[str, str]:
-    """As `os.path.splitext`."""
+    """As `os.path.splitext`, but that .nii.gz is one extension."""
     stem, dot, extension = path.rpartition(".")
+    if extension in ("gz", "GZ") and stem[-4:].lower() == ".nii":
+        return stem[:-4], path[-7:]
     is_usual = stem[-1:].isalnum() and extension.isalnum()
     return (stem, dot + extension) if is_usual else os.path.splitext(path)

@@ -138,11 +138,13 @@ class ReadOptions(NamedTuple):
     """Of a pyramid; 0 is the largest."""
     nodata: float | str | None = None
     """In place of the file's own: a value, or `none`."""
+    slices: tuple[str, ...] = ()
+    """For a DICOM file: all the files that are to be read with it, as one series."""
 
 
 class WriteOptions(NamedTuple):
     format: str | None = None
-    """An extension without its dot, or raw[:LAYOUT]. None goes by the file's name."""
+    """An extension without its dot, zarr:VERSION or raw[:LAYOUT]. None goes by the file's name."""
     quality: int | None = None
     compression: int | None = None
     strip: bool = False
@@ -175,5 +177,5 @@ class WriteOptions(NamedTuple):
 
     @property
     def layout(self) -> Layout | None:
-        text = (self.format or "").partition(":")[2]
-        return Layout.parse(text) if text else None
+        name, _, text = (self.format or "").partition(":")
+        return Layout.parse(text) if text and name != "zarr" else None

@@ -69,7 +69,7 @@ def open_image(place: str | Location, options: ReadOptions = _DEFAULTS) -> Itera
     location = located(place)
     name, claimant = shown(location.name), formats.claiming(location.name)
     with blaming(name):
-        opened = _marker(location, claimant) if claimant else location.open()
+        opened = _marker(location, claimant) if claimant else _file_or_slice(location)
     with opened.file:
         with blaming(name):
             source = Source(opened, location)
@@ -113,6 +113,15 @@ def _check_has_several(first: Stored, name: str, format: Format, options: ReadOp
         raise FileError(f"{name}: --series {options.series} is not there: it has one image")
 
 
+def _file_or_slice(location: Location) -> Opened:
+    try:
+        return location.open()
+    except (IsADirectoryError, FileNotFoundError, PermissionError):  # as each store has a folder
+        if first := formats.first_slice(location):
+            return first.open()
+        raise
+
+
 def _marker(folder: Location, format: Format) -> Opened:
     for name in format.markers:
         with contextlib.suppress(FileNotFoundError):
@@ -122,6 +131,12 @@ def _marker(folder: Location, format: Format) -> Opened:
     raise ValueError(
         f"it has no {' or '.join(format.markers)}, so it is unfinished, or is not {format.name}"
     )
+
+
+def is_dicom_slice(path: str) -> bool:
+    from clvision.io.formats.dicom import folders
+
+    return not located(path).is_stream() and folders.is_slice(located(path))
 
 
 class SelfClosing:
@@ -156,6 +171,11 @@ def _format(source: Source, name: str, options: ReadOptions) -> Format:
         formats.CAMERA_RAW_MAGIC, source.peek(formats.MAGIC_LENGTH), re.DOTALL
     ):
         raise FileError(f"{name}: {formats.CAMERA_RAW}")
+    # DICOM's first bytes are free, and often hold what is left of a TIFF header.
+    is_named_tiff = found is formats.TIFF and formats.extension_of(name) in found.extensions
+    if found is formats.TIFF and not is_named_tiff and source.peek(132)[128:] == b"DICM":
+        return formats.DICOM
+    found = found or formats.sniff_further(source.peek(formats.LONG_MAGIC_LENGTH))
     if not found:
         from clvision.io.formats import unread
 

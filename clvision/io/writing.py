@@ -100,6 +100,7 @@ class Output:
         self._spool: BinaryIO | None = None
         self._first: Spec | None = None
         self._held: Frame | None = None
+        self._is_finished = False
 
     @property
     def lossless_by_default(self) -> Format | None:
@@ -128,9 +129,14 @@ class Output:
                     self._held = None
             self._write(frame)
 
+    def writer(self) -> FormatWriter:
+        return self._writer or self._open(self._format or formats.TIFF)
+
     def _open(self, format: Format) -> FormatWriter:
         location = self._location
         module = format.module(format.writer)
+        if format.markers and self._options.max_bytes:
+            raise ValueError(f"--max-bytes is for a file, and {format.name} is a folder")
         if not format.markers:
             self._target = location.create(self._options.durable)
         elif location.is_stream():
@@ -148,10 +154,11 @@ class Output:
             self._spool = tempfile.TemporaryFile()  # noqa: SIM115
         self._writer = writer = kind(self._spool or target.file, format, self._options, location)
         assert isinstance(writer, FormatWriter)
+        writer.destination = self._location
         return writer
 
     def _write(self, frame: Frame) -> None:
-        writer = self._writer or self._open(self._format or formats.TIFF)
+        writer = self.writer()
         assert self._target
         format, spec, first = writer.format, frame.spec, self._first
         streams = self._target.is_stream and format in (formats.PNG, formats.NPY, formats.JPEG)
@@ -177,9 +184,9 @@ class Output:
             if self._held:
                 self._write(self._held)
                 self._held = None
-            writer, self._writer = self._writer, None
-            if writer and self._target:
-                writer.close()
+            if self._writer and self._target and not self._is_finished:
+                self._is_finished = True
+                self._writer.close()
                 if self._spool:
                     self._spool.seek(0)
                     shutil.copyfileobj(self._spool, self._target.file)
@@ -190,9 +197,10 @@ class Output:
     def commit(self) -> None:
         if self._writer or self._held:
             self.finish()
-        if self._target:
+        if self._target and self._writer:
             with blaming(self.path):
                 self._target.commit()
+                self._writer.committed()
 
     def discard(self) -> None:
         """Whatever has not been committed."""

@@ -48,7 +48,7 @@ def passes(
 ) -> tuple[Pass, ...]:
     """Raises ImageError, with the least memory that would do, if nothing fits."""
     size = sum(graph.specs[stage.result].bytes for stage in stages if stage.role is not Role.OUTPUT)
-    may_narrow = size >= _TINY and any(
+    may_narrow = (size >= _TINY or graph.specs[0].tags.chunked) and any(
         operation.region or isinstance(operation.op, MappedOp) for operation in graph.operations
     )
     if may_narrow or not _surely_fits(size, limits):

@@ -18,7 +18,9 @@ from clvision.run.job import Job, Task
 from clvision.run.listing import walk
 from clvision.run.template import NumberedNames, Template
 
-_GIVING_WAY = {name for name, format in formats.BY_EXTENSION.items() if format.gives_way}
+_GIVING_WAY = {
+    name.rpartition(".")[2] for name, format in formats.BY_EXTENSION.items() if format.gives_way
+}
 
 
 class Clashes:

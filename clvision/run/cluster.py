@@ -116,13 +116,20 @@ class Cluster:
             if fault:
                 raise type(fault)(f"worker {worker}: {fault}")
 
-    def submit(self, job: Job, tasks: Sequence[Task]) -> Message:
-        key = f"clvision-{job.run}-{next(self._numbers)}"
-        order = Order(job, tasks)
-        return Message(self.client.submit(cluster_worker.work, order, key=key), tasks)
+    def ready_threads(self, job: Job, first: Task) -> int:
+        threads = self.threads(_ANSWER_SECONDS)
+        self.check_workers(job, first)
+        return threads
 
-    def wait(self, message: Message) -> list[Outcome] | Exception:
-        """The outcomes, or why the cluster has none."""
+    def submit(self, job: Job, tasks: Sequence[Task]) -> Message:
+        return self.send(job, cluster_worker.work, Order(job, tasks))
+
+    def send(self, job: Job, function: Callable[[Any], list[Any]], order: Order) -> Message:
+        key = f"clvision-{job.run}-{next(self._numbers)}"
+        return Message(self.client.submit(function, order, key=key), order.tasks)
+
+    def wait(self, message: Message) -> list[Any] | Exception:
+        """What its function gave, or why the cluster has nothing."""
         while True:
             try:
                 return list(message.future.result(timeout=2))
@@ -173,19 +180,22 @@ def _beacon(job: Job) -> Iterator[list[str]]:
             os.unlink(path)
 
 
+def for_workers(job: Job) -> Job:
+    return job._replace(
+        base=os.getcwd(),
+        reading=job.reading._replace(threads=1),
+        writing=job.writing._replace(threads=1),
+    )
+
+
 def run(
     job: Job, tasks: Sequence[Task], address: str, in_flight: int | None, observer: Observer
 ) -> Generator[Outcome, None, None]:
     if not tasks:
         return
-    job = job._replace(
-        base=os.getcwd(),
-        reading=job.reading._replace(threads=1),
-        writing=job.writing._replace(threads=1),
-    )
+    job = for_workers(job)
     with contextlib.closing(Cluster(address)) as cluster:
-        threads = cluster.threads(_ANSWER_SECONDS)
-        cluster.check_workers(job, tasks[0])
+        threads = cluster.ready_threads(job, tasks[0])
         size = 1 if in_flight else min(max(len(tasks) // (32 * threads), 1), _MOST_FILES_A_MESSAGE)
         counted = time.monotonic()
         running: deque[Message] = deque()

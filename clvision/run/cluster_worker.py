@@ -45,9 +45,13 @@ def fault(device: str | None, paths: Sequence[str]) -> Error | None:
     return None
 
 
-def work(order: Order) -> list[Outcome]:
+def check_version(order: Order) -> None:
     if order.version != __version__:  # it may have joined after the check
         raise UsageError(f"a worker has clvision {__version__}, and this is {order.version}")
+
+
+def work(order: Order) -> list[Outcome]:
+    check_version(order)
     job = order.job
     with _lock:
         if job.run not in _processors:

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from clvision.core.errors import DifferenceError, Error, FileError, UsageError
-from clvision.core.paths import is_url, join
+from clvision.core.paths import is_url, join, split_extension
 from clvision.core.text import counted
 from clvision.io import formats
 from clvision.io.options import STANDARD_STREAM
@@ -39,7 +39,9 @@ def natural(text: str) -> tuple[list[str | int], str]:
 
 
 def expanded(paths: list[str], has_shell_globs: bool = os.name != "nt") -> list[str]:
-    """Windows's shells leave `*.png` to the program."""
+    """Windows's shells leave `*.png` to the program. Others put a slash after an image that is
+    a folder."""
+    paths = [p.rstrip("/") if p.endswith("/") and formats.claiming(p) else p for p in paths]
     if has_shell_globs:
         return paths
     import glob
@@ -84,7 +86,7 @@ def walk(
             inner, path = within + entry.name, entry.path
             is_link = entry.is_symlink()  # which may lead nowhere, or round in a circle
             is_folder = os.path.isdir(path) if is_link else entry.is_dir()
-            if is_folder and formats.claiming(entry.name):
+            if is_folder and formats.is_one_image(path):
                 yield Found(path, inner)
             elif is_folder:
                 yield from visit(inner, above | {identity})
@@ -161,11 +163,17 @@ def find_inputs(
         if formats.is_folder_of_images(path):
             found += walk(path, avoid, job.reading.raw is not None, job.reading.include, others)
         else:
-            found.append(Found(path, os.path.basename(path)))
+            found.append(Found(path, _own_name(path)))
     if not found:
         more = f"; {passed_over(others)}" if others else ""
         raise FileError(f"{', '.join(paths)}: there is no image in it{more}")
     return found
+
+
+def _own_name(path: str) -> str:
+    """Also of an image that is a folder, which may be typed with a slash or as a dot."""
+    name = os.path.basename(path)
+    return name if name.strip(".") else os.path.basename(os.path.abspath(path))
 
 
 class Partners:
@@ -176,15 +184,15 @@ class Partners:
         self._by_stem: dict[str, list[str]] = {}
         for path, relative, problem in self.found:
             if not problem:
-                self._by_stem.setdefault(os.path.splitext(relative)[0], []).append(path)
+                self._by_stem.setdefault(split_extension(relative)[0], []).append(path)
 
     def of(self, relative: str) -> list[str]:
         """The file with that very path; failing that, those with its stem."""
-        alike = self._by_stem.get(os.path.splitext(relative)[0], [])
+        alike = self._by_stem.get(split_extension(relative)[0], [])
         same = os.path.join(self.folder, relative)
         if same in alike:
             return [same]
-        kinds = {path: formats.BY_EXTENSION[formats.extension_of(path)] for path in alike}
+        kinds = {p: formats.BY_EXTENSION.get(formats.extension_of(p), formats.DICOM) for p in alike}
         return [p for p, kind in kinds.items() if not (kind.gives_way or kind.on_request)] or alike
 
 

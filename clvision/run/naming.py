@@ -78,7 +78,7 @@ def tasks_for(
 
     def renamed(old: Task) -> Task:
         """With the input's extension in the names of its outputs: a.heic gives a.heic.jpg."""
-        longer = old.relative + os.path.splitext(old.relative)[1]
+        longer = old.relative + split_extension(old.relative)[1]
         return make_task(Found(old.label, longer))._replace(relative=old.relative)
 
     template = naming.template or (default_template(job.split) if naming.formats else None)
@@ -99,6 +99,8 @@ def _extension(path: str, extension: str, kind: Kind, job: Job) -> str:
     if job.writing.preset and not exact and not (format and format.on_request):
         # WebP holds whatever the others may have, such as alpha or frames.
         return extension if format and format.name in ("JPEG", "WebP", "AVIF") else ".webp"
+    if format and format.written_as:
+        return "." + format.written_as
     lossy = bool(format and format.lossy)
     is_written = bool(format and format.writer)
     if not is_written or (exact and format is formats.WEBP):
@@ -107,6 +109,8 @@ def _extension(path: str, extension: str, kind: Kind, job: Job) -> str:
                 return extension if is_written else ".png"
             with open_image(path) as file:
                 format, lossy = file.format, file.lossy
+                if format.written_as:
+                    return "." + format.written_as
                 if not (is_written or format.writer):
                     extension = ".jpg" if lossy and not next(file.frames).spec.alpha else ".png"
                 elif not is_written:

@@ -193,10 +193,14 @@ class Attempt:
     def _frames(self) -> Iterator[Frame]:
         draft = Draft(self.job, self.task)
         options = draft.options._replace(notice=self.observer.notice)
-        for label, path in zip(self.task.inputs, self.inputs, strict=True):
+        inputs = list(zip(self.task.inputs, self.inputs, strict=True))
+        if len(inputs) > 1 and reading.is_dicom_slice(self.inputs[0]):
+            # Their order and spacing are in their headers, whatever their names.
+            inputs, options = inputs[:1], options._replace(slices=tuple(self.inputs))
+        for label, path in inputs:
             self.label, self.about.name = label, reading.shown(label)
             with self.observer.timing("decode"):
-                if len(self.inputs) == 1:
+                if len(inputs) == 1:
                     frames = self.files.enter_context(open_image(path, options)).frames
                 else:
                     file = reading.SelfClosing(path, options)
@@ -218,7 +222,8 @@ class Attempt:
             self.engine.begin(self.about, job.budget, job.reading.max_pixels)
             return
         prefers_cpu = forecast.for_task(job, self.task, first.spec).prefers_cpu
-        if first.spec.bytes > 1 << 20 and not forking.has_used_opencl():
+        is_slow = first.spec.bytes > 1 << 20 and not first.spec.tags.chunked
+        if is_slow and not forking.has_used_opencl():
             # Decoding leaves Python free, and loading OpenCL takes about as long.
             threading.Thread(target=_decode_ahead, args=(first,), daemon=True).start()
             first.decode_on = None

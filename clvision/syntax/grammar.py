@@ -15,6 +15,7 @@ import click
 from clvision import ops
 from clvision.core.chain import INPUT, From, Link, Name, Outside, Reference, Save, Step
 from clvision.core.errors import UsageError
+from clvision.core.paths import check_no_password, join
 from clvision.syntax.commands import RUN, StepCommand, options_of, step_command
 from clvision.syntax.options import make_op, take_operands
 
@@ -242,7 +243,8 @@ def links_of(
     names = {INPUT} if names is None else names
 
     def located(path: str) -> str:
-        return path if path == "-" else os.path.join(folder, path)
+        check_no_password(path)
+        return path if path == "-" else join(folder, path)
 
     def reference(word: str) -> Reference:
         # An unknown name is left for the chain's own check, which lists the known ones.

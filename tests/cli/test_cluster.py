@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.command import environment, files_under, load, process, save, started, wait_until
 from tests.support.images import assert_same, noise
+from tests.support.ome_zarr import make_zarr, pixels_of, validated
 
 distributed = pytest.importorskip("distributed")
 
@@ -175,3 +176,41 @@ def test_named_outputs_are_those_of_a_local_run_and_resume(cluster, cli, rng):
     assert len(files_under("far")) == 80
     for name in files_under("far"):
         assert Path("far", name).read_bytes() == Path("near", name).read_bytes()
+
+
+def test_one_image_is_shared_by_chunks_and_survives_a_worker(cluster, cli, rng):
+    data = rng.integers(0, 255, (8, 2100, 2100), "uint8")
+    make_zarr("a.zarr", data, "zyx", "0.5", chunks=(1, 700, 700), compressors=None)
+    first, _ = cluster.worker(), cluster.worker()
+    far = f"--scheduler {cluster.address}"
+    with started(f"dilate a.zarr far.zarr {far}") as child:
+        wait_until(lambda: sum(".tmp/new/0/c/" in name for name in files_under(".")) >= 20)
+        first.kill()
+        assert not Path("far.zarr").exists()
+        said = child.communicate(timeout=100)[1]
+    assert child.returncode == 0 and b"one worker" not in said, said
+    cli("dilate a.zarr near.zarr")
+    assert validated("far.zarr", "0.5") == validated("near.zarr", "0.5")
+    for level in range(4):
+        assert_same(pixels_of("far.zarr", level), pixels_of("near.zarr", level))
+
+    make_zarr("b.zarr", data[:2, :30, :40], "zyx", "0.4")
+    assert "one worker takes all" in process(f"project --method max b.zarr top.zarr {far}").err
+    assert_same(pixels_of("top.zarr"), data[:2, :30, :40].max(0))
+    Path("b.zarr/0/0/0/0").write_text("rubbish")
+    assert "chunk 0/0/0/0 is damaged" in process(f"dilate b.zarr bad.zarr {far}", status=1).err
+    assert not [name for name in os.listdir() if "bad" in name or name.startswith(".")]
+
+
+def test_workers_reach_object_storage(s3, cluster, cli, rng):
+    pixels = save("a.png", noise(rng, 20, 600))
+    cli("copy a.png s3://bucket/in/a.zarr")
+    cluster.worker()
+    far = f"--scheduler {cluster.address}"
+    assert (
+        "one worker" not in process(f"invert s3://bucket/in/a.zarr s3://bucket/in/b.zarr {far}").err
+    )
+    line = f"copy s3://bucket/in -o s3://bucket/out --format png --resume {far}"
+    assert "2 done" in process(line).err and "2 skipped" in process(line).err
+    cli("copy s3://bucket/out/b.png b.png")
+    assert_same(load("b.png"), 255 - pixels)

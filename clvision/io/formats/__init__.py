@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import os
 import re
+import zlib
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,9 +14,11 @@ from clvision.core.errors import UsageError
 from clvision.core.image import ALL_TYPES, F32, MAX_SIDE, S16, U8, U16, U32, PixelType
 from clvision.core.paths import is_url, split_extension
 from clvision.io.options import Layout
-from clvision.io.storage.location import located
+from clvision.io.storage.location import Location, located
 
 MAGIC_LENGTH = 64
+LONG_MAGIC_LENGTH = 1024
+"""For the few formats that the first bytes do not tell."""
 METADATA = ("icc", "cicp", "gamma", "exif", "xmp", "iptc", "comments", "text", "timing")
 
 CAMERA_RAW = "it is camera raw, which clvision does not read; export a TIFF from a raw developer"
@@ -67,6 +71,9 @@ class Format(NamedTuple):
     gives_way: bool = False
     """Whether a folder's file yields to those in other formats when their names clash. Scripts
     count on those names, from before clvision read this format."""
+
+    written_as: str = ""
+    """For one that is only read: the extension of its outputs in a batch, if that is fixed."""
 
     def module(self, name: str) -> Any:
         """Raises ValueError if its library is missing."""
@@ -291,6 +298,25 @@ PDF = Format(
     on_request=True,
 )
 
+OME_ZARR = Format(
+    "OME-Zarr",
+    ("zarr",),
+    rb"(?!)",
+    "ome_zarr.read",
+    "ome_zarr.write",
+    ALL_TYPES,
+    frames=True,
+    mixed=True,  # its writer refuses those, in its own words
+    counts=True,
+    setting="compression",
+    markers=("zarr.json", ".zattrs"),
+    extra="science",
+)
+_ZARR_VERSIONS = ("0.4", "0.5")
+_READ_ONLY: dict[str, Any] = {"extra": "science", "gives_way": True, "written_as": "tif"}
+DICOM = Format("DICOM", ("dcm", "ima", "dicom"), rb".{128}DICM", "dicom.read", "", **_READ_ONLY)
+NIFTI = Format("NIfTI", ("nii", "nii.gz"), rb".{344}n\+1\0|....n\+2\0", "nifti", "", **_READ_ONLY)
+
 
 def _video(name: str, extensions: tuple[str, ...], magic: bytes) -> Format:
     return Format(
@@ -338,16 +364,31 @@ FORMATS = (
     _video("MP4", ("mp4", "m4v"), rb"....ftyp(?!crx )...."),
     _video("WebM", ("webm",), rb"\x1aE\xdf\xa3.{4,40}webm")._replace(types=(U8,)),
     _video("Matroska", ("mkv",), rb"\x1aE\xdf\xa3.{5}"),
+    OME_ZARR,
+    DICOM,
+    NIFTI,
     _ICO,
     _TGA,
 )
 BY_EXTENSION = {extension: format for format in FORMATS for extension in format.extensions}
+# A label image, a series, or the well or field of a plate.
+_PART_OF_ZARR = re.compile(r"\.zarr(/\w+)*/(\d+|labels/[^/]+)/?$")
 
 
 def sniff(start: bytes) -> Format | None:
     for format in FORMATS:
         if _pattern(format.magic).match(start):
             return format
+    return None
+
+
+def sniff_further(start: bytes) -> Format | None:
+    """From `LONG_MAGIC_LENGTH` bytes. Only NIfTI is read through gzip."""
+    if not start.startswith(b"\x1f\x8b"):
+        return sniff(start)
+    with contextlib.suppress(zlib.error):
+        if _pattern(NIFTI.magic).match(zlib.decompressobj(31).decompress(start, len(start) + 348)):
+            return NIFTI
     return None
 
 
@@ -361,38 +402,54 @@ def extension_of(path: str) -> str:
 
 
 def is_image_name(path: str) -> bool:
-    return extension_of(path) in BY_EXTENSION
+    return extension_of(path) in BY_EXTENSION or claiming(path) is not None
 
 
 def claiming(name: str) -> Format | None:
     """The format whose images are folders named like this."""
     format = BY_EXTENSION.get(extension_of(name.rstrip("/")))
-    return format if format and format.markers else None
+    if format:
+        return format if format.markers else None
+    return OME_ZARR if ".zarr/" in name and _PART_OF_ZARR.search(name) else None
+
+
+def first_slice(folder: Location) -> Location | None:
+    """Of a folder that is a DICOM series, and so is one image."""
+    from clvision.io.formats.dicom import folders
+
+    return folders.first_slice(folder, lambda n: BY_EXTENSION.get(extension_of(n), DICOM) != DICOM)
+
+
+def is_one_image(folder: str) -> bool:
+    return bool(claiming(folder) or first_slice(located(folder)))
 
 
 def is_folder_of_images(path: str) -> bool:
     """As against a file, or a folder that is one image."""
     if is_url(path):
         # A request is spared, since few folders there are named like an image.
-        return not is_image_name(path) and not claiming(path) and located(path).is_folder()
-    return os.path.isdir(path) and not claiming(path)
+        return not is_image_name(path) and located(path).is_folder() and not is_one_image(path)
+    return os.path.isdir(path) and not is_one_image(path)
 
 
 def named(text: str) -> Format:
-    """From `--format`: an extension, or raw[:LAYOUT]. Raises ValueError."""
+    """From `--format`: an extension, zarr:VERSION or raw[:LAYOUT]. Raises ValueError."""
     name, _, layout = text.lower().removeprefix(".").partition(":")
     if name == "raw":
         if layout:
             Layout.parse(layout)
         return RAW
+    if name == "zarr" and layout in _ZARR_VERSIONS:
+        return OME_ZARR
     if layout or name not in BY_EXTENSION:
-        raise ValueError(f"{text!r} is not a format; use one of {listing()}, raw")
+        raise ValueError(f"{text!r} is not a format; use one of {listing()}, zarr:0.4, raw")
     return _written(BY_EXTENSION[name])
 
 
 def _written(format: Format) -> Format:
     if not format.writer:
-        raise ValueError(f"{format.name} is read, but not written; use jpg, avif or png")
+        instead = "tif or zarr" if format.written_as else "jpg, avif or png"
+        raise ValueError(f"{format.name} is read, but not written; use {instead}")
     return format
 
 
@@ -415,7 +472,7 @@ def for_output(path: str, format: str | None) -> Format:
         fault = f"unknown extension .{extension_of(path)}" if extension_of(path) else "no extension"
         raise UsageError(f"{path}: {fault}; use one of {listing()}, or --format")
     try:
-        return _written(BY_EXTENSION[extension_of(path)])
+        return _written(claiming(path) or BY_EXTENSION[extension_of(path)])
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from None
 

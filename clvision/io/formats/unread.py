@@ -24,7 +24,6 @@ _KNOWN = (
     Unread("a Photoshop document", "psd psb", rb"8BPS"),
     Unread("a GIMP document", "xcf", rb"gimp xcf"),
     Unread("DjVu", "djvu djv", rb"AT&TFORM", "convert it to PDF or TIFF"),
-    Unread("DICOM", "dcm", rb".{128}DICM", "convert it to TIFF"),
     Unread("FITS", "fits fit fts", rb"SIMPLE  =", "convert it to TIFF"),
     Unread("JPEG XR", "jxr wdp", rb"II\xbc"),
     Unread("a DirectDraw texture", "dds", rb"DDS \x7c"),

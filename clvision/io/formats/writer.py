@@ -53,12 +53,17 @@ class FormatWriter:
         self, file: BinaryIO, format: Format, options: WriteOptions, location: Location
     ) -> None:
         self.file, self.format, self.options, self.location = file, format, options, location
+        self.destination = location
+        """A folder is written under `location`, and then put here."""
 
     def add(self, frame: Frame) -> None:
         raise NotImplementedError
 
     def close(self) -> None:
         """After the last frame."""
+
+    def committed(self) -> None:
+        """After the output has been put in place."""
 
     def write_samples(self, pixels: NDArray, byte_order: str = "<") -> None:
         self.file.write(as_bytes(pixels, byte_order))

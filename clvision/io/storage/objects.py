@@ -45,7 +45,7 @@ def _store(bucket: str, environment: frozenset[tuple[str, str]], period: float) 
     return obstore.store.from_url(bucket, **settings)
 
 
-def _failure(error: Exception, name: str) -> OSError:
+def _failure(error: Exception, name: str) -> OSError | EOFError:
     """In our own words: the library quotes the request and the answer, which may hold secrets."""
     text, kind = str(error), type(error).__name__
     status = re.search(r"status code: (\d{3})", text)
@@ -55,6 +55,8 @@ def _failure(error: Exception, name: str) -> OSError:
         cause = "there is no such bucket"
     elif isinstance(error, FileNotFoundError) or kind == "NotFoundError":
         return FileNotFoundError(errno.ENOENT, "No such object", name)
+    elif answer.startswith("416"):
+        return EOFError("the bytes that were asked for lie past its end")
     elif kind == "PreconditionError":
         cause = CHANGED
     elif kind in ("PermissionDeniedError", "UnauthenticatedError") or answer[:3] in ("401", "403"):
@@ -142,8 +144,9 @@ class ObjectPath(NamedTuple):
             options["range"] = start, stop
         elif start:
             options["range"] = {"suffix": -start} if start < 0 else {"offset": start}
-        with self.store() as store:
+        with contextlib.suppress(EOFError), self.store() as store:
             return bytes(store.get(self.key, options=options).bytes())
+        return b""
 
     def write(self, data: bytes | BinaryIO) -> None:
         with self.store() as store:
@@ -171,6 +174,7 @@ class _Reader(io.RawIOBase):
 
     def __init__(self, path: ObjectPath, size: int, version: str | None) -> None:
         self._path, self._size, self._version, self._position = path, size, version, 0
+        self.name = path.name
 
     def readable(self) -> bool:
         return True

@@ -1,0 +1,1 @@
+"""DICOM, through pydicom: a file, or the files of a series."""

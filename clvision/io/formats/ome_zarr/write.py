@@ -1,0 +1,146 @@
+"""Writes OME-Zarr: an image with its levels, or a label image under another's `labels`."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from clvision.core.axes import Stack
+from clvision.core.frame import Frame
+from clvision.core.image import Spec
+from clvision.core.region import Rect
+from clvision.io.formats.ome_zarr.attributes import group_for
+from clvision.io.formats.ome_zarr.pyramid import CHUNK_SIDE, Pyramid
+from clvision.io.formats.ome_zarr.read import axis_names
+from clvision.io.formats.ome_zarr.store import Group
+from clvision.io.formats.writer import FormatWriter
+from clvision.io.storage.location import Location, located
+
+_VERSION, _EFFORT = "0.5", 1
+# The length of z while frames may still come.
+_ENDLESS = 1 << 40
+# Chunks along x that are made at once.
+_BLOCK = 8
+
+
+class Labelled(NamedTuple):
+    """The image that a label image belongs to."""
+
+    folder: Location
+    group: Group
+    name: str
+    """The label image's."""
+
+    @classmethod
+    def of(cls, labels: Location) -> Labelled | None:
+        path, _, name = labels.name.rstrip("/").rpartition("/labels/")
+        if "/" in name or ".zarr" not in path.lower():
+            return None
+        group = Group.at(located(path))
+        if not (group and "multiscales" in group.ome):
+            raise ValueError(f"labels belong to an image, and {path} is not one")
+        return cls(located(path), group, name)
+
+    def register(self) -> None:
+        folder = self.folder.child("labels")
+        group = Group.at(folder) or Group(self.group.version, {}, {})
+        names = dict.fromkeys((*group.ome.get("labels", ()), self.name))
+        group._replace(ome=group.ome | {"labels": list(names)}).write(folder)
+
+
+class Writer(FormatWriter):
+    pyramid: Pyramid | None = None
+    _held: Frame | None = None
+    _count = 0
+
+    def add(self, frame: Frame) -> None:
+        stack = frame.spec.stack
+        if not self.pyramid and not self._held and not (stack and stack.count > 1):
+            self._held = frame  # whether there is a z, only the next frame can tell
+            return
+        if not self.pyramid:
+            self.begin((self._held or frame).spec, _ENDLESS)
+            self._write_held()
+        self._write(frame)
+
+    def begin(self, spec: Spec, count: int) -> Pyramid:
+        """`count` is the number of frames, for an image whose stack does not say."""
+        stack = spec.stack or Stack.of("ome")
+        if stack.count == 1:
+            stack = stack.changed("z", length=count)
+        axes = {*stack.long_axes, *("c" if spec.channels > 1 else "")}
+        version = (self.options.format or "").partition(":")[2]
+        levels = ((max(spec.width, spec.height) - 1) // CHUNK_SIDE).bit_length() + 1
+        levels = max(levels, spec.tags.levels)
+        self._labelled = Labelled.of(self.destination)
+        if self._labelled:
+            image = self._labelled.group
+            if spec.type.is_float:
+                raise ValueError("labels are integers, and this is f32; end the steps with `label`")
+            if version not in ("", image.version):
+                raise ValueError(f"its image is version {image.version}, and so must its labels be")
+            multiscale = image.ome["multiscales"][0]
+            version, levels = image.version, len(multiscale["datasets"])
+            axes |= {*axis_names(multiscale)}
+        self.pyramid = Pyramid(
+            self.location,
+            version or _VERSION,
+            spec._replace(stack=stack),
+            "".join(name for name in "tcz" if name in axes),
+            levels,
+            self.options.compression or _EFFORT,
+        )
+        self._arrays: list[Any] = self.pyramid.arrays()
+        return self.pyramid
+
+    def check(self, spec: Spec) -> None:
+        """Counts a frame, which must belong to the image."""
+        assert self.pyramid and self.pyramid.spec.stack
+        first, stack = self.pyramid.spec, self.pyramid.spec.stack
+        is_other = spec.stack and spec.stack.series != stack.series
+        is_alike = (spec.rect, spec.type, spec.channels) == (first.rect, first.type, first.channels)
+        if is_other or not is_alike or self._count >= stack.count:
+            raise ValueError(
+                "OME-Zarr is written with one image, and these frames are of several; "
+                "pick one with --series, or use .tif or --split"
+            )
+        self._count += 1
+
+    def _write_held(self) -> None:
+        held, self._held = self._held, None
+        if held:
+            self._write(held)
+
+    def _write(self, frame: Frame) -> None:
+        assert self.pyramid
+        pyramid, number = self.pyramid, self._count
+        self.check(frame.spec)
+        # A frame in bands is made once, row by row; a chunk's height of those is gathered.
+        for top in range(0, frame.spec.height, CHUNK_SIDE):
+            box = frame.spec.rect.intersection(Rect(0, top, frame.spec.width, CHUNK_SIDE))
+            pyramid.write(self._arrays[0], number, box, frame.read(box))
+        for level in range(1, pyramid.levels):
+            for box in pyramid.blocks(level, _BLOCK, 1):
+                pyramid.shrink(self._arrays, level, number, box)
+
+    def close(self) -> None:
+        if self._held:
+            self.begin(self._held.spec, 1)
+            self._write_held()
+        assert self.pyramid and self.pyramid.spec.stack
+        spec, stack = self.pyramid.spec, self.pyramid.spec.stack
+        if stack.axis("z").length == _ENDLESS:
+            stack = stack.changed("z", length=self._count)
+        elif self._count == 1:
+            stack = stack.alone()
+        elif self._count != stack.count:
+            raise ValueError(
+                f"the steps left {self._count} of its {stack.count} frames, which fill no axes; "
+                "use .tif or --split"
+            )
+        pyramid = self.pyramid._replace(spec=spec._replace(stack=stack))
+        pyramid.write_metadata()
+        group_for(pyramid, bool(self._labelled), self.options.notice).write(self.location)
+
+    def committed(self) -> None:
+        if self._labelled:
+            self._labelled.register()
