@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 from tests.support import profiles
@@ -61,3 +62,23 @@ def test_a_calibrated_bmp_keeps_its_colours(cli, is_xyz):
     cli("copy a.bmp b.webp")
     # 55 is linear light for sRGB's 128.
     assert np.abs(profiles.as_shown("b.webp") - 128).max() <= 1
+
+
+def test_a_tiff_keeps_its_chromaticities(cli):
+    def save(primaries, *more):
+        tags = [
+            (code, "2I", len(values), [n for v in values for n in (round(v * 10000), 10000)])
+            for code, values in ((318, D65), (319, primaries))
+        ]
+        pixels = np.zeros((4, 4, 3), "uint8")
+        tifffile.imwrite("a.tif", pixels, photometric="rgb", extratags=[*tags, *more])
+
+    save(ADOBE_RGB.ravel())
+    assert not cli("copy a.tif b.png").err
+    assert_is_adobe_rgb("b.png")
+    # As ImageMagick marks every TIFF.
+    save([0.64, 0.33, 0.3, 0.6, 0.15, 0.06])
+    assert not cli("copy a.tif b.gif").err
+    save([0] * 6, (301, "H", 256, list(range(256))))
+    assert "transfer function" in cli("copy a.tif b.png").err
+    assert "chromaticity" not in Image.open("b.png").info

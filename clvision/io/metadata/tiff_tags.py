@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from clvision.core import colour_spaces
 from clvision.core.axes import Stack
 from clvision.core.image import Kind, Spec
 from clvision.core.lazy import NDArray
@@ -13,6 +14,8 @@ from clvision.io.metadata.ifd import Directory, Field
 
 DESCRIPTION, SOFTWARE, MAXIMUM, XMP, ICC = 270, 305, 281, 700, 34675
 _EXTRA_SAMPLES, _IPTC, _PHOTOSHOP = 338, 33723, 34377
+_TRANSFER_FUNCTION, _WHITE_POINT, _PRIMARIES = 301, 318, 319
+_D65 = 3127, 10000, 3290, 10000
 # Private, and so heeded only in our own files: a frame's milliseconds, and the number of plays.
 _DURATION, _LOOPS = 65100, 65101
 _SOFTWARE = "clvision"
@@ -68,8 +71,10 @@ def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described, bands:
         tags.pop(DESCRIPTION, None)
     if getattr(tags.get(exif.ORIENTATION), "number", 1) == 1:
         tags.pop(exif.ORIENTATION, None)
+    has_curve = _TRANSFER_FUNCTION in page.tags and not icc
     metadata = Metadata(
         icc=icc,
+        png_colour=() if icc else _chromaticities(page),
         exif=exif.packed(tags),
         xmp=xmp,
         dpi=dpi,
@@ -80,11 +85,22 @@ def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described, bands:
         duration=duration,
         loops=None if loops is None else int(loops),
         iptc=photoshop.iptc(iptc or resources or b""),
-        left_out=photoshop.left_out(resources or b""),
+        left_out=photoshop.left_out(resources or b"") + ("the transfer function",) * has_curve,
         # Without the tag, as OpenCV writes RGBA, the file does not say.
         extra_band=_EXTRA_SAMPLES in page.tags and not any(page.extrasamples),
     )
     return geotiff.with_tags(with_metadata(spec, metadata)._replace(stack=file.stack), page, bands)
+
+
+def _chromaticities(page: Any) -> tuple[tuple[bytes, bytes], ...]:
+    if _PRIMARIES not in page.tags:
+        return ()
+    try:
+        parts = [*page.tags.valueof(_WHITE_POINT, _D65), *page.tags.valueof(_PRIMARIES)]
+        values = [top / bottom for top, bottom in zip(parts[::2], parts[1::2], strict=True)]
+    except (TypeError, ValueError, ZeroDivisionError):
+        return ()
+    return colour_spaces.png_chunks(values)
 
 
 def _bytes(field: Field | Directory | None, reader: ifd.Reader) -> bytes | None:
