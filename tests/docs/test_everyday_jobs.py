@@ -76,7 +76,7 @@ def test_for_a_web_site(cli):
         assert os.path.getsize(f"out/public/{name}") < os.path.getsize(f"photos/{name}")
     assert_same(load("out/private.jpg"), load("photos/street.jpg"))
 
-    [options] = re.findall(r"`(--no-orient .*?)`", SECTIONS["For a web site"])
+    [options] = re.findall(r"`(--strip .*?orientation)`", SECTIONS["For a web site"])
     cli(f"photos/trip/upright.jpg side.jpg {options}")
     assert_same(np.asarray(shown("side.jpg")), np.asarray(shown("photos/trip/upright.jpg")))
 
