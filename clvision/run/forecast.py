@@ -57,11 +57,9 @@ def for_batch(job: Job, tasks: Sequence[Task], jobs: int | None) -> Forecast:
             if os.path.isfile(path):
                 with open_image(path, job.reading) as file:
                     first = next(file.frames).spec
-                jpegs = [
-                    file.format,
-                    *map(formats.BY_EXTENSION.get, map(formats.extension_of, task.targets())),
-                ]
-                coding = jpegs.count(formats.JPEG) * _JPEG_EFFORT * 1e-9 * first.bytes / workers
+                written = map(formats.BY_EXTENSION.get, map(formats.extension_of, task.targets()))
+                jpegs = [file.format, *written].count(formats.JPEG)
+                coding = jpegs * _JPEG_EFFORT * 1e-9 * first.bytes / workers
                 return Forecast(len(tasks) * (for_task(job, task, first).seconds + coding))
     return Forecast(0)
 

@@ -124,6 +124,7 @@ class Pool:
         except _DiedError:
             found = self._retry(places)
         else:
+            # The next chunks are sized by how long this one took, and grow eightfold at most.
             fitting = len(found) * _CHUNK_SECONDS / (time.perf_counter() - started)
             self._chunk = max(min(int(fitting), 8 * len(found), _MOST_IN_A_CHUNK), 2)
         outcomes = [each or self._here(task) for each, task in zip(found, tasks, strict=True)]
@@ -147,6 +148,7 @@ class Pool:
             return _failure(self.tasks[place], f"the process that had it died ({ending})")
 
     def _here(self, task: Task) -> Outcome:
+        """For a task that a process has begun and handed back, or that none could take."""
         if not task.problem and atomic.is_stream(self.job.locate(task.inputs[0])):
             return _failure(task, "it is a pipe, and cannot be read a second time; add --jobs 1")
         return self._processor.outcome(task, engine_for(self._context, self.observer))

@@ -34,17 +34,15 @@ class BatchProfile(Relay):
 
     def conclude(self, workers: int, cores: int) -> None:
         """`workers` took files at once."""
-        elapsed, cores = time.perf_counter() - self._started, min(workers, cores)
-        on_device = [what for what, _ in self._seconds.most_common() if what.startswith(ON_DEVICE)]
-        on_host = [
-            what for what, _ in self._seconds.most_common() if what not in (WAITING, *on_device)
-        ]
+        elapsed = time.perf_counter() - self._started
+        cores = min(workers, cores)
+        longest_first = [what for what, _ in self._seconds.most_common() if what != WAITING]
+        on_device = [what for what in longest_first if what.startswith(ON_DEVICE)]
+        on_host = [what for what in longest_first if not what.startswith(ON_DEVICE)]
         if not on_host:
             return
-        waited, busy = (
-            self._seconds[WAITING] / elapsed / workers,
-            self._cpu_seconds / elapsed / cores,
-        )
+        waited = self._seconds[WAITING] / elapsed / workers
+        busy = self._cpu_seconds / elapsed / cores
         longest = on_host[0]
         if on_device and waited > busy:
             cause = f"the device, which the processes waited for {waited:.0%} of the time"

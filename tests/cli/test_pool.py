@@ -7,6 +7,8 @@ import resource
 import signal
 import sys
 import textwrap
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -152,16 +154,37 @@ def test_a_process_that_dies_in_mid_message_and_cannot_be_replaced(
     numbered("out")
 
 
+def out_of_memory(*_):
+    raise MemoryError
+
+
 def test_any_fault_in_a_shared_launch_leaves_results_right(
     cli, numbered, new_processes, monkeypatch
 ):
-    def fail(*_):
-        raise MemoryError
-
     monkeypatch.setenv("CLVISION_SCHEDULE", "gpu")
-    monkeypatch.setattr(Owner, "run", fail)
+    monkeypatch.setattr(Owner, "run", out_of_memory)
     assert "go one by one" in cli(f"invert in -o out {JOBS}").err
     numbered("out")
+
+
+def test_a_pipe_that_is_handed_back_is_not_waited_for_again(
+    cli, numbered, new_processes, monkeypatch
+):
+    monkeypatch.setenv("CLVISION_SCHEDULE", "gpu")
+    monkeypatch.setattr(Owner, "run", out_of_memory)
+    os.mkfifo("pipe.npy")
+    data = Path("in/0.npy").read_bytes()
+    threading.Thread(target=Path("pipe.npy").write_bytes, args=(data,), daemon=True).start()
+    assert "pipe.npy: it is a pipe" in cli(f"invert pipe.npy in -o out {JOBS}", 1).err
+    numbered("out")
+
+
+def test_a_lack_of_threads_is_no_fault_in_clvision(cli, numbered, monkeypatch):
+    def refuse(*_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", refuse)
+    assert "ulimit -u" in cli("invert in -o out --jobs 1", 1).err
 
 
 def test_standard_input_by_its_name_is_read_by_the_command_itself(numbered):

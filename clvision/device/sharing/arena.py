@@ -27,7 +27,7 @@ class Arena:
         self._next, self._limit = 0, size
 
     def take(self, size: int) -> Memory | None:
-        size = (size or 1) + _ALIGNMENT - 1 & -_ALIGNMENT
+        size = ((size or 1) + _ALIGNMENT - 1) & -_ALIGNMENT
         while self._next + size > self._limit:
             if not self._gaps:
                 return None
@@ -38,6 +38,7 @@ class Arena:
         return Memory(Block(start.to_bytes(8, "little"), size), self._freed)
 
     def reclaim(self) -> None:
+        """Finds the gaps between the blocks that are still in use."""
         while self._freed:
             del self._ends[int.from_bytes(self._freed.pop().buffer, "little")]
         starts = sorted(self._ends)
@@ -47,4 +48,5 @@ class Arena:
 
 
 def offset_of(buffer: bytes) -> int:
+    """A block's `buffer` is its offset in the arena, packed as a merged kernel takes it."""
     return int.from_bytes(buffer, "little")

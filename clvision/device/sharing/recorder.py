@@ -34,7 +34,9 @@ from clvision.device.sharing.submission import (
 
 # The end of the inbox is kept for the tables of launches and moves.
 MOST_TRANSFERRED = MAILBOX_BYTES - (16 << 20)
+# Of one file in one submission, so that those tables fit.
 _MOST_LAUNCHES = 64
+# For memory: other files free theirs while this one waits.
 _TRIES = 3
 
 Recorded = tuple[tuple[Any, ...], Sizes, bytes]
@@ -55,6 +57,7 @@ class Recorder(BaseQueue):
         """Of the file that is running."""
         self.inbox_bytes = self._outbox_bytes = 0
         self._sequences: list[list[Recorded]] = []
+        # Three numbers a move, as common/move.cl takes them: to, from, and a length in whole 16s.
         self._uploads: list[int] = []
         self._downloads: list[int] = []
         self._new_kernels: list[KernelName] = []
@@ -89,11 +92,14 @@ class Recorder(BaseQueue):
         self._write(buffer, ~byte, size)
 
     def _write(self, buffer: bytes, source: int, size: int) -> None:
-        """The memory is new, so this can come before all launches."""
+        """From the inbox at `source`, or if that is negative, a fill with the byte ~source.
+
+        The memory is new, so this can come before all launches.
+        """
         offset = offset_of(buffer)
         if self.guard and self._uploads[-3:-2] == [offset]:
             del self._uploads[-3:]  # its garbage, with which this would race
-        self._uploads += offset, source, size + 15 & -16
+        self._uploads += offset, source, (size + 15) & -16
 
     def _make_room(self, size: int, is_inbox: bool) -> None:
         if size > MOST_TRANSFERRED:
@@ -105,14 +111,14 @@ class Recorder(BaseQueue):
         """Where in the mailbox to put what `memory` is to hold."""
         self._make_room(size, is_inbox=True)
         start = self.inbox_bytes
-        self.inbox_bytes += size + 15 & -16
+        self.inbox_bytes += (size + 15) & -16
         self._write(memory.block.buffer, start, size)
         return start
 
     def _fetch(self, memory: Memory, offset: int, size: int) -> int:
         """Where in the mailbox these bytes are, until this file next waits."""
         self._make_room(size, is_inbox=False)
-        start, size = self._outbox_bytes, size + 15 & -16
+        start, size = self._outbox_bytes, (size + 15) & -16
         self._outbox_bytes += size
         self._downloads += start, offset_of(memory.block.buffer) + offset, size
         self.wait()
@@ -201,7 +207,7 @@ class _RecordedKernel(BaseKernel):
         arguments = encode(args)
         self._layout = self._layout or merging.record_layout(arguments)
         if self._has_third_axis or shape[2] > 1:
-            key += (object(),)
+            key += (object(),)  # equal to no other, so that it is launched alone
         self._queue.launches.append((key, shape, self._layout.pack(across, down, *arguments)))
         if len(self._queue.launches) >= _MOST_LAUNCHES:
             self._queue.wait()
@@ -209,7 +215,8 @@ class _RecordedKernel(BaseKernel):
     def _shape(self, items: Sizes, group: Sizes) -> tuple[tuple[Any, ...], Sizes, int, int]:
         shape, whole_group = ((*each, 1, 1)[:3] for each in launch_shape(items, group, GPU_GROUP))
         across, down = shape[0] // whole_group[0], shape[1] // whole_group[1]
-        # A merged launch is as large as its largest file's, whose other groups end at once.
+        # A merged launch is as large as its largest file's, and a smaller file's spare groups end
+        # at once. So only files within a factor of four each way are merged.
         likeness = (across.bit_length() // 2, down.bit_length() // 2) if self._trims else shape
         if len(self._shapes) > 4096:
             self._shapes.clear()
