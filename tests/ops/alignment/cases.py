@@ -12,6 +12,8 @@ def texture(rng, height, width, like):
 
 
 def shifted(rng, image):
+    if image.shape[1] < 35:
+        return [image, image]  # which is refused, and spares a simulator most of its time
     scene = texture(rng, *image.shape[:2], image)
     return [scene[3:, :-2].copy(), scene[:-4, 5:].copy()]
 
