@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from clvision.core.errors import DifferenceError, FileError
 from clvision.core.frame import Frame
 from clvision.io import ReadOptions, open_image
-from clvision.io.formats import is_folder_of_images
+from clvision.io.formats import is_folder_of_images, is_image_name
 from clvision.run import fingerprint, listing
 from clvision.run.fingerprint import Fingerprint
 from clvision.run.job import Job, Task
@@ -89,7 +89,15 @@ class OperandFiles:
         file = files.enter_context(open_image(path, self.reading))
         return list(file.frames)
 
-    def _load(self, path: str, engine: BaseEngine) -> bool:
+    def decode_ahead(self) -> None:
+        """The images that are kept, but for those in pipes, which could not be read again."""
+        for path in self.paths:
+            if is_image_name(path) and os.path.isfile(path):
+                with self._lock:
+                    self._decode(path)
+
+    def _decode(self, path: str) -> bool:
+        """Whether the file is small enough to be kept."""
         if path not in self._frames:
             with open_image(path, self.reading) as file:
                 frames = list(file.frames)
@@ -97,6 +105,11 @@ class OperandFiles:
                 if sum(frame.spec.bytes for frame in frames) > room and not file.is_pipe:
                     return False
                 self._frames[path] = [frame.loaded() for frame in frames]
+        return True
+
+    def _load(self, path: str, engine: BaseEngine) -> bool:
+        if not self._decode(path):
+            return False
         self._uploads[path, engine] = [
             engine.upload_image(f.pixels(), f.spec) if self.job.budget is None else f
             for f in self._frames[path]

@@ -225,7 +225,7 @@ class Attempt:
         is_slow = first.spec.bytes > 1 << 20 and not first.spec.tags.chunked
         if is_slow and not forking.has_used_opencl():
             # Decoding leaves Python free, and loading OpenCL takes about as long.
-            threading.Thread(target=_decode_ahead, args=(first,), daemon=True).start()
+            threading.Thread(target=self._decode_ahead, args=(first,), daemon=True).start()
             first.decode_on = None
         with self.observer.timing("open the device"):
             from clvision.device.choice import choose
@@ -240,6 +240,12 @@ class Attempt:
             self.engine = engine_for(
                 context, self.about, job.budget, job.reading.max_pixels, builder
             )
+
+    def _decode_ahead(self, frame: Frame) -> None:
+        with contextlib.suppress(Error):  # it is raised again when the pixels are needed
+            frame.read(Rect(0, 0, 1, 1))
+            del frame
+            self.processor.operands.decode_ahead()
 
     def _picture(self, frame: Frame) -> Picture:
         decoder = raw.decoder(self.job.reading)
@@ -279,8 +285,3 @@ class Attempt:
         frame = self.engine.frame(self.engine.apply(step, image) if step else image)
         with self.observer.timing("encode"):
             self.outputs.add(path, frame, options)
-
-
-def _decode_ahead(frame: Frame) -> None:
-    with contextlib.suppress(Error):  # it is raised again when the pixels are needed
-        frame.read(Rect(0, 0, 1, 1))

@@ -365,9 +365,9 @@ class Walk:
             )
 
     def _whole(self, image: Picture) -> View:
-        if isinstance(image, View):
-            return self.engine.pack(image)
-        return self.engine.upload_image(image.pixels(), image.spec)
+        if not isinstance(image, View):
+            image = self.engine.upload_image(image.pixels(), image.spec)
+        return self.engine.pack(image)
 
 
 def _animation_canvas(state: State) -> Rect | None:

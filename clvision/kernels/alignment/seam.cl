@@ -12,9 +12,9 @@ INLINE float weight(int4 tile, int x, int y)
     return (float)max(across, 0) * (float)max(down, 0);
 }
 
-// The new tile comes first among `tiles`.
+// The new tile comes first among `tiles`. A sample that is `nodata` or NaN gives way to the other.
 __kernel void blend_seam(VIEW_ARG(result), VIEW_ARG(earlier), VIEW_ARG(tile),
-                         __global const int4 *tiles, int count)
+                         __global const int4 *tiles, int count, float nodata)
 {
     const View dst = VIEW(result), under = VIEW(earlier), over = VIEW(tile);
     FOR_EACH_ROW(y, dst.height) FOR_EACH_PIXEL(x, dst.width) {
@@ -29,10 +29,11 @@ __kernel void blend_seam(VIEW_ARG(result), VIEW_ARG(earlier), VIEW_ARG(tile),
         UNROLL for (int channel = 0; channel < CHANNELS; channel++) {
             const float from = old[channel], to = new[channel];
             const float mixed = from + (to - from) * (channel < CHANNELS - ALPHA ? colour_share : share);
+            const bool keeps_old = from == to || to != to || to == nodata;
+            const float value = keeps_old ? from : from != from || from == nodata ? to : mixed;
             // Rounding by a cast needs a positive number.
             ROW(T, dst, y)[x * CHANNELS + channel] =
-                IS_FLOAT(T) ? (T)(from == to || to != to ? from : from != from ? to : mixed)
-                            : (T)((int)(mixed - LOWEST(T) + 0.5f) + LOWEST(T));
+                IS_FLOAT(T) ? (T)value : (T)((int)(value - LOWEST(T) + 0.5f) + LOWEST(T));
         }
     }
 }

@@ -139,7 +139,8 @@ def transforms(
     points, targets = reference.places[own], image.places[other]
     turns = image.directions[other] * reference.directions[own].conj()
     # Cubing favours the front of the list.
-    a, b = (np.random.default_rng(0).random((2, _TRIALS)) ** 3 * len(own)).astype(int)
+    draw = random.Random(0).random
+    a, b = (np.reshape([draw() ** 3 for _ in range(2 * _TRIALS)], (2, -1)) * len(own)).astype(int)
     with np.errstate(all="ignore"):
         factors = (targets[a] - targets[b]) / (points[a] - points[b])
         units = (factors / np.abs(factors)).conj()

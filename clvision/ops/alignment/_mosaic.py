@@ -53,7 +53,7 @@ def mosaic(run: Run, spool: Spool, tiles: Sequence[tuple[int, Rect]], spec: Spec
     """Of these frames of the spool, each at its place."""
 
     def read(box: Rect) -> NDArray:
-        pixels = np.zeros((box.height, box.width, spec.channels), spec.type.dtype)
+        pixels = np.full((box.height, box.width, spec.channels), spec.nodata or 0, spec.type.dtype)
         earlier: list[Rect] = []
         # From here on, coordinates are the box's own.
         area = Rect(0, 0, box.width, box.height)
@@ -84,7 +84,7 @@ def _lay(
         ALPHA=spec.alpha,
         ROWS=8,
     )
-    seams = []
+    seams, nodata = [], float(np.nan if spec.nodata is None else spec.nodata)
     for seam in (other.intersection(part) for other in under):
         size = spec.sized(seam.width, seam.height)
         sides = [(r.left, r.top, r.right, r.bottom) for r in (place, *under)]
@@ -92,7 +92,7 @@ def _lay(
         pair = pixels[seam.slices], own[seam.moved(-part.left, -part.top).slices]
         old, new = (run.pack(run.upload_image(each, size)) for each in pair)
         kernel.over_pixels(
-            seam.width, seam.height, blended := run.image(size), old, new, tiles, len(sides)
+            seam.width, seam.height, blended := run.image(size), old, new, tiles, len(sides), nodata
         )
         seams.append((seam, blended))
     # Kernels may be reading `pixels` until the first of these is there.

@@ -10,6 +10,7 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
 from clvision.ops.common.alpha import DropAlpha
+from clvision.ops.common.nodata import AS_NAN
 from clvision.ops.tone.gray import Gray
 
 STEP = 4
@@ -21,10 +22,11 @@ _CELLS = 32
 
 
 def grey_of(run: Run, planes: Sequence[View]) -> View:
-    """The luma of one plane, or the sum of several planes' lumas."""
+    """The luma of one plane, or the sum of several planes' lumas. Nodata becomes NaN."""
     total = run.image(planes[0].spec.plane(F32)) if len(planes) > 1 else None
     for number, plane in enumerate(planes):
         grey = run.apply(DropAlpha(), plane) if plane.spec.alpha else plane
+        grey = grey if grey.spec.nodata is None else run.apply(AS_NAN, grey)
         grey = run.apply(Gray(), grey) if grey.channels > 1 else grey
         if total:
             kernel = run.kernel(_SOURCE, "add_plane", T=grey.type, LANES=run.target.wide_lanes)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
-from clvision.core.description import Grid
 from clvision.core.errors import ImageError
 from clvision.core.image import FILTER_TYPES, Spec
 from clvision.core.kinds import Columns, SequenceOp, Tabled, TableOp
@@ -153,8 +152,10 @@ class Align(Warping, SequenceOp, TableOp):
         )
         result = run.apply(warp, frame)
         grid = reference.grid
-        if grid == Grid() and self.model in ("translation", "rigid"):
-            grid = frame.spec.grid.without_origin()
+        if not (grid.scales or grid.georeference) and self.model in ("translation", "rigid"):
+            grid = frame.spec.grid.without_origin()._replace(dpi=grid.dpi or frame.spec.grid.dpi)
+        if frame.spec.grid.georeference and not grid.georeference:
+            run.notice("align gives the reference's georeferencing, and that has none")
         forward = np.linalg.inv(to_source)
         rows = (forward / forward[2, 2] + 0.0).ravel().view(list(self.columns()))
         return Tabled(result._replace(spec=result.spec._replace(grid=grid)), rows)
@@ -171,7 +172,7 @@ class _Image(Scene):
 
 
 def _scenes(run: Run, frames: Iterator[View]) -> Iterator[_Image]:
-    for frame, planes in with_their_planes(run, map(run.pack, frames), "cz"):
+    for frame, planes in with_their_planes(run, frames, "cz"):
         if frame is planes[0]:
             if frame.type not in FILTER_TYPES:
                 raise ImageError(f"align takes no {frame.type} reference; give it `depth --to f32`")

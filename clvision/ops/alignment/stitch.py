@@ -37,7 +37,7 @@ class Stitch(SequenceOp, TableOp):
     The frames, or the files of a `--sequence`, come row by row from the top left. Each is matched
     with its neighbours near where `--overlap` puts it: within half the overlap, 5% of a tile or 12
     pixels, whichever is most. The places are fitted to all the matches at once, and rounded to
-    whole pixels. Overlaps are blended, and what no tile covers is 0.
+    whole pixels. Overlaps are blended, and what no tile covers is 0, or nodata.
 
     A tile that matches no neighbour is placed by `--overlap`, and the run names it. Tiles that have
     channels or slices get one place for them all. The tiles wait in a temporary file, so memory is

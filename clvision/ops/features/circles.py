@@ -30,6 +30,7 @@ _SLOPE_OF_A_STEP = 0.6
 class _Radii(Param[tuple[float, float]]):
     metavar = "MIN,MAX"
     annotation = "str | tuple[float, float]"
+    is_length = True
 
     def convert(self, value: Any) -> tuple[float, float]:
         if len(radii := reals(value)) != 2 or not radii[0] <= radii[1]:
@@ -57,7 +58,7 @@ class Circles(MeasureOp[NDArray]):
     banded = False
     draws = True
     effort = 5
-    radius = _Radii(REQUIRED, help="The least and the greatest radius, in pixels.")
+    radius = _Radii(REQUIRED, help="The least and the greatest radius.")
     threshold = Number(0.6, low=0.2, high=1, help="The least strength.")
     contrast = Number(
         0.08,

@@ -174,3 +174,20 @@ def test_in_a_batch_the_others_go_on(cli):
     assert [(row["m02"], row["m12"]) for row in rows] == [(3, 4), (-6, 1)]
     assert not cli("align in/a.png reference.png one.png").out
     assert_same(load("one.png"), load("out/a.png"))
+
+
+def test_the_result_lies_on_the_references_map_and_nodata_is_left_out(cli):
+    def geotiff(path, pixels, east):
+        place = [(33550, "d", 3, (10, 10, 0)), (33922, "d", 6, (0, 0, 0, east, 4e6, 0))]
+        pixels = pixels.astype("int16")
+        pixels[80:120, 100:140] = -9999  # in both, so it would hold them together if it counted
+        tifffile.imwrite(path, pixels, extratags=[*place, (42113, "s", 0, "-9999")])
+
+    geotiff("reference.tif", part(0, 0), 5e5)
+    geotiff("in.tif", part(6, 0), 7e5)
+    cli("align in.tif reference.tif out.tif")
+    with tifffile.TiffFile("out.tif") as file:
+        assert file.pages[0].tags[33922].value[3] == 5e5
+        expected = part(0, 0).astype("int16")
+        expected[80:120, 106:146] = expected[:, :6] = -9999
+        assert_same(file.asarray(), expected)

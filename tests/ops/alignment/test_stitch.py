@@ -122,3 +122,14 @@ def test_a_grid_far_larger_than_the_budget(cli, rng, monkeypatch):
 def test_a_wrong_count_is_refused():
     with pytest.raises(clvision.ImageError, match="needs 4 tiles, but got 3"):
         clvision.stitch(np.zeros((3, 9, 9, 1), "uint8"), grid=2, overlap=1)
+
+
+def test_nodata_gives_way_in_a_seam_and_fills_what_no_tile_covers(cli):
+    scene = SCENE.astype("int16")
+    tiles = np.stack([scene[:200, :200], scene[4:204, 150:350]])
+    tiles[0, 50:60, 170:180] = tiles[1, 100:110, 10:20] = -1
+    save("tiles.npy", tiles[..., None])
+    cli("stitch --grid 2x1 --overlap 50 --nodata -1 tiles.npy out.tif")
+    expected = scene[:204, :350]
+    expected[200:, :150] = expected[:4, 200:] = -1
+    assert_same(load("out.tif"), expected)

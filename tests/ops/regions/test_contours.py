@@ -3,6 +3,7 @@ import json
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from scipy import ndimage
 from skimage import measure
 
@@ -85,6 +86,31 @@ def test_simplifying_stays_within_its_distance_and_keeps_every_ring():
         assert (
             max(abs(cv2.pointPolygonTest(polygon, point, True)) for point in ring.tolist()) <= 1.5
         )
+
+
+def test_geojson_is_in_map_coordinates(cli, here):
+    labels = np.zeros((8, 10), "uint8")
+    labels[1:6, 2:7], labels[2, 3], labels[0, 9], labels[7, 0] = 1, 0, 2, 2
+    keys = 1, 1, 0, 2, 1024, 0, 1, 1, 3072, 0, 1, 32633
+    tags = [
+        (33550, "d", 3, (10, 20, 0)),
+        (33922, "d", 6, (0, 0, 0, 5e5, 4e6, 0)),
+        (34735, "H", 12, keys),
+    ]
+    tifffile.imwrite("map.tif", labels, extratags=tags)
+    cli("crop --region 9x7+1+1 then contours --objects labels --table c.geojson map.tif")
+    cli("contours --objects labels --table t.geojson map.tif")
+    collection = json.loads((here / "t.geojson").read_text())
+    assert collection["crs"]["properties"]["name"].endswith("EPSG::32633")
+    ring, pieces = collection["features"]
+    assert ring["properties"] == {"file": "map.tif", "frame": 0, "label": 1}
+    outline, hole = ring["geometry"]["coordinates"]
+    assert outline[0] == outline[-1] and (area(outline), area(hole)) == (25 * 200, -200)
+    assert set(map(tuple, hole)) == {(x, y) for x in (500030, 500040) for y in (3999960, 3999940)}
+    assert (
+        pieces["geometry"]["type"] == "MultiPolygon" and len(pieces["geometry"]["coordinates"]) == 2
+    )
+    assert json.loads((here / "c.geojson").read_text())["features"][0] == ring
 
 
 def test_geojson_of_a_batch_without_a_map_or_without_objects(cli, here):
