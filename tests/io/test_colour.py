@@ -229,6 +229,10 @@ def test_grey_keeps_its_curve_when_its_channels_change(cli, rng):
     for to in ("rgb", "rgba"):
         cli(f"color --to {to} in.png out.png")
         assert furthest(as_shown("out.png"), by_little_cms(grey, profile)) <= 1
+    wide = profiles.rgb("ProPhoto", profiles.PROPHOTO_INKS, [1.8] * 3)
+    Image.fromarray(np.dstack([grey] * 3)).save("wide.png", icc_profile=wide)
+    assert cli("gray wide.png out.png").err == ""
+    assert furthest(as_shown("out.png"), as_shown("wide.png")) <= 1
     png_with("linear.png", np.dstack([grey] * 3), cICP=bytes([9, 8, 0, 1]))
     cli("gray linear.png out.png")
     assert (

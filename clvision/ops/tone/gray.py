@@ -1,3 +1,4 @@
+from clvision.core import icc
 from clvision.core.colour_spaces import hdr, is_srgb
 from clvision.core.description import Colour
 from clvision.core.image import Spec
@@ -26,10 +27,12 @@ class Gray(Rounded, PixelOp):
         return image.nodata
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        # Gamma, linear light and HDR stay what they are, whereas a profile is for three channels.
+        # Gamma, linear light and HDR stay what they are. Of an RGB profile, its greys still hold.
         points = hdr(image.colour) or (image.colour and image.colour.cicp)
         colour = Colour(cicp=points._replace(primaries=1)) if points else None
-        if not points and image.colour and not image.colour.icc and not is_srgb(image.colour):
+        if not points and image.colour and image.colour.icc:
+            colour = Colour(image.colour.icc) if icc.space(image.colour.icc) == icc.RGB else None
+        elif not points and image.colour and not is_srgb(image.colour):
             gamma = tuple(chunk for chunk in image.colour.png_chunks if chunk[0] == b"gAMA")
             colour = Colour(png_chunks=gamma) if gamma else None
         return image._replace(channels=1, colour=colour)
