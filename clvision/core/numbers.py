@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from os import PathLike
 
+from clvision.core.paths import is_url
+
 _SEPARATORS = re.compile(r"[,;\s]+")
 # A spreadsheet's error cell, such as #DIV/0!, is a fault and no comment.
 _COMMENT = re.compile(r"(?<!\S)#(?!N/A\b|[A-Z/0]+[!?]).*")
@@ -35,6 +37,8 @@ def read_text(path: str | PathLike[str]) -> str:
     """A text file that a person saved: UTF-8, or the UTF-16 that PowerShell and Excel write."""
     import json
 
+    if is_url(str(path)):
+        raise ValueError(f"{path} must be a local file; of an object, only an image is read")
     try:
         with open(path, "rb") as file:
             data = file.read()

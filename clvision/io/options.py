@@ -161,6 +161,8 @@ class WriteOptions(NamedTuple):
     dpi: float | None = None
     fps: float | None = None
     bits: int | None = None
+    is_sequence: bool = False
+    """Whether the frames come from several files."""
     notice_once: Callable[[str], None] = _ignore
     """For a writer: tells without the file's name, so that a batch says it once."""
 

@@ -68,7 +68,7 @@ class _SharedImage:
             return "a step needs more than the pixels around each chunk"
         for notice in notices:
             observer.notice(notice)
-        options = job.writing._replace(notice=observer.notice)
+        options = job.writing._replace(notice=observer.notice, is_sequence=len(task.inputs) > 1)
         with Output(task.output, options) as output, writing.blaming(task.output):
             writer: Any = output.writer()
             pyramid = writer.begin(specs[0], len(specs))

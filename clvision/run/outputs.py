@@ -120,6 +120,8 @@ class Outputs:
             self._finish(output)
 
     def _output(self, path: str, options: WriteOptions) -> Output:
+        if len(self.inputs) > 1:
+            options = options._replace(is_sequence=True)
         if self.job.split:
             options = options._replace(notice=partial(self._tell_of_first, options.notice, path))
         return Output(path, options._replace(durable=atomic.is_among(path, self.inputs)))

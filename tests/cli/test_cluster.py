@@ -214,3 +214,21 @@ def test_workers_reach_object_storage(s3, cluster, cli, rng):
     assert "2 done" in process(line).err and "2 skipped" in process(line).err
     cli("copy s3://bucket/out/b.png b.png")
     assert_same(load("b.png"), 255 - pixels)
+
+
+def test_blocks_equal_the_whole_for_steps_that_move_or_join_pixels(cluster, cli, rng, monkeypatch):
+    from clvision.run import cluster_chunks
+
+    monkeypatch.setattr(cluster_chunks, "_BLOCK", 1)
+    make_zarr("a.zarr", rng.integers(0, 255, (2, 3, 600, 700), "uint8"), "czyx", "0.5")
+    cluster.worker()
+    for steps in (
+        "gaussian --sigma 2 then resize --scale 1.3 then flip --axis x",
+        "expr 'v[0] - v[1]'",
+        "slice --z 1:3 then channel --pick 1",
+    ):
+        said = cli(f"{steps} a.zarr far.zarr --scheduler {cluster.address}").err
+        assert "one worker" not in said
+        cli(f"{steps} a.zarr near.zarr")
+        assert_same(pixels_of("far.zarr"), pixels_of("near.zarr"))
+        assert validated("far.zarr", "0.5") == validated("near.zarr", "0.5")

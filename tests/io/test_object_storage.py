@@ -95,6 +95,23 @@ def test_a_server_that_fails_in_mid_run_loses_nothing(s3, cli, rng):
         assert_same(picture(s3, f"out/{name}"), 255 - pixels)
 
 
+def test_a_server_that_has_gone_is_named(s3, cli):
+    s3.http.shutdown()
+    s3.http.server_close()
+    for line in (
+        "copy s3://bucket/a.png a.png",
+        "copy s3://bucket/in -o out",
+        "info s3://bucket/a",
+    ):
+        assert "the server cannot be reached" in cli(line, 1).err
+
+
+def test_a_table_to_draw_must_be_local(s3, cli):
+    save("a.png", np.zeros((9, 9), "uint8"))
+    s3.put("points.csv", b"x,y\n4,4\n")
+    assert "must be a local file" in cli("draw --with s3://bucket/points.csv a.png b.png", 1).err
+
+
 def test_a_passing_failure_is_tried_again(s3, cli, rng):
     pixels, answers = put_pictures(s3, rng, ["a.png"])["a.png"], iter([500, None, 503])
     s3.refusal = lambda method, path: next(answers, None)

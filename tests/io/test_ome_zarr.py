@@ -93,6 +93,16 @@ def test_labels_go_into_their_image(version, cli):
     assert "is not one" in cli("label a.zarr none.zarr/labels/cells", 1).err
 
 
+def test_stacks_in_a_sequence_are_times_and_stray_frames_are_refused(cli, rng):
+    data = rng.integers(0, 255, (3, 2, 4, 5, 6), "uint8")
+    for time, stack in enumerate(data):
+        make_zarr(f"in/{time}.zarr", stack, "czyx", "0.5")
+    assert "taken as times" in cli("copy --sequence in -o a.zarr").err
+    assert_same(pixels_of("a.zarr"), data)
+    validated("a.zarr", "0.5")
+    assert "do not fill" in cli("slice --frame 1:9 --sequence in -o b.zarr", 1).err
+
+
 def test_series_and_plates(cli, rng):
     first, second = noise(rng, 6, 8), noise(rng, 7, 9)
     for root, paths, attributes in (

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from clvision.io.storage.location import Location
 
 _MAGIC_AT = 128
+_MOST_NOTES = 16
 
 
 def is_dicom(file: Location) -> bool:
@@ -36,6 +37,9 @@ def first_slice(folder: Location, is_other_image: Callable[[str], bool]) -> Loca
             if "/" in name or is_other_image(name):
                 return None
             names.append(name)
+            # A large folder of other things is not gone through.
+            if len(names) == _MOST_NOTES and not any(is_dicom(folder.child(n)) for n in names):
+                return None
         if len(names) > 1:
             # Any one of them may be a note, or be damaged.
             names.sort()
@@ -47,5 +51,6 @@ def first_slice(folder: Location, is_other_image: Callable[[str], bool]) -> Loca
 def names_in(folder: Location) -> Iterator[str]:
     """At any depth, but for hidden files and the index of a disc."""
     for name, size, _ in folder.files():
-        if not name.startswith(".") and name.upper() != "DICOMDIR" and (size or "." in name):
+        is_hidden = name.startswith(".") and "/" not in name
+        if not is_hidden and name.upper() != "DICOMDIR" and (size or "." in name):
             yield name

@@ -8,6 +8,7 @@ from clvision.core.axes import Stack
 from clvision.core.frame import Frame
 from clvision.core.image import Spec
 from clvision.core.region import Rect
+from clvision.core.sizes import ceil_div
 from clvision.io.formats.ome_zarr.attributes import group_for
 from clvision.io.formats.ome_zarr.pyramid import CHUNK_SIDE, Pyramid
 from clvision.io.formats.ome_zarr.read import axis_names
@@ -16,7 +17,7 @@ from clvision.io.formats.writer import FormatWriter
 from clvision.io.storage.location import Location, located
 
 _VERSION, _EFFORT = "0.5", 1
-# The length of z while frames may still come.
+# The number of frames while more may still come.
 _ENDLESS = 1 << 40
 # Chunks along x that are made at once.
 _BLOCK = 8
@@ -51,6 +52,7 @@ class Writer(FormatWriter):
     pyramid: Pyramid | None = None
     _held: Frame | None = None
     _count = 0
+    _are_in_order = True
 
     def add(self, frame: Frame) -> None:
         stack = frame.spec.stack
@@ -65,8 +67,14 @@ class Writer(FormatWriter):
     def begin(self, spec: Spec, count: int) -> Pyramid:
         """`count` is the number of frames, for an image whose stack does not say."""
         stack = spec.stack or Stack.of("ome")
-        if stack.count == 1:
-            stack = stack.changed("z", length=count)
+        self._inner = stack.count
+        """The number of frames for each position along `_open_axis`."""
+        are_times = self.options.is_sequence and spec.length("t") == 1
+        self._open_axis = "z" if stack.count == 1 else "t" if are_times else None
+        if self._open_axis:
+            slowest_last = sorted(stack.axes, key=lambda axis: axis.name == self._open_axis)
+            stack = stack._replace(axes=tuple(slowest_last))
+            stack = stack.changed(self._open_axis, length=ceil_div(count, self._inner))
         axes = {*stack.long_axes, *("c" if spec.channels > 1 else "")}
         version = (self.options.format or "").partition(":")[2]
         levels = ((max(spec.width, spec.height) - 1) // CHUNK_SIDE).bit_length() + 1
@@ -103,6 +111,8 @@ class Writer(FormatWriter):
                 "OME-Zarr is written with one image, and these frames are of several; "
                 "pick one with --series, or use .tif or --split"
             )
+        if self._inner > 1 and not (spec.stack and spec.stack.number == self._count % self._inner):
+            self._are_in_order = False
         self._count += 1
 
     def _write_held(self) -> None:
@@ -128,15 +138,16 @@ class Writer(FormatWriter):
             self._write_held()
         assert self.pyramid and self.pyramid.spec.stack
         spec, stack = self.pyramid.spec, self.pyramid.spec.stack
-        if stack.axis("z").length == _ENDLESS:
-            stack = stack.changed("z", length=self._count)
-        elif self._count == 1:
+        if self._count == 1:
             stack = stack.alone()
-        elif self._count != stack.count:
+        elif self._count % self._inner or not self._are_in_order:
             raise ValueError(
-                f"the steps left {self._count} of its {stack.count} frames, which fill no axes; "
-                "use .tif or --split"
+                f"these {self._count} frames do not fill the image's axes; use .tif or --split"
             )
+        elif self._open_axis:
+            stack = stack.changed(self._open_axis, length=self._count // self._inner)
+        if self._open_axis == "t" and self._count > self._inner:
+            self.options.notice("the files of the sequence are taken as times")
         pyramid = self.pyramid._replace(spec=spec._replace(stack=stack))
         pyramid.write_metadata()
         group_for(pyramid, bool(self._labelled), self.options.notice).write(self.location)
