@@ -21,6 +21,10 @@ from clvision.run.job import Job
 
 _NUMBER = re.compile(r"([0-9]+)")
 _ALL_FORMATS = frozenset(format.name for format in formats.FORMATS)
+# Without their extra these are passed over, as they were before clvision could read them.
+_OPTIONAL = {
+    e for e, format in formats.BY_EXTENSION.items() if format.extra and not format.on_request
+}
 _MOST_EXTENSIONS = 12
 
 
@@ -87,12 +91,17 @@ def walk(
             is_link = entry.is_symlink()  # which may lead nowhere, or round in a circle
             is_folder = os.path.isdir(path) if is_link else entry.is_dir()
             if is_folder and formats.is_one_image(path):
-                yield Found(path, inner)
+                format = formats.claiming(path) or formats.DICOM
+                if format.is_installed():
+                    yield Found(path, inner)
+                elif others is not None:
+                    others[format.extensions[0]] += 1
             elif is_folder:
                 yield from visit(inner, above | {identity})
             elif any_name or (
                 (extension := formats.extension_of(entry.name)) in wanted
                 and (extension != "hdr" or not _is_other_header(entry))
+                and (extension not in _OPTIONAL or formats.BY_EXTENSION[extension].is_installed())
             ):
                 # Opening a pipe would wait for a writer.
                 is_file = os.path.isfile(path) if is_link else entry.is_file()
@@ -151,6 +160,9 @@ def passed_over(others: Counter[str]) -> str:
     if rest := others.total() - sum(others[extension] for extension in named):
         parts.append(f"{rest} more")
     advice = f"; --include {','.join(offered)} takes those" if offered else ""
+    if lacking := [extension for extension in ranked if extension in _OPTIONAL]:
+        extra = formats.BY_EXTENSION[lacking[0]].extra
+        advice += f'; .{lacking[0]} needs: pip install "clvision[{extra}]"'
     return f"passed over {counted(others.total(), 'file')}: {', '.join(parts)}{advice}"
 
 

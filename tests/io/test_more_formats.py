@@ -1,6 +1,7 @@
 """HEIC, JPEG 2000, TGA, ICO, Radiance HDR, OpenEXR and animated PNG, against other libraries."""
 
 import io
+import os
 import shutil
 import struct
 import subprocess
@@ -356,3 +357,13 @@ def test_a_damaged_exr_gets_one_line(cli, rng, exr):
     Path("a.exr").write_bytes(Path("a.exr").read_bytes()[:2000])
     ran = cli("copy a.exr b.tif", 1)
     assert not ran.out and ran.err.count("\n") == 1 and "cut short" in ran.err
+
+
+def test_a_folders_files_that_need_a_missing_extra_are_passed_over(cli, monkeypatch):
+    monkeypatch.setattr("clvision.io.formats._is_importable", lambda name: False)
+    os.makedirs("in/b.zarr")
+    Image.new("L", (4, 4)).save("in/a.png")
+    for name in ("in/b.zarr/zarr.json", "in/c.nii"):
+        Path(name).write_text("{}")
+    told = cli("invert in -o out").err
+    assert "passed over 2 files" in told and 'pip install "clvision[science]"' in told

@@ -75,6 +75,9 @@ class Format(NamedTuple):
     written_as: str = ""
     """For one that is only read: the extension of its outputs in a batch, if that is fixed."""
 
+    def is_installed(self) -> bool:
+        return not self.extra or _is_importable(self.reader)
+
     def module(self, name: str) -> Any:
         """Raises ValueError if its library is missing."""
         try:
@@ -90,6 +93,14 @@ class Format(NamedTuple):
 @cache
 def _module(name: str) -> Any:
     return importlib.import_module(f"{__name__}.{name}")
+
+
+@cache
+def _is_importable(name: str) -> bool:
+    try:
+        return bool(_module(name))
+    except ModuleNotFoundError:
+        return False
 
 
 def _pnm(name: str, magic: bytes, channels: tuple[int, ...], *types: PixelType) -> Format:
