@@ -16,21 +16,26 @@ INLINE T object_at(View src, int x, int y, int mask)
     return mask ? (value != 0) == (mask > 0) : value > 0 ? value : 0;
 }
 
-// The points where an outline may turn: all but those with no edge, or one straight through.
+// All points but those with no edge, or one straight through.
+INLINE uint may_turn(VEC(T) north_west, VEC(T) north_east, VEC(T) south_west, VEC(T) south_east)
+{
+    return ~LANE_BITS(((north_west == north_east) & (south_west == south_east)) |
+                      ((north_west == south_west) & (north_east == south_east)));
+}
+
 __kernel void mark_turns(VIEW_ARG(result), VIEW_ARG(image), Border outside)
 {
     const View marks = VIEW(result), src = VIEW(image);
     FOR_EACH_ROW(y, src.height + 1) {
         __global const T *above = BORDERED_ROW(T, src, y - 1, outside);
         __global const T *below = BORDERED_ROW(T, src, y, outside);
+        __global Marks *row = ROW(Marks, marks, y);
+        const int inner = above && below ? src.width - LANES : 0;
         FOR_EACH_VECTOR(x, src.width + 1) {
-            const VEC(T) north_west = LOAD_BORDERED(T, above, x - 1, src.width, 1, outside);
-            const VEC(T) north_east = LOAD_BORDERED(T, above, x, src.width, 1, outside);
-            const VEC(T) south_west = LOAD_BORDERED(T, below, x - 1, src.width, 1, outside);
-            const VEC(T) south_east = LOAD_BORDERED(T, below, x, src.width, 1, outside);
-            STORE_MARKS(marks, x, y,
-                        LANE_BITS(((north_west != north_east) | (south_west != south_east)) &
-                                  ((north_west != south_west) | (north_east != south_east))));
+#define AROUND(load) may_turn(load(above, x - 1), load(above, x), load(below, x - 1), load(below, x))
+#define INSIDE(pixels, x) LOAD_AT(T, pixels + x)
+#define ANYWHERE(pixels, x) LOAD_BORDERED(T, pixels, x, src.width, 1, outside)
+            row[(uint)x / LANES] = LIKELY(x && x <= inner) ? AROUND(INSIDE) : AROUND(ANYWHERE);
         }
     }
 }

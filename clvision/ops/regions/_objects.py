@@ -45,10 +45,10 @@ def label_range(run: Run, strips: Strips) -> LabelRange:
 
 def is_mask(run: Run, strips: Strips) -> bool:
     """Whether the values only say what is object."""
-    return _is_mask(strips.spec, lambda: label_range(run, strips))
+    return is_mask_by_range(strips.spec, lambda: label_range(run, strips))
 
 
-def _is_mask(spec: Spec, look: Callable[[], LabelRange]) -> bool:
+def is_mask_by_range(spec: Spec, look: Callable[[], LabelRange]) -> bool:
     if spec.kind not in (Kind.PICTURE, Kind.CLASSES):
         return spec.kind is Kind.MASK
     # A file does not tell, so the values are looked at.
@@ -84,7 +84,7 @@ class Objects:
         self._run, self.strips = run, strips
         self.is_mask = holds == "mask" or invert
         if holds == "auto" and not invert:
-            self.is_mask = _is_mask(strips.spec, lambda: self._own_range)
+            self.is_mask = is_mask_by_range(strips.spec, lambda: self._own_range)
         self._whole: View | None = None
         self._in_strips: StripLabels | None = None
         if self.is_mask and strips.is_whole:

@@ -10,7 +10,7 @@ from clvision.core.params import Flag, Number
 from clvision.core.region import Rect
 from clvision.core.strips import Strips
 from clvision.core.view import View
-from clvision.ops.regions._objects import LabelsOrMask, Objects, is_mask
+from clvision.ops.regions._objects import LabelRange, LabelsOrMask, Objects, is_mask_by_range
 from clvision.ops.regions._rings import Rings, simplified, traced
 
 _VERTEX: Columns = ("label", "int64"), ("ring", "int32"), ("x", "float64"), ("y", "float64")
@@ -43,14 +43,23 @@ class Contours(LabelsOrMask, MeasureOp[Rings]):
         return _VERTEX + _MAP if self.map else _VERTEX
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Rings:
-        strips, is_told = Strips.whole(image), self.objects != "auto" or self.invert
-        holds_mask = self.objects != "labels" if is_told else is_mask(run, strips)
-        rings = traced(run, image, -1 if self.invert else int(holds_mask), self.connectivity)
-        if holds_mask:
+        is_told = self.objects == "mask" or self.invert
+        rings = traced(run, image, -1 if self.invert else int(is_told), self.connectivity)
+        # The rings have every value that there is, which spares a pass over the pixels.
+        values = np.unique(rings.values).tolist() or [0]
+        found = LabelRange(values[0], values[-1], len(values))
+        is_guessed = (
+            self.objects == "auto" and not is_told and is_mask_by_range(image.spec, lambda: found)
+        )
+        if is_guessed and (len(values) > 1 or image.type.is_signed):
+            rings = traced(run, image, 1, self.connectivity)
+        if is_told or is_guessed:
             numbers = np.cumsum(rings.outer == np.arange(len(rings.outer)))
             rings = rings._replace(values=numbers[rings.outer])
         else:
-            self.tell_of_doubts(run, Objects(run, strips, "labels"), np.unique(rings.values))
+            self.tell_of_doubts(
+                run, Objects(run, Strips.whole(image), "labels"), np.unique(rings.values)
+            )
         if self.simplify:
             rings = simplified(run, image, rings, self.simplify)
         return rings._replace(
