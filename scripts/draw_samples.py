@@ -285,6 +285,66 @@ def foci(rng: np.random.Generator) -> Array:
     )
 
 
+def channels(rng: np.random.Generator) -> Array:
+    """As CYX: the nuclei of `foci` at half the size, their foci, and a glow that differs by nucleus."""
+    picture = foci(rng)[::2, ::2].astype("uint16")
+    nuclei, count = ndimage.label(picture[..., 2] > 95)
+    glow = ndimage.gaussian_filter(np.r_[0, np.arange(count) * 250 + 300.0][nuclei], 5)
+    return np.stack([picture[..., 2] * 16, glow.astype("uint16"), picture[..., 0] * 16])
+
+
+def tissue(side: int) -> Array:
+    """Where two sections lie on a square slide."""
+    y, x = np.mgrid[:side, :side] / side
+    sections = ((0.3, 0.35, 0.22), (0.7, 0.68, 0.18))
+    return np.any(
+        [
+            np.hypot(x - cx, y - cy) < radius * (1 + 0.15 * np.sin(5 * np.arctan2(y - cy, x - cx)))
+            for cx, cy, radius in sections
+        ],
+        axis=0,
+    )
+
+
+def slide(rng: np.random.Generator) -> Array:
+    stain = ndimage.gaussian_filter(rng.random((1024, 1024)), 5) > 0.505
+    colours = np.where(stain[..., None], (140, 80, 165), (225, 140, 185))
+    return np.where(tissue(1024)[..., None], colours, 242).astype("uint8")
+
+
+def bands(rng: np.random.Generator) -> Array:
+    """Six bands of fields and a river, as YXC. Band 2 is red and 3 infrared; a corner is nodata."""
+    y, x = np.mgrid[:150, :200]
+    green = np.kron(rng.random((6, 8)), np.ones((25, 25)))
+    land = np.multiply.outer(green, (-200, 100, -900, 2500, -500, -700)) + 1400
+    river = np.abs(y - 80 - 25 * np.sin(x / 30)) < 6
+    values = np.where(river[..., None], (900, 800, 600, 300, 150, 100), land)
+    return np.where((x + y < 40)[..., None], 0, values).astype("uint16")
+
+
+def save_calibrated() -> None:
+    """A microscope's channels, a slide's pyramid and a map."""
+    ramps = [
+        np.outer(colour, range(256)).astype("uint8") for colour in ((0, 0, 1), (0, 1, 0), (1, 0, 1))
+    ]
+    facts = {"axes": "CYX", "unit": "um", "mode": "composite", "Labels": ["DAPI", "GFP", "Cy5"]}
+    facts |= {"LUTs": ramps, "Ranges": (200, 3000, 0, 2500, 600, 3000)}  # type: ignore[dict-item]
+    pixels = channels(np.random.default_rng(7))
+    options: dict[str, Any] = {"compression": "zlib"}
+    tifffile.imwrite(
+        FOLDER / "channels.tif", pixels, imagej=True, resolution=(4, 4), metadata=facts, **options
+    )
+    with tifffile.TiffWriter(FOLDER / "slide.ome.tif") as file:
+        pixels, size = slide(np.random.default_rng(7)), {"PhysicalSizeX": 8, "PhysicalSizeY": 8}
+        file.write(pixels, tile=(256, 256), subifds=1, metadata=size, **options)
+        file.write(pixels[::4, ::4], tile=(256, 256), subfiletype=1, **options)
+    keys = (1, 1, 0, 4, 1024, 0, 1, 1, 1025, 0, 1, 1, 3072, 0, 1, 32633, 3076, 0, 1, 9001)
+    place = [(33550, "d", 3, (30, 30, 0)), (33922, "d", 6, (0, 0, 0, 5e5, 5e6, 0))]
+    options |= {"extratags": [*place, (34735, "H", len(keys), keys), (42113, "s", 0, "0")]}
+    options |= {"photometric": "minisblack", "planarconfig": "contig", "metadata": None}
+    tifffile.imwrite(FOLDER / "bands.tif", bands(np.random.default_rng(7)), **options)
+
+
 def psf(rng: np.random.Generator) -> Array:
     """Of a lens that is out of focus."""
     y, x = np.ogrid[-5:6, -5:6]
@@ -308,6 +368,7 @@ def main() -> None:
         picture = Image.fromarray(draw(np.random.default_rng(7)))
         picture.save(FOLDER / f"{draw.__name__}.png", optimize=True, **options)
     save_cookbook_inputs()
+    save_calibrated()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import shlex
 from collections import Counter
@@ -45,6 +46,7 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     words.check_missing_then()
     links = links_of_file(options.recipe) if options.recipe else links_of(words.pieces)
     links, paths = _with_operand_paths(links, listing.expanded(words.paths), options)
+    links = _with_units(links) if options.units else links
     wants_table = options.json or options.table is not None
     chain = Chain(links, wants_table=wants_table)
     if chain.table_step and geojson.is_asked(options.table, chain.measures):
@@ -89,6 +91,8 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
                     "column says which input each row is for"
                 )
     listed, notices = _listed(options.files_from, inputs, chain)
+    if options.units and any("where" in step.op.given for step in chain.steps()):
+        notices += ("--where counts in pixels, also under --units",)
     others: Counter[str] = Counter()
     if not is_batch:
         task = _single_task(job, inputs + [item.path for item in listed], output, options, others)
@@ -118,6 +122,18 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     return Line(
         job, tasks[index::count], True, options, (*notices, *renamed), listing.passed_over(others)
     )
+
+
+def _with_units(links: list[Link]) -> list[Link]:
+    changed = [
+        link._replace(op=link.op.replace(units=True))
+        if isinstance(link, Step) and "units" in link.op.params
+        else link
+        for link in links
+    ]
+    if all(map(operator.is_, changed, links)):
+        raise UsageError("--units has no use here: it is for measuring steps and `distance`")
+    return changed
 
 
 def _several(options: SimpleNamespace) -> tuple[str, ...]:

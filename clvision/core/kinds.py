@@ -11,6 +11,7 @@ from clvision.core.image import PixelType, Spec
 from clvision.core.launch import Define, Run, Scalar, Source
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Alpha, Op
+from clvision.core.params import Flag
 from clvision.core.region import BorderSize, Rect
 from clvision.core.view import Array, View
 
@@ -194,6 +195,7 @@ class TableOp(Op):
 class MeasureOp(Reduction[Finding], TableOp):
     """Gives a table, and leaves the image as it is. What `compose` gives is what gets measured."""
 
+    units = Flag(help="Give lengths and areas in the image's unit, and name each row's place.")
     draws_on: ClassVar[bool] = True
     """Whether `draw` uses its canvas, and so takes `--on`."""
 

@@ -222,7 +222,10 @@ class Op:
 
     def replace(self, **values: Any) -> Self:
         """A copy with other values, which must need no conversion; None unsets one."""
-        return self.with_values({**self.given, **values})
+        op = self.with_values({**self.given, **values})
+        if self.measured:
+            op.measured = {name: text for name, text in self.measured.items() if name not in values}
+        return op
 
     @classmethod
     def like(cls, other: Op, **values: Any) -> Self:

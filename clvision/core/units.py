@@ -49,6 +49,13 @@ def factor(unit: str, to: str) -> float | None:
     return None
 
 
+def length(text: str) -> tuple[float, str] | None:
+    """The number and the unit's symbol, if `text` is one length with a unit."""
+    match = _LENGTH.fullmatch(text.strip())
+    is_length = match and match["unit"] and not (match["area"] or match["percent"])
+    return (float(match["number"]), symbol(match["unit"])) if match and is_length else None
+
+
 def has_unit(text: str) -> bool:
     return any(match["unit"] for match in _LENGTH.finditer(text))
 

@@ -10,7 +10,7 @@ from clvision.core.errors import ImageError
 from clvision.core.kinds import DrawOp, KernelOp, MappedOp, MeasureOp, Reduction
 from clvision.core.op import Node, Op, Planes
 from clvision.ops.common.calibration import UsesPixelSize
-from clvision.ops.tone.channel import Channel
+from clvision.ops.tone.channel import single_channels
 from clvision.plan import nodata
 from clvision.plan.builder import GraphBuilder
 from clvision.plan.planes import by_plane
@@ -83,21 +83,12 @@ def measure(builder: GraphBuilder, step: Step, images: Sequence[Planes]) -> Plan
                 f"{op.name} would mix channels: it takes one image of objects, and this has "
                 f"{len(images[0])}; put `channel --pick` before it"
             )
-        images = [images[0], *map(_single_channels, images[1:])]
+        images = [images[0], *map(single_channels, images[1:])]
     if images[0][0].spec.length("z") > 1:
         builder.notice(SLICE_BY_SLICE)
     return tuple(
         builder.measure(op, step.roi, *nodata.measured(op, inputs))
         for inputs in by_plane(op, images)
-    )
-
-
-def _single_channels(image: Planes) -> Planes:
-    """Without alpha."""
-    return tuple(
-        plane.then(Channel(pick=number))
-        for plane in image
-        for number in range(plane.spec.channels - plane.spec.alpha)
     )
 
 

@@ -20,6 +20,7 @@ from clvision.plan.tile import Work
 from clvision.run.observer import Observer
 from clvision.run.reductions import reduce
 from clvision.run.stages import Destination, Values
+from clvision.run.table_units import in_units
 
 _MAKE_IMAGES = (*MADE_IN_BOXES, Role.GLOBAL)
 
@@ -92,7 +93,13 @@ def _output_value(values: Values, item: Work, output: Output) -> Any:
         return values.inputs(item)[0]
     [number] = values.graph.operations[item.stage.result].data
     value = values.data[number]
-    return Findings(value, values.graph.specs[number]) if output.port == "name" else value
+    if output.port == "name":
+        return Findings(value, values.graph.specs[number])
+    # Only here, since the steps that draw a table need it in pixels.
+    made_by = values.graph.operations[number]
+    if output.port == "table" and made_by.op.given.get("units"):
+        return in_units(value, [values.graph.specs[image] for image in made_by.images])
+    return value
 
 
 def _reduce_or_draw(values: Values, item: Work, measurers: Measurers) -> None:

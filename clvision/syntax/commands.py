@@ -81,7 +81,8 @@ def _parameter(param: Param[Any]) -> click.Parameter:
 
 class StepCommand(click.Command):
     def __init__(self, step: type[Op]) -> None:
-        params = [_parameter(param) for param in own_first(step)]
+        # --units holds for a whole line, wherever it stands.
+        params = [_parameter(param) for param in own_first(step) if param.name != "units"]
         if step.operands:
             places = "A name, a file, or a folder to pair with."
             places = "A name or a file." if step.operands.columns else places
@@ -272,6 +273,7 @@ RUN = click.Command(
         valued("--report", "FILE", "Write each input's fate as JSON lines."),
         flag("--json", "Tables as JSON lines, not CSV."),
         valued("--table", "FILE", "Write the table here, not to standard output."),
+        flag("--units", "Give lengths and areas in the file's unit, in tables and from distance."),
         flag("--sequence", "Take all inputs as the frames of one image."),
         flag("--split", "Write a file a frame, NAME-0000.EXT."),
         valued(

@@ -24,8 +24,8 @@ _GRAVITIES = {
 }
 
 
-def gravity_option(help: str) -> Choice[str]:
-    option = Choice("center", tuple(_GRAVITIES), help=help)
+def gravity_option(help: str, default: str = "center") -> Choice[str]:
+    option = Choice(default, tuple(_GRAVITIES), help=help)
     option.metavar = "center|north|northeast|..."
     return option
 

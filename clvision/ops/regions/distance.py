@@ -1,10 +1,15 @@
+from collections.abc import Hashable
+
+from clvision.core.calibration import square_side
 from clvision.core.image import F32, U32, Kind, Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
+from clvision.core.op import Node
 from clvision.core.params import Flag
 from clvision.core.sizes import ceil_div
 from clvision.core.strips import StripOp, Strips
 from clvision.core.view import View
+from clvision.ops.arithmetic.expr import Expr
 from clvision.ops.common.objects import ObjectOp
 from clvision.ops.regions._nearest import NO_SITE, Nearest, farthest
 
@@ -21,6 +26,16 @@ class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
     example = "threshold --otsu then distance cells.png out.tif"
     gives = Kind.PICTURE
     squared = Flag(help="Give the squares, as u32; any that do not fit become 4294967295.")
+    units = Flag(help="Give the distances in the image's unit, as f32.")
+
+    def size_key(self, image: Spec, *operands: Spec) -> Hashable:
+        return square_side(image, "distance --units") if self.units else None
+
+    def compose(self, image: Node, *operands: Node) -> Node | None:
+        if not self.units:
+            return None
+        factor = square_side(image.spec, "distance --units") ** (2 if self.squared else 1)
+        return image.then(self.replace(units=None)).then(Expr(formula=f"v * {factor!r}", to=F32))
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U32 if self.squared else F32)

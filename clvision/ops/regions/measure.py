@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from clvision.core.image import INTEGER_TYPES, Spec
@@ -59,6 +59,28 @@ class Measure(LabelsOrMask, MeasuresStrips, MeasureOp[Mapping[str, NDArray]]):
     draws = True
     invert = Flag(help="The image is a mask in which zero is object.")
     columns = _Columns(None, help=f"More columns: any of {', '.join(SHAPE_COLUMNS)}.")
+    per_channel = Flag(help="Measure each channel of --with: `mean_0`, `mean_1` and so on.")
+
+    @property
+    def reads_channels(self) -> bool:
+        return self.per_channel
+
+    def operand_range(self) -> tuple[int, int]:
+        return int(self.per_channel), 1
+
+    def joined_channels(self, tables: Sequence[NDArray]) -> NDArray:
+        values = [name for name, _ in VALUE_COLUMNS]
+        columns: dict[str, NDArray] = {}
+        for name in tables[0].dtype.names or ():
+            if name == values[0]:
+                for number, table in enumerate(tables):
+                    columns |= {f"{value}_{number}": table[value] for value in values}
+            elif name not in (*values, "channel_name"):
+                columns[name] = tables[0][name]
+        joined = np.empty(len(tables[0]), [(name, each.dtype) for name, each in columns.items()])
+        for name, column in columns.items():
+            joined[name] = column
+        return joined
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Mapping[str, NDArray]:
         return self.measure_strips(run, Strips.whole(image, *operands))

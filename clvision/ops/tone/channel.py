@@ -136,3 +136,12 @@ class Interleave(Merge):
 def interleaved(planes: list[Node]) -> Node:
     last = {"last": "data"} if len(planes) % 2 == 0 else {}
     return planes[0].then(Interleave(**last), *planes[1:]) if len(planes) > 1 else planes[0]
+
+
+def single_channels(image: Planes) -> Planes:
+    """Each as an image of its own, whether they are planes or interleaved; without alpha."""
+    return tuple(
+        plane.then(Channel(pick=number))
+        for plane in image
+        for number in range(plane.spec.channels - plane.spec.alpha)
+    )

@@ -22,6 +22,7 @@ CASES = {
     ],
     "append": [Case(make=with_logo, axis="y", gap=3, dtype="uint8", channels=3)],
     "montage": [Case(frames=3, gap=2, labels=True, dtype="uint8", channels=3)],
+    "scalebar": [Case(length=1, no_label=True, size=3, offset=0, dtype="uint8", channels=3)],
     "tile": [Case(size="60%", overlap="25%", dtype="uint8", channels=3)],
     "round-corners": [Case(radius="30%", dtype="uint8", channels=3)],
 }

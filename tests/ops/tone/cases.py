@@ -6,6 +6,10 @@ from tests.support.profiles import DISPLAY_P3, tabulated_rgb
 
 RGB = {"dtype": "uint8", "channels": 3}
 CASES = {
+    "colorize": [
+        Case(range=(5, 50000), dtype="uint16", channels=2),
+        Case(colormap="labels", dtype="uint32", channels=1),
+    ],
     "gray": [Case(channels=3)],
     "color": [
         Case(to="yuv", range="limited", **RGB),
