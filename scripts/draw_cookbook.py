@@ -30,6 +30,10 @@ SHOWN = {
     12: ("whiteboard.jpg", "out/whiteboard.png"),
     13: ("foci.png", "out/foci.png"),
     14: ("blurred.png", "out/sharp.png"),
+    15: ("merged.png", "out/nuclei.tif"),
+    16: ("channels.tif", "out/figure.png"),
+    17: ("slide.ome.tif", "out/tissue.png"),
+    18: ("infrared.png", "out/ndvi.png"),
 }
 EVERYDAY = (
     "out/squares/trip/upright.jpg out/images/street.jpg out/masks/classes.png "
@@ -37,6 +41,8 @@ EVERYDAY = (
 )
 # For what the page's commands do not write as a picture.
 FURTHER_COMMANDS = (
+    "clvision colorize channels.tif merged.png",
+    "clvision channel --pick 3 then colorize then resize --scale 2 bands.tif infrared.png",
     "clvision copy --no-orient --strip photos/trip/upright.jpg stored.png",
     "clvision gray then laplacian then add --value 128 --to u8 photos/ -o laplacians/ --format png",
     "clvision resize --scale 2 pan.gif pan.png --split",

@@ -286,7 +286,7 @@ def foci(rng: np.random.Generator) -> Array:
 
 
 def channels(rng: np.random.Generator) -> Array:
-    """As CYX: the nuclei of `foci` at half the size, their foci, and a glow that differs by nucleus."""
+    """As CYX: the nuclei of `foci` at half the size, a glow that differs among them, and foci."""
     picture = foci(rng)[::2, ::2].astype("uint16")
     nuclei, count = ndimage.label(picture[..., 2] > 95)
     glow = ndimage.gaussian_filter(np.r_[0, np.arange(count) * 250 + 300.0][nuclei], 5)

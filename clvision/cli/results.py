@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from clvision.core.errors import ClosedPipeError
+from clvision.core.errors import ClosedPipeError, FileError
 from clvision.core.kinds import RowJoiner
 from clvision.core.paths import is_url
 from clvision.io import geojson, tables
@@ -60,12 +60,27 @@ class TableWriter(_Destination):
             self._held = []
         self._held_rows = 0
         self._has_header = False
+        self._columns: list[str] = []
 
     def add(self, file: str, table: Table) -> None:
         if self._joiner:
             name = tables.file_cell(file) if self.as_json else tables.csv_file_cell(file)
             table = table._replace(values=self._joiner(name, table.values))
+        if not self.as_json:
+            self._columns = self._columns or table.columns
+            table = table if table.columns == self._columns else self._conformed(file, table)
         self._put(file, table)
+
+    def _conformed(self, file: str, table: Table) -> Table:
+        """Files with other axes or channels give other columns, and CSV has one header."""
+        if extra := [name for name in table.columns if name not in self._columns]:
+            raise FileError(
+                f"{file}: its table has the column {extra[0]}, which those before it lack; "
+                "--json lets each have its own"
+            )
+        rows = (dict(zip(table.columns, row, strict=True)) for row in table.rows())
+        cells = [[row.get(name, "") for name in self._columns] for row in rows]
+        return Table.of(table.frame, self._columns, cells)
 
     def _put(self, file: str, table: Table) -> None:
         if self._unread:

@@ -62,13 +62,23 @@ def csv_file_cell(name: str) -> str:
     return printable(file_cell(name), keep="\n\t")
 
 
+def _as_text(cell: Any) -> Any:
+    if not isinstance(cell, str):
+        return cell
+    return printable(f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell)
+
+
 def as_csv(file: str, table: Table, with_header: bool) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     if with_header:
         writer.writerow(table.header)
     start = csv_file_cell(file), table.frame
-    writer.writerows((*start, *row) for row in table.rows())
+    rows = table.rows()
+    # The only cells whose text comes from a file.
+    if "unit" in table.columns:
+        rows = (tuple(map(_as_text, row)) for row in rows)
+    writer.writerows((*start, *row) for row in rows)
     return text.getvalue()
 
 

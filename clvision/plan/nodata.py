@@ -60,7 +60,12 @@ def measured(op: Op, images: Sequence[Node]) -> Sequence[Node]:
     if not (isinstance(op, Reduction) and op.skips_nan):
         _tell(op, marked[0])
         return images
-    return [each if _is_counted(op, each) else _as_nan(each) for each in images]
+    image, *operands = (each if _is_counted(op, each) else _as_nan(each) for each in images)
+    if image.spec.type not in op.types and (nodata := images[0].spec.nodata) is not None:
+        # What finds objects takes integers, and has 0 for none.
+        background = Marked(value=0, is_nodata=False)
+        image = images[0].then(background, images[0].then(WEIGHTS)) if nodata else images[0]
+    return [image, *operands]
 
 
 def _is_counted(op: Op, image: Node) -> bool:
@@ -80,8 +85,12 @@ def _as_nan(image: Node) -> Node:
     return image if image.spec.nodata is None else image.then(AS_NAN)
 
 
+def taken_as_value(op: Op) -> str:
+    return f"{op.name} cannot leave out nodata, and takes it as an ordinary value"
+
+
 def _tell(op: Op, image: Node) -> None:
-    image.notice(f"{op.name} cannot leave out nodata, and takes it as an ordinary value")
+    image.notice(taken_as_value(op))
 
 
 def _filling(op: Op, image: Node) -> Op:

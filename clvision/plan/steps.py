@@ -57,7 +57,7 @@ def _add_plane(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pi
             f"limit of {max_pixels} pixels; raise --max-pixels if that is no mistake"
         )
     if before.grid.georeference and not spec.grid.georeference:
-        builder.notice(f"{op.name} cannot carry the georeferencing over, so it is left out")
+        builder.notice(without_georeference(op))
     if (
         before.length("z") > 1
         and not op.moves_pixels
@@ -65,6 +65,10 @@ def _add_plane(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pi
     ):
         builder.notice(SLICE_BY_SLICE)
     return result
+
+
+def without_georeference(op: Op) -> str:
+    return f"{op.name} cannot carry the georeferencing over, so it is left out"
 
 
 def _looks_around(op: Op) -> bool:

@@ -12,12 +12,14 @@ from typing import Any, NamedTuple, Protocol
 from clvision.core.calibration import in_pixels
 from clvision.core.chain import Chain, Outside, Reference, Step
 from clvision.core.errors import DifferenceError, ImageError
+from clvision.core.image import Spec
 from clvision.core.kinds import CuttingOp, MeasureOp, SequenceOp, SurveyOp, Tabled
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.region import Rect
 from clvision.core.table import Findings, RowsByFrame
 from clvision.core.view import View
+from clvision.plan import nodata, steps
 from clvision.plan.graph import Output
 from clvision.plan.phases import Branch, Input, Phase, phases_of
 from clvision.plan.planes import PlaneOutput
@@ -321,6 +323,7 @@ class Walk:
 
     def _across(self, step: Step, op: SequenceOp, states: Iterator[State]) -> Iterator[State]:
         names: deque[dict[str, ExtraImage]] = deque()  # of the next results
+        taken: list[Spec] = []  # the latest frame
         named_operands: dict[str, deque[Any]] = {}
 
         def operand(reference: Reference) -> Iterator[View]:
@@ -344,6 +347,7 @@ class Walk:
                         names.clear()
                     names.append(state.names)
                 op.infer(state.image.spec)
+                taken[:] = [state.image.spec]
                 yield self.engine.pack(state.image)
                 # Only now, since a fold may have ended at the sight of this frame.
                 if op.folds:
@@ -358,11 +362,20 @@ class Walk:
         latest: dict[str, ExtraImage] = {}
         for number, result in enumerate(worker.across(self.engine, frames())):
             latest = names.popleft() if names else latest
+            self._tell_of_losses(
+                op, taken[0], result.image if isinstance(result, Tabled) else result
+            )
             if isinstance(result, Tabled) and step is self.chain.table_step:
                 self._add_rows(number, result.rows)
             yield State(
                 number, result.image if isinstance(result, Tabled) else result, dict(latest)
             )
+
+    def _tell_of_losses(self, op: Op, frame: Spec, result: Picture) -> None:
+        if frame.grid.georeference and not result.spec.grid.georeference:
+            self.engine.notice(steps.without_georeference(op))
+        if frame.nodata is not None and result.spec.nodata is None:
+            self.engine.notice(nodata.taken_as_value(op))
 
     def _whole(self, image: Picture) -> View:
         if not isinstance(image, View):

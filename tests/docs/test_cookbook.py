@@ -1,5 +1,6 @@
 """Runs the commands on the cookbook's page, and checks what each job is for."""
 
+import csv
 import difflib
 import json
 import re
@@ -10,6 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+import rasterio
 from PIL import Image, ImageOps
 from scipy import ndimage
 from skimage import data, metrics, restoration
@@ -57,7 +59,7 @@ def upright(path):
 
 
 def test_each_job_has_a_picture_and_what_it_links_to_exists():
-    assert len(SECTIONS) == 14
+    assert len(SECTIONS) == 18
     for job, section in SECTIONS.items():
         assert f"(pictures/job-{job}.webp)" in section
         for link in re.findall(r"\]\((.*?)\)", section):
@@ -292,3 +294,43 @@ def test_14_the_text_is_nearer_to_what_it_was(cli):
     mirrored, psf = np.pad(load("blurred.png") / 1, 100, "symmetric"), load("psf.png") / 1
     expected = restoration.richardson_lucy(mirrored, psf / psf.sum(), 50, clip=False)
     assert abs(load("out/sharp.png") - expected[100:-100, 100:-100].clip(0, 255)).max() < 1
+
+
+def table_in(path):
+    with open(path, encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_15_each_channel_is_measured_under_the_nuclei(cli):
+    cli(*commands(15))
+    labels, rows = load("out/nuclei.tif"), table_in("out/intensities.csv")
+    assert len(rows) == len(drawn.FOCI)
+    for number, channel in enumerate(drawn.channels(seed())):
+        means = ndimage.mean(channel, labels, range(1, 7))
+        assert columns(rows, f"mean_{number}")[:, 0] == pytest.approx(means)
+    assert columns(rows, "area")[:, 0] == pytest.approx(np.bincount(labels.ravel())[1:] / 16)
+
+
+def test_16_the_figure_has_the_luts_and_a_true_bar(cli):
+    cli(*commands(16))
+    figure = load("out/figure.png")
+    assert (figure == 255).all(axis=2).sum(axis=1).max() == 80
+    red, _, blue = figure[92, 240].tolist()
+    assert red < 10 and blue > 230
+
+
+def test_17_the_tissues_area_is_in_square_microns(cli):
+    cli(*commands(17))
+    areas = columns(table_in("out/tissue.csv"), "area")
+    assert len(areas) == 2
+    assert areas.sum() == pytest.approx(drawn.tissue(1024).sum() * 64, rel=0.02)
+
+
+def test_18_the_ndvi_lies_where_its_bands_do(cli):
+    for command in commands(18):
+        cli(command)
+    with rasterio.open("bands.tif") as bands, rasterio.open("out/ndvi.tif") as ndvi:
+        assert (ndvi.crs, ndvi.transform) == (bands.crs, bands.transform)
+        red, infrared = bands.read([3, 4], masked=True).astype("float64")
+        expected = ((infrared - red) / (infrared + red)).filled(np.nan)
+        np.testing.assert_allclose(ndvi.read(1), expected, atol=1e-6)

@@ -56,8 +56,6 @@ class Accumulate(Rounded, AcrossFrames):
         return image.retyped(self.to or (F32 if type.is_float else S32 if signed else U32))
 
     def combiner(self, run: Run, frame: Spec) -> Combiner:
-        if frame.nodata is not None:
-            run.notice("accumulate cannot leave out nodata, and takes it as an ordinary value")
         return _Running(
             self, Fold(run, self.method, frame, self.infer(frame)._replace(nodata=None))
         )

@@ -56,6 +56,7 @@ class Measure(LabelsOrMask, MeasuresStrips, MeasureOp[Mapping[str, NDArray]]):
     types = INTEGER_TYPES
     operands = Operands("The image whose intensities are measured.", least=0, as_paths=False)
     banded = False
+    skips_nan = True
     draws = True
     invert = Flag(help="The image is a mask in which zero is object.")
     columns = _Columns(None, help=f"More columns: any of {', '.join(SHAPE_COLUMNS)}.")
