@@ -10,7 +10,6 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
 from clvision.ops.common.alpha import DropAlpha
 from clvision.ops.common.rescale import Rescale
-from clvision.ops.filters.gaussian import Gaussian
 from clvision.ops.geometry.resize import Resize
 from clvision.ops.morphology.close import Close
 from clvision.ops.tone.gray import Gray
@@ -35,11 +34,13 @@ def corners_of_page(run: Run, image: View) -> NDArray | None:
     small = grey if grey.type.size < 4 else run.apply(Rescale(to=F32), grey)
     small = run.apply(Resize(fit=_SMALL_SIDE), small)
     # Closing wipes out the print, whose lines would otherwise be taken for edges.
-    for op in (Close(size=5), Rescale(to=F32), Gaussian(size=5)):
-        small = run.apply(op, small)
+    small = run.apply(Close(size=5), small)
     pixels = np.nan_to_num(run.read_image(small)[..., 0].astype("float64"), posinf=0, neginf=0)
     if min(pixels.shape) < 16 or not np.ptp(pixels):
         return None
+    pixels = np.pad(pixels, 2, "edge")
+    for _ in range(4):  # twice each way
+        pixels = (pixels[:-2] + 2 * pixels[1:-1] + pixels[2:]).T
     down, across = np.gradient(pixels / np.ptp(pixels))
     gradients = 2 * (across + 1j * down)
     if (corners := _best_quadrilateral(gradients, *_lines(gradients))) is None:
