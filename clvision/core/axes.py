@@ -43,14 +43,15 @@ class StackAxis(NamedTuple):
 
     def picked(self, positions: Sequence[int]) -> StackAxis:
         """With only these positions, at the first of them."""
-        if len(positions) == self.length and list(positions) == list(range(self.length)):
-            return self._replace(position=0)
+        if self.length == len(positions) == 1:
+            return self
+        has_labels = self.labels and len(self.labels) > max(positions)
         return StackAxis(
             self.name,
             len(positions),
             self.scale and self.scale.starting_at(positions[0]),
-            tuple(self.labels[n] for n in positions) if len(self.labels) > max(positions) else (),
-            tuple(self.displays[n] for n in positions if self.displays),
+            tuple(self.labels[n] for n in positions) if has_labels else (),
+            tuple(self.displays[n] for n in positions) if self.displays else (),
         )
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import enum
 import math
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 from clvision.core.axes import Stack
 from clvision.core.colours import BLACK, TRANSPARENT, CssColour, PixelValue
@@ -13,6 +14,8 @@ from clvision.core.errors import ImageError
 from clvision.core.lazy import np
 from clvision.core.region import Rect
 from clvision.core.text import counted
+
+Item = TypeVar("Item")
 
 
 class PixelType(NamedTuple):
@@ -161,6 +164,13 @@ class Spec(NamedTuple):
         axis = self.stack.axis("c")
         return axis.labels if len(axis.labels) == axis.length * self.channels else ()
 
+    @property
+    def bands_to_come(self) -> int:
+        """Of a raster with many bands: how many of them follow this one. They share its page."""
+        if not self.stack or self.stack.style != "bands":
+            return 0
+        return self.length("c") - 1 - self.stack.axis("c").position
+
     def length(self, axis: str) -> int:
         """The number of planes along c, z or t."""
         return self.stack.axis(axis).length if self.stack else 1
@@ -288,3 +298,18 @@ class Spec(NamedTuple):
     def __str__(self) -> str:
         channels = "" if self.channels == 1 else f"x{self.channels}"
         return f"{self.width}x{self.height} {self.type}{channels}"
+
+
+def by_picture(items: Iterable[Item], spec: Callable[[Item], Spec]) -> Iterator[list[Item]]:
+    """Each frame alone, but a raster's bands together."""
+    bands: list[Item] = []
+    for item in items:
+        if bands and spec(item).bands_to_come >= spec(bands[-1]).bands_to_come:
+            yield bands
+            bands = []
+        bands.append(item)
+        if not spec(item).bands_to_come:
+            yield bands
+            bands = []
+    if bands:
+        yield bands

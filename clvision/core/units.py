@@ -27,7 +27,8 @@ _SPELLINGS = {
     "hr": "h",
     "day": "d",
 }
-_LENGTH = re.compile(
+# Left to `re` to compile, which few runs need.
+_LENGTH = (
     r"(?P<number>(\d+\.?\d*|\.\d+)(e-?\d+)?)(?P<percent>%)?"
     r"( ?(?P<unit>microns?|[pnuµ\N{GREEK SMALL LETTER MU}mck]?m|Å|in|ft)(?P<area>\^?[2²])?)?"
 )
@@ -51,18 +52,20 @@ def factor(unit: str, to: str) -> float | None:
 
 def length(text: str) -> tuple[float, str] | None:
     """The number and the unit's symbol, if `text` is one length with a unit."""
-    match = _LENGTH.fullmatch(text.strip())
+    match = re.fullmatch(_LENGTH, text.strip())
     is_length = match and match["unit"] and not (match["area"] or match["percent"])
     return (float(match["number"]), symbol(match["unit"])) if match and is_length else None
 
 
 def has_unit(text: str) -> bool:
-    return any(match["unit"] for match in _LENGTH.finditer(text))
+    return any(map(str.isalpha, text.replace("x", ""))) and any(
+        match["unit"] for match in re.finditer(_LENGTH, text)
+    )
 
 
 def with_pixels(text: str, pixels: Callable[[int, float, str, bool], float]) -> str:
     """With `pixels(index, number, unit, is_area)` for each length. 10x5um is 10umx5um."""
-    last = [match for match in _LENGTH.finditer(text) if match["unit"]][-1]
+    last = [match for match in re.finditer(_LENGTH, text) if match["unit"]][-1]
     indices = itertools.count()
 
     def replaced(match: re.Match[str]) -> str:
@@ -71,4 +74,4 @@ def with_pixels(text: str, pixels: Callable[[int, float, str, bool], float]) -> 
             return match[0]
         return repr(pixels(index, float(match["number"]), unit["unit"], bool(unit["area"])))
 
-    return _LENGTH.sub(replaced, text)
+    return re.sub(_LENGTH, replaced, text)

@@ -32,6 +32,8 @@ def fitted(spec: Spec, format: Format, notice: Notice) -> Spec:
         spec = spec._replace(colour=_colour(spec, spec.colour, format, notice))
     if spec.grid.dpi and not format.resolution:
         _tell_of_resolution(spec, format, notice)
+    if spec.stack and spec.length("c") > 1 and not format.counts:
+        notice(f"in {format.name} each channel is a frame; `colorize` makes one picture of them")
     if spec.grid.georeference and format is not TIFF:
         notice(f"{format.name} has no place for the georeferencing, which .tif keeps")
     if spec.nodata is not None and format is not TIFF:

@@ -11,7 +11,7 @@ from functools import partial
 from clvision.core.errors import Error, FileError
 from clvision.core.frame import Frame
 from clvision.core.paths import is_url
-from clvision.io import Output, WriteOptions, open_image
+from clvision.io import Output, WriteOptions, formats, open_image
 from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage import atomic
 from clvision.run import fingerprint
@@ -30,34 +30,49 @@ class Outputs:
         self._open: dict[Hashable, Output] = {}
         self._names: dict[str, list[str]] = {}
         self._frames: Counter[str] = Counter()
+        self._bands: dict[str, tuple[list[Frame], WriteOptions]] = {}
         self._told: set[str] = set()
         self.fingerprinted_later: list[str] = []
         """Objects and folders, which are known by a listing, and so only once they are in place."""
 
     def add(self, path: str, frame: Frame, options: WriteOptions) -> None:
+        if not self.job.split:
+            self._add(path, [frame], options)
+            return
+        # A raster's bands are one picture, and so one file.
+        frames, _ = self._bands.pop(path, ([], options))
+        if frame.spec.bands_to_come and _is_tiff(path, options):
+            self._bands[path] = [*frames, frame], options
+        else:
+            self._add(path, [*frames, frame], options)
+
+    def _add(self, path: str, frames: list[Frame], options: WriteOptions) -> None:
         if self.task.files:
             self._frames[path] += 1
             for target in self.task.files[path]:
-                self._add_to(target, path, frame, options)
+                self._add_to(target, path, frames, options)
             return
         path = self.job.locate(path)
         if self.job.split:
             self._frames[path] += 1
-            self._write_alone(split_name(path, self._frames[path] - 1), frame, options)
+            self._write_alone(split_name(path, self._frames[path] - 1), frames, options)
             return
         if path not in self._open:
             self._open[path] = self._output(path, options)
-        self._open[path].add(frame)
+        self._open[path].add(frames[0])
 
-    def _add_to(self, target: Target, path: str, frame: Frame, options: WriteOptions) -> None:
+    def _add_to(
+        self, target: Target, path: str, frames: list[Frame], options: WriteOptions
+    ) -> None:
         number, is_split = self._frames[path] - 1, self.job.split
         key = path, target, number if is_split else 0
         if is_split or number == 0:
-            name = target.name(frame.spec.width, frame.spec.height, number)
+            name = target.name(frames[0].spec.width, frames[0].spec.height, number)
             self._names.setdefault(path, []).append(name)
             self._begin(key, self.job.locate(name), options)
         if key in self._open:
-            self._open[key].add(frame)
+            for frame in frames:
+                self._open[key].add(frame)
             if is_split:
                 self._finish_open(key)
         # Without its number in its name, a frame waits, since the next may turn out to clash.
@@ -80,6 +95,8 @@ class Outputs:
         return tuple(dict.fromkeys(every))
 
     def finish(self) -> None:
+        for path, (frames, options) in self._bands.items():
+            self._add(path, frames, options)
         if not self.job.split:
             for key in list(self._open):
                 self._finish_open(key)
@@ -111,12 +128,13 @@ class Outputs:
         for output in self._open.values():
             output.discard()
 
-    def _write_alone(self, path: str, frame: Frame, options: WriteOptions) -> None:
+    def _write_alone(self, path: str, frames: list[Frame], options: WriteOptions) -> None:
         if self.job.no_clobber and is_there(path):
             options.notice(f"{path} exists, and --no-clobber leaves it")
             return
         with self._output(path, options) as output:
-            output.add(frame)
+            for frame in frames:
+                output.add(frame)
             self._finish(output)
 
     def _output(self, path: str, options: WriteOptions) -> Output:
@@ -151,3 +169,7 @@ class Outputs:
                     f"a lossy picture has grown, since {format} is written losslessly; "
                     "add --quality 80 for a small file"
                 )
+
+
+def _is_tiff(path: str, options: WriteOptions) -> bool:
+    return formats.BY_EXTENSION.get(options.format or formats.extension_of(path)) is formats.TIFF

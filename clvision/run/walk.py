@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from clvision.core.calibration import in_pixels
 from clvision.core.chain import Chain, Outside, Reference, Step
 from clvision.core.errors import DifferenceError, ImageError
-from clvision.core.image import Spec
+from clvision.core.image import Spec, by_picture
 from clvision.core.kinds import CuttingOp, MeasureOp, SequenceOp, SurveyOp, Tabled
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
@@ -290,12 +290,15 @@ class Walk:
                     yield state
             has_ended = True
 
-        for state in op.kept(finished()):
-            image, state.image = state.image, None
-            assert image is not None
-            boxes = in_pixels(op, image.spec).boxes(image.spec)
-            for part in cutting.parts(image, boxes, self.engine.limits.total):
-                yield State(next(numbers), part, dict(state.names))
+        for bands in by_picture(op.kept(finished()), lambda state: state.image.spec):
+            budget, parts = self.engine.limits.total // len(bands), []
+            for state in bands:
+                boxes = in_pixels(op, state.image.spec).boxes(state.image.spec)
+                parts.append(cutting.parts(state.image, boxes, budget))
+                state.image = None
+            for tiles in zip(*parts, strict=True):
+                for state, part in zip(bands, tiles, strict=True):
+                    yield State(next(numbers), part, dict(state.names))
         if not has_ended:
             # The rest of the input was not read, so nothing shows that its partners are too long.
             partners = [each.reference for phase in earlier for each in phase.inputs]

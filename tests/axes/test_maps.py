@@ -1,8 +1,11 @@
 """GeoTIFF: bands, the place on the map, and nodata."""
 
+import os
+
 import numpy as np
 import pytest
 import rasterio
+import tifffile
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
@@ -30,7 +33,7 @@ def test_each_pixel_keeps_its_place(cli, here, raster_type):
     """The two bands hold each pixel's own coordinates."""
     rows, columns = np.mgrid[:24, :36] + 0.5
     place = rasterio.Affine(2, 0, 100, 0, -3, 900)
-    save_map("in.tif", np.float32(place * (columns, rows)), transform=place)
+    save_map("in.tif", np.float32(place @ (columns, rows)), transform=place)
     with rasterio.open("in.tif", "r+") as file:
         file.update_tags(AREA_OR_POINT=raster_type)
     lines = "crop --region 20x14+5+3", "pad --by 2", "flip --axis x", "flip --axis y", "transpose"
@@ -43,7 +46,7 @@ def test_each_pixel_keeps_its_place(cli, here, raster_type):
         with rasterio.open("out.tif") as file:
             rows, columns = np.mgrid[: file.height, : file.width] + 0.5
             inner = np.s_[:, 2:-2, 2:-2]
-            assert_near(file.read()[inner], np.array(file.transform * (columns, rows))[inner], 1e-3)
+            assert_near(file.read()[inner], np.array(file.transform @ (columns, rows))[inner], 1e-3)
     assert "cannot carry the georeferencing" in cli("rotate --angle 10 in.tif out.tif").err
 
 
@@ -123,3 +126,16 @@ def test_projections_leave_nodata_out(rng):
     )
     for method, oracle in {"mean": np.ma.mean, "min": np.ma.min, "stddev": np.ma.std}.items():
         assert_near(clvision.project(image, method=method), oracle(masked, 0).filled(-500), 1e-3)
+
+
+def test_a_tile_has_all_the_bands(cli, rng):
+    bands = rng.integers(0, 255, (6, 8, 10), "uint8")
+    save_map("in.tif", bands)
+    cli("tile --size 6 --split in.tif tile.tif")
+    cli("tile --size 6 --split in.tif -o out --name {stem}-{frame}.{ext}")
+    assert len(os.listdir("out")) - os.path.isdir("out/.clvision") == 4
+    with rasterio.open("tile-0003.tif") as file:
+        assert_same(file.read(), bands[:, 6:, 6:])
+        assert (file.transform.c, file.transform.f) == (500180, 3999820)
+    assert "drops a map's georeferencing" in cli("copy --strip in.tif out.tif").err
+    assert_same(tifffile.imread("out.tif"), bands)

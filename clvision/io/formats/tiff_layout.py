@@ -14,7 +14,7 @@ import tifffile
 from clvision.core.axes import Stack, StackAxis
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import finite_number
-from clvision.core.text import counted
+from clvision.io.formats.choosing import chosen_series
 from clvision.io.metadata import ifd, imagej, ome
 from clvision.io.metadata.tiff_tags import Described
 from clvision.io.options import ReadOptions
@@ -78,14 +78,10 @@ class Picture(NamedTuple):
 def pictures(file: File, options: ReadOptions) -> Iterator[Picture]:
     tiff = file.tiff
     images = _ome_images(file, options) if tiff.is_ome and not tiff.is_imagej else None
-    count = len(images) if images else 1
-    if (options.series or 0) >= count:
-        raise ValueError(
-            f"--series {options.series} is not there: it has {counted(count, 'image')}, from 0"
-        )
+    chosen = chosen_series(len(images) if images else 1, options)
     if images:
-        for series in images if options.series is None else [images[options.series]]:
-            yield from _ome_pictures(file, series)
+        for number in chosen:
+            yield from _ome_pictures(file, images[number])
     elif tiff.is_imagej:
         yield from _imagej_pictures(file, options)
     elif tiff.is_svs:

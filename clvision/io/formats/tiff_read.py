@@ -17,9 +17,9 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
 from clvision.core.samples import loaded_type, supported
 from clvision.core.sizes import ceil_div
-from clvision.core.text import counted
 from clvision.io import machine
 from clvision.io.formats import CAMERA_RAW, colours, tiff_layout, tiff_ycbcr
+from clvision.io.formats.choosing import chosen_level
 from clvision.io.formats.tiff_layout import File, Picture
 from clvision.io.metadata import exif, ifd, tiff_tags
 from clvision.io.metadata.tiff_tags import Described
@@ -76,11 +76,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
 def _described(picture: Picture, options: ReadOptions) -> tuple[Page, Spec]:
     """The page of the level that is asked for. Only that of level 0 has all the tags."""
     file, levels, described, _, shift = picture
-    if options.level >= len(levels):
-        raise ValueError(
-            f"--level {options.level} is not there: it has {counted(len(levels), 'level')}, from 0"
-        )
-    full, tags = levels[0], levels[options.level]
+    full, tags = levels[0], levels[chosen_level(len(levels), options)]
     _check_tags(tags, file, options)
     page, directories = Page(tags, file, options, shift, described), file.directories()
     spec = page.spec.sized(full.imagewidth, full.imagelength)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from clvision.core import colour_spaces
 from clvision.core.axes import Stack, joined
 from clvision.core.frame import Frame
-from clvision.core.image import Kind, Spec
+from clvision.core.image import Kind, Spec, by_picture
 from clvision.core.lazy import NDArray, np
 from clvision.io import machine
 from clvision.io.formats import tiff_pyramid
@@ -177,10 +177,11 @@ def _describe_stack(pages: list[Page], is_ome: bool) -> None:
 
 def _with_bands_joined(pages: list[Page]) -> Iterator[Page]:
     """Planes that are the bands of one picture share a page, as GDAL expects."""
-    channels = _stack_of(pages).axis("c")
-    count = channels.length if _are_alike(pages) and pages[0].spec.channels == 1 else 1
-    for start in range(0, len(pages), count):
-        first, *rest = bands = pages[start : start + count]
+    for bands in by_picture(pages, lambda page: page.spec):
+        if not _are_alike(bands) or (len(bands) > 1 and bands[0].spec.channels > 1):
+            yield from bands
+            continue
+        (first, *rest), count, channels = bands, len(bands), _stack_of(bands).axis("c")
         if len(channels.labels) == count * first.spec.channels:
             first.tags.update(geotiff.naming(channels.labels))
         if not rest:

@@ -54,6 +54,9 @@ def stripped(spec: Spec, options: WriteOptions, places: Collection[str]) -> Spec
             "--strip drops an orientation that --no-orient has not applied; --keep orientation "
             "keeps it"
         )
+    if spec.grid.georeference or spec.nodata is not None:
+        options.notice_once("--strip drops a map's georeferencing and its mark for nodata")
+    is_band = spec.stack and spec.stack.style == "bands"
     tags = _tags(spec.tags, keep) if keep else spec.tags.stripped()
     if "copyright" in keep and "exif" in places and "exif" not in keep:
         tags = _with_copyright_in_exif(tags, places if "iptc" not in keep else (*places, "iptc"))
@@ -62,7 +65,7 @@ def stripped(spec: Spec, options: WriteOptions, places: Collection[str]) -> Spec
     return spec._replace(
         colour=colour if "icc" in keep else None,
         grid=Grid(dpi=spec.grid.dpi if "dpi" in keep else None),
-        stack=None,
+        stack=spec.stack.changed("c", labels=()) if spec.stack and is_band else None,
         nodata=None,
         tags=tags._replace(full_chroma=False) if options.preset else tags,
     )

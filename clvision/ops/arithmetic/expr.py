@@ -101,7 +101,7 @@ class Expr(Rounded, Retyping, PixelOp):
         for channel in range(axis.length):
             own, inputs = for_channel(formula, channel, images, _OWN_NAMES)
             planes.append(inputs[0].then_as_step(self.replace(formula=own), *inputs[1:]))
-        if stack.style == "bands" and len(formula.trees) > 1:
+        if len(formula.trees) > 1:
             planes, axis = [interleaved(planes)], StackAxis("c")
         return on_axis(planes, axis, stack.style)
 
