@@ -24,7 +24,12 @@ SLICE_BY_SLICE = (
 def add(builder: GraphBuilder, step: Step, images: Sequence[Planes], max_pixels: int) -> Planes:
     step = _in_pixels(step, images[0][0])
     op = step.op
-    if op.reads_channels and (planes := op.compose_planes(*_channels_apart(step, images))):
+    if op.reads_channels and (planes := op.compose_planes(*images)):
+        if step.roi:
+            raise ImageError(
+                f"--roi needs a step that keeps size and type, but {op.name} makes other "
+                "channels; use `crop` instead"
+            )
         return planes
     return tuple(_add_plane(builder, step, inputs, max_pixels) for inputs in by_plane(op, images))
 
@@ -33,12 +38,6 @@ def _in_pixels(step: Step, image: Node) -> Step:
     if not step.op.measured:
         return step
     return step._replace(op=in_pixels(step.op, image.then(UsesPixelSize()).spec))
-
-
-def _channels_apart(step: Step, images: Sequence[Planes]) -> Sequence[Planes]:
-    if step.roi and any(len(image) > 1 for image in images):
-        raise ImageError(f"{step.op.name} takes no --roi across these channels; use `crop` instead")
-    return images
 
 
 def _add_plane(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pixels: int) -> Node:
