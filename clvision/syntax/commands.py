@@ -238,7 +238,7 @@ _EXTENSIONS = (
     "npy",
     "avif",
     "jxl",
-    *("jp2", "j2k", "tga", "ico", "hdr", "exr", "pdf", "mp4", "mov", "mkv", "webm"),
+    *("jp2", "j2k", "tga", "ico", "hdr", "exr", "pdf", "mp4", "mov", "mkv", "webm", "zarr"),
     "raw",
 )
 

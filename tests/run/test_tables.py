@@ -160,3 +160,9 @@ def test_each_file_and_frame_gets_its_own_rows(cli, here):
         for frame, picture in enumerate(load(f"out/{name}.tif")):
             own = [(x, 9) for *place, x in places if place == [name, frame]]
             assert_same(marked(picture), crosses(*own))
+
+
+def test_a_table_in_units_is_not_drawn_as_pixels(cli, here):
+    (here / "found.csv").write_text("x,y,unit\n1.5,2,mm\n")
+    clvision.write("in.png", np.zeros((9, 9), "uint8"))
+    assert "the table is in mm" in cli("draw --with found.csv in.png out.png", 1).err

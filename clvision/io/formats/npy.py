@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -19,6 +20,8 @@ from clvision.io.storage.source import Source, Stored, check_pixels
 _MAGIC = b"\x93NUMPY"
 _HEADER_BYTES = 128
 _LONGEST_HEADER = 10000
+# NumPy reads the header with Python's parser, which now and then fails if two threads use it.
+_parsing = threading.Lock()
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
@@ -29,7 +32,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
             raise ValueError("its header is too long")
         text = io.BytesIO(length + source.read(int.from_bytes(length, "little")))
         parse = npy_format.read_array_header_1_0 if old else npy_format.read_array_header_2_0
-        shape, by_columns, dtype = parse(text)
+        with _parsing:
+            shape, by_columns, dtype = parse(text)
         try:
             frames, height, width, channels = frames_shape(shape)
             spec = Spec(width, height, channels, loaded_type(dtype))

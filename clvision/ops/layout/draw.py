@@ -32,7 +32,7 @@ class Draw(DrawOp):
         "fast --max 200 then as corners then gaussian --sigma 3 then draw --with corners "
         "scene.png out.png"
     )
-    operands = Operands("The table.", any_size=True, any_channels=True, columns=COLUMNS)
+    operands = Operands("The table.", any_size=True, any_channels=True, columns=(*COLUMNS, "unit"))
     gives = Kind.PICTURE
     color = Pixel(None, help="One colour for all the marks; by default each kind has its own.")
 
@@ -50,6 +50,10 @@ class Draw(DrawOp):
         return style.drawing(canvas) if style else canvas.as_rgb()
 
     def draw(self, run: Run, table: NDArray, canvas: View) -> View:
+        if "unit" in (table.dtype.names or ()) and len(table):
+            raise ImageError(
+                f"draw needs pixels, and the table is in {table['unit'][0]}; make it without --units"
+            )
         colour = None
         if self.color:
             red, green, blue = map(int, Spec(1, 1, 3, U8).pixel(self.color, "draw --color"))
