@@ -16,7 +16,7 @@ from clvision.core.text import counted
 
 UNKNOWN_IMAGE = Spec(0, 0, 1, U8)
 """Stands for the image that a table from outside was made of."""
-_TEXT_COLUMNS = ("file", "extreme")
+_TEXT_COLUMNS = ("file", "extreme", "unit")
 
 Record = tuple[int, Mapping[str, Any]]
 """A line's number, and its cells by column."""

@@ -27,6 +27,7 @@ from benchmarks.commands import (
 )
 from benchmarks.rows import Array
 from benchmarks.timing import Record
+from clvision.device.choice import choose
 
 STEPS = {
     "resize": "resize --size 256x256",
@@ -93,10 +94,11 @@ def _row(
     commands = {
         name: f"{CLVISION} {line} {folder} {ending.format(name)}" for name, line in lines.items()
     }
-    for name, command in commands.items():
-        cost(
-            command.replace(f" {folder} ", f" {folder}/00[0-2]* ").replace(f"-o {name}", "-o warm")
-        )
+    # For so few files `auto` might take the CPU, and leave the GPU's programs to be compiled.
+    device = os.environ.get("CLVISION_DEVICE") or choose().info.number
+    for line in lines.values():
+        few = f"{folder}/00[0-2]* {ending.format('warm')}"
+        cost(f"CLVISION_DEVICE={device} {CLVISION} {line} {few}")
     if not arguments.alone:
         commands["opencv"] = f"{PYTHON} {PEERS}/opencv_pool.py {peer} {folder} opencv > opencv.csv"
     times: dict[str, list[float]] = {name: [] for name in commands}
@@ -119,8 +121,6 @@ def _one_file(arguments: Namespace, path: str, row: str) -> Iterator[Record]:
 
 
 def run(arguments: Namespace) -> Iterator[Record]:
-    from clvision.device.choice import choose
-
     on_gpu, picture = choose().info.type == "gpu", photograph(arguments)
     small, large = (
         arguments.files or count for count in ((50_000, 2000) if on_gpu else (6000, 100))

@@ -52,7 +52,7 @@ class Draw(DrawOp):
     def draw(self, run: Run, table: NDArray, canvas: View) -> View:
         if "unit" in (table.dtype.names or ()) and len(table):
             raise ImageError(
-                f"draw needs pixels, and the table is in {table['unit'][0]}; make it without --units"
+                f"the table is in {table['unit'][0]}, and draw needs pixels; leave out --units"
             )
         colour = None
         if self.color:
