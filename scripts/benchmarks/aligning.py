@@ -32,12 +32,11 @@ def _pair(photograph: Array, model: str) -> tuple[str, str]:
 
 def _time_lapse(photograph: Array, count: int) -> tuple[str, str]:
     rng, scene = np.random.default_rng(0), photograph[..., 1].astype("uint16") * 16
-    noise = rng.integers(0, 64, (FRAME_SIDE + count, FRAME_SIDE), "uint16")
     with tifffile.TiffWriter("in.tif") as file:
-        for number, (x, y) in enumerate(rng.normal(0, 1.5, (count, 2)).cumsum(axis=0)):
+        for x, y in rng.normal(0, 1.5, (count, 2)).cumsum(axis=0):
             matrix = np.array([[1, 0, x - 1500], [0, 1, y - 1000]])
             frame = cv2.warpAffine(scene, matrix, (FRAME_SIDE, FRAME_SIDE))
-            file.write(frame + noise[number:][:FRAME_SIDE], metadata=None)
+            file.write(frame + rng.integers(0, 64, frame.shape, "uint16"), metadata=None)
     return "align --compression 0 in.tif clvision.tif", "time_lapse in.tif opencv.tif"
 
 

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from clvision.device.choice import choose
 from clvision.device.sharing.owner import Owner
 from clvision.io import machine
 from clvision.run import children, forecast
@@ -120,12 +121,14 @@ def new_processes(monkeypatch):
     ("limit", "value"), [("RLIMIT_NOFILE", 18), ("RLIMIT_NOFILE", 76), ("RLIMIT_FSIZE", 1 << 24)]
 )
 def test_a_low_limit_only_slows_a_batch(numbered, either_schedule, limit, value):
-    process("invert in/0.npy compiled.npy")
+    # NVIDIA's driver alone opens more files than the lowest limit allows.
+    device = "--device cpu" if choose().info.type == "gpu" and value < 64 else ""
+    process(f"invert in/0.npy compiled.npy {device}")
 
     def lower():
         resource.setrlimit(getattr(resource, limit), (value, value))
 
-    process("invert in -o out --jobs 3", preexec_fn=lower)
+    process(f"invert in -o out --jobs 3 {device}", preexec_fn=lower)
     numbered("out")
 
 
