@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turn the output of `bench.py --json --headline` into docs/performance.md's chart and tables.
+"""Turn the output of `bench.py --json --headline` into docs/performance-steps.md's figures.
 
 scripts/chart.py CPU.jsonl GPU.jsonl
 """
