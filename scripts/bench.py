@@ -26,6 +26,7 @@ SUITES = (
     "jobs",
     "aligning",
     "everyday",
+    "volumes",
     "large",
     "cluster",
     "first_runs",

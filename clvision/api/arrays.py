@@ -75,6 +75,26 @@ def frames_of(
     return [Frame.of(pixels[number], spec) for number in range(shape[0])]
 
 
+def volume_of(array: NDArray) -> Frame:
+    """(H, W), (Z, H, W) or (Z, H, W, C)."""
+    if not 2 <= array.ndim <= 4 or not array.size:
+        raise ImageError(
+            f"the array has the shape {array.shape}; a volume is (Z, H, W) or (Z, H, W, C)"
+        )
+    slices = array if array.ndim == 4 else array.reshape(-1, *array.shape[-2:], 1)
+    [frame] = frames_of(slices.reshape(-1, *slices.shape[2:]))
+    frame.spec = frame.spec._replace(slice_height=slices.shape[1])
+    return frame
+
+
+def joined_slices(pixels: NDArray, volume: Spec, axes: int) -> NDArray:
+    """A volume's (rows, W, C) pixels as an array of `axes` axes, or of more if it needs them."""
+    slices = pixels.reshape(volume.depth, -1, volume.width, volume.channels)
+    if volume.channels > 1 or axes == 4:
+        return slices
+    return slices[0, ..., 0] if axes == 2 and volume.depth == 1 else slices[..., 0]
+
+
 @lru_cache(maxsize=256)
 def _layout(
     shape: tuple[int, ...], dtype: np.dtype[Any], alpha: bool, kind: Kind

@@ -6,7 +6,15 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from clvision.api.arrays import WARNER, as_array, check_out, frames_of, joined
+from clvision.api.arrays import (
+    WARNER,
+    as_array,
+    check_out,
+    frames_of,
+    joined,
+    joined_slices,
+    volume_of,
+)
 from clvision.api.files import read
 from clvision.api.image import Held, Image
 from clvision.core.chain import Chain, Reference
@@ -40,8 +48,10 @@ class Drawn(NamedTuple):
 class Call:
     """One call's images, and the files that it saves. It is the chain's `Environment`."""
 
-    def __init__(self, engine: Engine, named: Mapping[Any, Any], out: NDArray | None) -> None:
-        self.engine, self.named, self.out = engine, named, out
+    def __init__(
+        self, engine: Engine, named: Mapping[Any, Any], out: NDArray | None, volumes: bool
+    ) -> None:
+        self.engine, self.named, self.out, self.volumes = engine, named, out, volumes
         self.arrays: list[NDArray] = []
         self._pictures: dict[int, Sequence[Picture]] = {}
         self._image_memory: list[object] = []
@@ -51,11 +61,12 @@ class Call:
 
     def pictures_of(self, image: Any) -> Sequence[Picture]:
         if isinstance(image, Image):
-            pictures = [held.picture(self.engine) for held in image._held]
+            held = image._volumes if self.volumes else image._held
+            pictures = [each.picture(self.engine) for each in held]
             self._image_memory += [view.memory for view in pictures if isinstance(view, View)]
             return pictures
         self.arrays.append(as_array(image))
-        return frames_of(self.arrays[-1])
+        return [volume_of(self.arrays[-1])] if self.volumes else frames_of(self.arrays[-1])
 
     def pictures(self, reference: Reference) -> Sequence[Picture]:
         source = self._source(reference)
@@ -97,6 +108,9 @@ class Call:
         """`out`, for the first result, if kernels can write to it as it is."""
         out, self.out = self.out, None
         shape = result.height, result.width, result.channels
+        if self.volumes and isinstance(out, np.ndarray):
+            fits = out.flags.c_contiguous and out.shape[2::-1] == result.sides
+            out = out.reshape(result.height, *out.shape[2:]) if fits else None
         if not isinstance(out, np.ndarray) or out.shape not in (shape, shape[: 2 + (shape[2] > 1)]):
             return None
         check_out(out, out.shape, result.type.dtype)
@@ -152,19 +166,16 @@ def call(
     except ValueError as error:
         raise UsageError(f"max_memory: {error}") from None
     engine = engine_for(choose(None if device is None else str(device)), WARNER, budget)
-    this = Call(engine, named, out)
+    this = Call(engine, named, out, chain.volumes)
     try:
         pictures = this.pictures_of(image)
         as_image = isinstance(image, Image)
-        shape = image.shape if as_image else this.arrays[0].shape
-        # One channel loses its axis, unless it came with one.
-        axes = 2 if len(shape) == 3 and shape[2] > 1 else len(shape)
-        if as_image and image._order:
-            if out is not None:
-                raise UsageError("out= takes no named axes; use numpy.asarray on the result")
-            axes = 4 if len(pictures) > 1 else 2
-        writes_out = out is not None and axes < 4 and engine.context.shares_memory
-        walk = Walk(chain, engine, this, this.destination if writes_out else None)
+        if as_image and image._order and out is not None:
+            raise UsageError("out= takes no named axes; use numpy.asarray on the result")
+        axes = _axes_of(image if as_image else this.arrays[0], len(pictures), chain.volumes)
+        writes_out = out is not None and (axes < 4 or chain.volumes)
+        destination = this.destination if writes_out and engine.context.shares_memory else None
+        walk = Walk(chain, engine, this, destination, gives_volumes=True)
         result = _collect(chain, this, walk.results(pictures), axes, out, as_image and out is None)
         if as_image and image._order:
             _with_axes_of(image, result)
@@ -176,6 +187,15 @@ def call(
     if not this.has_waited:
         engine.finish()
     return result
+
+
+def _axes_of(image: Image | NDArray, count: int, volumes: bool) -> int:
+    """How many a result has at least. The image has `count` frames, or volumes."""
+    if isinstance(image, Image) and (image._order or volumes):
+        return 4 if count > 1 else 2
+    shape = image.shape
+    # One channel loses its axis, unless it came with one.
+    return 2 if len(shape) == 3 and shape[2] > 1 and not volumes else len(shape)
 
 
 def _with_axes_of(image: Image, result: Any) -> None:
@@ -200,23 +220,31 @@ def _collect(
         if result.image is not None and as_image:
             images.append(this.held(result.image))
         elif result.image is not None:
-            images.append(this.pixels(result.image, is_copied=out is not None))
+            pixels = this.pixels(result.image, is_copied=out is not None)
+            if chain.volumes:
+                pixels = joined_slices(pixels, result.image.spec, getattr(out, "ndim", axes))
+            images.append(pixels)
 
-    image = _joined_image(images, axes, out, as_image) if chain.gives_image else None
+    image = _joined_image(images, axes, out, as_image, chain.volumes) if chain.gives_image else None
     if not chain.measures:
         return image
     if joiner := chain.measures.row_joiner():
         tables = [(number, joiner(number, rows)) for number, rows in tables]
-    table = _with_frames(tables) if axes == 4 or len(tables) != 1 else tables[0][1]
+    has_frames = len(tables) != 1 or (axes == 4 and not chain.volumes)
+    table = _with_frames(tables) if has_frames else tables[0][1]
     return Drawn(image, table) if chain.gives_image else table
 
 
-def _joined_image(images: list[Any], axes: int, out: NDArray | None, as_image: bool) -> Any:
+def _joined_image(
+    images: list[Any], axes: int, out: NDArray | None, as_image: bool, volumes: bool
+) -> Any:
     if as_image:
-        return Image._of(images)
+        return Image._of_volumes(images) if volumes else Image._of(images)
+    if volumes and len(images) > 1:
+        raise UsageError("the result has several volumes; pass an Image, and no out=")
+    pixels = images[0] if volumes else joined(images, getattr(out, "ndim", axes))
     if out is None:
-        return joined(images, axes)
-    pixels = joined(images, getattr(out, "ndim", 2))
+        return pixels
     check_out(out, pixels.shape, pixels.dtype.name)
     if pixels.__array_interface__ != out.__array_interface__:
         np.copyto(out, pixels)

@@ -66,11 +66,12 @@ def _is_path(image: Any) -> bool:
 
 
 @lru_cache(maxsize=256, typed=True)
-def _plain_chain(step: type[Op], operands: int, /, **options: Any) -> Chain:
+def _plain_chain(step: type[Op], operands: int, volumes: bool, /, **options: Any) -> Chain:
     """A chain keeps its plans, and making those would be most of a call on a small array."""
     from clvision.api.call import Argument
 
-    return Chain([make_step(step, list(map(Argument, range(operands))), options)])
+    links = [make_step(step, list(map(Argument, range(operands))), options)]
+    return Chain(links, volumes=volumes)
 
 
 def gives_table_on_request(step: type[Op]) -> bool:
@@ -90,6 +91,7 @@ def function(step: type[Op]) -> Callable[..., Any]:
         out: Any = None,
         device: str | int | None = None,
         max_memory: str | int | None = None,
+        volume: bool = False,
         **options: Any,
     ) -> Any:
         named: Mapping[Any, Any] = as_named(options.pop("images")) if "images" in options else {}
@@ -98,10 +100,10 @@ def function(step: type[Op]) -> Callable[..., Any]:
             _is_plain(step, *item) for item in options.items()
         )
         if plain and not (operands and (takes_words or any(map(_is_path, operands)))):
-            chain = _plain_chain(step, len(operands), **options)  # type: ignore[arg-type]
+            chain = _plain_chain(step, len(operands), volume, **options)  # type: ignore[arg-type]
             named = {Argument(position): each for position, each in enumerate(operands)}
         else:
-            chain = Chain([make_step(step, operands, options)], tuple(named), wants_table)
+            chain = Chain([make_step(step, operands, options)], tuple(named), wants_table, volume)
         return call(chain, image, named, out, device, max_memory)
 
     run.__name__ = run.__qualname__ = python_name(step.name)
@@ -170,4 +172,6 @@ def parameters(step: type[Op], in_pipeline: bool = False) -> list[inspect.Parame
         if draws or not measures:
             keywords.append(optional("out", "NDArray[Any]"))
         keywords += [optional(name, annotation) for name, annotation in RUN_KEYWORDS.items()]
+        if step.takes_volumes:
+            keywords.append(flag("volume"))
     return listed + keywords

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import numbers
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from clvision.api import axes as named_axes
@@ -17,6 +19,7 @@ from clvision.core.metadata import Metadata, metadata_of
 from clvision.core.params import real
 from clvision.core.units import factor, symbol
 from clvision.core.view import View
+from clvision.run import volumes
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -49,6 +52,23 @@ class Held:
                 return self.frame()
             self._views[engine.context] = engine.upload_image(self.frame().pixels(), self.spec)
         return self._views[engine.context]
+
+
+class HeldSlice(Held):
+    """A slice of a volume that is held whole."""
+
+    def __init__(self, volume: Held, z: int) -> None:
+        self.spec = volumes.slice_spec(volume.spec, z)
+        self._volume, self._rows = volume, volume.spec.slices(z, z + 1)
+
+    def frame(self) -> Frame:
+        return Frame.of(self._volume.frame().pixels()[self._rows.slices], self.spec)
+
+    def picture(self, engine: Engine) -> Picture:
+        whole = self._volume.picture(engine)
+        if isinstance(whole, Frame):
+            return self.frame()
+        return whole.crop(self._rows)._replace(spec=self.spec)
 
 
 class Image:
@@ -103,6 +123,26 @@ class Image:
         image = cls.__new__(cls)
         image._held, image._order = list(held), order
         return image
+
+    @classmethod
+    def _of_volumes(cls, held: Sequence[Held]) -> Image:
+        image = cls.__new__(cls)
+        image._volumes = list(held)
+        return image
+
+    # An image is made with one of the next two, and works the other out if it is needed.
+    @cached_property
+    def _held(self) -> list[Held]:
+        order, frames = volumes.Interleaver[Held](), list[Held]()
+        for each in self._volumes:
+            frames += order.add(each.spec, [HeldSlice(each, z) for z in range(each.spec.depth)])
+        return [*frames, *order.rest()]
+
+    @cached_property
+    def _volumes(self) -> list[Held]:
+        groups = volumes.grouped((held.frame() for held in self._held), attrgetter("spec"))
+        frames = (volumes.of_frames(g, volumes.described([f.spec for f in g])) for g in groups)
+        return [Held(frame.loaded()) for frame in frames]
 
     @property
     def _specs(self) -> list[Spec]:

@@ -22,7 +22,7 @@ class Pipeline:
 
     def __init__(self) -> None:
         self._links: tuple[Link, ...] = ()
-        self._chains: dict[tuple[tuple[str, ...], bool], Chain] = {}
+        self._chains: dict[tuple[tuple[str, ...], bool, bool], Chain] = {}
         """By the names that the caller gives. A chain keeps its plans."""
 
     @classmethod
@@ -82,12 +82,16 @@ class Pipeline:
         device: str | int | None = None,
         max_memory: str | int | None = None,
         table: bool = False,
+        volume: bool = False,
     ) -> Any:
-        """With `table`, it gives `Drawn`: the image, and the last table that any step made."""
+        """With `table`, it gives `Drawn`: the image, and the last table that any step made.
+
+        With `volume`, z is a third dimension, and an array is (Z, H, W) or (Z, H, W, C).
+        """
         from clvision.api.call import call
 
         named = as_named(images)
-        if (key := (tuple(named), table)) not in self._chains:
+        if (key := (tuple(named), table, volume)) not in self._chains:
             self._chains[key] = Chain(self._links, *key)
         if table and not self._chains[key].measures:
             raise UsageError("table=True has no use when no step gives a table")

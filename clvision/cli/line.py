@@ -48,11 +48,11 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     links, paths = _with_operand_paths(links, listing.expanded(words.paths), options)
     links = _with_units(links) if options.units else links
     wants_table = options.json or options.table is not None
-    chain = Chain(links, wants_table=wants_table)
+    chain = Chain(links, (), wants_table, options.volumes)
     if chain.table_step and geojson.is_asked(options.table, chain.measures):
         on_map = chain.table_step._replace(op=chain.table_step.op.replace(map=True))
         links = [on_map if link is chain.table_step else link for link in links]
-        chain = Chain(links, wants_table=wants_table)
+        chain = Chain(links, (), wants_table, options.volumes)
     reading = ReadOptions(
         not options.no_orient,
         options.indexed,
@@ -109,7 +109,8 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
         state_folder=folder and os.path.join(folder, state.FOLDER), resume=options.resume
     )
     if options.name or _several(options):
-        job = job._replace(chain=Chain(with_distinct_saves(links, folder), (), wants_table))
+        distinct = with_distinct_saves(links, folder)
+        job = job._replace(chain=Chain(distinct, (), wants_table, options.volumes))
     naming = Naming(folder, options.suffix or "", options.in_place, options.name, _several(options))
     found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder, others) if inputs else []
     found += listed

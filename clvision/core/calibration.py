@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from clvision.core import units
@@ -27,6 +27,30 @@ def pixel_size(image: Spec, wanted_by: str) -> tuple[float, float, str]:
     return abs(scales[0].spacing), abs(scales[1].spacing), units.symbol(scales[0].unit)
 
 
+def calibrated_among(images: Sequence[Spec]) -> Spec:
+    """The first image, or if that has no pixel size, another of its size that has."""
+    first = images[0]
+    return next((each for each in images if each.grid.scales and each.rect == first.rect), first)
+
+
+def voxel_size(image: Spec, wanted_by: str) -> tuple[float, float, float]:
+    """Along x, y and z, in the unit of `pixel_size`."""
+    across, down, unit = pixel_size(image, wanted_by)
+    scale = image.z_scale
+    if not scale or not scale.spacing or (factor := units.factor(scale.unit or unit, unit)) is None:
+        raise ImageError(f"{wanted_by} needs the spacing of the slices, and this image has none")
+    return across, down, abs(scale.spacing) * factor
+
+
+def voxel_shape(image: Spec) -> tuple[float, float, float]:
+    """A voxel's sides, in its own widths. One of unknown size is a cube."""
+    try:
+        across, down, deep = voxel_size(image, "")
+    except ImageError:
+        return 1, 1, 1
+    return 1, down / across, deep / across
+
+
 def square_side(image: Spec, wanted_by: str) -> float:
     """For a length that has no direction."""
     across, down, unit = pixel_size(image, wanted_by)
@@ -47,10 +71,11 @@ def in_pixels(op: AnyOp, image: Spec) -> AnyOp:
     # A window may have to be odd, which only the step itself can tell.
     for rounded in (_nearest, _nearest_odd):
         try:
-            values = {
-                name: op.params[name].convert(_text(op, op.params[name], text, image, rounded))
-                for name, text in op.measured.items()
-            }
+            values = {}
+            for name, text in op.measured.items():
+                param = op.params[name]
+                convert = param.for_volumes if image.slice_height else param.convert
+                values[name] = convert(_text(op, param, text, image, rounded))
             (result := op.replace(**values)).check()
         except (ValueError, UsageError) as error:
             refusal = refusal or error
@@ -73,20 +98,33 @@ def _text(
     wanted_by = f"{op.name} {param.option} {text}"
     across, down, own_unit = pixel_size(image, wanted_by)
     has_sides = "WxH" in param.metavar or "X,Y" in param.metavar
-    if "N|WxH" in param.metavar and "x" not in text.lower():
+    is_single = "x" not in text.lower()
+    if is_single and param.per_axis and image.slice_height:
+        text = f"{text}x{text}x{text}"
+    elif is_single and "N|WxH" in param.metavar:
         text = f"{text}x{text}"
+    has_depth = text.lower().count("x") == 2
+    axes = len(image.sides)
+    sides = voxel_size(image, wanted_by) if axes == 3 else (across, down)
 
-    def pixels(index: int, number: float, unit: str, is_area: bool) -> float:
+    def side(index: int) -> float:
+        if has_depth:
+            return sides[index % 3]
+        if has_sides:
+            return down if index % 2 or text.startswith("x") else across
+        if axes == 3 and not math.isclose(across, sides[-1], rel_tol=1e-3):
+            raise ImageError(f"{wanted_by} needs voxels that are cubes; give it in voxels")
+        return square_side(image, wanted_by)
+
+    def pixels(index: int, number: float, unit: str, power: int) -> float:
         if (factor := units.factor(unit, own_unit)) is None:
             raise ImageError(f"{wanted_by}: the image's unit, {own_unit!r}, is no known length")
-        if is_area != param.name.endswith("area"):
-            raise ValueError(f"it must be {'a length' if is_area else f'an area, as in 20{unit}2'}")
-        if is_area:
-            count = number * factor**2 / (across * down)
-            return math.ceil(round(count, 6))
-        is_down = index % 2 or text.startswith("x")
-        side = (down if is_down else across) if has_sides else square_side(image, wanted_by)
-        count = number * factor / side
+        if power != (wanted := axes if param.name.endswith("area") else 1):
+            kinds = "a length", f"an area, as in 20{unit}2", f"a volume, as in 20{unit}3"
+            raise ValueError(f"it must be {kinds[wanted - 1]}")
+        if power > 1:
+            return math.ceil(round(number * factor**power / math.prod(sides), 6))
+        count = number * factor / side(index)
         return round(count, 9) if isinstance(param, Number) else rounded(count)
 
     return units.with_pixels(text, pixels)

@@ -91,12 +91,18 @@ class Chain:
     """Links that have been checked to make sense together. `given` names come from the caller.
 
     With `wants_table`, the last step that can give a table does, though it also gives an image.
+    With `volumes`, the steps take each z-stack as one image.
     """
 
     def __init__(
-        self, links: Sequence[Link], given: Sequence[str] = (), wants_table: bool = False
+        self,
+        links: Sequence[Link],
+        given: Sequence[str] = (),
+        wants_table: bool = False,
+        volumes: bool = False,
     ) -> None:
-        self.links = links = tuple(_with_table_names(links))
+        self.volumes = volumes
+        self.links = links = tuple(_with_table_names([_read_as(volumes, link) for link in links]))
         if not links:
             raise UsageError("the pipeline has no steps")
         if not isinstance(last := links[-1], Step):
@@ -176,6 +182,20 @@ class Chain:
 
 def takes_table(link: Link) -> bool:
     return isinstance(link, Step) and bool(link.op.operands and link.op.operands.columns)
+
+
+def _read_as(volumes: bool, link: Link) -> Link:
+    if not isinstance(link, Step):
+        return link
+    if not volumes:
+        link.op.check_flat()
+        return link
+    op = link.op.for_volumes()
+    if link.roi:
+        raise UsageError(f"{op.name} --roi does not work with --3d; use `crop`")
+    if link.canvas is not None:
+        raise UsageError(f"{op.name} --draw does not work with --3d")
+    return link._replace(op=op)
 
 
 def _only_measures(link: Link | None) -> bool:

@@ -15,6 +15,10 @@ Reader = Callable[[Rect], NDArray]
 """Gives a box of a frame, as (height, width, channels)."""
 
 
+def _nothing() -> None:
+    pass
+
+
 class Frame:
     """A description, and pixels that are fetched when they are asked for."""
 
@@ -23,6 +27,7 @@ class Frame:
         "array",
         "band_height",
         "decode_on",
+        "forget",
         "jpeg",
         "read",
         "reads_boxes",
@@ -43,6 +48,8 @@ class Frame:
         """If not, a box costs as much as its whole rows, which a plan then counts."""
         self.decode_on: Callable[[Run], View | None] | None = None
         """Has kernels make the pixels from the file's bytes. If it gives None, `read` must."""
+        self.forget: Callable[[], None] = _nothing
+        """Lets go of pixels that `read` keeps, if it can decode them again."""
         self.resident: tuple[Run, View] | None = None
         """The pixels, if they are on a device whose kernels may encode them."""
         self.jpeg: tuple[bytes, bool] | None = None
@@ -69,6 +76,7 @@ class Frame:
             band_height=self.band_height,
             reads_boxes=self.reads_boxes,
         )
+        other.forget = self.forget
         if read is None:
             other.decode_on, other.resident = self.decode_on, self.resident
             other.jpeg = self.jpeg

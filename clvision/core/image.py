@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import enum
+import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from clvision.core.axes import Stack
 from clvision.core.colours import BLACK, TRANSPARENT, CssColour, PixelValue
-from clvision.core.description import Colour, Grid, Pair, Tags
+from clvision.core.description import Colour, Grid, Pair, Scale, Tags
 from clvision.core.errors import ImageError
 from clvision.core.lazy import np
 from clvision.core.region import Rect
@@ -92,7 +93,7 @@ class Kind(enum.Enum):
 
 
 class Spec(NamedTuple):
-    """One frame's description: all that its values mean. Each step's `infer` transforms it."""
+    """A frame's or a volume's description: all that its values mean. Each `infer` transforms it."""
 
     width: int
     height: int
@@ -122,6 +123,24 @@ class Spec(NamedTuple):
     """Its width and height in the file, if it was decoded smaller for the step that is next."""
     file_name: str = ""
     """Set only for a step that shows it."""
+    slice_height: int = 0
+    """Of a volume, whose slices lie one below the other and make up `height`; otherwise 0."""
+
+    @property
+    def depth(self) -> int:
+        """The number of a volume's slices."""
+        return self.height // (self.slice_height or self.height)
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """The width and the height, and a volume's depth."""
+        if self.slice_height:
+            return self.width, self.slice_height, self.depth
+        return self.width, self.height
+
+    @property
+    def size_text(self) -> str:
+        return "x".join(map(str, self.sides))
 
     @property
     def rect(self) -> Rect:
@@ -131,9 +150,15 @@ class Spec(NamedTuple):
     def form(self) -> tuple[object, ...]:
         """All that may decide which operations a step comes to, but for the size."""
         values = self.type.name, self.maximum, self.white_is_unknown
-        is_volume = self.stack is not None and self.length("z") > 1
-        meaning = self.from_palette, self.nodata, is_volume, self.grid.georeference is None
-        return self.channels, self.alpha, self.kind, self.valid, values, meaning
+        is_slice = self.stack is not None and self.length("z") > 1
+        meaning = self.from_palette, self.nodata, is_slice, self.grid.georeference is None
+        # A volume is worth a plan of its own.
+        volume = self.slice_height and (self.sides, self.grid.scales, self.z_scale)
+        return self.channels, self.alpha, self.kind, self.valid, values, meaning, volume
+
+    @property
+    def z_scale(self) -> Scale | None:
+        return self.stack.axis("z").scale if self.stack else None
 
     @property
     def valid_rect(self) -> Rect:
@@ -163,6 +188,14 @@ class Spec(NamedTuple):
             return ()
         axis = self.stack.axis("c")
         return axis.labels if len(axis.labels) == axis.length * self.channels else ()
+
+    @property
+    def interleaved_volumes(self) -> int:
+        """How many volumes, such as its channels, take turns slice by slice in the file."""
+        if not (self.slice_height and self.stack):
+            return 1
+        faster = itertools.takewhile(lambda axis: axis.name != "z", self.stack.axes)
+        return math.prod(axis.length for axis in faster) if self.depth > 1 else 1
 
     @property
     def bands_to_come(self) -> int:
@@ -232,6 +265,30 @@ class Spec(NamedTuple):
         grid = self.grid.resampled(first, step)
         return self._replace(width=width, height=height, valid=None, grid=grid, drafted_from=None)
 
+    def slices(self, front: int, back: int) -> Rect:
+        """The rows of a volume's slices from `front` up to `back`."""
+        return self.rows(front * self.slice_height, back * self.slice_height)
+
+    def one_slice(self) -> Spec:
+        """A volume's slice, as a flat image."""
+        return self._replace(height=self.slice_height, slice_height=0)
+
+    def stacked(self, depth: int) -> Spec:
+        """A volume of so many slices like this flat image."""
+        return self._replace(height=self.height * depth, slice_height=self.height)
+
+    def resampled_volume(
+        self, sides: Sequence[int], first: Sequence[float], step: Sequence[float]
+    ) -> Spec:
+        """As `resampled`, along x, y and z."""
+        flat = self.one_slice().resampled(
+            sides[0], sides[1], (first[0], first[1]), (step[0], step[1])
+        )
+        if self.stack and (scale := self.z_scale):
+            scale = scale.starting_at(first[2]).every(step[2])
+            flat = flat._replace(stack=self.stack.changed("z", scale=scale))
+        return flat.stacked(sides[2])
+
     def cropped(self, box: Rect) -> Spec:
         return self.resampled(box.width, box.height, (box.left, box.top))
 
@@ -297,7 +354,7 @@ class Spec(NamedTuple):
 
     def __str__(self) -> str:
         channels = "" if self.channels == 1 else f"x{self.channels}"
-        return f"{self.width}x{self.height} {self.type}{channels}"
+        return f"{self.size_text} {self.type}{channels}"
 
 
 def by_picture(items: Iterable[Item], spec: Callable[[Item], Spec]) -> Iterator[list[Item]]:

@@ -58,6 +58,7 @@ class PixelOp(Op):
     """Reads one pixel: fused with its neighbours, and tiled."""
 
     effort = 0.2
+    takes_volumes = True
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         raise NotImplementedError
@@ -92,8 +93,13 @@ class MappedOp(KernelOp):
     """Reads at mapped coordinates: tiled as far as `source_boxes` are small.
 
     `apply` may be handed boxes. Their `left` and `top` say where they lie and `image` what they
-    are a part of; the border applies at the edge of that.
+    are a part of; the border applies at the edge of that. Of a volume it makes whole slices.
     """
+
+    @property
+    def wraps(self) -> bool:
+        """Whether a source box may reach outside its image, to be filled from the other side."""
+        return False
 
     def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
         """The box of each input that `box` of the result reads, border rule included."""
@@ -127,7 +133,7 @@ class Reduction(Op, Generic[Finding]):
     """Whether it passes over the nodata of an 8- or 16-bit image by itself."""
 
     def border_size(self) -> BorderSize:
-        """How far `gather` reads beyond the rows that it owns."""
+        """How far `gather` reads beyond the rows that it owns; in a volume, in slices."""
         return BorderSize()
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Finding:
@@ -179,6 +185,10 @@ class TableOp(Op):
     def columns(self) -> Columns:
         """The table's columns after `file` and `frame`. `conclude` may leave some out."""
         raise NotImplementedError
+
+    def volume_columns(self) -> Columns:
+        """Those under `--3d`."""
+        return self.columns()
 
     def empty_table(self) -> NDArray:
         return np.zeros(0, [(name, dtype or "float64") for name, dtype in self.columns()])

@@ -57,10 +57,19 @@ def content_lines(text: str) -> list[tuple[int, str]]:
 
 def read_rows(path: str | PathLike[str]) -> tuple[tuple[float, ...], ...]:
     """A text file's numbers, a row a line."""
-    rows = []
+    return tuple(row for rows in read_paragraphs(path) for row in rows)
+
+
+def read_paragraphs(path: str | PathLike[str]) -> list[list[tuple[float, ...]]]:
+    """The same, in the groups that empty lines or lines of comment set apart."""
+    paragraphs: list[list[tuple[float, ...]]] = []
+    previous = -1
     for line_number, line in content_lines(read_text(path)):
+        if line_number > previous + 1:
+            paragraphs.append([])
+        previous = line_number
         try:
-            rows.append(numbers(line))
+            paragraphs[-1].append(numbers(line))
         except ValueError as error:
             raise ValueError(f"{path}, line {line_number}: {error}") from None
-    return tuple(rows)
+    return paragraphs

@@ -88,6 +88,10 @@ class Op:
     """The words after `clvision`, runnable in sample_images/."""
     types: ClassVar[tuple[PixelType, ...]] = ALL_TYPES
     operands: ClassVar[Operands | None] = None
+    takes_volumes: ClassVar[bool] = False
+    """Whether it works under `--3d`."""
+    typed: Mapping[str, Any] = MappingProxyType({})
+    """The options as they came, since `--3d` reads some of them otherwise."""
     measured: Mapping[str, str] = MappingProxyType({})
     """The options that were given with a unit. Until `in_pixels`, their values are stand-ins."""
 
@@ -104,6 +108,7 @@ class Op:
 
     def __init__(self, **values: Any) -> None:
         self.given: dict[str, Any] = {}
+        self.typed = values
         for name, value in values.items():
             param = self.params.get(name)
             if param is None:
@@ -112,7 +117,7 @@ class Op:
                 continue
             if isinstance(value, str) and param.is_length and units.has_unit(value):
                 self.measured = {**self.measured, name: value}
-                value = units.with_pixels(value, lambda index, *_: 3 + 2 * index)
+                value = values[name] = units.with_pixels(value, lambda index, *_: 3 + 2 * index)
             try:
                 self.given[name] = param.convert(value)
             except (ValueError, TypeError, OverflowError) as error:
@@ -126,6 +131,34 @@ class Op:
 
     def check(self) -> None:
         """Raise UsageError if the options do not go together. Overrides call `super()`."""
+
+    def for_volumes(self) -> Self:
+        """The step as `--3d` reads it. Raises UsageError if it cannot be done so."""
+        if not self.takes_volumes:
+            raise UsageError(
+                f"{self.name} does not work on volumes; run it without --3d, "
+                "and it takes each slice alone"
+            )
+        if self.given.get("border") == "undefined":
+            raise UsageError(f"{self.name} --border undefined does not work with --3d")
+        values = {}
+        for name in self.given.keys() & self.typed.keys():
+            try:
+                values[name] = self.params[name].for_volumes(self.typed[name])
+            except ValueError as error:
+                option = self.params[name].option
+                raise UsageError(f"{self.name} {option}, with --3d: {error}") from None
+        op = self.with_values({**self.given, **values})
+        op.measured = {**self.measured}
+        op.check()
+        return op
+
+    def check_flat(self) -> None:
+        """Raise UsageError if an option is only for volumes."""
+        for name, value in self.given.items():
+            if (param := self.params[name]).has_depth(value):
+                shown = self.measured.get(name) or param.show(value)
+                raise UsageError(f"{self.name} {param.option} {shown} is for volumes; add --3d")
 
     def exclusive(self, *names: str) -> None:
         """Allow at most one of these options."""
@@ -195,6 +228,10 @@ class Op:
         """The result in terms of other ops (`image.then(...)`), or None to run this one."""
         return None
 
+    def compose_volume(self, image: Node, *operands: Node) -> Node | None:
+        """As `compose`, for a volume."""
+        return self.compose(image, *operands)
+
     def compose_planes(self, image: Planes, *operands: Planes) -> Planes | None:
         """With `reads_channels`: the result's planes, or None to take each plane alone."""
         return None
@@ -223,6 +260,7 @@ class Op:
     def replace(self, **values: Any) -> Self:
         """A copy with other values, which must need no conversion; None unsets one."""
         op = self.with_values({**self.given, **values})
+        op.typed = {name: value for name, value in self.typed.items() if name not in values}
         if self.measured:
             op.measured = {name: text for name, text in self.measured.items() if name not in values}
         return op
@@ -254,3 +292,20 @@ class Op:
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+
+class ForStep(Op):
+    """What runs in a step's place. Users see the step's own name."""
+
+    step: Given[Any] = Given()
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return str(self.step.name)
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        del cls.name
+
+    def __str__(self) -> str:
+        return str(self.step)

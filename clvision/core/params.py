@@ -42,6 +42,8 @@ class Param(Generic[T]):
     """Whether it is a bare word after the step's name, and not an option."""
     repeats = False
     """Whether the option may be given several times; `convert` then gets a sequence."""
+    per_axis = False
+    """Whether under `--3d` it may have a length for each of x, y and z."""
 
     def __init__(self, default: Any, *, help: str) -> None:
         self.default = default
@@ -70,6 +72,14 @@ class Param(Generic[T]):
 
     def convert(self, value: Any) -> T:
         raise NotImplementedError
+
+    def for_volumes(self, value: Any) -> Any:
+        """As `convert`, under `--3d`."""
+        return self.convert(value)
+
+    def has_depth(self, value: Any) -> bool:
+        """Whether what `convert` gave makes sense only under `--3d`."""
+        return self.per_axis and isinstance(value, tuple) and len(value) == 3
 
     def names_file(self, text: str) -> bool:
         """Whether `text` is a path, which in a recipe is relative to the recipe."""
@@ -360,7 +370,7 @@ class Matrix(Param[Rows | Default]):
 class Picture(Param[NDArray | Default]):
     """A small image that the host needs, such as a window's shape, as (height, width, channels).
 
-    Whoever builds the op has read the file by the time that `convert` sees the value.
+    Whoever builds the op has read the file's frames by the time that `convert` sees the value.
     """
 
     metavar = "FILE"
@@ -374,12 +384,20 @@ class Picture(Param[NDArray | Default]):
 
     def convert(self, value: Any) -> NDArray:
         array = np.array(value)
-        if array.ndim not in (2, 3) or not array.size or array.dtype.kind not in "buif":
-            raise ValueError("it is not a picture of one frame")
-        return np.atleast_3d(array)
+        if array.ndim not in (2, 3, 4) or not array.size or array.dtype.kind not in "buif":
+            raise ValueError("it is not a picture")
+        return array[0] if array.ndim == 4 and len(array) == 1 else np.atleast_3d(array)
+
+    def for_volumes(self, value: Any) -> NDArray:
+        """As (depth, height, width, channels)."""
+        array = np.array(value)
+        return array if array.ndim == 4 else array.reshape(-1, *array.shape[-2:], 1)
+
+    def has_depth(self, value: Any) -> bool:
+        return bool(value.ndim == 4)
 
     def show(self, value: Any) -> str:
-        return f"({value.shape[1]}x{value.shape[0]} picture)"
+        return f"({'x'.join(map(str, value.shape[-2::-1]))} picture)"
 
 
 class Given(Param[T]):

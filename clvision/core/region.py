@@ -112,3 +112,11 @@ class Rect(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.width}x{self.height}+{self.left}+{self.top}"
+
+
+def grown(start: int, end: int, halo: int, length: int, wraps: bool) -> tuple[int, int]:
+    """A span of an axis with a halo at both ends. Only one that `wraps` may reach outside."""
+    start, end = start - halo, end + halo
+    if not wraps:
+        return max(start, 0), min(end, length)
+    return (0, length) if end - start >= length else (start, end)

@@ -2,7 +2,8 @@
 
 Such a step first surveys the strips, and keeps what each must know of the others, such as which
 objects cross a seam. With that it makes any strip of its result from the same strip of its input.
-Strips depend on the image's height alone, so every pass cuts it at the same seams.
+Strips depend on the image's height alone, so every pass cuts it at the same seams. A volume's
+strips are whole slices.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from clvision.core.image import Spec
 from clvision.core.kinds import KernelOp, MappedOp, Reduction
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray
-from clvision.core.op import Op
+from clvision.core.op import ForStep, Op
 from clvision.core.params import Given
 from clvision.core.region import Rect
 from clvision.core.sizes import round_up
@@ -24,8 +25,10 @@ from clvision.core.view import View
 Found = TypeVar("Found")
 
 
-def strip_height(height: int) -> int:
+def strip_height(image: Spec, height: int) -> int:
     """Taller strips take more memory, and so do more seams. The root balances the two."""
+    if image.slice_height:
+        return image.slice_height * math.isqrt(2 * image.depth)
     return round_up(math.isqrt(height), 8)
 
 
@@ -79,25 +82,12 @@ class MeasuresStrips(Op):
         raise NotImplementedError
 
 
-class _ForStep(Op):
-    """What the planner puts in a step's place. Users see the step's own name."""
-
-    step: Given[Any] = Given()
+class _InStrips(ForStep):
+    takes_volumes = True
     rows: Given[int] = Given()
 
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        return str(self.step.name)
 
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        del cls.name
-
-    def __str__(self) -> str:
-        return str(self.step)
-
-
-class StripSurvey(_ForStep, Reduction[Any]):
+class StripSurvey(_InStrips, Reduction[Any]):
     """Goes over the strips for a StripOp, or for a step that measures them."""
 
     def look(self, run: Run, strips: Strips) -> Any:
@@ -112,7 +102,7 @@ class StripSurvey(_ForStep, Reduction[Any]):
         return self.look(run, Strips.whole(*(view.part(first) for view in (image, *operands))))
 
 
-class StripMaker(_ForStep, MappedOp):
+class StripMaker(_InStrips, MappedOp):
     """Makes rows of a StripOp's result, from the strips that hold them."""
 
     found: Given[Any] = Given(None)

@@ -48,6 +48,12 @@ class Target:
         self.team = pick(1, 128)
         """Work-items that go along a row together."""
 
+        # Volumes.
+        self.slice_lanes = pick(32, 4)
+        """For sums over a list of rows: enough that finding each row costs little."""
+        self.volume_network_bytes = pick(32, 4)
+        """Of the vectors in a median's network, of which dozens are in registers at once."""
+
         # Morphology.
         self.median_network_reach = pick(4, 2)
         self.median_compares_keys = pick(False, True)

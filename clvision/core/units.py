@@ -30,7 +30,7 @@ _SPELLINGS = {
 # Left to `re` to compile, which few runs need.
 _LENGTH = (
     r"(?P<number>(\d+\.?\d*|\.\d+)(e-?\d+)?)(?P<percent>%)?"
-    r"( ?(?P<unit>microns?|[pnuµ\N{GREEK SMALL LETTER MU}mck]?m|Å|in|ft)(?P<area>\^?[2²])?)?"
+    r"( ?(?P<unit>microns?|[pnuµ\N{GREEK SMALL LETTER MU}mck]?m|Å|in|ft)(?P<power>\^?[2²3³])?)?"
 )
 
 
@@ -53,7 +53,7 @@ def factor(unit: str, to: str) -> float | None:
 def length(text: str) -> tuple[float, str] | None:
     """The number and the unit's symbol, if `text` is one length with a unit."""
     match = re.fullmatch(_LENGTH, text.strip())
-    is_length = match and match["unit"] and not (match["area"] or match["percent"])
+    is_length = match and match["unit"] and not (match["power"] or match["percent"])
     return (float(match["number"]), symbol(match["unit"])) if match and is_length else None
 
 
@@ -63,8 +63,8 @@ def has_unit(text: str) -> bool:
     )
 
 
-def with_pixels(text: str, pixels: Callable[[int, float, str, bool], float]) -> str:
-    """With `pixels(index, number, unit, is_area)` for each length. 10x5um is 10umx5um."""
+def with_pixels(text: str, pixels: Callable[[int, float, str, int], float]) -> str:
+    """With `pixels(index, number, unit, power)` for each length. 10x5um is 10umx5um."""
     last = [match for match in re.finditer(_LENGTH, text) if match["unit"]][-1]
     indices = itertools.count()
 
@@ -72,6 +72,7 @@ def with_pixels(text: str, pixels: Callable[[int, float, str, bool], float]) -> 
         index, unit = next(indices), match if match["unit"] else last
         if match["percent"]:
             return match[0]
-        return repr(pixels(index, float(match["number"]), unit["unit"], bool(unit["area"])))
+        power = 1 if not unit["power"] else 2 if unit["power"][-1] in "2²" else 3
+        return repr(pixels(index, float(match["number"]), unit["unit"], power))
 
     return re.sub(_LENGTH, replaced, text)

@@ -20,7 +20,7 @@ class Strides(NamedTuple):
 class View(NamedTuple):
     """A strided window of one to four axes on device memory; a kernel's `VIEW_ARG`.
 
-    A crop, a channel, a mirror image or one frame of a stack is another view and costs no copy.
+    A crop, a channel, a mirror image or one frame of a stack is another view of the same memory.
     """
 
     memory: Any
@@ -117,6 +117,18 @@ class View(NamedTuple):
             offset=self.offset + first * self.strides.channel,
             spec=self.spec._replace(channels=count, alpha=False),
         )
+
+    def by_slices(self) -> View:
+        """Whole slices of a volume, as the frames of a view."""
+        spec = self.spec
+        strides = self.strides._replace(frame=self.strides.y * spec.slice_height)
+        return View(self.memory, self.offset, strides, spec.one_slice(), spec.depth)
+
+    def rows_as_frames(self) -> View:
+        """With y and the frames swapped."""
+        strides = self.strides._replace(y=self.strides.frame, frame=self.strides.y)
+        spec = self.spec.sized(self.width, self.frames)
+        return View(self.memory, self.offset, strides, spec, self.height)
 
     def frame(self, index: int) -> View:
         return self._replace(offset=self.offset + index * self.strides.frame, frames=1)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import os
+import itertools
 import re
 import weakref
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ from clvision.io.formats import Format
 from clvision.io.metadata import exif
 from clvision.io.options import STANDARD_STREAM, ReadOptions
 from clvision.io.storage.location import Location, located
-from clvision.io.storage.parts import Opened
+from clvision.io.storage.parts import CHANGED, Opened
 from clvision.io.storage.source import Source, Stored, check_pixels, decoded_once
 
 _DEFAULTS = ReadOptions()
@@ -159,6 +159,23 @@ class SelfClosing:
         return frame.read(box)
 
 
+def closed_frame(path: str, options: ReadOptions) -> Frame | None:
+    """A file's only frame, which opens the file for each read: thousands may be in use at once."""
+    if located(path).is_stream():
+        return None
+    with open_image(path, options) as file:
+        first, *others = itertools.islice(file.frames, 2)
+    spec = first.spec
+
+    def read(box: Rect) -> NDArray:
+        with open_image(path, options) as file:
+            if (frame := next(file.frames)).spec != spec:
+                raise FileError(f"{shown(path)}: {CHANGED}")
+            return frame.read(box)
+
+    return None if others else Frame(spec, read, reads_boxes=first.reads_boxes)
+
+
 def _format(source: Source, name: str, options: ReadOptions) -> Format:
     if not source.peek(1):
         raise FileError(f"{name}: it is empty")
@@ -257,12 +274,3 @@ def _upright(frame: Frame, orientation: int) -> Frame:
     upright.decode_on = turned_on if frame.decode_on else None
     upright.jpeg = frame.jpeg and (frame.jpeg[0], True)
     return upright
-
-
-def read_one(path: str) -> Frame:
-    """A file that must hold exactly one frame."""
-    with open_image(os.fspath(path)) as file:
-        frame = next(file.frames)
-        if next(file.frames, None):
-            raise FileError(f"{path}: it has several frames, and one is needed")
-        return frame.loaded()

@@ -13,6 +13,7 @@ from clvision.core.region import BorderSize, Rect
 from clvision.ops.common.alpha import AttachAlpha, DropAlpha, weighted_by_alpha
 from clvision.ops.common.colours import with_room_for_colours
 from clvision.ops.common.regions import Invalidate, Paste
+from clvision.ops.common.slices import through_all_slices
 from clvision.ops.common.white import ClampToWhite
 from clvision.ops.tone.gray import Gray
 from clvision.plan import nodata
@@ -111,7 +112,7 @@ class GraphBuilder:
         if region:
             check_region(region, images[0].spec)
         image, *operands = self.prepare(op, *images)
-        inputs = op.compose(image, *operands) or image, *operands
+        inputs = _composed(op, (image, *operands)) or image, *operands
         return self._append(Role.MEASURE, op, inputs, region=region)
 
     def draw(self, op: DrawOp, canvas: Node, table: Node) -> Node:
@@ -122,7 +123,7 @@ class GraphBuilder:
 
     def prepare(self, op: Op, image: Node, *operands: Node) -> tuple[Node, ...]:
         """The inputs as `op` is to see them. Raises ImageError if they will not do."""
-        inputs = (image, *operands)
+        inputs = (image, *(through_all_slices(op, image, other) for other in operands))
         if op.alpha is Alpha.PASS or op.one_channel:
             inputs = tuple(n.then(DropAlpha()) if n.spec.alpha else n for n in inputs)
         if op.one_channel:
@@ -155,10 +156,11 @@ class GraphBuilder:
         return result.then(AttachAlpha(), image) if keeps_alpha else result
 
     def _add_prepared(self, op: Op, inputs: tuple[Node, ...]) -> Node:
-        if (key := op.size_key(*(node.spec for node in inputs))) is not None:
+        is_volume = inputs[0].spec.slice_height
+        if not is_volume and (key := op.size_key(*(node.spec for node in inputs))) is not None:
             self._size_keys.append(SizeKey(op, tuple(node.number for node in inputs), key))
         undefined = op.given.get("border") == "undefined"
-        result = op.compose(*inputs)
+        result = _composed(op, inputs)
         if result is None:
             result = self._add_primitive(op, inputs, undefined)
         elif undefined and result.spec.valid and not self._is_made_by(result, Invalidate):
@@ -170,6 +172,8 @@ class GraphBuilder:
     def _add_primitive(self, op: Op, inputs: tuple[Node, ...], undefined: bool) -> Node:
         if isinstance(op, SurveyOp):
             return self._append(Role.PIXEL, op, inputs, self.survey(op, *inputs))
+        if inputs[0].spec.slice_height and not op.takes_volumes:
+            raise ImageError(f"{op.name} does not work on volumes; run it without --3d")
         role = Role.TILED if isinstance(op, WindowOp | MappedOp) else Role.GLOBAL
         result = self._append(Role.PIXEL if isinstance(op, PixelOp) else role, op, inputs)
         if isinstance(op, WindowOp) and undefined:
@@ -191,6 +195,10 @@ class GraphBuilder:
 
     def _is_made_by(self, image: Node, kind: type[Op]) -> bool:
         return isinstance(self._operations[image.number].op, kind)
+
+
+def _composed(op: Op, inputs: tuple[Node, ...]) -> Node | None:
+    return op.compose_volume(*inputs) if inputs[0].spec.slice_height else op.compose(*inputs)
 
 
 def _check_image(op: Op, image: Spec) -> None:

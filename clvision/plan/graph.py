@@ -112,8 +112,7 @@ def describe(operation: Operation, inputs: Sequence[Spec]) -> Spec:
         return inputs[0]
     if not (0 < result.width <= MAX_SIDE and 0 < result.height <= MAX_SIDE):
         raise ImageError(
-            f"{op.name} would give a {result.width}x{result.height} image; "
-            f"a side must be from 1 to {MAX_SIDE}"
+            f"{op.name} would give a {result.size_text} image; a side must be from 1 to {MAX_SIDE}"
         )
     for other in inputs[1:]:
         if other.valid is not None and other.rect == result.rect:
@@ -155,10 +154,10 @@ def check_region(region: Rect, image: Spec) -> None:
 
 
 def check_operand(op: Op, image: Spec, other: Spec) -> None:
-    if not (op.operands and op.operands.any_size) and other.rect != image.rect:
+    if not (op.operands and op.operands.any_size) and other.sides != image.sides:
         raise ImageError(
-            f"{op.name} needs images of one size, but got {image.width}x{image.height} and "
-            f"{other.width}x{other.height}; `crop`, `pad` or `resize` one of them"
+            f"{op.name} needs images of one size, but got {image.size_text} and "
+            f"{other.size_text}; `crop`, `pad` or `resize` one of them"
         )
     if not (op.operands and op.operands.any_channels) and other.channels not in (1, image.channels):
         raise ImageError(

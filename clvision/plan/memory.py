@@ -59,6 +59,9 @@ class Estimator:
         self.graph = graph
         self._run = DryRun(target)
         self._scratch: dict[object, Need] = {}
+        outputs = (each for each in graph.operations if each.role is Role.OUTPUT)
+        results = (graph.specs[number] for each in outputs for number in each.images)
+        self._copies = max((spec.interleaved_volumes for spec in results), default=1)
 
     def need(self, work: Iterable[Work], held: Mapping[int, int] = {}) -> Need:
         """The peak, with the bytes of each image that is `held` before they begin."""
@@ -76,7 +79,7 @@ class Estimator:
                 # The view keeps all that it is a part of, and may be copied to be read.
                 sizes[stage.result] += sizes.pop(frees[0], 0)
             live -= sum(sizes.pop(number, 0) for number in frees)
-        return Need(peak, buffer)
+        return Need(peak * self._copies, buffer)
 
     def _result_bytes(self, stage: Stage, tile: Tile) -> int:
         if stage.role in (*REDUCTIONS, Role.OUTPUT, Role.DRAW):

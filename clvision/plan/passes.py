@@ -25,6 +25,8 @@ from clvision.plan.tile import Tile, Work
 _SLACK = 1.5
 # Below this many bytes, finding which boxes are needed takes longer than making everything.
 _TINY = 1 << 20
+# With fewer, the slices that a window reads around a band are most of the work.
+_FEW_SLICES = 16
 
 
 class Pass(NamedTuple):
@@ -145,7 +147,10 @@ class _Candidate:
         )
         self.height = max((specs[number].height for number in self.last.images), default=1)
         ops = [self.graph.operations[stage.result].op for stage in stages]
-        self.least_height = ops[-1].rows if isinstance(ops[-1], StripSurvey) else 1
+        self.slice_height = specs[self.last.images[0]].slice_height if self.last.images else 0
+        self.least_height = self.slice_height or 1
+        if isinstance(ops[-1], StripSurvey):
+            self.least_height = ops[-1].rows
         """Its bands are a multiple of this."""
         self.strip = max((op.rows for op in ops if isinstance(op, StripMaker)), default=1)
         self.least_need = min(self.unbanded_need, self._banded(self.least_height), key=_by_total)
@@ -161,14 +166,14 @@ class _Candidate:
             self.resident_need.total + limits.tiling_threshold // 8, self.last_stage_need.total
         )
         if (strip := max(self.strip, self.least_height)) > 1:
-            modest = max(modest, self._banded(strip).total)
+            modest = max(modest, self._banded(max(strip, _FEW_SLICES * self.slice_height)).total)
         for total in (min(modest, limits.total), limits.total):
             room = limits._replace(total=total)
             step = self.least_height
             heights = range(step, round_up(self.height, step) + 1, step)
             fitting = bisect.bisect(heights, False, key=lambda h: not self._banded(h).fits(room))
             tallest = fitting * step
-            if step == 1 and tallest > self.strip:
+            if self.strip % step == 0 and tallest > self.strip:
                 # A band that ends inside a strip has that strip made again for the next.
                 tallest -= tallest % self.strip
             if tallest:
@@ -208,10 +213,10 @@ class _Candidate:
         graph, last = self.graph, self.last
         if not (self.takes_bands and last.role in REDUCTIONS):
             for number in self.made:
-                for box in _samples(graph.specs[number].rect, height, self.strip):
+                for box in self._samples(graph.specs[number].rect, height):
                     yield self._making({number: box})
             return
-        for owned in _samples(graph.area(last.result), height, self.strip):
+        for owned in self._samples(graph.area(last.result), height):
             boxes = tile.reduction_boxes(graph, last, owned)
             wanted = dict(zip(last.images, boxes, strict=True))
             yield self._making(wanted)
@@ -221,6 +226,14 @@ class _Candidate:
             scratch = self.estimator.scratch(last, Tile(owned, boxes))
             yield Need(read + scratch.total, scratch.buffer)
 
+    def _samples(self, area: Rect, height: int) -> Iterator[Rect]:
+        """Bands at the top and the bottom, and one in the middle that begins as a strip ends."""
+        height, last = min(height, area.height), self.slice_height or 1
+        middle = (area.height - height) // 2
+        middle = max(middle - (area.top + middle + last) % max(self.strip, last), 0)
+        for top in {0, middle, area.height - height}:
+            yield Rect(area.left, area.top + top, area.width, height)
+
     def _making(self, wanted: dict[int, Rect]) -> Need:
         stages = self.unbanded.stages[:-1]
         return self.estimator.need(tile.work_for(self.graph, stages, self.reads_boxes, wanted))
@@ -228,11 +241,3 @@ class _Candidate:
 
 def _by_total(need: Need) -> tuple[int, int]:
     return need.total, need.buffer
-
-
-def _samples(area: Rect, height: int, strip: int) -> Iterator[Rect]:
-    """Bands at the top and the bottom, and one in the middle that begins on a strip's last row."""
-    height = min(height, area.height)
-    middle = (area.height - height) // 2
-    for top in {0, max(middle - (area.top + middle + 1) % strip, 0), area.height - height}:
-        yield Rect(area.left, area.top + top, area.width, height)

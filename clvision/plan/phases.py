@@ -188,7 +188,7 @@ class Phase:
             if isinstance(op, SurveyOp):
                 decisions = tuple(builder.survey(op, plane) for plane in current)
                 planes.output(builder, decisions, Output(port="decision"))
-            elif not isinstance(op, CuttingOp):
+            elif not isinstance(op, CuttingOp) and not current[0].spec.slice_height:
                 needed_whole_by = op
         for name, image in named.items():
             planes.output(builder, image, Output(port="name", label=name))
@@ -211,7 +211,7 @@ def phases_of(chain: Chain) -> list[Phase]:
     """They live as long as the chain, and so do the plans that they keep."""
     phases = _phases.get(chain)
     if phases is None:
-        phases = _phases[chain] = list(_cut(list(_with_branches(chain.links)), chain.table_step))
+        phases = _phases[chain] = list(_cut(list(_with_branches(chain)), chain.table_step))
     return phases
 
 
@@ -247,13 +247,13 @@ def _ends(step: Step) -> bool:
     return isinstance(op, SequenceOp) or (isinstance(op, SurveyOp) and op.sized_by_pixels)
 
 
-def _with_branches(links: Sequence[Link]) -> Iterator[Link | Branch]:
-    at = 0
+def _with_branches(chain: Chain) -> Iterator[Link | Branch]:
+    links, at = chain.links, 0
     while at < len(links):
         link, at = links[at], at + 1
         source = link.reference if isinstance(link, From) else None
         if isinstance(source, Outside) and (count := _steps_to_fold(links, at)):
-            yield Branch(source, Chain(links[at : at + count]))
+            yield Branch(source, Chain(links[at : at + count], volumes=chain.volumes))
             at += count
         else:
             yield link

@@ -16,7 +16,7 @@ from clvision.plan.builder import GraphBuilder
 from clvision.plan.planes import by_plane
 
 SLICE_BY_SLICE = (
-    "this z-stack is done slice by slice, not as a volume; "
+    "this z-stack is done slice by slice; --3d takes it as a volume, "
     "`project --axis z` makes one picture of it, and `slice --z N` takes one"
 )
 
@@ -52,7 +52,7 @@ def _add_plane(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pi
     spec = result.spec
     if spec.rect.pixels > max(max_pixels, *(image.spec.rect.pixels for image in images)):
         raise ImageError(
-            f"{op.name} would give a {spec.width}x{spec.height} image, which is over the "
+            f"{op.name} would give a {spec.size_text} image, which is over the "
             f"limit of {max_pixels} pixels; raise --max-pixels if that is no mistake"
         )
     if before.grid.georeference and not spec.grid.georeference:

@@ -16,14 +16,14 @@ def in_strips(graph: Graph) -> Graph | None:
         images, data = (tuple(numbers[n] for n in each) for each in (was.images, was.data))
         operation = was._replace(images=images, data=data)
         if was.role is Role.GLOBAL and isinstance(was.op, StripOp):
-            given = {"step": was.op, "rows": strip_height(spec.height)}
+            given = {"step": was.op, "rows": strip_height(spec, spec.height)}
             survey = Operation(Role.SURVEY, StripSurvey.with_values(given), images)
             made.append((survey, graph.specs[was.images[0]]))
             operation = Operation(
                 Role.TILED, StripMaker.with_values(given), images, (len(made) - 1,)
             )
         elif was.role is Role.MEASURE and isinstance(was.op, MeasuresStrips):
-            rows = strip_height(max(graph.area(number).height, 1))
+            rows = strip_height(spec, max(graph.area(number).height, 1))
             operation = operation._replace(op=StripSurvey(step=was.op, rows=rows))
         has_strips |= operation.op is not was.op
         numbers.append(len(made))

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from clvision.core.image import Spec
 from clvision.core.kinds import MappedOp, Reduction, WindowOp
-from clvision.core.region import Rect
+from clvision.core.region import Rect, grown
+from clvision.core.sizes import ceil_div
 from clvision.plan.fuse import Stage
 from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Graph, Read, Role
 
@@ -73,6 +74,7 @@ def reduction_boxes(graph: Graph, stage: Stage, owned: Rect) -> tuple[Rect, ...]
     op, image = graph.operations[stage.result].op, graph.specs[stage.result]
     assert isinstance(op, Reduction)
     reach = op.border_size()
+    reach = reach.scaled(image.slice_height or 1)
     rows = image.rows(owned.top - reach.top, owned.bottom + reach.bottom)
     seen = rows.intersection(graph.area(stage.result))
     seen = Rect(0, 0, 1, 1) if seen.empty else seen
@@ -98,6 +100,10 @@ def _computed(graph: Graph, stage: Stage, box: Rect, reads_boxes: Sequence[bool]
     if isinstance(op, Read):
         # Whole rows can be used where they lie, and a part of them has to be copied.
         full_rows = not reads_boxes[op.source] or 2 * box.width > result.width
+    elif result.slice_height and stage.role is Role.TILED:
+        return result.slices(
+            box.top // result.slice_height, ceil_div(box.bottom, result.slice_height)
+        )
     else:
         full_rows = isinstance(op, WindowOp | MappedOp) and op.full_rows(
             graph.specs[stage.images[0]]
@@ -114,20 +120,14 @@ def _tile(graph: Graph, stage: Stage, box: Rect | None) -> Tile:
     if stage.role is not Role.TILED:
         return Tile(box, (box,) * len(inputs))
     if isinstance(op, MappedOp):
-        return Tile(box, tuple(map(_inside, op.source_boxes(box, *inputs), inputs)))
+        boxes = op.source_boxes(box, *inputs)
+        return Tile(box, tuple(boxes if op.wraps else map(_inside, boxes, inputs)))
     assert isinstance(op, WindowOp)
     # The same on both sides, since a reflection at one edge reads that far towards the other.
     size, wraps, image = op.border_size(), op.border_mode() == "wrap", inputs[0]
-    left, right = _grown(box.left, box.right, max(size.left, size.right), image.width, wraps)
-    top, bottom = _grown(box.top, box.bottom, max(size.top, size.bottom), image.height, wraps)
+    left, right = grown(box.left, box.right, max(size.left, size.right), image.width, wraps)
+    top, bottom = grown(box.top, box.bottom, max(size.top, size.bottom), image.height, wraps)
     return Tile(box, (Rect.between(left, top, right, bottom),) * len(inputs))
-
-
-def _grown(start: int, end: int, halo: int, length: int, wraps: bool) -> tuple[int, int]:
-    start, end = start - halo, end + halo
-    if not wraps:
-        return max(start, 0), min(end, length)
-    return (0, length) if end - start >= length else (start, end)
 
 
 def _inside(box: Rect, image: Spec) -> Rect:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from clvision.core.chain import Chain, Outside, Reference
@@ -13,6 +14,7 @@ from clvision.core.sizes import show_bytes
 from clvision.core.strips import StripMaker
 from clvision.core.table import UNKNOWN_IMAGE
 from clvision.core.target import Target, target_for
+from clvision.core.text import counted
 from clvision.device import discovery
 from clvision.device.choice import choose
 from clvision.io import ReadOptions, machine, open_image
@@ -24,7 +26,7 @@ from clvision.plan.memory import Estimator, Limits
 from clvision.plan.passes import takes_bands
 from clvision.plan.phases import Branch, phases_of
 from clvision.plan.planner import Plan, Sources, plan_for
-from clvision.run import forecast
+from clvision.run import forecast, volumes
 from clvision.run.drafting import Draft
 from clvision.run.engine import limits_for
 from clvision.run.forecast import Forecast
@@ -43,7 +45,7 @@ class ListedImage(NamedTuple):
 def explain(job: Job, task: Task, batch: Forecast | None = None) -> Iterator[str]:
     """`batch` is the forecast for all the tasks, if there are more."""
     explanation, draft = Explanation(job, task, batch), Draft(job, task)
-    first = yield from explanation.read(task.inputs[0], draft.options)
+    first = yield from explanation.read(task.inputs[0], draft.options, len(task.inputs))
     explanation.choose_device(first.spec)
     result = yield from explanation.chain(job.chain, first._replace(spec=draft.marked(first.spec)))
     if result is None and explanation.is_cut_short:
@@ -94,11 +96,16 @@ class Explanation:
         yield f"{mark:<4} {text}: {spec}{f' ({note})' if note else ''}"
         return ListedImage(mark, spec)
 
-    def read(self, path: str, options: ReadOptions) -> Generator[str, None, ListedImage]:
+    def read(
+        self, path: str, options: ReadOptions, count: int = 1
+    ) -> Generator[str, None, ListedImage]:
+        """`count` files like it make a sequence."""
         with open_image(path, options) as file:
-            frame = next(file.frames)
-        decoder = raw.decoder(options)
-        spec = decoder.infer(frame.spec) if decoder else frame.spec
+            groups = volumes.grouped(file.frames, attrgetter("spec"))
+            frames = next(groups) if self.job.chain.volumes else [next(file.frames)]
+        decoder, frame = raw.decoder(options), frames[0]
+        specs = [decoder.infer(each.spec) if decoder else each.spec for each in frames]
+        spec = volumes.described(specs * count) if self.job.chain.volumes else specs[0]
         known = yield from self._listed(f"read {path}", spec)
         return known._replace(reads_boxes=frame.reads_boxes or bool(decoder))
 
@@ -124,11 +131,13 @@ class Explanation:
             if not (phase.ending and result):
                 return result
             op = phase.ending.op
-            if isinstance(op, SurveyOp):
+            if isinstance(op, SurveyOp) or (chain.volumes and not result.spec.stack):
                 self.is_cut_short = True
                 return None
             text = f"{op}, of {result.mark}"
-            current = yield from self._listed(text, op.infer(result.spec), "across frames")
+            spec = op.infer(volumes.slice_spec(result.spec, 0) if chain.volumes else result.spec)
+            spec = volumes.described([spec] * spec.length("z")) if chain.volumes else spec
+            current = yield from self._listed(text, spec, "across frames")
         return current
 
     def _find(
@@ -184,9 +193,8 @@ class Explanation:
                 user = "" if isinstance(op, Output) else f", for {op.name}"
                 verb = "made" if takes_bands(plan.graph, last) else "put together"
                 listed = ", ".join(sorted(marks))
-                self._bands.append(
-                    f"     {listed}: {verb} in bands of {each.band_height} rows{user}"
-                )
+                size = _rows(plan.graph.specs[last.images[0]], each.band_height)
+                self._bands.append(f"     {listed}: {verb} in bands of {size}{user}")
 
     def summary(self) -> Iterator[str]:
         ending = ", so it is made in bands:" if self._bands else "."
@@ -203,6 +211,10 @@ def _planes(image: ListedImage) -> list[ListedImage]:
     return [image._replace(mark=f"{image.mark}[{n}]", spec=spec) for n, spec in enumerate(specs)]
 
 
+def _rows(image: Spec, count: int) -> str:
+    return counted(count // image.slice_height, "slice") if image.slice_height else f"{count} rows"
+
+
 def _manner(plan: Plan, stage: Stage) -> str:
     op, count = plan.graph.operations[stage.result].op, len(stage.members)
     if stage.role is Role.PIXEL:
@@ -210,7 +222,7 @@ def _manner(plan: Plan, stage: Stage) -> str:
     if isinstance(op, WindowOp):
         return f"window, border {','.join(map(str, op.border_size()))}"
     if isinstance(op, StripMaker):
-        return f"in strips of {op.rows} rows"
+        return f"in strips of {_rows(plan.graph.specs[stage.result], op.rows)}"
     if isinstance(op, ViewOp):
         return "a view, no copy"
     return "mapped" if stage.role is Role.TILED else "needs the whole image"

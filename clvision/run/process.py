@@ -202,6 +202,8 @@ class Attempt:
             with self.observer.timing("decode"):
                 if len(inputs) == 1:
                     frames = self.files.enter_context(open_image(path, options)).frames
+                elif self.chain.volumes and (frame := reading.closed_frame(path, options)):
+                    frames = iter([frame])
                 else:
                     file = reading.SelfClosing(path, options)
                     self.files.callback(file.close)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from clvision.core.errors import TooLargeError
+from clvision.core.image import Spec
 from clvision.core.kinds import MeasureOp, Reduction, SurveyOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
@@ -32,9 +33,9 @@ def reduce(op: Op, stage: Stage, values: Values, bands: Bands) -> Op | NDArray:
         if not isinstance(step := survey.step, MeasureOp):
             return survey.look(run, strips)  # type: ignore[no-any-return]
         findings = [] if area.empty else [survey.look(run, strips)]
-        return _table(run, step, step.conclude(run, findings, *specs))
+        return _table(run, step, findings, specs)
     if isinstance(op, MeasureOp):
-        return _table(run, op, op.conclude(run, _findings(op, stage, run, bands), *specs))
+        return _table(run, op, _findings(op, stage, run, bands), specs)
     # One survey may decide on another, which looks closer.
     while isinstance(op, SurveyOp):
         op = op.decide(run, _findings(op, stage, run, bands), specs[0])
@@ -92,9 +93,11 @@ def _gathered(op: Reduction[Any], stage: Stage, owned: Rect, values: Values) -> 
         yield from _gathered(op, stage, Rect.between(owned.left, top, owned.right, bottom), values)
 
 
-def _table(run: Run, op: MeasureOp[Any], columns: Mapping[str, NDArray | Sequence[Any]]) -> NDArray:
-    arrays = {name: np.asarray(columns[name]) for name, _ in op.columns() if name in columns}
-    layout = [(name, dtype or arrays[name].dtype) for name, dtype in op.columns() if name in arrays]
+def _table(run: Run, op: MeasureOp[Any], findings: list[Any], images: Sequence[Spec]) -> NDArray:
+    columns = op.conclude(run, findings, *images)
+    listed = op.volume_columns() if images[0].slice_height else op.columns()
+    arrays = {name: np.asarray(columns[name]) for name, _ in listed if name in columns}
+    layout = [(name, dtype or arrays[name].dtype) for name, dtype in listed if name in arrays]
     count, row = len(arrays[layout[0][0]]), np.dtype(layout)
     run.check_table(f"the table of {op.name}, with {count} rows,", count * row.itemsize)
     table = np.empty(count, row)

@@ -51,6 +51,7 @@ def _settings(job: Job) -> dict[str, Any]:
         "dpi": writing.dpi,
         "fps": writing.fps,
         "bits": writing.bits,
+        "3d": job.chain.volumes or None,
     }
     return {name: value for name, value in settings.items() if value is not None}
 

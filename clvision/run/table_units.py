@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from clvision.core.calibration import pixel_size, square_side
+from clvision.core.calibration import calibrated_among, pixel_size, square_side, voxel_size
 from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
 
 _ACROSS = ("x", "left", "width", "x0", "x1", "from_x")
 _DOWN = ("y", "top", "height", "y0", "y1", "from_y")
+_DEEP = ("z", "front", "depth")
 _LENGTHS_OF_SHAPES = (
     *("perimeter", "axis_major_length", "axis_minor_length", "feret_diameter_max"),
     *("radius", "length"),
@@ -21,16 +22,18 @@ _ANGLES_AND_RATIOS = ("eccentricity", "orientation", "angle")
 def in_units(table: NDArray, images: Sequence[Spec]) -> NDArray:
     """`images` are what was measured. Of several, the last has the intensities."""
     image, names = images[0], table.dtype.names or ()
-    calibrated = next(
-        (each for each in images if each.grid.scales and each.rect == image.rect), image
-    )
+    calibrated = calibrated_among(images)
     across, down, unit = pixel_size(calibrated, "--units")
     factors = {
         "area": across * down,
         **dict.fromkeys(_ACROSS, across),
         **dict.fromkeys(_DOWN, down),
     }
-    for name in names:
+    if image.slice_height:
+        deep = voxel_size(calibrated, "--units")[2]
+        factors |= {"volume": across * down * deep, **dict.fromkeys(_DEEP, deep)}
+    # The axes of a volume's objects depend on all three sides, and so were measured in the unit.
+    for name in () if image.slice_height else names:
         if name in (*_LENGTHS_OF_SHAPES, *_ANGLES_AND_RATIOS):
             side = square_side(calibrated, f"--units, for the column {name},")
             factors |= {name: side} if name in _LENGTHS_OF_SHAPES else {}

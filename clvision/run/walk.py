@@ -23,11 +23,12 @@ from clvision.plan import nodata, steps
 from clvision.plan.graph import Output
 from clvision.plan.phases import Branch, Input, Phase, phases_of
 from clvision.plan.planes import PlaneOutput
-from clvision.run import cutting, planes
+from clvision.run import cutting, planes, volumes
 from clvision.run.engine import BaseEngine, Picture
 from clvision.run.executor import Measurers
 from clvision.run.planes import Channels, Partners, planes_of
 from clvision.run.stages import Destination
+from clvision.run.volumes import Interleaver
 
 
 class Environment(Protocol):
@@ -75,7 +76,12 @@ class Walk:
         engine: BaseEngine,
         environment: Environment,
         destination: Destination | None = None,
+        gives_volumes: bool = False,
     ) -> None:
+        """Under `--3d` the results are slices again, unless it `gives_volumes`."""
+        self._gives_volumes = gives_volumes
+        self._saved_slices: dict[str, Interleaver[Picture]] = {}
+        self._volumes: dict[int, tuple[Sequence[Picture], list[Picture]]] = {}
         self.chain, self.engine, self.environment = chain, engine, environment
         self._destination = destination
         self._measurers = Measurers()
@@ -99,12 +105,15 @@ class Walk:
                 states, pending = self._across(phase.ending, op, reached), []
             elif isinstance(op, SurveyOp) and op.joins_animations:
                 states, pending = self._decided_together(op, reached), []
-        for state in self._reached(pending, states):
+        for state in self._reached(pending, states, self._gives_volumes):
             if self._early_rows:
                 yield from self._taken_rows()
             yield state
             del state
         yield from self._early_rows
+        for path, slices in self._saved_slices.items():
+            for image in slices.rest():
+                self.environment.save(path, image)
         for table in self._outside_tables.values():
             if notice := table.unused():
                 self.engine.notice(notice)
@@ -120,10 +129,25 @@ class Walk:
         self._early_rows.append(State(number, None))
         self._early_rows[-1].table = rows
 
-    def _reached(self, phases: Sequence[Phase], states: Iterator[State]) -> Iterator[State]:
+    def _reached(
+        self, phases: Sequence[Phase], states: Iterator[State], keeps_volumes: bool = False
+    ) -> Iterator[State]:
+        if self.chain.volumes:
+            states = self._as_volumes(states, phases[0].is_first)
         if self.chain.reads_channels:
-            return self._with_channels_together(phases, states)
-        return map(partial(self._through, phases), states)
+            states = self._with_channels_together(phases, states)
+        else:
+            states = map(partial(self._through, phases), states)
+        return _as_slices(states) if self.chain.volumes and not keeps_volumes else states
+
+    def _as_volumes(self, states: Iterator[State], are_input: bool) -> Iterator[State]:
+        for number, slices in enumerate(volumes.grouped(states, lambda each: each.image.spec)):
+            state, image = slices[0], volumes.joined([s.image for s in slices], self.engine)
+            state.number, state.image = number, image
+            if are_input and image.spec.depth == 1:
+                self.engine.notice("--3d finds no z axis here, so each frame is a volume by itself")
+            del slices, image
+            yield state
 
     def _with_channels_together(
         self, phases: Sequence[Phase], states: Iterator[State]
@@ -179,9 +203,17 @@ class Walk:
                 )
             else:
                 for plane in planes_of(value):
-                    self.environment.save(output.label, plane)
+                    self._save(output.label, plane)
                     del plane
             del value
+
+    def _save(self, path: str, image: Picture) -> None:
+        if not image.spec.slice_height:
+            self.environment.save(path, image)
+            return
+        slices = self._saved_slices.setdefault(path, Interleaver())
+        for each in slices.add(image.spec, volumes.slices_of(image)):
+            self.environment.save(path, each)
 
     def _run_on_planes(
         self, phase: Phase, images: list[Any], destination: Destination | None
@@ -240,6 +272,8 @@ class Walk:
     def _paired(
         self, reference: Reference, pictures: Sequence[Picture], state: State
     ) -> ExtraImage:
+        if self.chain.volumes:
+            pictures = self._volumes_of(pictures)
         if len(pictures) > 1:
             pictures, partners = self._by_place(pictures)
         if len(pictures) == 1:
@@ -250,6 +284,12 @@ class Walk:
             raise self._unpaired(reference, len(pictures), "more")
         self._frames_used[id(pictures)] = reference, state.number + 1, len(pictures)
         return ExtraImage(pictures[state.number])
+
+    def _volumes_of(self, pictures: Sequence[Picture]) -> list[Picture]:
+        if id(pictures) not in self._volumes:
+            groups = volumes.grouped(pictures, attrgetter("spec"))
+            self._volumes[id(pictures)] = pictures, [volumes.joined(g, self.engine) for g in groups]
+        return self._volumes[id(pictures)][1]
 
     def _by_place(self, pictures: Sequence[Picture]) -> tuple[Sequence[Any], Partners]:
         if id(pictures) not in self._partners:
@@ -339,7 +379,7 @@ class Walk:
 
         def frames() -> Iterator[View]:
             for state in states:
-                assert isinstance(state.image, View)
+                state.image = self._whole(state.image)
                 for name in step.operands:
                     if isinstance(name, str) and name in state.names:
                         extra = self._find(Input(name), state)
@@ -351,7 +391,7 @@ class Walk:
                     names.append(state.names)
                 op.infer(state.image.spec)
                 taken[:] = [state.image.spec]
-                yield self.engine.pack(state.image)
+                yield state.image
                 # Only now, since a fold may have ended at the sight of this frame.
                 if op.folds:
                     names.append(_folded(names.pop(), state.names) if names else state.names)
@@ -384,6 +424,25 @@ class Walk:
         if not isinstance(image, View):
             image = self.engine.upload_image(image.pixels(), image.spec)
         return self.engine.pack(image)
+
+
+def _as_slices(states: Iterator[State]) -> Iterator[State]:
+    """A volume's table goes ahead, with the volume's number."""
+    slices, numbers = Interleaver[tuple[Picture, State]](), itertools.count()
+
+    def slice_state(image: Picture, volume: State) -> State:
+        return State(next(numbers), image, dict(volume.names))
+
+    for state in states:
+        image, state.image = state.image, None
+        if state.table is not None:
+            yield state
+        if image is not None:
+            own = zip(volumes.slices_of(image), itertools.repeat(state))
+            yield from itertools.starmap(slice_state, slices.add(image.spec, own))
+            del own
+        del image
+    yield from itertools.starmap(slice_state, slices.rest())
 
 
 def _animation_canvas(state: State) -> Rect | None:

@@ -274,6 +274,7 @@ RUN = click.Command(
         flag("--json", "Tables as JSON lines, not CSV."),
         valued("--table", "FILE", "Write the table here, not to standard output."),
         flag("--units", "Give lengths and areas in the file's unit, in tables and from distance."),
+        flag("--3d", "Take z, or a plain stack's frames, as a third dimension.", "volumes"),
         flag("--sequence", "Take all inputs as the frames of one image."),
         flag("--split", "Write a file a frame, NAME-0000.EXT."),
         valued(

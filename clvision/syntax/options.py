@@ -6,7 +6,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from clvision.core.errors import Error, UsageError
+from clvision.core.errors import Error, ImageError, UsageError
+from clvision.core.lazy import NDArray, np
 from clvision.core.op import Op
 from clvision.core.params import OperandOption, Picture
 
@@ -24,10 +25,18 @@ def make_op(step: type[Op], options: Mapping[str, Any]) -> Op:
     values = dict(options)
     for name, value in options.items():
         if isinstance(step.params.get(name), Picture) and isinstance(value, str | os.PathLike):
-            from clvision.io import read_one
-
             try:
-                values[name] = read_one(os.fspath(value)).pixels()
+                values[name] = _frames_in(os.fspath(value))
             except Error as error:
                 raise UsageError(f"{step.name} {step.params[name].option}: {error}") from None
     return step(**values)
+
+
+def _frames_in(path: str) -> NDArray:
+    from clvision.io import open_image
+
+    with open_image(path) as file:
+        frames = [frame.pixels() for frame in file.frames]
+    if len({frame.shape for frame in frames}) > 1:
+        raise ImageError(f"{path}: its frames differ in size")
+    return np.stack(frames)

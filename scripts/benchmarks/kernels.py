@@ -50,7 +50,7 @@ class Backend(NamedTuple):
     wait: Callable[[], object]
 
 
-def _register_drivers(vendors: str) -> None:
+def register_drivers(vendors: str) -> None:
     """Not every loader reads OCL_ICD_FILENAMES; all read a folder of .icd files."""
     if drivers := os.environ.pop("OCL_ICD_FILENAMES", ""):
         for number, driver in enumerate(drivers.split(":")):
@@ -66,7 +66,7 @@ def _umat() -> Backend:
 
 
 @cache
-def _backend(name: str) -> Backend:
+def backend_of(name: str) -> Backend:
     if name in CPU_PEERS:
         return Backend(np.array, np.asarray, lambda: None)
     if name == "umat":
@@ -166,7 +166,7 @@ def _check(peer: Peer, ours: Array, theirs: Any) -> None:
 
 
 def _checked_peer(name: str, number: int, form: str, photograph: str, ours: Any) -> Timed:
-    row, backend = list(rows())[number], _backend(name)
+    row, backend = list(rows())[number], backend_of(name)
     peer, images = row.peers[name], row.images(forms(photograph, name in GPU_PEERS)[form])
     if callable(row.options):
         row.options(images[0])  # which also tells the peers their sizes
@@ -195,7 +195,7 @@ def run(arguments: Namespace) -> Iterator[Record]:
     peers = () if arguments.alone else GPU_PEERS if on_gpu else CPU_PEERS
     with contextlib.ExitStack() as stack:
         vendors = stack.enter_context(tempfile.TemporaryDirectory())
-        settings = 1, multiprocessing.get_context("spawn"), _register_drivers, (vendors,)
+        settings = 1, multiprocessing.get_context("spawn"), register_drivers, (vendors,)
         apart = {name: stack.enter_context(ProcessPoolExecutor(*settings)) for name in APART}
 
         def time_peer(number: int, form: str, name: str, ours: Any) -> float | Timed:

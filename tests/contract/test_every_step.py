@@ -21,7 +21,7 @@ from tests.support.cases import assert_alike, calls
 from tests.support.devices import EXHAUSTIVE, schedules
 from tests.support.images import assert_same
 
-pytestmark = pytest.mark.parametrize("call", list(calls()), ids=str)
+pytestmark = pytest.mark.parametrize("call", [*calls(), *calls(volumes=True)], ids=str)
 
 TINY = ((1, 1), (2, 3), (5, 17), (9, 35))
 # More than a GPU's work-group takes at once, each way.
@@ -58,6 +58,8 @@ def test_result_depends_on_neither_padding_nor_strides(call, rng, monkeypatch):
 def test_tiled_equals_whole(call, rng, bands):
     # A histogram's table alone outweighs a small image.
     images = call.images(rng, 9000 if call.step.name == "histogram" else 600, 45)
+    if "volume" in call.case.options:
+        images = call.images(rng, 50, 45, frames=60)
     whole = call(images)
     assert not bands
     tiled, budget = call.with_least_memory(images)
@@ -78,9 +80,17 @@ def test_a_box_of_the_result_equals_that_box_of_the_whole(call, rng):
     ):
         pytest.skip("`crop --region` cannot follow this step, or has its own phase")
     first, *operands = images = call.images(rng, 90, 150)
+    options = dict(call.case.options)
+    volume = options.pop("volume", False)
     [whole] = call(images)
     step = getattr(clvision.Pipeline(), ops.python_name(call.step.name))
-    chain = step(*call.case.words, *operands, **call.case.options)
+    chain = step(*call.case.words, *operands, **options)
+    if volume:
+        for front in (0, 2, len(whole) - 2):
+            cropped = chain.crop(region=(3, 5, front, 20, 30, 2))
+            part = cropped(first, max_memory="500M", volume=True)
+            assert_same(part, whole[front : front + 2, 5:35, 3:23])
+        return
     height, width = whole.shape[:2]
     for left, top in ((0, 0), (width // 2, height // 3), (width - width // 4 - 1, height - 1)):
         box = Rect(left, top, width // 4 + 1, min(height // 5 + 1, height - top))
@@ -94,6 +104,8 @@ def test_peak_memory_is_within_the_budget(call, rng, monkeypatch):
     if not choose().shares_memory:
         pytest.skip("this device's buffers are not NumPy's, so tracemalloc does not see them")
     images = call.images(rng, 700, 600)
+    if "volume" in call.case.options:
+        images = call.images(rng, 100, 120, frames=40)
     budget = max(call.with_least_memory(images)[1], 1 << 20)
     release_idle_memory()
     tracemalloc.start()

@@ -1,7 +1,8 @@
 """The options with which the contract tests call each step.
 
 tests/ops/<family>/cases.py has `CASES = {"step": [Case(...), ...]}`: one case for each kernel or
-code path. A step that is not there is called once, with its defaults.
+code path. A step that is not there is called once, with its defaults. tests/volumes/cases.py
+has those for volumes.
 """
 
 import importlib
@@ -36,12 +37,12 @@ class Call:
     def __init__(self, step, case, dtype, channels):
         self.step, self.case, self.dtype, self.channels = step, case, dtype, channels
 
-    def images(self, rng, height, width):
+    def images(self, rng, height, width, frames=None):
         def image():
             frames = [noise(rng, height, width, self.channels, self.dtype) for _ in range(count)]
             return frames[0] if count == 1 else np.stack([np.atleast_3d(f) for f in frames])
 
-        count = self.case.frames
+        count = frames or self.case.frames
         if self.case.make:
             return list(self.case.make(rng, image()))
         operands = 0 if "value" in self.case.options else getattr(self.step.operands, "least", 0)
@@ -98,11 +99,15 @@ def _cases(step):
     return importlib.import_module(f"tests.ops.{family}.cases").CASES.get(step.name, [Case()])
 
 
-def calls():
+def _volume_cases(step):
+    return importlib.import_module("tests.volumes.cases").CASES.get(step.name, [])
+
+
+def calls(volumes=False):
     """Each case with one type and channel count, in rotation; with CLVISION_TEST_ALL, with each."""
     for step in ops.everything():
         types = [type.dtype for type in step.types]
-        for index, case in enumerate(_cases(step)):
+        for index, case in enumerate(_volume_cases(step) if volumes else _cases(step)):
             dtypes = [case.dtype] if case.dtype else types
             counts = [case.channels] if case.channels else [1, 3, 4, 2]
             if not EXHAUSTIVE:

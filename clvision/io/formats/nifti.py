@@ -59,7 +59,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
 
     for number in range(last + 1):
         placed = spec._replace(stack=spec.stack.at(number))
-        yield Stored(decoded_once(placed, partial(plane, number)))
+        yield Stored(decoded_once(placed, partial(plane, number), repeatable=True))
 
 
 def _described(image: Any) -> Spec:

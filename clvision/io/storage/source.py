@@ -189,8 +189,11 @@ def check_canvas(width: int, height: int, drawn: int) -> None:
         raise ValueError(f"it claims to be {width}x{height}, but has only {drawn} pixels to show")
 
 
-def decoded_once(spec: Spec, decode: Callable[[], NDArray]) -> Frame:
-    """A frame that is decoded once, when any of it is first asked for."""
+def decoded_once(spec: Spec, decode: Callable[[], NDArray], *, repeatable: bool = False) -> Frame:
+    """A frame that is decoded when any of it is first asked for, and kept.
+
+    If `decode` is `repeatable`, the frame can `forget` its pixels.
+    """
     lock = threading.Lock()
     pixels: list[NDArray] = []
 
@@ -200,6 +203,9 @@ def decoded_once(spec: Spec, decode: Callable[[], NDArray]) -> Frame:
                 # The decoder's own buffers, or a result beside it, take as much again.
                 check_memory(2 * spec.bytes)
                 pixels.append(decode().reshape(spec.height, spec.width, spec.channels))
-        return pixels[0][box.slices]
+            return pixels[0][box.slices]
 
-    return Frame(spec, read)
+    frame = Frame(spec, read)
+    if repeatable:
+        frame.forget = pixels.clear
+    return frame

@@ -1,6 +1,6 @@
 // From a weighted sum of type SUM to a sample of type OUT: divided, rounded and clamped.
 //
-// Few devices divide vectors of integers, so ops/filters/_scale.py, which knows how large a
+// Few devices divide vectors of integers, so ops/common/scale.py, which knows how large a
 // sum can be, picks the cheapest DIVISION that is exact. FITS says that nothing needs clamping.
 
 #define BY_ONE 0

@@ -2,7 +2,7 @@
 // pixels are its basin. Basins then merge over their passes, all at once, in rounds.
 //
 // Basins are numbered in no fixed order, so nothing is decided by their numbers: ties go by
-// `first`.
+// `first`. In a VOLUME the views' frames are slices, and a row's number counts through them all.
 
 #include "regions/bits.h"
 #include "regions/forest.h"
@@ -24,14 +24,23 @@ typedef struct {
 INLINE int index_of(View view, int x, int y) { return y * words_in(view.width) * WORD + x; }
 
 #define FOR_EACH_WORD(x, y, view)                                                                 \
-    FOR_EACH_ROW(y, (view).height) FOR_EACH_STEP(x, (view).width, WORD)
+    FOR_EACH_ROW(y, (view).height * (view).frames) FOR_EACH_STEP(x, (view).width, WORD)
 #define WORD_OF(words, view, x, y) (words)[(size_t)(y) * words_in((view).width) + (x) / WORD]
 
 // In raster order.
-#define FOR_EACH_NEIGHBOUR(dx, dy)                                                                \
-    UNROLL for (int dy = -1; dy <= 1; dy++) UNROLL for (int dx = -1; dx <= 1; dx++) if (dx || dy)
+#define FOR_EACH_NEIGHBOUR(dx, dy, dz)                                                            \
+    UNROLL for (int dz = -VOLUME; dz <= VOLUME; dz++) UNROLL for (int dy = -1; dy <= 1; dy++)     \
+        UNROLL for (int dx = -1; dx <= 1; dx++) if (dx || dy || dz)
 
-INLINE f32 height_at(View heights, int x, int y)
+// The row that is dy below row y and dz behind it, or OUTSIDE.
+INLINE int row_beside(View view, int y, int dy, int dz)
 {
-    return (uint)x < heights.width && (uint)y < heights.height ? ROW(f32, heights, y)[x] : 0.0f;
+    const int z = VOLUME ? y / view.height : 0, within = y - z * view.height;
+    const bool is_inside = (uint)(within + dy) < view.height && (uint)(z + dz) < view.frames;
+    return is_inside ? y + dy + dz * view.height : OUTSIDE;
+}
+
+INLINE f32 height_at(View heights, int x, int row)
+{
+    return (uint)x < heights.width && row != OUTSIDE ? ROW(f32, heights, row)[x] : 0.0f;
 }

@@ -2,10 +2,11 @@
 
 #include "regions/basins.h"
 
-INLINE VEC(f32) heights_at(View heights, int x, int y)
+INLINE VEC(f32) heights_at(View heights, int x, int row)
 {
     const Border zeros = (Border)(BORDER_CONSTANT, 0, 0, 0, 0, 0, 0, 0);
-    return LOAD_BORDERED(f32, BORDERED_ROW(f32, heights, y, zeros), x, heights.width, 1, zeros);
+    __global const f32 *samples = row == OUTSIDE ? 0 : ROW(f32, heights, row);
+    return LOAD_BORDERED(f32, samples, x, heights.width, 1, zeros);
 }
 
 // With no background the heights are infinite, and must still be level.
@@ -20,12 +21,15 @@ INLINE VEC(s32) steepest_steps(View heights, int x, int y, VEC(f32) here)
 {
     VEC(f32) steepest = SPLAT(f32, -FLT_MIN);
     VEC(s32) steps = SPLAT(s32, 0);
-    FOR_EACH_NEIGHBOUR(dx, dy) {
-        const VEC(f32) rise = finite(heights_at(heights, x + dx, y + dy)) - finite(here);
-        const VEC(f32) slope = dx && dy ? rise * M_SQRT1_2_F : rise;
-        if (dy == 0 && dx == 1)
+    const float per_length[8] = {PER_LENGTH};
+    FOR_EACH_NEIGHBOUR(dx, dy, dz) {
+        const VEC(f32) there = heights_at(heights, x + dx, row_beside(heights, y, dy, dz));
+        const VEC(f32) slope =
+            (finite(there) - finite(here)) * per_length[4 * dz * dz + 2 * dy * dy + dx * dx];
+        if (dz == 0 && dy == 0 && dx == 1)
             steepest = steepest > 0.0f ? steepest : SPLAT(f32, 0);
-        steps = slope > steepest ? SPLAT(s32, index_of(heights, dx, dy)) : steps;
+        const int step = index_of(heights, dx, dy + dz * heights.height);
+        steps = slope > steepest ? SPLAT(s32, step) : steps;
         steepest = slope > steepest ? slope : steepest;
     }
     return steps;

@@ -56,15 +56,36 @@ INLINE void join_word(__global u32 *parents, __global const Word *here, __global
 }
 
 // Joins `count` rows, `step` apart, each to the row above it. Items start `spacing` rows apart.
+// A flat image has a `slice_height` of 0.
 __kernel void join_runs(__global u32 *parents, __global const Word *words, int width, int height,
-                        int diagonal, int top, int spacing, int count, int step)
+                        int slice_height, int diagonal, int top, int spacing, int count, int step)
 {
     const int across = words_in(width);
     long y = top + (long)get_global_id(1) * spacing;
     for (; count > 0 && y < height; count--, y += step) {
         __global const Word *here = words + y * across;
-        FOR_EACH_PIXEL(n, across)
-            join_word(parents, here, here - across, n, diagonal);
+        if (!slice_height || (int)y % slice_height)
+            FOR_EACH_PIXEL(n, across)
+                join_word(parents, here, here - across, n, diagonal);
+    }
+}
+
+// Joins `count` rows to the slice before theirs, and again every `step` rows. Items start `spacing`
+// rows apart. A neighbour may lie along `axes` axes at once.
+__kernel void join_slices(__global u32 *parents, __global const Word *words, int width, int height,
+                          int slice_height, int axes, int top, int spacing, int count, int step)
+{
+    const int across = words_in(width), reach = axes > 1;
+    for (long first = top + (long)get_global_id(1) * spacing; first < height; first += step) {
+        for (int y = first; y < min(first + count, (long)height); y++) {
+            __global const Word *here = words + (long)y * across;
+            const int within = y % slice_height;
+            for (int dy = -min(reach, within); dy <= min(reach, slice_height - 1 - within); dy++) {
+                __global const Word *before = here + (long)(dy - slice_height) * across;
+                FOR_EACH_PIXEL(n, across)
+                    join_word(parents, here, before, n, axes > 1 + (dy != 0));
+            }
+        }
     }
 }
 

@@ -41,14 +41,18 @@ INLINE void mark(__global u32 *scores, __global const u32 *roots, Word word, u32
     }
 }
 
-// 1 for touching the image's edge. A strip may not hold the image's first or last row.
+// 1 for touching the edge of an image of `all_rows`, of which this may be a strip from `top`. A
+// flat image has a `slice_height` of 0.
 __kernel void score_edges(__global u32 *scores, __global const Word *words,
-                          __global const u32 *roots, int width, int height, int first_row,
-                          int last_row)
+                          __global const u32 *roots, int width, int height, int top, int all_rows,
+                          int slice_height)
 {
+    const int rows = slice_height ? slice_height : all_rows;
     FOR_EACH_WORD(x, y, width, height) {
         const u32 sides = (x == 0) | (width - x <= WORD ? 1u << (width - x - 1) : 0);
-        const u32 edge = y == first_row || y == last_row ? ~0u : sides;
+        const int row = top + y, within = slice_height ? row % slice_height : row;
+        const bool is_end = row < slice_height || row >= all_rows - slice_height;
+        const u32 edge = is_end || within == 0 || within == rows - 1 ? ~0u : sides;
         if (edge)
             mark(scores, roots, words[word_index(x, y, width)], edge);
     }

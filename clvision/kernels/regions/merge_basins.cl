@@ -2,7 +2,7 @@
 // pass. That gives what taking the passes one by one from the highest would, as in Boruvka's
 // algorithm, and halves the weak basins. Rounds look only at the shores, which shrink as they go.
 //
-// Build options: T.
+// Build options: T, VOLUME, PER_LENGTH (1 over the length of a step, by its axes as the bits zyx).
 
 #include "regions/climb.h"
 
@@ -27,21 +27,19 @@ __kernel void settle(__global u32 *links, __global Basin *basins, __global const
     }
 }
 
-// A shore is a pixel with another basin beside or below it.
-#define FOR_EACH_LATER_NEIGHBOUR(dx, dy)                                                          \
-    FOR_EACH_NEIGHBOUR(dx, dy) if (dy > 0 || (dy == 0 && dx > 0))
+// A shore is a pixel with another basin beside, below or behind it.
+#define FOR_EACH_LATER_NEIGHBOUR(dx, dy, dz)                                                      \
+    FOR_EACH_NEIGHBOUR(dx, dy, dz) if (9 * dz + 3 * dy + dx > 0)
 
 INLINE u32 inside_from(__global const u32 *inside, View view, int left, int dx, int y)
 {
-    if (y >= view.height)
-        return 0;
     __global const u32 *word = &WORD_OF(inside, view, left, y);
     if (dx < 0)
         return word[0] << 1 | (left ? word[-1] >> 31 : 0);
     return dx ? word[0] >> 1 | (left + WORD < view.width ? word[1] << 31 : 0) : word[0];
 }
 
-// `links` has a row and a word to spare after the last.
+// `links` has a word to spare after the last.
 __kernel void find_shores(__global u32 *shores, __global const u32 *links,
                           __global const u32 *inside, VIEW_ARG(heights))
 {
@@ -51,12 +49,15 @@ __kernel void find_shores(__global u32 *shores, __global const u32 *links,
         __global const u32 *here = links + index_of(heights, left, y);
         u32 shore = 0;
         if (word) {
-            FOR_EACH_LATER_NEIGHBOUR(dx, dy) {
-                __global const u32 *there = here + index_of(heights, dx, dy);
+            FOR_EACH_LATER_NEIGHBOUR(dx, dy, dz) {
+                const int row = row_beside(heights, y, dy, dz);
+                if (row == OUTSIDE)
+                    continue;
+                __global const u32 *there = links + index_of(heights, left + dx, row);
                 u32 differ = 0;
                 UNROLL for (int n = 0; n < WORD; n += LANES)
                     differ |= LANE_BITS(LOAD_AT(u32, here + n) != LOAD_AT(u32, there + n)) << n;
-                shore |= differ & word & inside_from(inside, heights, left, dx, y + dy);
+                shore |= differ & word & inside_from(inside, heights, left, dx, row);
             }
         }
         WORD_OF(shores, heights, left, y) = shore;
@@ -93,12 +94,14 @@ __kernel void visit_shores(__global u32 *shores, __global Basin *basins, __globa
         FOR_EACH_BIT(x, left, word) {
             __global const u32 *link = links + index_of(heights, x, y);
             __global Basin *own = basins + roots[*link - SETTLED];
-            FOR_EACH_LATER_NEIGHBOUR(dx, dy) {
-                const u32 there = as_uint(height_at(heights, x + dx, y + dy));
+            FOR_EACH_LATER_NEIGHBOUR(dx, dy, dz) {
+                const int row = row_beside(heights, y, dy, dz);
+                const u32 there = as_uint(height_at(heights, x + dx, row));
                 const u32 pass = min(ROW(u32, heights, y)[x], there);
                 if (!pass)
                     continue;
-                __global Basin *other = basins + roots[link[index_of(heights, dx, dy)] - SETTLED];
+                __global Basin *other =
+                    basins + roots[link[index_of(heights, dx, row - y)] - SETTLED];
                 if (other != own && offer(own, other, pass, depth, choosing) |
                                         offer(other, own, pass, depth, choosing))
                     open |= 1u << (x - left);

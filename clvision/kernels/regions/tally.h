@@ -10,6 +10,9 @@ typedef struct {
     u32 sum_x[2], sum_y[2], area, not_left, not_top, right, bottom, unused;
 } Shape;
 
+// The slice that holds a row. A flat image has a `slice_height` of 0.
+INLINE int slice_of(int row, int slice_height) { return slice_height ? row / slice_height : 0; }
+
 // Labels as slots, or if they are too scattered for that, hashed into 2^hash_bits slots.
 INLINE u32 slot_of(__global u32 *keys, int hash_bits, u32 label)
 {

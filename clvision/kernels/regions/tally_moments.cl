@@ -1,13 +1,14 @@
-// Each label's sums of x², xy and y², and the kinds of step along its perimeter; see tally.h.
+// Each label's sums of x², xy and y², and the kinds of step along its perimeter; see tally.h. In a
+// volume there are 6 SUMS, with xz, yz and z².
 //
-// Build options: T.
+// Build options: T, SUMS.
 
 #include "regions/runs.h"
 #include "regions/tally.h"
 
 // For each sum, that of the low 32 bits of its terms and that of their high ones.
 typedef struct {
-    u32 low[3][2], high[3][2];
+    u32 low[SUMS][2], high[SUMS][2];
 } Moments;
 
 // Of one label within a tile, from the tile's corner.
@@ -15,15 +16,18 @@ typedef struct {
     u32 area, x, y, xx, xy, yy;
 } Part;
 
-INLINE void add_part(__global Moments *moments, Part part, u64 x, u64 y)
+INLINE void add_part(__global Moments *moments, Part part, u64 x, u64 y, u64 z)
 {
     // With a tile's 512 pixels and sides of up to 2^27, these hold in 64 bits.
-    const u64 sums[3] = {
+    const u64 sums[6] = {
         part.xx + 2 * x * part.x + x * x * part.area,
         part.xy + x * part.y + y * part.x + x * y * part.area,
         part.yy + 2 * y * part.y + y * y * part.area,
+        z * (part.x + x * part.area),
+        z * (part.y + y * part.area),
+        z * z * part.area,
     };
-    UNROLL for (int n = 0; n < 3; n++) {
+    UNROLL for (int n = 0; n < SUMS; n++) {
         add_wide(moments->low[n], (u32)sums[n]);
         add_wide(moments->high[n], sums[n] >> 32);
     }
@@ -34,19 +38,22 @@ INLINE u32 squares_below(u32 n) { return (n - 1) * n * (2 * n - 1) / 6; }
 
 // The labels may be a strip that begins at row `top`.
 __kernel void tally_moments(__global Moments *table, __global u32 *keys, int hash_bits,
-                            VIEW_ARG(labels), int top)
+                            VIEW_ARG(labels), int top, int slice_height)
 {
     const View labels = VIEW(labels);
     const Part none = {0, 0, 0, 0, 0, 0};
     FOR_EACH_STEP(x, labels.width, WORD) {
         u32 current = 0;
+        int z = 0;
         Part part = none;
         FOR_EACH_PIECE(labels, x, y, label, bits) {
-            if (label != current && current) {
-                add_part(table + slot_of(keys, hash_bits, current), part, x, top + FIRST_ROW);
+            const int slice = slice_of(top + y, slice_height);
+            if ((label != current || slice != z) && current) {
+                add_part(table + slot_of(keys, hash_bits, current), part, x,
+                         top + FIRST_ROW - z * slice_height, z);
                 part = none;
             }
-            current = label;
+            current = label, z = slice;
             const u32 row = y - FIRST_ROW;
             while (bits) {
                 const u32 start = lowest_bit(bits), count = count_bits(take_stretch(&bits));
@@ -57,7 +64,8 @@ __kernel void tally_moments(__global Moments *table, __global u32 *keys, int has
             }
         }
         if (current)
-            add_part(table + slot_of(keys, hash_bits, current), part, x, top + FIRST_ROW);
+            add_part(table + slot_of(keys, hash_bits, current), part, x,
+                     top + FIRST_ROW - z * slice_height, z);
     }
 }
 

@@ -48,20 +48,43 @@ INLINE void add_part(__global Shape *shape, Part part, int x, int y)
     raise_to(&shape->bottom, y + WORD - clz(part.rows));
 }
 
+// What a volume's objects have beside their Shape, which is within a slice.
+typedef struct {
+    u32 sum_z[2], not_front, back;
+} Depth;
+
+INLINE void add_depth(__global Depth *depth, u32 area, int z)
+{
+    add_wide(depth->sum_z, (u64)z * area);
+    raise_to(&depth->not_front, ~z);
+    raise_to(&depth->back, z + 1);
+}
+
+INLINE void add_to_slot(__global Shape *shapes, __global Depth *depths, u32 slot, Part part, int x,
+                        int top, int z, int slice_height)
+{
+    add_part(shapes + slot, part, x, top + FIRST_ROW - z * slice_height);
+    if (slice_height)
+        add_depth(depths + slot, part.area, z);
+}
+
 // The labels may be a strip that begins at row `top`.
-__kernel void tally_shapes(__global Shape *shapes, __global u32 *keys, int hash_bits,
-                           VIEW_ARG(labels), int top)
+__kernel void tally_shapes(__global Shape *shapes, __global Depth *depths, __global u32 *keys,
+                           int hash_bits, VIEW_ARG(labels), int top, int slice_height)
 {
     const View labels = VIEW(labels);
     FOR_EACH_STEP(x, labels.width, WORD) {
         u32 current = 0;
+        int z = 0;
         Part part = {0, 0, 0, 0, 0};
         FOR_EACH_PIECE(labels, x, y, label, bits) {
-            if (label != current && current) {
-                add_part(shapes + slot_of(keys, hash_bits, current), part, x, top + FIRST_ROW);
+            const int slice = slice_of(top + y, slice_height);
+            if ((label != current || slice != z) && current) {
+                const u32 slot = slot_of(keys, hash_bits, current);
+                add_to_slot(shapes, depths, slot, part, x, top, z, slice_height);
                 part.area = part.sum_x = part.sum_y = part.columns = part.rows = 0;
             }
-            current = label;
+            current = label, z = slice;
             part.area += count_bits(bits);
             part.sum_x += sum_of_places(bits);
             part.sum_y += count_bits(bits) * (y - FIRST_ROW);
@@ -69,6 +92,7 @@ __kernel void tally_shapes(__global Shape *shapes, __global u32 *keys, int hash_
             part.rows |= 1u << (y - FIRST_ROW);
         }
         if (current)
-            add_part(shapes + slot_of(keys, hash_bits, current), part, x, top + FIRST_ROW);
+            add_to_slot(shapes, depths, slot_of(keys, hash_bits, current), part, x, top, z,
+                        slice_height);
     }
 }

@@ -5,7 +5,7 @@
 // own mean, and the rows are then combined about the window's. What is tracked beside the
 // covariance is the variance of a − b, so that equal images give exactly 1.
 //
-// Build options: T.
+// Build options: T, VOLUME (for windows that are as deep, in views whose frames are slices).
 
 #define SIDE 7
 
@@ -53,17 +53,44 @@ INLINE void load_taps(VEC(f32) *taps, View src, int x, int y, float unit)
     }
 }
 
-INLINE VEC(f32) similarity(const Moments *rows)
+// Of SIDE parts of `count` samples each.
+INLINE Moments combined(const Moments *parts, float count)
 {
     VEC(f32) means_a[SIDE], means_b[SIDE];
-    UNROLL for (int r = 0; r < SIDE; r++)
-        means_a[r] = rows[r].mean_a, means_b[r] = rows[r].mean_b;
+    UNROLL for (int n = 0; n < SIDE; n++)
+        means_a[n] = parts[n].mean_a, means_b[n] = parts[n].mean_b;
     Moments all = moments_of(means_a, means_b);
-    all.products *= (float)SIDE, all.differences *= (float)SIDE;
-    UNROLL for (int r = 0; r < SIDE; r++)
-        all.products += rows[r].products, all.differences += rows[r].differences;
+    all.products *= count, all.differences *= count;
+    UNROLL for (int n = 0; n < SIDE; n++)
+        all.products += parts[n].products, all.differences += parts[n].differences;
+    return all;
+}
 
-    const float sample = 1.0f / (SIDE * SIDE - 1);
+INLINE Moments moments_at(View a, View b, int x, int y, float unit)
+{
+    VEC(f32) taps_a[SIDE], taps_b[SIDE];
+    load_taps(taps_a, a, x, y, unit);
+    load_taps(taps_b, b, x, y, unit);
+    return moments_of(taps_a, taps_b);
+}
+
+// Of the windows' row y, through all their slices.
+INLINE Moments row_moments(View a, View b, int x, int y, int front, float unit)
+{
+#if VOLUME
+    Moments slices[SIDE];
+    for (int z = 0; z < SIDE; z++)
+        slices[z] = moments_at(frame_of(a, front + z), frame_of(b, front + z), x, y, unit);
+    return combined(slices, SIDE);
+#else
+    return moments_at(a, b, x, y, unit);
+#endif
+}
+
+INLINE VEC(f32) similarity(const Moments *rows)
+{
+    const float in_row = VOLUME ? SIDE * SIDE : SIDE, sample = 1.0f / (in_row * SIDE - 1);
+    const Moments all = combined(rows, in_row);
     const VEC(f32) apart = all.mean_a - all.mean_b;
     const VEC(f32) light = 2.0f * all.mean_a * all.mean_b + 0.0001f;
     const VEC(f32) structure = 2.0f * sample * all.products + 0.0009f;
@@ -72,19 +99,18 @@ INLINE VEC(f32) similarity(const Moments *rows)
 
 __kernel void ssim(VIEW_ARG(result), VIEW_ARG(first), VIEW_ARG(second), float unit)
 {
-    const View dst = VIEW(result), a = VIEW(first), b = VIEW(second);
-    const int top = FIRST_ROW, samples = dst.width * dst.channels;
+    const View all = VIEW(result), a = VIEW(first), b = VIEW(second);
+    const int z = (int)get_global_id(1) % all.frames, top = (int)get_global_id(1) / all.frames * ROWS;
+    const View dst = frame_of(all, z);
+    const int samples = dst.width * dst.channels;
     if (top >= dst.height)
         return;
     FOR_EACH_VECTOR(x, samples) {
         Moments rows[SIDE] = {0};
         for (int y = top; y < min(top + ROWS, dst.height) + SIDE - 1; y++) {
-            VEC(f32) taps_a[SIDE], taps_b[SIDE];
-            load_taps(taps_a, a, x, y, unit);
-            load_taps(taps_b, b, x, y, unit);
             UNROLL for (int r = 1; r < SIDE; r++)
                 rows[r - 1] = rows[r];
-            rows[SIDE - 1] = moments_of(taps_a, taps_b);
+            rows[SIDE - 1] = row_moments(a, b, x, y, z, unit);
             if (y >= top + SIDE - 1)
                 STORE(f32, ROW(f32, dst, y - (SIDE - 1)), x, samples, similarity(rows));
         }

@@ -110,10 +110,13 @@ class _Writer:
         if isinstance(tree, Number):
             return self.number(tree, tree.value)
         if isinstance(tree, Variable):
-            code = {"x": "CONVERT(f32, x)", "y": "REALS(y)", "c": f"REALS({channel})"}
+            image = self.images["v"]
+            y = f"y % {image.slice_height}" if image.slice_height else "y"
+            code = {"x": "CONVERT(f32, x)", "y": f"REALS({y})", "c": f"REALS({channel})"}
             if tree.name in code:
                 return self.named(code[tree.name])
-            return self.number(tree, getattr(self.images["v"], tree.name))
+            flat = image.one_slice() if image.slice_height else image
+            return self.number(tree, getattr(flat, tree.name))
         if isinstance(tree, Sample):
             return self.sample(tree, channel)
         if tree.name in ("^", "pow") and isinstance(exponent := tree.operands[1], Number):

@@ -10,6 +10,7 @@ from clvision.core.launch import Argument, Kernel, Run
 from clvision.core.lazy import NDArray
 from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
+from clvision.ops.common.objects import most_steps
 from clvision.ops.common.seams import Ends
 
 WORD = 32
@@ -52,7 +53,7 @@ def word_lanes(run: Run, type: PixelType) -> int:
 def check_pixel_count(step: str, image: Spec, most: int) -> None:
     if image.width * image.height > most:
         raise ImageError(
-            f"{step} takes at most {most:,} pixels, not {image.width}x{image.height}; "
+            f"{step} takes at most {most:,} pixels, not {image.size_text}; "
             "`crop` the image into parts"
         )
 
@@ -69,7 +70,8 @@ class Components:
 
     def __init__(self, run: Run, image: View, connectivity: int = 8, invert: bool = False) -> None:
         check_pixel_count("labelling", image.spec, 2**32 - 2**16)
-        self._run, self._image, self._diagonal, self._invert = run, image, connectivity == 8, invert
+        self._run, self._image, self._invert = run, image, invert
+        self._steps, self._slice_height = most_steps(connectivity), image.spec.slice_height
         self._size = width, height = image.width, image.height
         self._words = run.array("uint32", 2 * words_in(width) * height)
         self._run_counts = run.array("uint32", height)
@@ -89,19 +91,35 @@ class Components:
         kernel.launch((count * team,), (team,), *args)
 
     def _find_roots(self, program: _Program) -> None:
-        run, image, parents, (width, height) = self._run, self._image, self._values, self._size
+        image, parents, (width, height) = self._image, self._values, self._size
         args: tuple[Argument, ...] = self._words, parents, self._run_counts, image, self._invert
         self._over_teams(self._kernel(program, "find_runs", image.type), height, *args)
-        join = self._kernel(program, "join_runs")
-        args = parents, self._words, width, height, self._diagonal
-        if run.target.sweeps_bands:
-            band = max(ceil_div(height, 4 * run.target.cores), 4)
-            join.launch((1, ceil_div(height, band)), None, *args, 1, band, band - 1, 1)
-            join.launch((1, 1), None, *args, band, 0, height, band)
-        else:
-            join.launch((words_in(width), height - 1), None, *args, 1, 1, 1, 1)
+        self._join_rows(self._kernel(program, "join_runs"))
+        if self._slice_height:
+            self._join_slices(self._kernel(program, "join_slices"))
         args = self._roots, self._root_counts, parents, self._run_counts, width
         self._over_teams(self._kernel(program, "find_roots"), height, *args)
+
+    def _join_rows(self, join: Kernel) -> None:
+        target, (width, height), slice_height = self._run.target, self._size, self._slice_height
+        args = self._values, self._words, width, height, slice_height, self._steps > 1
+        if not target.sweeps_bands:
+            join.launch((words_in(width), height - 1), None, *args, 1, 1, 1, 1)
+            return
+        band = slice_height or max(ceil_div(height, 4 * target.cores), 4)
+        join.launch((1, ceil_div(height, band)), None, *args, 1, band, band - 1, 1)
+        if not slice_height:
+            join.launch((1, 1), None, *args, band, 0, height, band)
+
+    def _join_slices(self, join: Kernel) -> None:
+        target, (width, height), rows = self._run.target, self._size, self._slice_height
+        args = self._values, self._words, width, height, rows, self._steps
+        if not target.sweeps_bands:
+            join.launch((words_in(width), height - rows), None, *args, rows, 1, 1, height)
+            return
+        band = ceil_div(height // rows, target.cores) * rows
+        join.launch((1, ceil_div(height, band)), None, *args, rows, band, band - rows, height)
+        join.launch((1, 1), None, *args, band, 0, rows, band)
 
     def label(self, dst: View, names: Array | None = None) -> None:
         """u32 labels from 1, in the raster order of the first pixels; or each label's name."""
@@ -146,7 +164,7 @@ class Components:
         if rule.score == "seeds":
             args = image, rule.level
         elif rule.score == "edges":
-            args = -image.top, image.image.height - 1 - image.top
+            args = image.top, image.image.height, self._slice_height
         self._find_roots(_KEEP)
         self._over_words("clear_scores", self._values, self._words, *self._size)
         lists = self._values, self._words, self._roots
@@ -157,8 +175,8 @@ class Components:
         self._kernel(_KEEP, name).over_pixels(words_in(width), height, *args)
 
     def _ends(self, program: _Program) -> Ends:
-        width = self._image.width
-        ends = self._run.array("uint32", 4 * width)
-        args = ends, self._words, self._roots, self._values, *self._size
-        self._kernel(program, "list_ends").over_pixels(width, 2, *args)
-        return Ends(*self._run.read(ends).reshape(2, 2, width))
+        width, rows = self._image.width, self._slice_height or 1
+        ends = self._run.array("uint32", 4 * rows * width)
+        args = ends, self._words, self._roots, self._values, *self._size, rows
+        self._kernel(program, "list_ends").over_pixels(width, 2 * rows, *args)
+        return Ends(*self._run.read(ends).reshape(2, 2, rows, width))

@@ -18,6 +18,7 @@ class OnAxis(ViewOp):
     """The same pixels, at another place on the axis of channels."""
 
     name = "channel"
+    takes_volumes = True
     alpha = Alpha.CHANNEL
     axis: Given[StackAxis] = Given()
     style: Given[str] = Given()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,13 +10,14 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.strips import Strips
 from clvision.core.view import View
+from clvision.ops.common.objects import most_steps
 
 # A piece's or a contact's entries, and their copies while they are being joined.
 _BYTES_AN_ENTRY = 40
 
 
 class Ends(NamedTuple):
-    """A strip's first and last row, as arrays of two rows."""
+    """A strip's first and last row, or slice, as (2, rows, width)."""
 
     roots: NDArray
     """Each pixel's component, by numbers that rise in raster order; 0 for the background."""
@@ -37,7 +39,7 @@ def join_pieces(
 ) -> dict[int, Pieces]:
     """By each strip's top row."""
     count = entries = 0
-    above = np.zeros(strips.area.width, "int64")
+    above = np.zeros((strips.spec.slice_height or 1, strips.area.width), "int64")
     contacts = []
 
     def visit(strip: View, *operands: View) -> tuple[int, NDArray, NDArray]:
@@ -48,7 +50,7 @@ def join_pieces(
         # Pieces are numbered from 1 here, which leaves 0 for the background.
         numbers = np.append(0, pieces + count + 1)[starts.cumsum()].reshape(starts.shape)
         numbers *= ends.roots != 0
-        contacts.append(_contacts(above, numbers[0], connectivity == 8) - 1)
+        contacts.append(_contacts(above, numbers[0], most_steps(connectivity)) - 1)
         above, count = numbers[1], count + len(roots)
         entries += len(roots) + contacts[-1].shape[1]
         run.check_table("the list of objects that cross strips", entries * _BYTES_AN_ENTRY)
@@ -60,13 +62,17 @@ def join_pieces(
     return {top: Pieces(*rest, part) for (top, *rest), part in zip(found, parts, strict=True)}  # type: ignore[call-arg]
 
 
-def _contacts(upper: NDArray, lower: NDArray, diagonal: bool) -> NDArray:
-    """The pairs of pieces that touch, as two rows; each once for a stretch of contact."""
-    shifts = [(upper, lower), (upper[1:], lower[:-1]), (upper[:-1], lower[1:])]
-    pairs = np.concatenate(
-        [np.stack([a, b])[:, (a != 0) & (b != 0)] for a, b in shifts[: 3 if diagonal else 1]], 1
-    )
-    return np.unique(pairs[:, np.diff(pairs, prepend=0).any(axis=0)], axis=1)
+def _contacts(upper: NDArray, lower: NDArray, axes: int) -> NDArray:
+    """The pairs of pieces that touch along up to `axes` axes at once, as two rows."""
+    (rows, width), around, pairs = upper.shape, np.pad(upper, 1), []
+    for down, across in itertools.product((-1, 0, 1) if rows > 1 else (0,), (-1, 0, 1)):
+        if abs(down) + abs(across) < axes:
+            beside = around[1 + down : 1 + down + rows, 1 + across : 1 + across + width]
+            touching = (beside != 0) & (lower != 0)
+            found = np.stack([beside[touching], lower[touching]])
+            # Each once for a stretch of contact.
+            pairs.append(found[:, np.diff(found, prepend=0).any(axis=0)])
+    return np.unique(np.concatenate(pairs, 1), axis=1)
 
 
 def _lowest_linked(count: int, one: NDArray, other: NDArray) -> NDArray:

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from clvision.core.errors import UsageError
+from clvision.core.errors import ImageError, UsageError
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Op
-from clvision.core.params import Choice, Integer, Picture, Size
+from clvision.core.params import Choice, Picture
 from clvision.core.region import BorderSize
+from clvision.core.volume_params import IntegerPerAxis, WindowSize, along_axes
+from clvision.ops.common.slices import MAX_WINDOW, with_odd_sides
 
 MAX_RADIUS = 32767
+SIZE_HELP = "The window's width and height; with --3d, WxHxD."
+# Every voxel of such a window is listed.
+_MAX_LISTED_SIDE = 255
 
 
 class Chord(NamedTuple):
@@ -74,12 +80,28 @@ def shaped(shape: str, width: int, height: int) -> Window:
     return Window(reach, tuple(chords))
 
 
-def drawn(picture: NDArray) -> Window:
-    """The window of a picture's non-zero pixels; transparent ones are outside it."""
-    has_alpha = picture.shape[2] in (2, 4)
-    inside = picture[..., : picture.shape[2] - has_alpha].any(axis=2)
-    if has_alpha:
-        inside &= picture[..., -1] != 0
+def _inside(picture: NDArray) -> NDArray:
+    """Its non-zero pixels, less the transparent ones."""
+    has_alpha = picture.shape[-1] in (2, 4)
+    inside = picture[..., : picture.shape[-1] - has_alpha].any(axis=-1)
+    return np.asarray(inside & (picture[..., -1] != 0) if has_alpha else inside)
+
+
+def _solid(shape: str, sides: tuple[int, ...]) -> NDArray:
+    """A named shape's voxels, as (depth, height, width). A disk is a ball, or an ellipsoid."""
+    if shape == "box":
+        return np.ones(sides[::-1], bool)
+    places = np.ix_(*(abs(np.arange(side) - side // 2) for side in sides[::-1]))
+    axes = list(zip(places, sides[::-1], strict=True))
+    if shape == "cross":
+        return np.asarray(sum(place > 0 for place in places) <= 1)
+    if shape == "diamond":
+        return np.asarray(sum(place / max(side // 2, 1) for place, side in axes) <= 1 + 1e-9)
+    return np.asarray(sum((2 * place / side) ** 2 for place, side in axes) < 1)
+
+
+def drawn(inside: NDArray) -> Window:
+    """The window of the pixels that are true."""
     height, width = inside.shape
     reach = BorderSize.of_window(width, height)
     rows, edges = np.nonzero(np.diff(inside, axis=1, prepend=False, append=False))
@@ -91,8 +113,8 @@ def drawn(picture: NDArray) -> Window:
 class Sized(Op):
     """`--size` or `--radius`."""
 
-    size = Size((3, 3), high=2 * MAX_RADIUS + 1, help="The window's width and height.")
-    radius = Integer(None, high=MAX_RADIUS, help="The same as --size 2N+1.")
+    size = WindowSize((3, 3), high=2 * MAX_RADIUS + 1, help=SIZE_HELP)
+    radius = IntegerPerAxis(None, high=MAX_RADIUS, help="The same as --size 2N+1.")
 
     def check(self) -> None:
         super().check()
@@ -100,7 +122,23 @@ class Sized(Op):
 
     @property
     def window_size(self) -> tuple[int, int]:
-        return self.size if self.radius is None else (2 * self.radius + 1,) * 2
+        return self.window_sides[:2]
+
+    @property
+    def window_sides(self) -> tuple[int, int, int]:
+        """With the depth that it has in a volume."""
+        if self.radius is None:
+            return (*self.size, self.size[0])[:3]
+        x, y, z = (2 * radius + 1 for radius in along_axes(self.radius))
+        return x, y, z
+
+    def check_sides(self, sides: Sequence[int], most: int = MAX_WINDOW) -> None:
+        """Of its window in a volume."""
+        if max(sides) > most:
+            raise ImageError(
+                f"{self.name} takes such a window of at most {most} a side in a volume, "
+                f"not {'x'.join(map(str, sides))}"
+            )
 
 
 class Shaped(Sized):
@@ -109,7 +147,7 @@ class Shaped(Sized):
     shape = Choice(
         "box",
         ("box", "cross", "diamond", "disk"),
-        help="A diamond is |x| + |y| ≤ R, and a disk x² + y² ≤ R² + R.",
+        help="A diamond is |x| + |y| ≤ R, and a disk x² + y² ≤ R² + R; with --3d, z counts too.",
     )
     element = Picture(None, help="A picture whose non-zero pixels are the window.")
 
@@ -117,10 +155,15 @@ class Shaped(Sized):
         super().check()
         if self.element is not None:
             self.refuse("size", "radius", "shape", reason="with --element")
-            if not self.window.chords:
+            if not _inside(self.element).any():
                 raise UsageError(f"{self.name} --element has no pixel that is not zero")
         width, height = self.window_size
-        if self.shape in ("diamond", "disk") and (width != height or width % 2 == 0):
+        if self.shape not in ("diamond", "disk"):
+            return
+        if len(self.size) == 3 or isinstance(self.radius, tuple):
+            if not all(side % 2 for side in self.window_sides):
+                raise UsageError(f"{self.name} --shape {self.shape} needs odd sides")
+        elif width != height or width % 2 == 0:
             raise UsageError(
                 f"{self.name} --shape {self.shape} needs an odd, square size, not "
                 f"{width}x{height}; try --radius {max(width, height) // 2}"
@@ -129,5 +172,13 @@ class Shaped(Sized):
     @cached_property
     def window(self) -> Window:
         if self.element is not None:
-            return drawn(self.element)
+            return drawn(_inside(self.element))
         return shaped(self.shape, *self.window_size)
+
+    def voxels(self) -> NDArray:
+        """The window in a volume, as (depth, height, width), all odd."""
+        sides = self.window_sides if self.element is None else self.element.shape[2::-1]
+        self.check_sides(sides, _MAX_LISTED_SIDE)
+        return with_odd_sides(
+            _solid(self.shape, sides) if self.element is None else _inside(self.element)
+        )

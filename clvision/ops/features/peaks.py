@@ -10,12 +10,13 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Node, Operands
 from clvision.core.params import Number
-from clvision.core.region import BorderSize, Rect
+from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.compact import Found, compact
+from clvision.ops.common.slices import place_columns, with_z
 from clvision.ops.common.window import Sized
 from clvision.ops.features._keypoints import joined, mark_above
-from clvision.ops.morphology.nms import Nms, highest_around
+from clvision.ops.morphology.nms import Nms
 
 # A row of the table, and its copies in the lists that the table is made of.
 _BYTES_A_PEAK = 64
@@ -45,17 +46,22 @@ class Peaks(Sized, MeasureOp[list[Found]]):
     example = "gaussian --sigma 4 then peaks --size 15 --threshold 100 --draw cells.png out.png"
     one_channel = True
     draws = True
+    takes_volumes = True
     operands = Operands("Labels, to be looked up at each peak.", least=0, as_paths=False)
     threshold = Number(0, low=-3e38, high=3e38, help="The value that a peak must exceed.")
 
     def check(self) -> None:
         super().check()
-        width, height = self.window_size
-        if not width % 2 == height % 2 == 1 or width == height == 1:
-            raise UsageError(f"peaks needs an odd size of 3 or more, not {width}x{height}")
+        sides = self.window_sides
+        if not all(side % 2 for side in sides) or max(sides) == 1:
+            shown = "x".join(map(str, sides[: len(self.size)]))
+            raise UsageError(f"peaks needs an odd size of 3 or more, not {shown}")
 
     def columns(self) -> Columns:
         return ("x", "int32"), ("y", "int32"), ("value", ""), ("label", "int64")
+
+    def volume_columns(self) -> Columns:
+        return with_z(self.columns())
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         if operands and operands[0].type.is_float:
@@ -63,10 +69,10 @@ class Peaks(Sized, MeasureOp[list[Found]]):
         return image
 
     def compose(self, image: Node, *operands: Node) -> Node:
+        nms = Nms.like(self, border="ignore")
         if image.spec.type.is_float and self.threshold < 0:
-            reach = BorderSize.of_window(*self.window_size)
-            return image.then(_OnlyPeaks(), *highest_around(image, reach, border="ignore"))
-        return image.then(Nms.like(self, border="ignore"))
+            return image.then(_OnlyPeaks(), *nms.highest_around(image))
+        return image.then(nms)
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> list[Found]:
         type = image.type
@@ -86,7 +92,8 @@ class Peaks(Sized, MeasureOp[list[Found]]):
         self, run: Run, findings: list[list[Found]], image: Spec, *operands: Spec
     ) -> Mapping[str, NDArray]:
         x, y, values, _ = joined([each[0] for each in findings])
-        columns = {"x": x, "y": y, "value": values.astype(image.type.dtype, copy=False)}
+        columns = place_columns(x, y, image)
+        columns["value"] = values.astype(image.type.dtype, copy=False)
         if operands:
             columns["label"] = joined([each[1] for each in findings]).values
         return columns

@@ -9,11 +9,11 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
+from clvision.ops.common.scale import Scale, float_scale, integer_scale, sum_range
 from clvision.ops.common.stencil import stencil_shape
 from clvision.ops.common.tables import on_device
 from clvision.ops.filters import _separable
 from clvision.ops.filters._matrix import Weights
-from clvision.ops.filters._scale import Scale, float_scale, integer_scale, sum_range
 
 # A row of the matrix is unrolled, so a wider one would take long to build.
 _TILED_WIDTH = 15
@@ -38,7 +38,7 @@ def correlate(
     if factors and may_weigh_all and side // 2 <= _separable.MAX_RADIUS:
         _separable.separable(run, dst, src, factors[0].tolist(), factors[1].tolist(), border, scale)
     elif factors and min(matrix.shape) > 1:
-        _two_passes(run, dst, src, *factors, border, scale)
+        two_passes(run, dst, src, *factors, border, scale)
     elif fits_tiles and gpu_tile.suits(run, src, *matrix.shape):
         _in_tiles(run, dst, src, matrix, border, scale)
     elif may_weigh_all and side <= run.target.stencil_side:
@@ -126,7 +126,7 @@ def _ring_samples(reach: int) -> int:
     return _STRIP + (2 * reach // 16 + 1) * 16
 
 
-def _two_passes(
+def two_passes(
     run: Run, dst: View, src: View, across: NDArray, down: NDArray, border: Border, scale: Scale
 ) -> None:
     """The rows between the passes include those beyond the image, so the second needs no border."""

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import Rows
+from clvision.ops.common.slices import with_odd_sides
 
 _MOST_DECIMALS = 6
 # Weights that cancel to within this part of their sizes were meant to add up to 0.
@@ -24,8 +25,7 @@ class Weights:
 
     @classmethod
     def of(cls, rows: Rows, divisor: float | None) -> Weights:
-        matrix = np.array(rows, "float64")
-        matrix = np.pad(matrix, [(0, 1 - side % 2) for side in matrix.shape])
+        matrix = with_odd_sides(np.array(rows, "float64"))
         weights = _as_integers(matrix, divisor)
         if weights is None:
             total = math.fsum(matrix.flat)

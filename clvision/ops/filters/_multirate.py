@@ -14,8 +14,8 @@ from clvision.core.image import F32
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
+from clvision.ops.common.scale import float_scale
 from clvision.ops.filters._gaussian_kernel import GaussianKernel1D
-from clvision.ops.filters._scale import float_scale
 from clvision.ops.filters._separable import MAX_RADIUS
 
 _SAMPLES_A_SIGMA = 5

@@ -13,9 +13,9 @@ from clvision.core.sizes import ceil_div
 from clvision.core.target import Target
 from clvision.core.view import Array, View
 from clvision.ops.common import gpu_tile
+from clvision.ops.common.scale import Scale, float_scale, integer_scale, sum_range
 from clvision.ops.common.stencil import stencil_shape, sum_types
 from clvision.ops.common.tables import on_device
-from clvision.ops.filters._scale import Scale, float_scale, integer_scale, sum_range
 
 SMALL_SIDE = 5
 MAX_RADIUS = 96

@@ -1,12 +1,13 @@
-from clvision.core.image import Spec
+from clvision.core.image import PixelType, Spec
 from clvision.core.launch import Run
 from clvision.core.region import BorderSize
 from clvision.core.view import View
+from clvision.ops.common.scale import float_scale
 from clvision.ops.common.window import Sized
 from clvision.ops.filters import _box_sums
 from clvision.ops.filters._blur import Blur
-from clvision.ops.filters._scale import float_scale
 from clvision.ops.filters._separable import SMALL_SIDE, separable, small_blur
+from clvision.ops.filters._volume import Factors
 
 # Up to here, adding every float under the window is faster than the method of fixed cost.
 _DIRECT_FLOAT_SIDE = 25
@@ -28,6 +29,10 @@ class Box(Blur, Sized):
 
     def full_rows(self, image: Spec) -> bool:
         return image.type.is_float and not self._is_odd_within(_DIRECT_FLOAT_SIDE)
+
+    def factors(self, type: PixelType) -> Factors:
+        self.check_sides(self.window_sides)
+        return Factors.of_mean([[1] * side for side in self.window_sides], type)
 
     def _is_odd_within(self, most: int) -> bool:
         return all(side % 2 and side <= most for side in self.window_size)

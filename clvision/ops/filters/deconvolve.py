@@ -13,7 +13,8 @@ from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.options import Bordered, border_option
 from clvision.ops.common.regions import Invalidate
-from clvision.ops.filters._correlation import correlate
+from clvision.ops.common.slices import with_odd_sides
+from clvision.ops.filters import _correlation, _volume
 from clvision.ops.filters._matrix import Weights
 from clvision.ops.tone.gray import Gray
 
@@ -32,12 +33,14 @@ class Deconvolve(Bordered):
     The method is for amounts of light, so samples that are negative or not finite count as 0, with
     a notice. Outside the image it is dark, as in scikit-image, which makes a bright edge ring;
     `--border reflect` avoids that. The time grows with the PSF's area, so crop its empty margin.
+    With --3d the PSF is a stack too, with the image's spacing.
     """
 
     example = "deconvolve --with psf.png --iterations 30 --border reflect then depth --to u8"
     example += " blurred.png out.png"
     types = FILTER_TYPES
     effort = 200
+    takes_volumes = True
     averages = True
     operands = Operands("The point spread function.", any_size=True, any_channels=True)
     iterations = Integer(10, low=1, high=10000, help="How often the estimate is corrected.")
@@ -59,7 +62,7 @@ class _CheckedPsf(SurveyOp[bool]):
     name = "deconvolve"
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        if max(image.width, image.height) > _MOST_SIDE or image.valid is not None:
+        if max(image.sides) > _MOST_SIDE or image.valid is not None:
             raise ImageError(
                 f"deconvolve takes a wholly valid PSF of up to {_MOST_SIDE}x{_MOST_SIDE}, not "
                 f"{image}; it is the --with, or second, image, and `crop` can cut out its middle"
@@ -83,6 +86,7 @@ class _CheckedPsf(SurveyOp[bool]):
 
 class _RichardsonLucy(Bordered, MappedOp):
     name = "deconvolve"
+    takes_volumes = True
     operands = Deconvolve.operands
     iterations = Deconvolve.iterations
     border = Deconvolve.border
@@ -93,18 +97,19 @@ class _RichardsonLucy(Bordered, MappedOp):
         return image.converted(F32)
 
     def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:
-        psf = operands[0].rect
-        reach = 2 * self.iterations * (psf.height // 2)
-        return [image.rows(box.top - reach, box.bottom + reach), psf]
+        [psf] = operands
+        reach = 2 * self.iterations * (psf.sides[-1] // 2) * (image.slice_height or 1)
+        return [image.rows(box.top - reach, box.bottom + reach), psf.rect]
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        psf = run.read_image(operands[0])[..., 0].astype("float64")
+        psf = run.read_image(operands[0]).reshape(operands[0].spec.sides[::-1]).astype("float64")
+        correlate = _volume.correlate if src.spec.slice_height else _correlation.correlate
         # A dry run reads zeros.
         psf = psf if psf.any() else np.ones_like(psf)
-        spread, gathered = _weights(psf[::-1, ::-1]), _weights(psf)
+        spread, gathered = _weights(np.flip(psf)), _weights(psf)
         spec, border = src.spec.retyped(F32), self.kernel_border(src.spec.retyped(F32))
         estimate = dst if dst.box == src.box else run.image(spec).placed(dst.image, src.box)
-        ratios, blurred = run.image(spec), run.image(spec)
+        ratios, blurred = (run.image(spec).placed(dst.image, src.box) for _ in range(2))
 
         def over_samples(name: str, *args: View) -> None:
             self._kernel(run, name, src).over_vectors(src.samples, src.height, *args)
@@ -128,4 +133,4 @@ class _RichardsonLucy(Bordered, MappedOp):
 
 def _weights(psf: NDArray) -> Weights:
     """Anchored at size // 2, and adding up to 1."""
-    return Weights(np.pad(psf / psf.sum(), [(0, 1 - side % 2) for side in psf.shape]), 1)
+    return Weights(with_odd_sides(psf / psf.sum()), 1)

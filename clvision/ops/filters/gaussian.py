@@ -1,13 +1,14 @@
-from clvision.core.image import U8, Spec
+from clvision.core.image import U8, PixelType, Spec
 from clvision.core.launch import Run
-from clvision.core.params import Number, Size
 from clvision.core.region import BorderSize
 from clvision.core.view import View
-from clvision.ops.common.window import MAX_RADIUS, Sized
+from clvision.core.volume_params import NumberPerAxis, WindowSize, along_axes
+from clvision.ops.common.scale import float_scale, integer_scale, sum_range
+from clvision.ops.common.window import MAX_RADIUS, SIZE_HELP, Sized
 from clvision.ops.filters import _multirate, _separable
 from clvision.ops.filters._blur import Blur
 from clvision.ops.filters._gaussian_kernel import GaussianKernel1D
-from clvision.ops.filters._scale import float_scale, integer_scale, sum_range
+from clvision.ops.filters._volume import Factors
 
 MAX_SIGMA = 10000
 
@@ -26,20 +27,35 @@ class Gaussian(Blur, Sized):
     """
 
     example = "gaussian --sigma 4 scene.png out.png"
-    size = Size((3, 3), high=2 * MAX_RADIUS + 1, odd=True, help="The window's width and height.")
-    sigma = Number(None, positive=True, high=MAX_SIGMA, help="The standard deviation, in pixels.")
+    size = WindowSize((3, 3), high=2 * MAX_RADIUS + 1, odd=True, help=SIZE_HELP)
+    sigma = NumberPerAxis(
+        None,
+        positive=True,
+        high=MAX_SIGMA,
+        help="The standard deviation, in pixels; with --3d, also XxYxZ.",
+    )
 
     def check(self) -> None:
         super().check()
         self.exclusive("size", "radius", "sigma")
 
     @property
-    def kernels(self) -> tuple[GaussianKernel1D, GaussianKernel1D]:
+    def kernels(self) -> tuple[GaussianKernel1D, ...]:
         """Across and down."""
+        return self._along_axes()[:2]
+
+    def _along_axes(self) -> tuple[GaussianKernel1D, ...]:
         if self.sigma is not None:
-            return GaussianKernel1D.of_sigma(self.sigma), GaussianKernel1D.of_sigma(self.sigma)
-        width, height = self.window_size
-        return GaussianKernel1D.of_size(width), GaussianKernel1D.of_size(height)
+            return tuple(map(GaussianKernel1D.of_sigma, along_axes(self.sigma)))
+        return tuple(map(GaussianKernel1D.of_size, self.window_sides))
+
+    def factors(self, type: PixelType) -> Factors:
+        kernels = self._along_axes()
+        self.check_sides([2 * kernel.radius + 1 for kernel in kernels])
+        if all(kernel.integers for kernel in kernels):
+            return Factors.of_mean([kernel.integers for kernel in kernels], type)
+        across, down, deep = (kernel.weights() for kernel in kernels)
+        return Factors(across, down, deep, is_blur=True)
 
     def border_size(self) -> BorderSize:
         return BorderSize.of(*map(_multirate.reach, self.kernels[::-1]))

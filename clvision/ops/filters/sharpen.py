@@ -2,6 +2,7 @@ from clvision.core.image import FILTER_TYPES, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.op import Alpha, Node, Operands
 from clvision.core.params import Given, Number
+from clvision.core.volume_params import NumberPerAxis
 from clvision.ops.common.options import Bordered
 from clvision.ops.filters.gaussian import MAX_SIGMA, Gaussian
 
@@ -30,7 +31,10 @@ class Sharpen(Bordered):
     types = FILTER_TYPES
     alpha = Alpha.CHANNEL
     averages = True
-    sigma = Number(1.0, positive=True, high=MAX_SIGMA, help="The size of the detail, in pixels.")
+    takes_volumes = True
+    sigma = NumberPerAxis(
+        1.0, positive=True, high=MAX_SIGMA, help="The size of the detail, in pixels."
+    )
     amount = Number(1.0, low=0, high=1000, help="How much of the detail to add.")
     threshold = Number(0, low=0, help="The least difference that is sharpened; it spares noise.")
 

@@ -27,6 +27,7 @@ class Project(AcrossFrames):
     """
 
     example = "pyramid then resize --size 640x480 then project --method max scene.png out.png"
+    takes_volumes = True
     folds = True
     method = Choice(
         "mean", ("mean", "min", "max", "median", "sum", "stddev"), help="How to combine them."

@@ -59,6 +59,7 @@ class Slice(CuttingOp):
     """
 
     example = "slice --frame 3 pan.gif out.png"
+    takes_volumes = True
     frame = Indices(None, help="The frame, or the range of frames.")
     z = Indices(None, help="The slice, or the range of slices.")
     t = Indices(None, help="The time, or the range of times.")

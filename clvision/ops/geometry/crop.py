@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Spec
 from clvision.core.kinds import ViewOp
-from clvision.core.lengths import Length, OpenSize, Percent, length, pixels, side, size_in
-from clvision.core.op import Alpha
+from clvision.core.lengths import Length, Percent, length, pixels, side, size_in
+from clvision.core.op import Alpha, Node
 from clvision.core.params import Flag, Param, Region
 from clvision.core.region import Rect
+from clvision.core.volume_params import VolumeSize, depth_in
 from clvision.ops.common.fractions import Ratio
 from clvision.ops.common.placing import Placing
+from clvision.ops.common.slices import Picked
 
 
 class Aspect(Ratio[None]):
@@ -59,11 +61,37 @@ def _span(start: Length, size: Length, whole: int) -> tuple[int, int]:
     return first, side(size, whole)
 
 
-class RegionOrShare(Param[Rect | Share | None]):
-    metavar = Region.metavar
-    annotation = "str | tuple[int | str, int | str, int | str, int | str]"
+class Block(NamedTuple):
+    """A region of some of a volume's slices."""
 
-    def convert(self, value: Any) -> Rect | Share:
+    region: Rect | Share
+    front: Length
+    depth: Length
+
+    def __str__(self) -> str:
+        size, place = str(self.region).split("+", 1)
+        return f"{size}x{self.depth}+{place}+{self.front}"
+
+
+class RegionOrShare(Param[Rect | Share | Block | None]):
+    metavar = Region.metavar
+    annotation = "str | tuple[int | str, ...]"
+
+    def convert(self, value: Any) -> Rect | Share | Block:
+        if isinstance(value, str):
+            found = re.fullmatch(r"(.+)[xX×](.+)[xX×](.+)\+(.+)\+(.+)\+(.+)", value)
+            sides = found.group(4, 5, 6, 1, 2, 3) if found else ()
+        else:
+            sides = tuple(value) if isinstance(value, Sequence) else ()
+        if len(sides) != 6:
+            return self._flat(value)
+        left, top, front, width, height, depth = sides
+        return Block(self._flat((left, top, width, height)), length(front), length(depth, 1))
+
+    def has_depth(self, value: Any) -> bool:
+        return isinstance(value, Block)
+
+    def _flat(self, value: Any) -> Rect | Share:
         if "%" not in str(value):
             return Region(None, help="").convert(value)
         found = (
@@ -81,12 +109,15 @@ class Crop(Placing, ViewOp):
     The rectangle is `--region`; or has `--size`, or is the largest with `--aspect`, and lies where
     `--gravity` says. It must lie inside the image. With `--valid` it is the part that
     `--border undefined` has left valid.
+
+    With --3d the region may be WxHxD+X+Y+Z, and the size WxHxD, which keeps the middle slices.
     """
 
     example = "crop --region 320x240+160+120 scene.png out.png"
+    takes_volumes = True
     alpha = Alpha.CHANNEL
     region = RegionOrShare(None, help="The rectangle to keep; each number in pixels or P%.")
-    size = OpenSize(None, help="The size to keep, in pixels or P%; a side left out stays.")
+    size = VolumeSize(None, help="The size to keep, in pixels or P%; a side left out stays.")
     aspect = Aspect(None, positive=True, help="Keep as much as has this shape, such as 16:9.")
     valid = Flag(help="Keep the valid region.")
 
@@ -115,7 +146,23 @@ class Crop(Placing, ViewOp):
             return self.place(width, fitting_height, image.rect)
         if isinstance(self.region, Share):
             return self.region.of(image)
+        assert not isinstance(self.region, Block)
         return self.region or image.valid_rect
+
+    def compose_volume(self, image: Node, *operands: Node) -> Node:
+        spec, flat = image.spec, self
+        front, depth = 0, spec.depth
+        if isinstance(self.region, Block):
+            flat = self.replace(region=self.region.region)
+            front, depth = _span(self.region.front, self.region.depth, spec.depth)
+        elif self.size:
+            depth = depth_in(self.size, spec.depth)
+            front = (spec.depth - depth) // 2
+        if front < 0 or front + depth > spec.depth:
+            raise ImageError(f"{self} does not lie inside the {spec.size_text} volume")
+        flat.infer(spec.one_slice())
+        left, top, width, height = flat.kept(spec.one_slice())
+        return image.then(Picked(step=self, sides=(width, height, depth), first=(left, top, front)))
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         kept = self.kept(image)

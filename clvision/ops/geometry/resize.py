@@ -2,18 +2,21 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import lru_cache
+from typing import Self
 
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Kind, Spec
 from clvision.core.lengths import Factor, OpenSize, Percent, scaled, side, size_in
 from clvision.core.op import Alpha, Node, Op
 from clvision.core.params import Choice, Flag, Given
+from clvision.core.volume_params import VolumeSize, depth_in
 from clvision.ops.common.colours import form_of
 from clvision.ops.common.options import Bordered, Rounded
 from clvision.ops.common.placing import Placing
 from clvision.ops.geometry._interpolation import chosen
 from clvision.ops.geometry._linear import FromLight, ToLight
 from clvision.ops.geometry._resample import Resample, Resampling
+from clvision.ops.geometry._volume import ResampleVolume
 from clvision.ops.geometry._weights import Axis
 from clvision.ops.geometry.crop import Crop
 
@@ -40,12 +43,15 @@ class Resize(Placing, Bordered, Rounded):
     Results are rounded once and saturated, and a flat image stays flat. NaN spreads to the pixels
     that give it a weight. `--linear` takes the values as sRGB and averages the light that they
     stand for, so that fine bright detail does not darken.
+
+    With --3d, `--scale` and `--size WxHxD` resample z too, and `--size WxH` keeps the slices.
     """
 
     example = "resize --fit 240x240 --interpolation lanczos scene.png out.png"
+    takes_volumes = True
     alpha = Alpha.CHANNEL
     moves_pixels = True
-    size = OpenSize(None, help="The new size; a side that is left out keeps the aspect ratio.")
+    size = VolumeSize(None, help="The new size; a side that is left out keeps the aspect ratio.")
     scale = Factor(None, help="Multiply both sides by this: 0.5 or 50%.")
     fit = OpenSize(None, help="Shrink to fit in this box, keeping the aspect ratio.")
     enlarge = Flag(help="Let --fit also enlarge a smaller image.")
@@ -77,6 +83,10 @@ class Resize(Placing, Bordered, Rounded):
             self.refuse(*unused, reason="with --interpolation nearest")
         if self.linear:
             self.refuse("rounding", "border_value", reason="with --linear")
+
+    def for_volumes(self) -> Self:
+        self.refuse("fit", "fill", "draft", "border", "border_value", reason="with --3d")
+        return super().for_volumes()
 
     def result_size(self, image: Spec) -> tuple[int, int]:
         """Before `--fill` cuts it."""
@@ -136,6 +146,21 @@ class Resize(Placing, Bordered, Rounded):
         resized, size = self._resized(image), self._cut_to(image.spec)
         return resized.then(Crop.like(self, size=size)) if size else resized
 
+    def compose_volume(self, image: Node, *operands: Node) -> Node:
+        spec, was = image.spec, image.spec.depth
+        self.infer(spec.one_slice())
+        depth = max(scaled(was, self.scale), 1) if self.scale else depth_in(self.size or (), was)
+        filter = chosen(self, spec, "area" if depth < was else "bilinear")
+        axes = *self.axes(spec.one_slice()), Axis(was, depth, filter, self.sampling == "center")
+        if all(axis.source == axis.result for axis in axes):
+            return image
+        return self._resampled(image, ResampleVolume.like(self, step=self, axes=axes), filter)
+
+    def _resampled(self, image: Node, op: Op, filter: str) -> Node:
+        if self.linear and filter != "nearest":
+            return image.then(ToLight()).then(op).then(FromLight(to=form_of(image.spec)))
+        return image.then(op)
+
     def _resized(self, image: Node) -> Node:
         spec = image.spec
         across, down = self.axes(spec)
@@ -150,9 +175,7 @@ class Resize(Placing, Bordered, Rounded):
         op: Op = Resample.like(self, across=across, down=down)
         if self.border_mode() == "replicate":
             op = _AnySize.like(self, step=self, interpolation=chosen(self, spec, "area"))
-        if self.linear and across.filter != "nearest":
-            return image.then(ToLight()).then(op).then(FromLight(to=form_of(spec)))
-        return image.then(op)
+        return self._resampled(image, op, across.filter)
 
 
 def _full_size(image: Spec) -> tuple[int, int]:

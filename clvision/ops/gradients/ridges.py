@@ -3,16 +3,19 @@ from __future__ import annotations
 import math
 from functools import lru_cache
 
+from clvision.core.border import Border
 from clvision.core.image import F32, FILTER_TYPES, Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp, WindowOp
 from clvision.core.launch import Run
 from clvision.core.op import Alpha, Node, Operands
-from clvision.core.params import Flag, Given, Number
+from clvision.core.params import Flag, Given
 from clvision.core.region import BorderSize
 from clvision.core.view import View
+from clvision.core.volume_params import NumberPerAxis, along_axes
 from clvision.ops.common.options import Bordered, border_option
-from clvision.ops.filters._scale import float_scale
+from clvision.ops.common.scale import float_scale
 from clvision.ops.filters._separable import separable
+from clvision.ops.filters._volume import Factors, SeparableFilter
 
 # In standard deviations. What lies further weighs less than f32's rounding of the rest.
 _REACH = 5.4
@@ -60,6 +63,15 @@ class _Tubeness(PixelOp):
         return PixelFunction("gradients/tubeness.cl", (float(self.scale),))
 
 
+class _VolumeTubeness(PixelOp):
+    name = "ridges"
+    operands = Operands("The derivatives xy, xz, yy, yz and zz, beside xx.", least=5, most=5)
+    sign: Given[float] = Given()
+
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
+        return PixelFunction("gradients/tubeness_volume.cl", (float(self.sign),))
+
+
 class Ridges(Bordered):
     """Bring out bright lines, such as fibres, vessels and neurites.
 
@@ -67,7 +79,8 @@ class Ridges(Bordered):
     blurred by σ, or 0 where it curves down in no direction. The result is f32 in the image's own
     units, as from skimage.filters.sato with `black_ridges=False`; --invert gives that function's
     default. A line shows most when σ is a third to a half of its width. For lines of several
-    widths, take the `max` of several results.
+    widths, take the `max` of several results. With --3d it is the geometric mean of the two
+    strongest curvatures, which brings out tubes.
     """
 
     example = "ridges --sigma 1.5 --invert then normalize then depth --to u8 --scale 255"
@@ -78,7 +91,8 @@ class Ridges(Bordered):
     alpha = Alpha.CHANNEL
     averages = True
     gives = Kind.PICTURE
-    sigma = Number(1.0, low=0.5, high=_MOST_SIGMA, help="The scale of the lines, in pixels.")
+    takes_volumes = True
+    sigma = NumberPerAxis(1.0, low=0.5, high=_MOST_SIGMA, help="The scale of the lines, in pixels.")
     invert = Flag(help="Look for dark lines.")
     border = border_option("reflect")
 
@@ -94,3 +108,19 @@ class Ridges(Bordered):
         x, y = slope(image, down=False), slope(image, down=True)
         scale = self.sigma**2 * (1 if self.invert else -1)
         return slope(x, False).then(_Tubeness(scale=scale), slope(y, False), slope(y, True))
+
+    def compose_volume(self, image: Node, *operands: Node) -> Node:
+        def slope(of: Node, axis: int) -> Node:
+            """Times that axis's σ."""
+            lists = []
+            for own, sigma in enumerate(along_axes(self.sigma)):
+                blur, derivative = _weights(sigma / 2**0.5)
+                lists.append([weight * sigma for weight in derivative] if own == axis else blur)
+            outside = self.kernel_border(image.spec)
+            outside = outside if of is image else Border(outside.mode)
+            factors = Factors(lists[0], lists[1], lists[2])
+            return of.then(SeparableFilter(step=self, outside=outside, factors=factors, to=F32))
+
+        firsts = [slope(image, axis) for axis in range(3)]
+        xx, *others = (slope(firsts[b], a) for a in range(3) for b in range(a, 3))
+        return xx.then(_VolumeTubeness(sign=1 if self.invert else -1), *others)

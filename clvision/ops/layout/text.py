@@ -51,6 +51,7 @@ class Text(Placing, PixelOp):
         "text 'Main Street, 8:15' --size 10% --color white --background '#0008' "
         "--gravity south --offset 20 scene.png out.png"
     )
+    takes_volumes = False
     alpha = Alpha.CHANNEL
     averages = True
     text = Caption(REQUIRED, help="What to write.")

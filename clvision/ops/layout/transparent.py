@@ -22,6 +22,7 @@ class Transparent(Op):
         "threshold --adaptive sauvola then transparent --color white --from-edges "
         "then flatten --background gold page.png out.png"
     )
+    takes_volumes = True
     alpha = Alpha.CHANNEL
     averages = True
     color = Pixel(WHITE, help="The colour to take away.")

@@ -1,4 +1,4 @@
-"""What dilation, erosion and the steps made of them share: options, and the choice of kernel."""
+"""What dilation, erosion and the steps made of them share."""
 
 from __future__ import annotations
 
@@ -8,21 +8,21 @@ from typing import ClassVar
 from clvision.core.border import Border
 from clvision.core.image import Spec
 from clvision.core.kinds import WindowOp
-from clvision.core.launch import Define, Run
+from clvision.core.launch import Run
 from clvision.core.op import Alpha, Node
 from clvision.core.params import Integer
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.options import BORDER_MODES, Bordered, border_option
 from clvision.ops.common.window import MAX_RADIUS, Shaped, Window, box
-from clvision.ops.morphology import _large
-
-_STENCIL_RADIUS = 2
+from clvision.ops.morphology._flat import extreme
+from clvision.ops.morphology._volume import Layers, VolumeExtreme, layers_of, mirrored
 
 
 class Morphology(Bordered, Shaped):
     """The options of a step that erodes or dilates."""
 
+    takes_volumes = True
     border = border_option("ignore", (*BORDER_MODES, "ignore"))
     iterations = Integer(1, low=1, high=10000, help="Repeat each erosion and each dilation.")
 
@@ -71,18 +71,21 @@ class Extreme(Morphology, WindowOp):
         return super().kernel_border(image)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        window, border = self.footprint, self.kernel_border(src.spec)
-        if max(window.reach) > _STENCIL_RADIUS:
-            _large.LargeWindow(run, src.spec, border, self.largest).apply(dst, src, window)
-            return
-        types: dict[str, Define] = {"T": src.type, "OUT": src.type, "CHANNELS": src.channels}
-        kernel = run.kernel("morphology/extreme_stencil.cl", "stencil", **types, **self.stencil)
-        kernel.over_vectors(dst.samples, dst.height, dst, src, border)
+        extreme(run, dst, src, self.footprint, self.kernel_border(src.spec), self.largest)
 
-    @cached_property
-    def stencil(self) -> dict[str, int | str]:
-        top, right, bottom, left = self.footprint.reach
-        across, down = max(left, right), max(top, bottom)
-        bits = sum(1 << (y + down) * 8 + x + across for x, y in self.footprint.offsets())
-        shape = {"RADIUS_X": across, "RADIUS_Y": down, "ROWS": 4, "LARGEST": self.largest}
-        return {**shape, "WINDOW": f"{bits:#x}ul"}
+    def compose_volume(self, image: Node, *operands: Node) -> Node:
+        if self.element is None and self.shape == "box":
+            self.check_sides(self.window_sides)
+            depth = self.window_sides[2]
+            layers: Layers = {self.window: range(-(depth // 2), (depth + 1) // 2)}
+        else:
+            layers = layers_of(self.voxels())
+        once = VolumeExtreme(
+            step=self,
+            outside=self.kernel_border(image.spec),
+            layers=mirrored(layers) if self.largest else layers,
+            largest=self.largest,
+        )
+        for _ in range(self.iterations):
+            image = image.then(once)
+        return image

@@ -114,8 +114,27 @@ def network_source(window: Window, rows: int, channels: int, lanes: int | None) 
         results = network.medians.items()
         stores = (f"medians[{y}]{_lane(own[x], lanes)} = v{n};" for (y, x), n in results)
         body += ["{", *network.lines(), *stores, "}"]
-    template = kernels.load("morphology/median_network.cl")
-    return Source(template.name, template.text.replace("NETWORK;", " ".join(body)))
+    return _filled_in("morphology/median_network.cl", body)
+
+
+@lru_cache(maxsize=32)
+def volume_network_source(voxels: tuple[tuple[int, ...], ...], rows: int) -> Source:
+    """For a window of these (z, y, x). Each z and x is a column of a flat window."""
+    columns = sorted({(z, x) for z, _, x in voxels})
+
+    def tap(place: Place) -> str:
+        z, x = columns[place[1]]
+        return f"TAP({x}, {place[0]}, {z})"
+
+    network = Network([(y, columns.index((z, x))) for z, y, x in voxels], tap)
+    network.add([(y, 0) for y in range(rows)])
+    stores = (f"medians[{y}] = v{n};" for (y, _), n in network.medians.items())
+    return _filled_in("morphology/median_volume_network.cl", [*network.lines(), *stores])
+
+
+def _filled_in(file: str, lines: Sequence[str]) -> Source:
+    template = kernels.load(file)
+    return Source(template.name, template.text.replace("NETWORK;", " ".join(lines)))
 
 
 def _lane(lane: int, lanes: int | None) -> str:

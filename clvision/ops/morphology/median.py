@@ -2,13 +2,14 @@ from clvision.core.errors import UsageError
 from clvision.core.image import Spec
 from clvision.core.kinds import WindowOp
 from clvision.core.launch import Run
-from clvision.core.op import Alpha
+from clvision.core.op import Alpha, Node
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.options import Bordered
 from clvision.ops.common.window import Shaped
 from clvision.ops.morphology import _large_median
 from clvision.ops.morphology._network import network_source
+from clvision.ops.morphology._volume import VolumeMedian
 
 # Every method works on the image with its border laid out, which grows with the window.
 _LONGEST_SIDE = 2047
@@ -26,10 +27,11 @@ class Median(Bordered, Shaped, WindowOp):
 
     example = "median --size 21 scene.png out.png"
     alpha = Alpha.CHANNEL
+    takes_volumes = True
 
     def check(self) -> None:
         super().check()
-        width, height = self.window.width, self.window.height
+        width, height = self.window_size if self.element is None else self.element.shape[-2:-4:-1]
         if max(width, height) > _LONGEST_SIDE:
             raise UsageError(
                 f"median takes a window of at most {_LONGEST_SIDE} a side, not {width}x{height}; "
@@ -38,7 +40,7 @@ class Median(Bordered, Shaped, WindowOp):
 
     @property
     def effort(self) -> float:
-        side = max(self.border_size()) * 2 + 1
+        side = max(self.window_size if self.element is None else self.element.shape[:-1])
         return 0.5 if side <= 5 else 1.5 * side
 
     def border_size(self) -> BorderSize:
@@ -47,6 +49,10 @@ class Median(Bordered, Shaped, WindowOp):
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
         return image
+
+    def compose_volume(self, image: Node, *operands: Node) -> Node:
+        outside = self.kernel_border(image.spec)
+        return image.then(VolumeMedian(step=self, outside=outside, voxels=self.voxels()))
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         window, border = self.window, self.kernel_border(src.spec)

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
+from functools import cached_property, partial
 
 from clvision.core.border import Border
 from clvision.core.errors import UsageError
@@ -14,6 +14,7 @@ from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.options import BORDER_MODES, Bordered, border_option
 from clvision.ops.common.window import Sized, Window, box
+from clvision.ops.morphology._volume import VolumeExtreme, mirrored
 from clvision.ops.morphology.dilate import Dilate
 
 _STENCIL_RADIUS = 2
@@ -33,28 +34,42 @@ class Nms(Bordered, Sized, WindowOp):
 
     example = "gaussian --sigma 4 then nms --size 21 then dilate --radius 2 cells.png out.png"
     operands = Operands("The pixels to leave alone.", least=0, as_paths=False, option="mask")
+    takes_volumes = True
     border = border_option("replicate", (*BORDER_MODES, "ignore"))
 
     def check(self) -> None:
         super().check()
-        width, height = self.window_size
-        if not width % 2 == height % 2 == 1:
-            raise UsageError(
-                f"nms needs an odd size, not {width}x{height}; try {width | 1}x{height | 1}"
-            )
+        if not all(side % 2 for side in self.window_sides):
+            given, odd = ("x".join(str(side | bit) for side in self.size) for bit in (0, 1))
+            raise UsageError(f"nms needs an odd size, not {given}; try {odd}")
 
     def border_size(self) -> BorderSize:
         return BorderSize.of_window(*self.window_size)
 
     def compose(self, image: Node, *operands: Node) -> Node | None:
-        reach = self.border_size()
-        if reach.empty:
+        is_small = 0 < max(self.border_size()) <= _STENCIL_RADIUS
+        return None if is_small and not operands else self.compose_volume(image, *operands)
+
+    def compose_volume(self, image: Node, *operands: Node) -> Node:
+        if max(self.window_sides[: len(image.spec.sides)]) == 1:
             return image
-        if max(reach) <= _STENCIL_RADIUS and not operands:
-            return None
         rivals = image.then(WithoutMasked(), *operands) if operands else image
-        rule = {"border": self.border, "border_value": self.given.get("border_value")}
-        return image.then(Suppress(), *highest_around(rivals, reach, **rule), *operands)
+        return image.then(Suppress(), *self.highest_around(rivals), *operands)
+
+    def highest_around(self, image: Node) -> list[Node]:
+        """The highest value before each pixel in its window, in raster order, and that after it."""
+        before = _before(reach := self.border_size())
+        if not image.spec.slice_height:
+            rule = {"border": self.border, "border_value": self.given.get("border_value")}
+            parts = before, before.mirrored()
+            return [image.then(HighestOf.with_values({**rule, "part": part})) for part in parts]
+        self.check_sides(self.window_sides)
+        every = {box(reach): range(-(self.window_sides[2] // 2), 0), before: range(1)}
+        layers = {window: slices for window, slices in every.items() if window.chords and slices}
+        highest = partial(VolumeExtreme, step=self, outside=self.kernel_border(image.spec))
+        return [
+            image.then(highest(layers=each, largest=True)) for each in (layers, mirrored(layers))
+        ]
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.kernel_border(image)
@@ -75,13 +90,6 @@ class Nms(Bordered, Sized, WindowOp):
             RADIUS_Y=reach.top,
             ROWS=4,
         ).over_vectors(dst.samples, dst.height, dst, src, self.kernel_border(src.spec))
-
-
-def highest_around(image: Node, reach: BorderSize, **border: object) -> list[Node]:
-    """The highest value before each pixel in its window, in raster order, and that after it."""
-    before = _before(reach)
-    parts = before, before.mirrored()
-    return [image.then(HighestOf.with_values({**border, "part": part})) for part in parts]
 
 
 def _loser(image: Spec) -> float:

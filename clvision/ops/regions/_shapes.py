@@ -10,7 +10,6 @@ from clvision.core.errors import ImageError
 from clvision.core.image import U32
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import Param
-from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.components import WORD, word_lanes, words_in
 from clvision.ops.regions._objects import over_labels
@@ -23,6 +22,7 @@ SHAPE_COLUMNS = {
     **dict.fromkeys(("perimeter", *_OF_MOMENTS, *_OF_HULLS), "float64"),
     "on_border": "uint8",
 }
+VOLUME_SHAPE_COLUMNS = ("axis_major_length", "axis_minor_length", "on_border")
 # A pixel's part of the perimeter depends on the labels this many rows away.
 _PERIMETER_REACH = 2
 _MOST_MOMENTS_SIDE = 2**27
@@ -39,17 +39,29 @@ class ShapeColumns(Param[tuple[str, ...]]):
                 raise ValueError(f"{name!r} is not one of {', '.join(SHAPE_COLUMNS)}")
         return tuple(dict.fromkeys(names))
 
+    def for_volumes(self, value: Any) -> tuple[str, ...]:
+        for name in (names := self.convert(value)):
+            if name not in VOLUME_SHAPE_COLUMNS:
+                raise ValueError(f"{name} is not one of {', '.join(VOLUME_SHAPE_COLUMNS)}")
+        return names
+
     def show(self, value: Any) -> str:
         return ",".join(value)
 
 
 def shape_columns(
-    tally: Tally, boxes: Mapping[str, NDArray], names: Sequence[str]
+    tally: Tally,
+    boxes: Mapping[str, NDArray],
+    names: Sequence[str],
+    voxel: Sequence[float] = (1, 1, 1),
 ) -> dict[str, NDArray]:
-    """`boxes` are the tally's own columns. All that needs the pixels is found in one more pass."""
+    """`boxes` are the tally's own columns. All that needs the pixels is found in one more pass.
+
+    In a volume, lengths are in the unit of the `voxel`'s sides.
+    """
     wanted, parts = set(names), list[_Moments | _Perimeters | _Hulls]()
     if wanted & {*_OF_MOMENTS}:
-        parts.append(_Moments(tally))
+        parts.append(_Moments(tally, voxel))
     if wanted & {*_OF_HULLS}:
         parts.append(_Hulls(tally, boxes))
     if "perimeter" in wanted:
@@ -61,36 +73,55 @@ def shape_columns(
 
     if parts:
         tally.objects.map(add)
-    columns = {"on_border": _on_border(boxes, tally.area)} if "on_border" in wanted else {}
+    columns = {"on_border": _on_border(boxes, tally)} if "on_border" in wanted else {}
     for part in parts:
         columns |= part.columns()
     return {name: columns[name] for name in names}
 
 
-def _on_border(boxes: Mapping[str, NDArray], area: Rect) -> NDArray:
-    left, top, width, height = (boxes[name] for name in ("left", "top", "width", "height"))
-    at_start = (left == area.left) | (top == area.top)
-    return np.asarray(at_start | (left + width == area.right) | (top + height == area.bottom))
+def _on_border(boxes: Mapping[str, NDArray], tally: Tally) -> NDArray:
+    area = tally.area
+    spans = [("left", "width", area.left, area.right), ("top", "height", area.top, area.bottom)]
+    if rows := tally.slice_height:
+        spans[1:] = ("top", "height", 0, rows), ("front", "depth", 0, area.height // rows)
+    touches = [(boxes[at] == low) | (boxes[at] + boxes[n] == high) for at, n, low, high in spans]
+    return np.asarray(np.any(touches, axis=0))
 
 
 class _Moments:
-    def __init__(self, tally: Tally) -> None:
+    def __init__(self, tally: Tally, voxel: Sequence[float]) -> None:
         if max(tally.area.width, tally.area.height) > _MOST_MOMENTS_SIDE:
             raise ImageError(f"the axes of objects need sides of at most {_MOST_MOMENTS_SIDE:,}")
-        self._tally, self._table = tally, tally.table(12)
+        self._pairs = ("xx", "xy", "yy", "xz", "yz", "zz")[: 6 if tally.slice_height else 3]
+        self._tally, self._table, self._voxel = tally, tally.table(4 * len(self._pairs)), voxel
 
     def add(self, labels: View, top: int) -> None:
-        args = self._table, *self._tally.lookup(labels), top
-        over_labels(self._tally.run, _MOMENTS, "tally_moments", labels, *args)
+        tally = self._tally
+        args = self._table, *tally.lookup(labels), top, tally.slice_height
+        over_labels(tally.run, _MOMENTS, "tally_moments", labels, *args, SUMS=len(self._pairs))
+
+    def _covariances(self) -> list[NDArray]:
+        tally, count = self._tally, len(self._pairs)
+        sums = tally.run.read(self._table).view("uint64").reshape(-1, 2, count)[tally.slots]
+        area, along = tally.shapes["area"].astype("uint64"), {}
+        for axis in {*"".join(self._pairs)}:
+            along[axis] = (tally.depths if axis == "z" else tally.shapes)[f"sum_{axis}"]
+        return [
+            _covariance(area, sums[:, 0, n], sums[:, 1, n], along[a], along[b])
+            for n, (a, b) in enumerate(map(tuple, self._pairs))
+        ]
+
+    def _of_ellipsoids(self) -> dict[str, NDArray]:
+        xx, xy, yy, xz, yz, zz = self._covariances()
+        matrices = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]).T
+        variances = np.linalg.eigvalsh(matrices * np.outer(self._voxel, self._voxel))
+        minor, _, major = np.sqrt(20 * variances.clip(0)).T
+        return {"axis_major_length": major, "axis_minor_length": minor}
 
     def columns(self) -> dict[str, NDArray]:
-        tally = self._tally
-        sums = tally.run.read(self._table).view("uint64").reshape(-1, 2, 3)[tally.slots]
-        area, x, y = (tally.shapes[name].astype("uint64") for name in ("area", "sum_x", "sum_y"))
-        xx, xy, yy = (
-            _covariance(area, sums[:, 0, n], sums[:, 1, n], *pair)
-            for n, pair in enumerate([(x, x), (x, y), (y, y)])
-        )
+        if self._tally.slice_height:
+            return self._of_ellipsoids()
+        xx, xy, yy = self._covariances()
         mean, half_gap = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
         major, minor = mean + half_gap, np.maximum(mean - half_gap, 0)
         diagonal = np.where(xy > 0, math.pi / 4, -math.pi / 4)
@@ -123,10 +154,10 @@ class _Perimeters:
         if self._before:
             labels, first = self._below(self._before, labels), _PERIMETER_REACH
         rims = run.array("uint32", words_in(labels.width) * labels.height)
-        over_labels(run, _MOMENTS, "find_rims", labels, rims, labels)
+        over_labels(run, _MOMENTS, "find_rims", labels, rims, labels, SUMS=3)
         end = labels.height - (0 if is_last else _PERIMETER_REACH)
         args = self._table, *self._tally.lookup(labels), rims, first, end
-        over_labels(run, _MOMENTS, "tally_perimeters", labels, *args)
+        over_labels(run, _MOMENTS, "tally_perimeters", labels, *args, SUMS=3)
         if not is_last:
             rows = labels.spec.rows(end - _PERIMETER_REACH, labels.height)
             self._before = run.image(labels.spec.sized(rows.width, rows.height))

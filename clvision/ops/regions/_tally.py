@@ -19,16 +19,23 @@ BOX_COLUMNS: Columns = (
     ("y", "float64"),
     *((name, "int32") for name in ("left", "top", "width", "height")),
 )
+VOLUME_COLUMNS: Columns = (
+    ("label", "int64"),
+    ("volume", "int64"),
+    *((name, "float64") for name in "xyz"),
+    *((name, "int32") for name in ("left", "top", "front", "width", "height", "depth")),
+)
 VALUE_COLUMNS: Columns = tuple(
     (name, "float64") for name in ("min", "max", "mean", "stddev", "sum")
 )
 
 _VALUES = "regions/tally_values.cl"
 _SLOT_WORDS = 10
-# The kernels' Shape and Values.
+# The kernels' Shape, Depth and Values.
 _SHAPE = [("sum_x", "u8"), ("sum_y", "u8")] + [
     (name, "u4") for name in ("area", "not_left", "not_top", "right", "bottom", "unused")
 ]
+_DEPTH = [("sum_z", "u8"), ("not_front", "u4"), ("back", "u4")]
 _VALUE = [("sum", "u8"), ("squares_low", "u8"), ("squares_high", "u8")] + [
     (name, "u4") for name in ("count", "not_lowest", "highest", "unused")
 ]
@@ -41,6 +48,8 @@ class Tally:
     """After `columns`: each row's place in the tables."""
     shapes: NDArray
     """After `columns`: each row's sums."""
+    depths: NDArray
+    """In a volume, those along z."""
 
     def __init__(self, run: Run, objects: Objects, values: PixelType | None = None) -> None:
         """With the type of the strips' second image, `columns` has its statistics too."""
@@ -51,6 +60,8 @@ class Tally:
         self._hash_bits = (2 * most).bit_length() if highest > 4 * most + 1024 else 0
         self.size = 1 << self._hash_bits if self._hash_bits else highest + 1
         self._shapes = self.table(_SLOT_WORDS)
+        self.slice_height = objects.strips.spec.slice_height
+        self._depths = self.table(4) if self.slice_height else self._shapes
         self._keys = run.array("uint32", self.size if self._hash_bits else 1, zeroed=True)
         self._value_type, self._values = values, self.table(_SLOT_WORDS) if values else None
         objects.map(self._add_shapes)
@@ -66,7 +77,8 @@ class Tally:
         return self._keys, self._hash_bits, labels
 
     def _add_shapes(self, labels: View, *images: View) -> None:
-        args = self._shapes, *self.lookup(labels), labels.top - self.area.top
+        place = labels.top - self.area.top, self.slice_height
+        args = self._shapes, self._depths, *self.lookup(labels), *place
         over_labels(self.run, SHAPES, "tally_shapes", labels, *args)
         self._add_values("tally_ranges", labels, *images)
 
@@ -113,6 +125,11 @@ class Tally:
             "width": shapes["right"] - lefts,
             "height": shapes["bottom"] - tops,
         }
+        if self.slice_height:
+            self.depths = depths = run.read(self._depths).view(_DEPTH).take(slots)
+            fronts = ~depths["not_front"]
+            columns |= {"volume": columns.pop("area"), "z": depths["sum_z"] / area}
+            columns |= {"front": fronts, "depth": depths["back"] - fronts}
         if self._values and self._value_type:
             with np.errstate(invalid="ignore", divide="ignore"):
                 sums = run.read(self._values).view(_VALUE).take(slots)

@@ -22,6 +22,7 @@ class Despeckle(ObjectOp, KeepsComponents):
     """
 
     example = "threshold --otsu then despeckle --min-area 600 cells.png out.png"
+    takes_volumes = True
     min_area = Integer(8, low=1, help="The area of the smallest object that is kept, in pixels.")
     connectivity = Connectivity()
     alpha = Alpha.CHANNEL
@@ -48,6 +49,7 @@ class Despeckle(ObjectOp, KeepsComponents):
 
 class _DespeckleLabels(StripOp[Tally]):
     name = "despeckle"
+    takes_volumes = True
     min_area = Despeckle.min_area
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:

@@ -1,6 +1,8 @@
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Sequence
 
-from clvision.core.calibration import square_side
+from clvision.core.calibration import square_side, voxel_shape, voxel_size
+from clvision.core.errors import ImageError
 from clvision.core.image import F32, U32, Kind, Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
@@ -12,6 +14,7 @@ from clvision.core.view import View
 from clvision.ops.arithmetic.expr import Expr
 from clvision.ops.common.objects import ObjectOp
 from clvision.ops.regions._nearest import NO_SITE, Nearest, farthest
+from clvision.ops.regions._volume import VolumeDistances, has_exact_squares
 
 
 class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
@@ -21,9 +24,12 @@ class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
     from scipy.ndimage.distance_transform_edt; the image's edge is not background. Its square is
     exact, and the result is the f32 root of that: correctly rounded up to 4096 pixels, and at most
     one f32 step off beyond. With no background at all, every distance is infinity.
+
+    With --3d it counts a step along z as 1, unless --units has it use the spacing of each axis.
     """
 
     example = "threshold --otsu then distance cells.png out.tif"
+    takes_volumes = True
     gives = Kind.PICTURE
     squared = Flag(help="Give the squares, as u32; any that do not fit become 4294967295.")
     units = Flag(help="Give the distances in the image's unit, as f32.")
@@ -37,10 +43,25 @@ class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
         factor = square_side(image.spec, "distance --units") ** (2 if self.squared else 1)
         return image.then(self.replace(units=None)).then(Expr(formula=f"v * {factor!r}", to=F32))
 
-    def infer(self, image: Spec, *operands: Spec) -> Spec:
-        return image.plane(U32 if self.squared else F32)
+    def compose_volume(self, image: Node, *operands: Node) -> None:
+        spec = image.spec
+        if self.voxel(spec):
+            return
+        if self.squared and not has_exact_squares(spec):
+            raise ImageError("distance --squared needs a volume whose diagonal is under 32768")
+        if not all(math.isclose(side, 1, rel_tol=1e-3) for side in voxel_shape(spec)):
+            image.notice("distance counts voxels, which are no cubes here; --units uses their size")
 
-    def _nearest(self, run: Run, src: View) -> Nearest:
+    def voxel(self, volume: Spec) -> Sequence[float] | None:
+        """The length of a step along each axis, unless that is 1."""
+        return voxel_size(volume, "distance --units") if self.units else None
+
+    def infer(self, image: Spec, *operands: Spec) -> Spec:
+        return image.plane(U32 if self.squared and not self.units else F32)
+
+    def _nearest(self, run: Run, src: View) -> Nearest | VolumeDistances:
+        if src.spec.slice_height:
+            return VolumeDistances(run, src, self.invert, self.voxel(src.image), self.squared)
         limit, type = farthest(src.image), U32 if self.squared else F32
         return Nearest(run, "regions/distance.cl", src, self.invert, limit, OUT=type)
 
@@ -49,7 +70,8 @@ class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
 
     def survey(self, run: Run, strips: Strips) -> dict[int, NDArray]:
         """For each strip and column, the nearest background above it and below it."""
-        size = 8 * strips.area.width * ceil_div(strips.area.height, strips.rows)
+        columns = strips.area.width * (strips.spec.slice_height or 1)
+        size = 8 * columns * ceil_div(strips.area.height, strips.rows)
         run.check_table("what distance keeps of each strip", size)
         found = dict(strips.map(lambda strip: (strip.top, self._nearest(run, strip).ends())))
         # Each strip's own sites give way to those of the strips before it, or after it.

@@ -3,10 +3,12 @@ import math
 from clvision.core.image import INTEGER_TYPES, MAX_SIDE
 from clvision.core.kinds import WindowOp
 from clvision.core.launch import Run
-from clvision.core.params import Number
+from clvision.core.op import Node
 from clvision.core.region import BorderSize
 from clvision.core.view import View
+from clvision.core.volume_params import NumberPerAxis, along_axes
 from clvision.ops.regions import _nearest
+from clvision.ops.regions._volume import ExpandInVolume
 
 
 class ExpandLabels(WindowOp):
@@ -19,14 +21,20 @@ class ExpandLabels(WindowOp):
     """
 
     example = "threshold --otsu then label then expand-labels --distance 20 cells.png out.png"
+    takes_volumes = True
     types = INTEGER_TYPES
-    distance = Number(1, low=0, high=MAX_SIDE, help="How far labels grow, in pixels.")
+    distance = NumberPerAxis(
+        1, low=0, high=MAX_SIDE, help="How far labels grow, in pixels; with --3d, also XxYxZ."
+    )
 
     def border_size(self) -> BorderSize:
         return BorderSize.of(int(self.distance))
 
     def border_mode(self) -> str:
         return "replicate"
+
+    def compose_volume(self, image: Node, *operands: Node) -> Node:
+        return image.then(ExpandInVolume(step=self, distances=along_axes(self.distance)))
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         # Comparing roots lets a distance typed as the root of 13 reach what lies that far.

@@ -13,6 +13,7 @@ class FillHoles(ObjectOp, KeepsComponents):
     """
 
     example = "threshold --otsu --invert then fill-holes page.png out.png"
+    takes_volumes = True
     gives = Kind.MASK
     connectivity = Connectivity(4, help="Of the background: with 8, it escapes between corners.")
 

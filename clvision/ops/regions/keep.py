@@ -14,10 +14,11 @@ from clvision.ops.arithmetic._formula import Formula
 from clvision.ops.arithmetic.expr import FormulaText
 from clvision.ops.regions._condition import columns_in, holds
 from clvision.ops.regions._objects import LabelsOrMask
-from clvision.ops.regions._shapes import SHAPE_COLUMNS, shape_columns
-from clvision.ops.regions._tally import BOX_COLUMNS, VALUE_COLUMNS, Tally
+from clvision.ops.regions._shapes import SHAPE_COLUMNS, VOLUME_SHAPE_COLUMNS, shape_columns
+from clvision.ops.regions._tally import BOX_COLUMNS, VALUE_COLUMNS, VOLUME_COLUMNS, Tally
 
 _COLUMNS = (*dict(BOX_COLUMNS), *dict(VALUE_COLUMNS), *SHAPE_COLUMNS)
+_IN_VOLUMES = (*dict(VOLUME_COLUMNS), *dict(VALUE_COLUMNS), *VOLUME_SHAPE_COLUMNS)
 
 
 class _Condition(FormulaText):
@@ -29,11 +30,20 @@ class _Condition(FormulaText):
         if len(formula.trees) > 1:
             raise ValueError("give one condition; join several with `and`")
         for name in columns_in(formula):
-            if name not in _COLUMNS:
+            if name not in (*_COLUMNS, *_IN_VOLUMES):
                 raise ValueError(f"{name} is not one of the columns {', '.join(_COLUMNS)}")
         if any(sample.channel is not None for sample in formula.samples):
             raise ValueError("a column has no channels; put `channel --pick` on the --with image")
         return formula
+
+    def for_volumes(self, value: Any) -> Formula:
+        for name in columns_in(formula := self.convert(value)):
+            if name not in _IN_VOLUMES:
+                raise ValueError(f"{name} is not one of the columns {', '.join(_IN_VOLUMES)}")
+        return formula
+
+    def has_depth(self, value: Any) -> bool:
+        return any(name not in _COLUMNS for name in columns_in(value))
 
 
 class Keep(LabelsOrMask, StripOp[tuple[Tally, Array]]):
@@ -49,6 +59,7 @@ class Keep(LabelsOrMask, StripOp[tuple[Tally, Array]]):
     example = (
         "threshold --otsu then keep --where 'area > 300 and eccentricity < 0.6' cells.png out.png"
     )
+    takes_volumes = True
     types = INTEGER_TYPES
     alpha = Alpha.CHANNEL
     operands = Operands("The image whose intensities are tested.", least=0, as_paths=False)

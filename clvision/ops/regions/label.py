@@ -16,6 +16,7 @@ class Label(ObjectOp, StripOp[StripLabels]):
     """
 
     example = "threshold --otsu then label cells.png out.png"
+    takes_volumes = True
     gives = Kind.LABELS
     connectivity = Connectivity()
 

@@ -3,8 +3,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from clvision.core.calibration import calibrated_among, voxel_size
 from clvision.core.image import INTEGER_TYPES, Spec
-from clvision.core.kinds import MeasureOp
+from clvision.core.kinds import Columns, MeasureOp
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Operands
@@ -15,7 +16,7 @@ from clvision.core.view import View
 from clvision.ops.common.draw import GREEN, YELLOW, Drawing
 from clvision.ops.regions._objects import LabelsOrMask
 from clvision.ops.regions._shapes import SHAPE_COLUMNS, ShapeColumns, shape_columns
-from clvision.ops.regions._tally import BOX_COLUMNS, VALUE_COLUMNS, Tally
+from clvision.ops.regions._tally import BOX_COLUMNS, VALUE_COLUMNS, VOLUME_COLUMNS, Tally
 
 
 class _Columns(ShapeColumns):
@@ -50,9 +51,13 @@ class Measure(LabelsOrMask, MeasuresStrips, MeasureOp[Mapping[str, NDArray]]):
     --columns adds measures of shape, as skimage.measure.regionprops defines them: `orientation` is
     in radians from the vertical, anticlockwise, and `solidity` is the area over that of the convex
     hull. `on_border` is 1 for an object that touches the edge of the image, or of --roi, else 0.
+
+    With --3d there are `z`, `front` and `depth`, and `volume` for `area`. Of the measures of shape,
+    a volume has the two axes and `on_border`.
     """
 
     example = "threshold --otsu then watershed then measure --draw cells.png out.png"
+    takes_volumes = True
     types = INTEGER_TYPES
     operands = Operands("The image whose intensities are measured.", least=0, as_paths=False)
     banded = False
@@ -68,6 +73,9 @@ class Measure(LabelsOrMask, MeasuresStrips, MeasureOp[Mapping[str, NDArray]]):
 
     def operand_range(self) -> tuple[int, int]:
         return int(self.per_channel), 1
+
+    def volume_columns(self) -> Columns:
+        return *VOLUME_COLUMNS, *self.columns()[len(BOX_COLUMNS) :]
 
     def joined_channels(self, tables: Sequence[NDArray]) -> NDArray:
         values = [name for name, _ in VALUE_COLUMNS]
@@ -91,7 +99,10 @@ class Measure(LabelsOrMask, MeasuresStrips, MeasureOp[Mapping[str, NDArray]]):
         tally = Tally(run, objects, strips.operands[0].type if strips.operands else None)
         columns = tally.columns()
         self.tell_of_doubts(run, objects, columns["label"])
-        return columns | shape_columns(tally, columns, self.given.get("columns", ()))
+        voxel: Sequence[float] = (1, 1, 1)
+        if self.units and strips.spec.slice_height:
+            voxel = voxel_size(calibrated_among([strips.spec, *strips.operands]), "--units")
+        return columns | shape_columns(tally, columns, self.given.get("columns", ()), voxel)
 
     def conclude(
         self, run: Run, findings: list[Mapping[str, NDArray]], image: Spec, *operands: Spec

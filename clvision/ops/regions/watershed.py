@@ -1,11 +1,14 @@
 from __future__ import annotations
 
 import itertools
+import math
+from collections.abc import Sequence
 
+from clvision.core.calibration import voxel_shape
 from clvision.core.errors import ImageError
 from clvision.core.image import F32, U32, Kind, Spec
 from clvision.core.kinds import KernelOp
-from clvision.core.launch import Argument, Kernel, Run
+from clvision.core.launch import Argument, Define, Kernel, Run
 from clvision.core.lazy import np
 from clvision.core.op import Operands
 from clvision.core.params import Number, OperandOption
@@ -36,9 +39,13 @@ class Watershed(ObjectOp, KernelOp):
     water reaches it first, as from skimage.segmentation.watershed. Level ground is shared by
     distance; where two arrive together, scikit-image may pick the other. NaN is flooded last. With
     --invert the highest values are flooded first.
+
+    With --3d there are 26 neighbours, and 6 for --markers. Distances then follow the file's
+    spacing, and --depth is in the widths of a voxel.
     """
 
     example = "threshold --otsu then watershed cells.png out.png"
+    takes_volumes = True
     effort = 15
     gives = Kind.LABELS
     operands = Operands("Markers: a label inside each object to be.", least=0, as_paths=False)
@@ -72,18 +79,29 @@ class Watershed(ObjectOp, KernelOp):
         if markers and self.markers:
             flood(run, dst, src, markers, downwards=self.invert)
             return
-        basins = _Basins(run, run.apply(Distance(invert=self.invert), src), markers)
+        basins = _Basins(run, run.apply(_Heights(invert=self.invert), src), markers)
         basins.merge(-1.0 if markers else float(self.depth))
         basins.paint(dst)
+
+
+class _Heights(Distance):
+    """In a volume, in the widths of a voxel."""
+
+    name = "distance"
+
+    def voxel(self, volume: Spec) -> Sequence[float]:
+        return voxel_shape(volume)
 
 
 class _Basins:
     """The host's half of kernels/regions/basins.h."""
 
     def __init__(self, run: Run, heights: View, markers: View | None) -> None:
-        self._run, self._heights, self._marked = run, heights, markers is not None
         self._grid = words, height = words_in(heights.width), heights.height
-        self._links = run.array("uint32", (words * (height + 1) + 1) * WORD)
+        self._steps = _step_options(heights.spec)
+        heights = heights.by_slices() if heights.spec.slice_height else heights
+        self._run, self._heights, self._marked = run, heights, markers is not None
+        self._links = run.array("uint32", (words * height + 1) * WORD)
         self._inside, peaks = (run.array("uint32", words * height) for _ in range(2))
         self._marker_type = markers.type if markers else U32
         maps = heights, markers or heights, self._marked
@@ -99,7 +117,9 @@ class _Basins:
     def _kernel(self, name: str) -> Kernel:
         run = self._run
         shape = {"LANES": word_lanes(run, F32), "ROWS": run.target.basin_rows}
-        return run.kernel("regions/merge_basins.cl", name, T=self._marker_type, **shape)
+        return run.kernel(
+            "regions/merge_basins.cl", name, T=self._marker_type, **shape, **self._steps
+        )
 
     def _over_words(self, name: str, *args: Argument) -> None:
         self._kernel(name).over_pixels(*self._grid, *args)
@@ -134,3 +154,10 @@ class _Basins:
         self._kernel("paint_basins").over_vectors(
             dst.width, dst.height, dst, run.upload(labels[roots]), self._links, self._inside
         )
+
+
+def _step_options(image: Spec) -> dict[str, Define]:
+    across, down, deep = voxel_shape(image) if image.slice_height else (1, 1, 1)
+    lengths = (math.hypot(*step) for step in itertools.product((0, deep), (0, down), (0, across)))
+    per_length = ",".join(f"{1 / (length or 1):.9e}f" for length in lengths)
+    return {"VOLUME": bool(image.slice_height), "PER_LENGTH": per_length}

@@ -11,6 +11,7 @@ from clvision.core.lengths import OneLength, Percent
 from clvision.core.op import Alpha, Operands
 from clvision.core.params import Number
 from clvision.core.region import BorderSize, Rect
+from clvision.core.sizes import round_up
 from clvision.core.view import View
 from clvision.ops.common.draw import Drawing
 from clvision.ops.common.regions import Invalidate
@@ -18,6 +19,7 @@ from clvision.ops.common.summary import Summary, joined, summarize
 from clvision.ops.statistics._difference import Alike, Distance, Exceeds, Highlight, common_form
 
 _SSIM_REACH = 3
+_SSIM_ROWS = 24
 
 
 class Differences(NamedTuple):
@@ -33,8 +35,8 @@ class Compare(MeasureOp[Differences]):
     `changed` counts the pixels in which any channel, alpha included, differs by more than
     `--tolerance`; if there is one, or the sizes differ, the exit status is 4. `psnr` is
     10 log10(range² / mean squared difference), and infinite for equal images. `ssim` is
-    scikit-image's default: the mean over all channels and all 7×7 windows inside the image, or
-    NaN if none fits. `--draw` shows the changed pixels in red on a pale copy.
+    scikit-image's default: the mean over all channels and all 7×7 windows inside the image (7×7×7
+    with --3d), or NaN if none fits. `--draw` shows the changed pixels in red on a pale copy.
 
     `--min-ssim` and `--max-changed` set a pass mark instead: the status is 4 only if one that is
     given is missed, and the column `passed` is added. Equal images pass any mark.
@@ -45,6 +47,7 @@ class Compare(MeasureOp[Differences]):
     """
 
     example = "median then compare --with input --tolerance 20 --draw scene.png out.png"
+    takes_volumes = True
     alpha = Alpha.CHANNEL
     operands = Operands("The image to compare with.", any_size=True, any_channels=True)
     draws = True
@@ -80,10 +83,10 @@ class Compare(MeasureOp[Differences]):
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         [other] = operands
-        if other.rect != image.rect:
+        if other.sides != image.sides:
             raise DifferenceError(
-                f"the images differ in size: {image.width}x{image.height} and "
-                f"{other.width}x{other.height}; `crop`, `pad` or `resize` one to compare them"
+                f"the images differ in size: {image.size_text} and "
+                f"{other.size_text}; `crop`, `pad` or `resize` one to compare them"
             )
         common_form(image, other)
         return image
@@ -164,12 +167,14 @@ def _made_alike(run: Run, first: View, second: View) -> list[View]:
 
 def _similarities(run: Run, first: View, second: View, span: float) -> Summary:
     """Of the windows that lie wholly inside the views."""
-    inner = first.spec.rect.shrunk(BorderSize.of(_SSIM_REACH))
-    if inner.empty:
+    sides = [side - 2 * _SSIM_REACH for side in first.spec.sides]
+    if min(sides) < 1:
         return Summary()
-    result = run.image(Spec(inner.width, inner.height, first.channels, F32))
-    kernel = run.kernel(
-        "statistics/ssim.cl", "ssim", T=first.type, LANES=run.target.wide_lanes, ROWS=24
-    )
-    kernel.over_vectors(result.samples, result.height, result, first, second, 1 / span)
+    is_volume, spec = len(sides) == 3, Spec(sides[0], sides[1], first.channels, F32)
+    result = run.image(spec.stacked(sides[2]) if is_volume else spec)
+    views = [view.by_slices() if is_volume else view for view in (result, first, second)]
+    shape = {"LANES": run.target.wide_lanes, "ROWS": _SSIM_ROWS, "VOLUME": is_volume}
+    rows = round_up(spec.height, _SSIM_ROWS) * result.spec.depth
+    kernel = run.kernel("statistics/ssim.cl", "ssim", T=first.type, **shape)
+    kernel.over_vectors(result.samples, rows, *views, 1 / span)
     return joined(summarize(run, result))._replace(minus_infinite=0, plus_infinite=0)

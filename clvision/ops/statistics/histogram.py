@@ -28,6 +28,7 @@ class Histogram(Counting, MeasureOp[NDArray]):
     """
 
     example = "histogram --draw scene.png out.png"
+    takes_volumes = True
     draws = True
     draws_on = False
     bins = Integer(

@@ -10,6 +10,7 @@ from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.keys import value_of
 from clvision.ops.common.pieces import Pieces
+from clvision.ops.common.slices import place_columns, with_z
 
 _SOURCE = "statistics/locate.cl"
 _FIELDS = 4
@@ -33,6 +34,7 @@ class Minmax(MeasureOp[list[Extreme]]):
     """
 
     example = "minmax --locations 3 --draw frame16.png out.png"
+    takes_volumes = True
     skips_nan = True
     draws = True
     locations = Integer(1, low=1, help="List at most this many locations of each value.")
@@ -40,6 +42,9 @@ class Minmax(MeasureOp[list[Extreme]]):
     def columns(self) -> Columns:
         found = ("extreme", "U3"), ("value", ""), ("count", "int64")
         return ("channel", "int32"), *found, ("x", "int32"), ("y", "int32")
+
+    def volume_columns(self) -> Columns:
+        return with_z(self.columns())
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> list[Extreme]:
         # One work-item searches a piece, which on a GPU must therefore be short.
@@ -76,4 +81,4 @@ class Minmax(MeasureOp[list[Extreme]]):
         layout = [(name, dtype or own) for name, dtype in self.columns()[:4]]
         found = np.array(rows, layout).repeat(list(map(len, lists[1:])))
         x, y = np.concatenate(lists).T
-        return {**{name: found[name] for name, _ in layout}, "x": x, "y": y}
+        return {**{name: found[name] for name, _ in layout}, **place_columns(x, y, image)}

@@ -23,6 +23,7 @@ class Stats(MeasureOp[list[Summary]]):
     """
 
     example = "stats scene.png"
+    takes_volumes = True
     skips_nan = True
     counts_values = True
     alpha = Alpha.CHANNEL

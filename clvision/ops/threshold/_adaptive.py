@@ -8,12 +8,14 @@ from clvision.core.errors import ImageError
 from clvision.core.image import F32, FILTER_TYPES, S32, U8, U16, U32, U64, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp, WindowOp
 from clvision.core.launch import Run
-from clvision.core.op import Operands
+from clvision.core.op import Node, Operands
 from clvision.core.params import REQUIRED, Given, Size
 from clvision.core.region import BorderSize
 from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import View
+from clvision.ops.arithmetic.expr import Expr
 from clvision.ops.common.options import Bordered
+from clvision.ops.filters.box import Box
 from clvision.ops.threshold._fixed import Masking
 
 _SOURCE = "threshold/sauvola.cl"
@@ -35,6 +37,16 @@ class AboveLocal(Masking, PixelOp):
         return PixelFunction("threshold/above_local.cl", (offset, *self.outcomes()))
 
 
+class _AboveSauvola(Masking, PixelOp):
+    name = "threshold"
+    operands = Operands("The local mean, and that of the squares.", least=2, most=2)
+    k: Given[float] = Given()
+
+    def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
+        args = float(self.k), 2 / image.white, *self.outcomes()
+        return PixelFunction("threshold/above_sauvola.cl", args)
+
+
 class Sauvola(Masking, Bordered, WindowOp):
     name = "threshold --adaptive sauvola"
     size: Size[tuple[int, int]] = Size(REQUIRED, help="")
@@ -50,6 +62,18 @@ class Sauvola(Masking, Bordered, WindowOp):
             )
         self.kernel_border(image)
         return super().infer(image)
+
+    def compose_volume(self, image: Node, *operands: Node) -> Node:
+        self.infer(image.spec)
+        outside = self.kernel_border(image.spec).values
+
+        def mean_of(formula: str, power: int) -> Node:
+            value = tuple(each**power for each in outside) or None
+            return image.then(Expr(formula=formula, to=F32)).then(
+                Box.like(self, border_value=value)
+            )
+
+        return image.then(_AboveSauvola.like(self), mean_of("v", 1), mean_of("v * v", 2))
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         width, height = self.size

@@ -2,7 +2,8 @@ from clvision.core.colours import CssColour
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Spec
 from clvision.core.op import Alpha, Node
-from clvision.core.params import Choice, Flag, Number, Size
+from clvision.core.params import Choice, Flag, Number
+from clvision.core.volume_params import WindowSize
 from clvision.ops.common.options import Bordered
 from clvision.ops.common.ranges import InRange, bounds_for
 from clvision.ops.common.window import MAX_RADIUS, Sized
@@ -37,10 +38,11 @@ class Threshold(Bordered, Sized, Levels):
     example = "threshold --adaptive sauvola page.png out.png"
     alpha = Alpha.CHANNEL
     one_channel = False
+    takes_volumes = True
     otsu = Flag(help="Pick the level by Otsu's method.")
     auto = Choice(None, tuple(METHODS), help="Pick the level by this method.")
     adaptive = Choice(None, ("mean", "gaussian", "sauvola"), help="Pick a level for each pixel.")
-    size = Size((25, 25), high=2 * MAX_RADIUS + 1, help="The window of --adaptive.")
+    size = WindowSize((25, 25), high=2 * MAX_RADIUS + 1, help="The window of --adaptive.")
     offset = Number(0, help="How far below the mean or gaussian the level lies.")
     k = Number(0.2, low=-100, high=100, help="For sauvola; the higher, the less ink.")
 
@@ -70,7 +72,7 @@ class Threshold(Bordered, Sized, Levels):
             return
         unused = "offset" if self.adaptive == "sauvola" else "k"
         self.refuse(unused, reason=f"with --adaptive {self.adaptive}")
-        if self.adaptive == "gaussian" and not all(side % 2 for side in self.window_size):
+        if self.adaptive == "gaussian" and not all(side % 2 for side in self.window_sides):
             raise UsageError("threshold --adaptive gaussian needs an odd --size")
 
     def _check_order(self) -> None:
@@ -112,8 +114,9 @@ class Threshold(Bordered, Sized, Levels):
             return image.then(survey.like(self, method=self.auto or "otsu"))
         if self.adaptive is None:
             return image.then(Fixed.like(self))
+        size = self.window_sides[: len(image.spec.sides)]
         if self.adaptive == "sauvola":
-            return image.then(Sauvola.like(self, size=self.window_size, k=self.k))
+            return image.then(Sauvola.like(self, size=size, k=self.k))
         blur = Box if self.adaptive == "mean" else Gaussian
-        mean = image.then(blur.like(self, size=self.window_size, radius=None))
+        mean = image.then(blur.like(self, size=size, radius=None))
         return image.then(AboveLocal.like(self, offset=self.offset), mean)

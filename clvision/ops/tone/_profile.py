@@ -118,6 +118,8 @@ class ByMatrix(_Conversion, PixelOp):
 class ByTable(_Conversion, WindowOp):
     """Any conversion from RGB. Not a PixelOp, so that its large table stays on the device."""
 
+    takes_volumes = True
+
     def border_size(self) -> BorderSize:
         return BorderSize()
 

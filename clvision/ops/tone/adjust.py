@@ -44,6 +44,7 @@ class Adjust(_Adjusting):
     """
 
     example = "adjust --brightness 1.1 --contrast 1.2 --saturation 1.6 scene.png out.png"
+    takes_volumes = True
     averages = True
     uses_white = True
     white_balance = Choice(None, ("auto",), help="Take away a colour cast.")

@@ -70,6 +70,7 @@ class Colorize(Op):
     """
 
     example = "colorize channels.tif out.png"
+    takes_volumes = True
     alpha = Alpha.CHANNEL
     gives = Kind.PICTURE
     reads_channels = True

@@ -8,6 +8,7 @@ class Copy(Op):
     """
 
     example = "copy scene.png out.jpg"
+    takes_volumes = True
     alpha = Alpha.CHANNEL
 
     def compose(self, image: Node, *operands: Node) -> Node:

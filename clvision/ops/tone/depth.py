@@ -46,6 +46,7 @@ class Depth(Overflowing, Rounded, SurveyOp[Counts]):
     """
 
     example = "depth --to u8 frame16.png out.png"
+    takes_volumes = True
     only_warns = True
     to: Type[PixelType] = Type(REQUIRED, help="The new type.")
     scale = Ratio(None, positive=True, help="A factor for the values, such as 255 or 1/255.")

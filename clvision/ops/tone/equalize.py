@@ -28,6 +28,7 @@ class Equalize(Counting, SurveyOp[Any]):
     """
 
     example = "gray then equalize scene.png out.png"
+    takes_volumes = True
     types = (U8, U16)
     averages = True
 

@@ -24,6 +24,7 @@ class Normalize(Stretching, SurveyOp[list[Summary]]):
     """
 
     example = "normalize --percentile 1 frame16.png out.png"
+    takes_volumes = True
     skips_nan = True
     counts_values = True
     gives = Kind.PICTURE

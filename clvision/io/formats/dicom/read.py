@@ -42,7 +42,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         spec, stack = _described(slices, options), stack._replace(series=series)
         for number, each in enumerate(slices):
             frame = decoded_once(
-                spec._replace(stack=stack.at(number)), partial(_values, each, spec)
+                spec._replace(stack=stack.at(number)), partial(_values, each, spec), repeatable=True
             )
             yield Stored(frame, lossy=each.header.get("LossyImageCompression") == "01")
 
