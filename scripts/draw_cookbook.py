@@ -34,6 +34,8 @@ SHOWN = {
     16: ("channels.tif", "out/figure.png"),
     17: ("slide.ome.tif", "out/tissue.png"),
     18: ("infrared.png", "out/ndvi.png"),
+    19: ("from-above.png", "labels-from-above.png"),
+    20: ("middle.png", "middle-deconvolved.png"),
 }
 EVERYDAY = (
     "out/squares/trip/upright.jpg out/images/street.jpg out/masks/classes.png "
@@ -41,6 +43,12 @@ EVERYDAY = (
 )
 # For what the page's commands do not write as a picture.
 FURTHER_COMMANDS = (
+    "clvision project --method max then resize --scale 3 nuclei.tif from-above.png",
+    "clvision project --method max then resize --scale 3 then colorize out/labels.tif"
+    " labels-from-above.png",
+    "clvision slice --z 12 then resize --scale 3 nuclei.tif middle.png",
+    "clvision slice --z 12 then resize --scale 3 then depth --to u8 out/deconvolved.tif"
+    " middle-deconvolved.png",
     "clvision colorize channels.tif merged.png",
     "clvision channel --pick 3 then colorize then resize --scale 2 bands.tif infrared.png",
     "clvision copy --no-orient --strip photos/trip/upright.jpg stored.png",

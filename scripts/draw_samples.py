@@ -33,6 +33,11 @@ PAGE_TABLE = (
 CELL_COUNT = 42
 TOUCHING_PAIRS = 6
 FOCI = (3, 0, 5, 1, 7, 2)  # in each nucleus, in raster order
+VOXEL = (1, 0.5, 0.5)  # z, y and x, in µm
+NUCLEI = (  # z, y, x and radius, in µm
+    *((7, 12, 14, 4.5), (15, 14, 17, 4.5), (12, 11, 34, 5), (11, 13, 52, 4)),
+    *((13, 34, 13, 5.5), (10, 35, 31, 4), (12, 33, 50, 5)),
+)
 DARK_LEVEL = 1200
 HAZE, CELL_PEAK = 9000, 42000  # counts where the light is strongest
 FLAT_PEAK = 30000
@@ -360,6 +365,28 @@ def blurred(rng: np.random.Generator) -> Array:
     return np.asarray(ndimage.convolve(in_focus(), spread).round(), "uint8")
 
 
+def nuclei() -> Array:
+    """A stack of balls, of which the first two touch."""
+    places = np.moveaxis(np.indices((24, 96, 128)), 0, -1) * VOXEL
+    inside = [np.linalg.norm(places - centre, axis=-1) <= radius for *centre, radius in NUCLEI]
+    return np.any(inside, axis=0) * 180.0
+
+
+def bead() -> Array:
+    """A cone of light on either side of the focus."""
+    z, y, x = np.ogrid[-3:4, -5:6, -5:6]
+    spread = 1 + 0.5 * abs(z)
+    return np.asarray(255 * np.exp(-(x**2 + y**2) / 2 / spread**2) / spread**2, "uint8")
+
+
+def save_volumes() -> None:
+    seen = ndimage.convolve(nuclei(), bead() / bead().sum()).round().astype("uint8")
+    options: dict[str, Any] = {"imagej": True, "resolution": (1 / VOXEL[2], 1 / VOXEL[1])}
+    options["metadata"] = {"axes": "ZYX", "unit": "um", "spacing": VOXEL[0]}
+    for name, pixels in (("nuclei.tif", seen), ("bead.tif", bead())):
+        tifffile.imwrite(FOLDER / name, pixels, compression="zlib", **options)
+
+
 def main() -> None:
     for draw in (foci, psf, blurred):
         picture = Image.fromarray(draw(np.random.default_rng(7)))
@@ -369,6 +396,7 @@ def main() -> None:
         picture.save(FOLDER / f"{draw.__name__}.png", optimize=True, **options)
     save_cookbook_inputs()
     save_calibrated()
+    save_volumes()
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from __future__ import annotations
 import multiprocessing
 import statistics
 import tempfile
+import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -115,12 +116,15 @@ def _time_ndimage(peer: str, row: Row, volume: Array, ours: Array) -> float:
     backend = backend_of(peer)
     call = partial(row.with_ndimage, ndimage if peer == "scipy" else cupy_ndimage())
     held = backend.upload(volume)
+    started = time.perf_counter()
     theirs = backend.download(call(held))
+    first = time.perf_counter() - started
     if row.words == "label":  # CuPy numbers the objects in another order
         ours, theirs = (np.sort(np.bincount(each.ravel())) for each in (ours, theirs))
     if ours.shape != theirs.shape or abs(ours.astype("float32") - theirs).max() > row.tolerance:
         raise AssertionError(f"{row.words}: the results of clvision and {peer} differ")
-    return milliseconds(lambda: call(held), backend.wait)
+    is_slow = peer == "scipy" and first > 5
+    return 1000 * first if is_slow else milliseconds(lambda: call(held), backend.wait)
 
 
 def _time_clesperanto(name: str, volume: Array) -> float:

@@ -14,7 +14,7 @@ import pytest
 import rasterio
 from PIL import Image, ImageOps
 from scipy import ndimage
-from skimage import data, metrics, restoration
+from skimage import data, filters, metrics, restoration
 
 from scripts import draw_samples as drawn
 from tests.support.command import files_under, load, process, save
@@ -334,3 +334,25 @@ def test_18_the_ndvi_lies_where_its_bands_do(cli):
         red, infrared = bands.read([3, 4], masked=True).astype("float64")
         expected = ((infrared - red) / (infrared + red)).filled(np.nan)
         np.testing.assert_allclose(ndvi.read(1), expected, atol=1e-6)
+
+
+def test_19_each_nucleus_has_its_volume_and_centre(cli):
+    cli(*commands(19))
+    rows = columns(table_in("out/volumes.csv"), "z", "y", "x", "volume")
+    assert len(rows) == len(drawn.NUCLEI)
+    for *centre, _ in drawn.NUCLEI:
+        assert (np.linalg.norm(rows[:, :3] - centre, axis=1) < 0.5).sum() == 1
+    sigmas = np.divide(0.5, drawn.VOXEL)
+    smooth = ndimage.gaussian_filter(load("nuclei.tif") / 1, sigmas, mode="nearest", truncate=3)
+    voxels = smooth.round().astype("uint8")
+    expected = (voxels > filters.threshold_otsu(voxels)).sum() * np.prod(drawn.VOXEL)
+    assert rows[:, 3].sum() == pytest.approx(expected, rel=1e-3)
+
+
+def test_20_the_stack_comes_nearer_the_truth(cli):
+    cli(*commands(20))
+    before, after = (
+        np.square(load(name) - drawn.nuclei()).mean()
+        for name in ("nuclei.tif", "out/deconvolved.tif")
+    )
+    assert after < before / 1.5

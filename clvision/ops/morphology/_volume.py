@@ -63,6 +63,7 @@ class VolumeExtreme(VolumeWindow):
             "extreme_of_slices",
             T=src.type,
             LARGEST=self.largest,
+            LANES=max(run.target.slice_lanes, run.target.lanes(src.type)),
             ROWS=run.target.copy_rows,
         )
         for number, (window, offsets) in enumerate(self.layers.items()):
