@@ -21,7 +21,9 @@ from tests.support.command import files_under, load, process, save
 from tests.support.images import ROOT, SAMPLES
 
 PAGE = (ROOT / "docs/cookbook.md").read_text(encoding="utf-8")
-SECTIONS = dict(enumerate(re.split(r"^## \d+\. ", PAGE, flags=re.MULTILINE)[1:], 1))
+JOBS = PAGE.partition("\n## Web and datasets")[2].split("\n### ")[1:]
+# A job has the number of its picture.
+SECTIONS = {int(re.search(r"pictures/job-(\d+)", job)[1]): job for job in JOBS}
 PHOTOS = ["street", "trip/blurry", "trip/upright"]
 
 
@@ -59,7 +61,7 @@ def upright(path):
 
 
 def test_each_job_has_a_picture_and_what_it_links_to_exists():
-    assert len(SECTIONS) == 18
+    assert len(SECTIONS) == len(JOBS) == 20
     for job, section in SECTIONS.items():
         assert f"(pictures/job-{job}.webp)" in section
         for link in re.findall(r"\]\((.*?)\)", section):

@@ -15,7 +15,7 @@ from skimage import metrics
 from tests.support.command import files_under, load, process
 from tests.support.images import ROOT, SAMPLES, assert_same
 
-PART = (ROOT / "docs/cookbook.md").read_text(encoding="utf-8").partition("\n## 1. ")[0]
+PART = (ROOT / "docs/cookbook.md").read_text(encoding="utf-8").partition("\n## Web and")[0]
 SECTIONS = dict(text.split("\n", 1) for text in PART.split("\n### ")[1:])
 PHOTOS = ["street.jpg", "trip/blurry.jpg", "trip/upright.jpg"]
 
