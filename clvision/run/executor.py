@@ -11,6 +11,7 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.region import Rect
+from clvision.core.strips import StripSurvey
 from clvision.core.table import Findings
 from clvision.plan import tile
 from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Output, Read, Role
@@ -97,7 +98,8 @@ def _output_value(values: Values, item: Work, output: Output) -> Any:
         return Findings(value, values.graph.specs[number])
     # Only here, since the steps that draw a table need it in pixels.
     made_by = values.graph.operations[number]
-    if output.port == "table" and made_by.op.given.get("units"):
+    step = made_by.op.step if isinstance(made_by.op, StripSurvey) else made_by.op
+    if output.port == "table" and step.given.get("units"):
         return in_units(value, [values.graph.specs[image] for image in made_by.images])
     return value
 
