@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -50,6 +50,11 @@ class Writer(FormatWriter):
         self.file.write(bytes(_HEADER_ROOM))
         return []
 
+    @cached_property
+    def _codings(self) -> dict[Hashable, tuple[int, bool]]:
+        """Of the first page of each shape: tifffile and ImageJ decode a whole stack by it."""
+        return {}
+
     def add(self, frame: Frame) -> None:
         spec, level = frame.spec, self.options.compression
         if spec.tags.levels > 1 and self._is_ome(spec):
@@ -64,11 +69,12 @@ class Writer(FormatWriter):
         encode: Callable[[NDArray], bytes] | None = None
         if is_mask and spec.tags.bilevel and (level != 0 or self.options.bits == 1):
             scheme, height, encode = _GROUP_4, min(frame.band_height, spec.height), group_4
-        elif level or (level is None and (flat or spec.tags.compressed)):
-            scheme = _DEFLATE
-            encode = partial(_deflated, level=level or (4 if flat else 1), differences=differences)
         else:
-            scheme = _NONE
+            deflates = level or (level is None and (flat or spec.tags.compressed))
+            own = _DEFLATE if deflates else _NONE, differences
+            scheme, differences = self._codings.setdefault(_shape(spec), own)
+        if scheme == _DEFLATE:
+            encode = partial(_deflated, level=level or (4 if flat else 1), differences=differences)
 
         page = Page(spec, _layout(spec, scheme, height, differences), [], [], [])
         self.pages.append(page)
@@ -144,8 +150,12 @@ def _directories(pages: list[Page], offset: int, big: bool) -> Iterator[bytes]:
         yield data
 
 
+def _shape(spec: Spec) -> Hashable:
+    return spec.rect, spec.channels, spec.type
+
+
 def _are_alike(pages: list[Page]) -> bool:
-    return len({(page.spec.rect, page.spec.channels, page.spec.type) for page in pages}) == 1
+    return len({_shape(page.spec) for page in pages}) == 1
 
 
 def _stack_of(pages: list[Page]) -> Stack:
