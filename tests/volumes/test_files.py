@@ -159,6 +159,7 @@ def test_the_run_says_what_it_takes_for_a_volume(cli, rng):
     [
         ("rotate --angle 9 --3d", "rotate does not work on volumes"),
         ("canny --3d", "canny does not work on volumes"),
+        ("bilateral --3d", "bilateral does not work on volumes"),
         ("text hello --3d", "text does not work on volumes"),
         ("dilate --size 5x5 --3d", "5x5x1 keeps to a slice"),
         ("dilate --size 5x5x3", "is for volumes; add --3d"),

@@ -29,6 +29,7 @@ class Bilateral(Blur):
     example = "bilateral --sigma-space 4 --sigma-color 40 page.png out.png"
     alpha = Alpha.CHANNEL
     averages = True
+    takes_volumes = False
     sigma_space = Number(
         2.0, positive=True, high=_MAX_RADIUS / 1.5, help="The standard deviation in pixels."
     )
