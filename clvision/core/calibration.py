@@ -77,6 +77,8 @@ def in_pixels(op: AnyOp, image: Spec) -> AnyOp:
                 convert = param.for_volumes if image.slice_height else param.convert
                 values[name] = convert(_text(op, param, text, image, rounded))
             (result := op.replace(**values)).check()
+        except ImageError:
+            raise
         except (ValueError, UsageError) as error:
             refusal = refusal or error
         else:
@@ -99,7 +101,9 @@ def _text(
     across, down, own_unit = pixel_size(image, wanted_by)
     has_sides = "WxH" in param.metavar or "X,Y" in param.metavar
     is_single = "x" not in text.lower()
-    if is_single and param.per_axis and image.slice_height:
+    if param.listed_axes and "," not in text:
+        text = ",".join([text] * 2 * len(image.sides))
+    elif is_single and param.per_axis and image.slice_height:
         text = f"{text}x{text}x{text}"
     elif is_single and "N|WxH" in param.metavar:
         text = f"{text}x{text}"
@@ -108,6 +112,8 @@ def _text(
     sides = voxel_size(image, wanted_by) if axes == 3 else (across, down)
 
     def side(index: int) -> float:
+        if param.listed_axes:
+            return sides[param.listed_axes[index]]
         if has_depth:
             return sides[index % 3]
         if has_sides:

@@ -44,6 +44,8 @@ class Param(Generic[T]):
     """Whether the option may be given several times; `convert` then gets a sequence."""
     per_axis = False
     """Whether under `--3d` it may have a length for each of x, y and z."""
+    listed_axes: tuple[int, ...] = ()
+    """Of a list with commas: the axis along which each length lies, with 0 for x."""
 
     def __init__(self, default: Any, *, help: str) -> None:
         self.default = default
@@ -394,7 +396,7 @@ class Picture(Param[NDArray | Default]):
         return array if array.ndim == 4 else array.reshape(-1, *array.shape[-2:], 1)
 
     def has_depth(self, value: Any) -> bool:
-        return bool(value.ndim == 4)
+        return bool(value.ndim == 4 or value.shape[2] > 4)
 
     def show(self, value: Any) -> str:
         return f"({'x'.join(map(str, value.shape[-2::-1]))} picture)"

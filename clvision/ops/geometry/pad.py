@@ -26,6 +26,7 @@ class Margins(Param[tuple[Length, ...] | None]):
 
     metavar = "ALL|V,H|T,R,B,L"
     annotation = "int | str | Sequence[int | str]"
+    listed_axes = 1, 0, 1, 0, 2, 2
 
     def convert(self, value: Any) -> tuple[Length, ...]:
         if len(given := lengths(value)) not in (1, 2, 4, 6):
