@@ -62,6 +62,7 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
         series=options.series,
         level=options.level or 0,
         nodata=options.nodata,
+        volumes=options.volumes,
     )
     job = Job(
         chain,

@@ -140,6 +140,8 @@ class ReadOptions(NamedTuple):
     """In place of the file's own: a value, or `none`."""
     slices: tuple[str, ...] = ()
     """For a DICOM file: all the files that are to be read with it, as one series."""
+    volumes: bool = False
+    """Whether a bare array of three axes is (Z, H, W), as under `--3d`."""
 
 
 class WriteOptions(NamedTuple):

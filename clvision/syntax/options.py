@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -33,10 +34,20 @@ def make_op(step: type[Op], options: Mapping[str, Any]) -> Op:
 
 
 def _frames_in(path: str) -> NDArray:
+    from numpy.lib import format as npy_format
+
     from clvision.io import open_image
 
+    if path.lower().endswith(".npy"):
+        # As it is, since only `--3d` decides what a third axis means. The reader explains faults.
+        with contextlib.suppress(OSError, ValueError, EOFError):
+            return np.array(npy_format.open_memmap(path, "r"))
+    frames = []
     with open_image(path) as file:
-        frames = [frame.pixels() for frame in file.frames]
+        for frame in file.frames:
+            if (stack := frame.spec.stack) and stack.long_axes not in ("", "z"):
+                raise ImageError(f"{path}: it has the axes {stack.long_axes}, and may have only z")
+            frames.append(frame.pixels())
     if len({frame.shape for frame in frames}) > 1:
         raise ImageError(f"{path}: its frames differ in size")
     return np.stack(frames)

@@ -34,6 +34,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         parse = npy_format.read_array_header_1_0 if old else npy_format.read_array_header_2_0
         with _parsing:
             shape, by_columns, dtype = parse(text)
+        if options.volumes and len(shape) == 3:
+            shape = (*shape, 1)
         try:
             frames, height, width, channels = frames_shape(shape)
             spec = Spec(width, height, channels, loaded_type(dtype))

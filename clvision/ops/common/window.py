@@ -155,8 +155,8 @@ class Shaped(Sized):
         super().check()
         if self.element is not None:
             self.refuse("size", "radius", "shape", reason="with --element")
-            if not _inside(self.element).any():
-                raise UsageError(f"{self.name} --element has no pixel that is not zero")
+            # A third axis may be the channels or the slices, until the chain says which.
+            self._check_filled(self.element if self.element.ndim == 3 else _inside(self.element))
         width, height = self.window_size
         if self.shape not in ("diamond", "disk"):
             return
@@ -168,6 +168,15 @@ class Shaped(Sized):
                 f"{self.name} --shape {self.shape} needs an odd, square size, not "
                 f"{width}x{height}; try --radius {max(width, height) // 2}"
             )
+
+    def check_flat(self) -> None:
+        super().check_flat()
+        if self.element is not None:
+            self._check_filled(_inside(self.element))
+
+    def _check_filled(self, element: NDArray) -> None:
+        if not element.any():
+            raise UsageError(f"{self.name} --element has no pixel that is not zero")
 
     @cached_property
     def window(self) -> Window:
