@@ -123,7 +123,7 @@ class GraphBuilder:
 
     def prepare(self, op: Op, image: Node, *operands: Node) -> tuple[Node, ...]:
         """The inputs as `op` is to see them. Raises ImageError if they will not do."""
-        inputs = (image, *(through_all_slices(op, image, other) for other in operands))
+        inputs = through_all_slices(op, (image, *operands))
         if op.alpha is Alpha.PASS or op.one_channel:
             inputs = tuple(n.then(DropAlpha()) if n.spec.alpha else n for n in inputs)
         if op.one_channel:

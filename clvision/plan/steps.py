@@ -10,6 +10,7 @@ from clvision.core.errors import ImageError
 from clvision.core.kinds import DrawOp, KernelOp, MappedOp, MeasureOp, Reduction
 from clvision.core.op import Node, Op, Planes
 from clvision.ops.common.calibration import UsesPixelSize
+from clvision.ops.common.slices import through_all_slices
 from clvision.ops.tone.channel import single_channels
 from clvision.plan import nodata
 from clvision.plan.builder import GraphBuilder
@@ -48,7 +49,7 @@ def _add_plane(builder: GraphBuilder, step: Step, images: Sequence[Node], max_pi
             builder.add_in_region(op, step.roi, *images) if step.roi else builder.add(op, *images)
         )
 
-    result = nodata.add(add_op, builder.ops_from, op, images)
+    result = nodata.add(add_op, builder.ops_from, op, through_all_slices(op, images))
     spec = result.spec
     if spec.rect.pixels > max(max_pixels, *(image.spec.rect.pixels for image in images)):
         raise ImageError(

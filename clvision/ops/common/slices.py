@@ -174,12 +174,13 @@ class Picked(OnVolume):
         pick_rows(run, dst, src, self.outside, left, *lists)
 
 
-def through_all_slices(op: Op, image: Node, other: Node) -> Node:
-    """An extra image of one slice serves all of a volume's."""
-    sides, any_size = image.spec.sides, op.operands and op.operands.any_size
-    if any_size or image.spec.depth == 1 or other.spec.sides != (*sides[:2], 1):
-        return other
-    return other.then(Picked(step=op, sides=sides, steps=(1, 1, 0)))
+def through_all_slices(op: Op, images: Sequence[Node]) -> tuple[Node, ...]:
+    """An extra image of one slice serves all of the first image's."""
+    spec = images[0].spec
+    if spec.depth == 1 or (op.operands and op.operands.any_size):
+        return tuple(images)
+    repeated, one = Picked(step=op, sides=spec.sides, steps=(1, 1, 0)), (*spec.sides[:2], 1)
+    return tuple(each.then(repeated) if each.spec.sides == one else each for each in images)
 
 
 def with_z(columns: Columns) -> Columns:
