@@ -20,15 +20,20 @@ Item = TypeVar("Item")
 Picture = Frame | View
 
 
-def grouped(items: Iterable[Item], spec_of: Callable[[Item], Spec]) -> Iterator[list[Item]]:
-    """Each volume's slices: those along z, or all the frames of a file that names no axes."""
+def grouped(
+    items: Iterable[Item], spec_of: Callable[[Item], Spec], were_volumes: bool = False
+) -> Iterator[list[Item]]:
+    """Each volume's slices: those along z, or all the frames of a file that names no axes.
+
+    Pictures with no z or t, each from its own file, are slices too, unless they `were_volumes`.
+    """
     waiting: dict[Hashable, list[Item]] = {}
     for item in items:
         stack = (spec := spec_of(item)).stack
         if spec.slice_height:
             yield [item]
-        elif not stack or stack.count == 1:
-            waiting.setdefault(stack and stack.series, []).append(item)
+        elif not stack or (stack.long_axes in ("", "c") and not were_volumes):
+            waiting.setdefault(stack and (stack.series, stack.axis("c").position), []).append(item)
         else:
             waiting.setdefault(key := stack.key("z"), []).append(item)
             if stack.axis("z").position == stack.axis("z").length - 1:
@@ -118,6 +123,12 @@ def slices_of(volume: Picture) -> Iterator[Picture]:
         else:
             assert read
             yield Frame(own, partial(read, rows.top))
+
+
+def part_of(volume: Picture, front: int, depth: int, run: Run) -> Picture:
+    if depth == volume.spec.depth:
+        return volume
+    return joined(list(itertools.islice(slices_of(volume), front, front + depth)), run)
 
 
 class _Bands:

@@ -49,6 +49,8 @@ class ExtraImage(NamedTuple):
     """Whether it is the same for all of the input's frames."""
     is_last_of_folded: bool = False
     """Whether it is only the last of several frames, which a step has since folded into one."""
+    z: int | None = None
+    """Of a volume, while a step picks slices: the one that goes with this frame."""
 
 
 class State:
@@ -138,16 +140,29 @@ class Walk:
             states = self._with_channels_together(phases, states)
         else:
             states = map(partial(self._through, phases), states)
-        return _as_slices(states) if self.chain.volumes and not keeps_volumes else states
+        if not self.chain.volumes or keeps_volumes:
+            return states
+        ending = phases[-1].ending
+        return _as_slices(states, bool(ending and isinstance(ending.op, CuttingOp)))
 
     def _as_volumes(self, states: Iterator[State], are_input: bool) -> Iterator[State]:
-        for number, slices in enumerate(volumes.grouped(states, lambda each: each.image.spec)):
+        groups = volumes.grouped(states, lambda each: each.image.spec, not are_input)
+        for number, slices in enumerate(groups):
             state, image = slices[0], volumes.joined([s.image for s in slices], self.engine)
             state.number, state.image = number, image
+            state.names = {name: self._kept(e, len(slices)) for name, e in state.names.items()}
             if are_input and image.spec.depth == 1:
                 self.engine.notice("--3d finds no z axis here, so each frame is a volume by itself")
             del slices, image
             yield state
+
+    def _kept(self, named: ExtraImage, depth: int) -> ExtraImage:
+        """A named volume keeps the slices that the image has kept."""
+        if named.z is None:
+            return named
+        parts = [volumes.part_of(p, named.z, depth, self.engine) for p in planes_of(named.image)]
+        image: Any = Channels(tuple(parts)) if len(parts) > 1 else parts[0]
+        return named._replace(image=image, z=None)
 
     def _with_channels_together(
         self, phases: Sequence[Phase], states: Iterator[State]
@@ -302,7 +317,8 @@ class Walk:
     def _unpaired(self, reference: Reference, count: int, others: str) -> ImageError:
         source = reference.source if isinstance(reference, Outside) else reference
         name = source if isinstance(source, str) else "the extra image"
-        fault = f"{name} has {count} frames but the image it is paired with has {others}"
+        things = "volumes" if self.chain.volumes else "frames"
+        fault = f"{name} has {count} {things} but the image it is paired with has {others}"
         if any(each is reference for each in self.chain.compared):
             return DifferenceError(f"the images differ in length: {fault}")
         return ImageError(f"{fault}; it needs as many, or one (`project` makes one of many)")
@@ -426,19 +442,25 @@ class Walk:
         return self.engine.pack(image)
 
 
-def _as_slices(states: Iterator[State]) -> Iterator[State]:
+def _as_slices(states: Iterator[State], are_picked: bool) -> Iterator[State]:
     """A volume's table goes ahead, with the volume's number."""
-    slices, numbers = Interleaver[tuple[Picture, State]](), itertools.count()
+    slices, numbers = Interleaver[tuple[Picture, int, int, State]](), itertools.count()
 
-    def slice_state(image: Picture, volume: State) -> State:
-        return State(next(numbers), image, dict(volume.names))
+    def slice_state(image: Picture, z: int, depth: int, volume: State) -> State:
+        names = dict(volume.names)
+        for name, named in names.items() if are_picked else ():
+            first = planes_of(named.image)[0]
+            if not isinstance(first, Findings) and first.spec.depth == depth:
+                names[name] = named._replace(z=z)
+        return State(next(numbers), image, names)
 
     for state in states:
         image, state.image = state.image, None
         if state.table is not None:
             yield state
         if image is not None:
-            own = zip(volumes.slices_of(image), itertools.repeat(state))
+            shared = itertools.repeat(image.spec.depth), itertools.repeat(state)
+            own = zip(volumes.slices_of(image), itertools.count(), *shared)
             yield from itertools.starmap(slice_state, slices.add(image.spec, own))
             del own
         del image
