@@ -28,8 +28,9 @@ from clvision.core.view import View
 from clvision.device.choice import choose
 from clvision.io import machine
 from clvision.run.engine import Engine, Picture, engine_for
+from clvision.run.frame_state import State
 from clvision.run.table_files import TableFile
-from clvision.run.walk import State, Walk
+from clvision.run.walk import Walk
 
 
 class Argument(NamedTuple):

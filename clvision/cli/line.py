@@ -94,6 +94,8 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
     listed, notices = _listed(options.files_from, inputs, chain)
     if options.units and any("where" in step.op.given for step in chain.steps()):
         notices += ("--where counts in pixels, also under --units",)
+    if geojson.is_named(options.table) and not geojson.is_asked(options.table, chain.measures):
+        notices += (f"only `contours` gives GeoJSON, so {options.table} holds a plain table",)
     others: Counter[str] = Counter()
     if not is_batch:
         task = _single_task(job, inputs + [item.path for item in listed], output, options, others)

@@ -9,14 +9,15 @@ _MANAGERS = (
     ("dnf", "dnf install", "pocl", "gcc"),
     ("pacman", "pacman -S", "pocl", "gcc"),
     ("zypper", "zypper install", "pocl", "gcc"),
-    ("apk", "apk add", "pocl", "gcc musl-dev"),
+    # The embedded runtime needs glibc, so on Alpine only the system's will do.
+    ("apk", "apk add", "pocl", ""),
 )
 
 
 def _commands() -> tuple[str, str]:
     present = (manager for manager in _MANAGERS if shutil.which(manager[0]))
     _, install, pocl, compiler = next(present, _MANAGERS[0])
-    return f"sudo {install} {pocl}", f"sudo {install} {compiler}"
+    return f"sudo {install} {pocl}", compiler and f"sudo {install} {compiler}"
 
 
 def install_runtime() -> str:
@@ -27,4 +28,5 @@ def install_runtime() -> str:
 
 def install_linker() -> str:
     pocl, compiler = _commands()
-    return f"install gcc (`{compiler}`), or your distribution's PoCL (`{pocl}`)"
+    gcc = f"gcc (`{compiler}`), or " if compiler else ""
+    return f"install {gcc}your distribution's PoCL (`{pocl}`)"

@@ -14,9 +14,13 @@ from clvision.io.tables import Table, file_cell
 _START = '{"type": "FeatureCollection", "features": ['
 
 
+def is_named(path: str | None) -> bool:
+    return (path or "").lower().endswith(".geojson")
+
+
 def is_asked(path: str | None, step: Op | None) -> bool:
     """Whether `--table` with this path is to write the step's table as GeoJSON."""
-    return (path or "").lower().endswith(".geojson") and step is not None and "map" in step.params
+    return is_named(path) and step is not None and "map" in step.params
 
 
 class FeatureCollection:

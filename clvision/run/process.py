@@ -39,7 +39,7 @@ from clvision.run.outputs import Outputs
 
 if TYPE_CHECKING:
     from clvision.run.engine import BaseEngine, Picture
-    from clvision.run.walk import State
+    from clvision.run.frame_state import State
 
 OnTable = Callable[[str, Table], None]
 """Takes a frame's rows as they come, with the name of the file that the frame is from."""

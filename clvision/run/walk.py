@@ -7,17 +7,16 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 from clvision.core.calibration import in_pixels
-from clvision.core.chain import Chain, Outside, Reference, Step
-from clvision.core.errors import DifferenceError, ImageError
+from clvision.core.chain import Chain, Reference, Step
+from clvision.core.errors import ImageError
 from clvision.core.image import Spec, by_picture
 from clvision.core.kinds import CuttingOp, MeasureOp, SequenceOp, SurveyOp, Tabled
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.region import Rect
-from clvision.core.table import Findings, RowsByFrame
 from clvision.core.view import View
 from clvision.plan import nodata, steps
 from clvision.plan.graph import Output
@@ -26,49 +25,11 @@ from clvision.plan.planes import PlaneOutput
 from clvision.run import cutting, planes, volumes
 from clvision.run.engine import BaseEngine, Picture
 from clvision.run.executor import Measurers
-from clvision.run.planes import Channels, Partners, planes_of
+from clvision.run.extra_images import Environment, ExtraImages
+from clvision.run.frame_state import ExtraImage, State, as_slices, with_kept_slices
+from clvision.run.planes import Channels, planes_of
 from clvision.run.stages import Destination
 from clvision.run.volumes import Interleaver
-
-
-class Environment(Protocol):
-    """The files, or Python objects, that a chain refers to."""
-
-    def pictures(self, reference: Reference) -> Sequence[Picture]:
-        """The frames of an outside image, or of a name that the caller gave."""
-
-    def table(self, reference: Reference, columns: Sequence[str]) -> NDArray:
-        """The rows of an outside table that are for this input."""
-
-    def save(self, path: str, image: Picture) -> None: ...
-
-
-class ExtraImage(NamedTuple):
-    image: Picture | Findings
-    is_constant: bool = False
-    """Whether it is the same for all of the input's frames."""
-    is_last_of_folded: bool = False
-    """Whether it is only the last of several frames, which a step has since folded into one."""
-    z: int | None = None
-    """Of a volume, while a step picks slices: the one that goes with this frame."""
-
-
-class State:
-    """One frame between phases. Each phase takes the image, so that it can be freed early."""
-
-    __slots__ = ("decision", "image", "is_constant", "names", "number", "table")
-
-    def __init__(
-        self, number: int, image: Picture | None, names: dict[str, ExtraImage] | None = None
-    ) -> None:
-        self.number = number
-        self.image: Any = image
-        """A Picture; within a phase that reads channels, it may be Channels."""
-        self.is_constant = False
-        self.names = names or {}
-        self.decision: Op | None = None
-        """The step that comes first in the next phase."""
-        self.table: NDArray | None = None
 
 
 class Walk:
@@ -83,16 +44,14 @@ class Walk:
         """Under `--3d` the results are slices again, unless it `gives_volumes`."""
         self._gives_volumes = gives_volumes
         self._saved_slices: dict[str, Interleaver[Picture]] = {}
-        self._volumes: dict[int, tuple[Sequence[Picture], list[Picture]]] = {}
         self.chain, self.engine, self.environment = chain, engine, environment
         self._destination = destination
         self._measurers = Measurers()
         self._early_rows: list[State] = []
         """Rows of the run's table from before the last phase. Their frames may never get there."""
-        self._outside_tables: dict[int, RowsByFrame] = {}
-        self._frames_used: dict[int, tuple[Reference, int, int]] = {}
-        self._partners: dict[int, tuple[Sequence[Any], Partners]] = {}
-        self._branches: dict[Chain, list[Picture]] = {}
+        self._extras = ExtraImages(
+            chain, engine, environment, partial(_results_of, engine, environment, {})
+        )
 
     def results(self, pictures: Iterable[Picture]) -> Iterator[State]:
         """Each has an `image`, a `table`, or both."""
@@ -116,12 +75,7 @@ class Walk:
         for path, slices in self._saved_slices.items():
             for image in slices.rest():
                 self.environment.save(path, image)
-        for table in self._outside_tables.values():
-            if notice := table.unused():
-                self.engine.notice(notice)
-        for reference, used, count in self._frames_used.values():
-            if used < count:
-                raise self._unpaired(reference, count, f"{used}")
+        self._extras.check_all_used()
 
     def _taken_rows(self) -> list[State]:
         taken, self._early_rows = self._early_rows, []
@@ -143,26 +97,21 @@ class Walk:
         if not self.chain.volumes or keeps_volumes:
             return states
         ending = phases[-1].ending
-        return _as_slices(states, bool(ending and isinstance(ending.op, CuttingOp)))
+        return as_slices(states, bool(ending and isinstance(ending.op, CuttingOp)))
 
     def _as_volumes(self, states: Iterator[State], are_input: bool) -> Iterator[State]:
         groups = volumes.grouped(states, lambda each: each.image.spec, not are_input)
         for number, slices in enumerate(groups):
             state, image = slices[0], volumes.joined([s.image for s in slices], self.engine)
             state.number, state.image = number, image
-            state.names = {name: self._kept(e, len(slices)) for name, e in state.names.items()}
+            state.names = {
+                name: with_kept_slices(named, len(slices), self.engine)
+                for name, named in state.names.items()
+            }
             if are_input and image.spec.depth == 1:
                 self.engine.notice("--3d finds no z axis here, so each frame is a volume by itself")
             del slices, image
             yield state
-
-    def _kept(self, named: ExtraImage, depth: int) -> ExtraImage:
-        """A named volume keeps the slices that the image has kept."""
-        if named.z is None:
-            return named
-        parts = [volumes.part_of(p, named.z, depth, self.engine) for p in planes_of(named.image)]
-        image: Any = Channels(tuple(parts)) if len(parts) > 1 else parts[0]
-        return named._replace(image=image, z=None)
 
     def _with_channels_together(
         self, phases: Sequence[Phase], states: Iterator[State]
@@ -190,7 +139,7 @@ class Walk:
         sources: list[Any] = [state.image]
         constant = [state.is_constant]
         for each in phase.inputs:
-            extra = self._find(each, state)
+            extra = self._extras.find(each, state)
             sources.append(extra.image)
             constant.append(extra.is_constant)
             del extra
@@ -261,75 +210,6 @@ class Walk:
             return measures.joined_channels(planes_of(value))
         return value
 
-    def _find(self, wanted: Input, state: State) -> ExtraImage:
-        reference = wanted.reference
-        if isinstance(reference, Branch):
-            return self._paired(reference.source, self._branch(reference), state)
-        if not (isinstance(reference, str) and reference in state.names):
-            if wanted.columns:
-                return self._outside_table(reference, wanted.columns, state)
-            return self._paired(reference, self.environment.pictures(reference), state)
-        if state.names[reference].is_last_of_folded and not wanted.any_frame:
-            raise ImageError(
-                f"`{reference}` has several frames, and a step has since made one of them; "
-                "make that one first, as in: from FILE then project then as NAME then from input"
-            )
-        return state.names[reference]
-
-    def _outside_table(
-        self, reference: Reference, columns: Sequence[str], state: State
-    ) -> ExtraImage:
-        if id(reference) not in self._outside_tables:
-            rows = self.environment.table(reference, columns)
-            self._outside_tables[id(reference)] = RowsByFrame(rows)
-        return ExtraImage(Findings(self._outside_tables[id(reference)].of(state.number)))
-
-    def _paired(
-        self, reference: Reference, pictures: Sequence[Picture], state: State
-    ) -> ExtraImage:
-        if self.chain.volumes:
-            pictures = self._volumes_of(pictures)
-        if len(pictures) > 1:
-            pictures, partners = self._by_place(pictures)
-        if len(pictures) == 1:
-            return ExtraImage(pictures[0], is_constant=True)
-        if state.image and (partner := partners.of(state.image.spec)):
-            return ExtraImage(partner)
-        if state.number >= len(pictures):
-            raise self._unpaired(reference, len(pictures), "more")
-        self._frames_used[id(pictures)] = reference, state.number + 1, len(pictures)
-        return ExtraImage(pictures[state.number])
-
-    def _volumes_of(self, pictures: Sequence[Picture]) -> list[Picture]:
-        if id(pictures) not in self._volumes:
-            groups = volumes.grouped(pictures, attrgetter("spec"))
-            self._volumes[id(pictures)] = pictures, [volumes.joined(g, self.engine) for g in groups]
-        return self._volumes[id(pictures)][1]
-
-    def _by_place(self, pictures: Sequence[Picture]) -> tuple[Sequence[Any], Partners]:
-        if id(pictures) not in self._partners:
-            images: Sequence[Any] = pictures
-            if self.chain.reads_channels:
-                images = [image for _, image in planes.gathered(pictures, lambda p: p, self.engine)]
-            self._partners[id(pictures)] = images, Partners(images)
-        return self._partners[id(pictures)]
-
-    def _unpaired(self, reference: Reference, count: int, others: str) -> ImageError:
-        source = reference.source if isinstance(reference, Outside) else reference
-        name = source if isinstance(source, str) else "the extra image"
-        things = "volumes" if self.chain.volumes else "frames"
-        fault = f"{name} has {count} {things} but the image it is paired with has {others}"
-        if any(each is reference for each in self.chain.compared):
-            return DifferenceError(f"the images differ in length: {fault}")
-        return ImageError(f"{fault}; it needs as many, or one (`project` makes one of many)")
-
-    def _branch(self, branch: Branch) -> list[Picture]:
-        if branch.chain not in self._branches:
-            walk = Walk(branch.chain, self.engine, self.environment)
-            results = walk.results(self.environment.pictures(branch.source))
-            self._branches[branch.chain] = [state.image for state in results if state.image]
-        return self._branches[branch.chain]
-
     def _cut(
         self, op: CuttingOp, earlier: Sequence[Phase], states: Iterator[State]
     ) -> Iterator[State]:
@@ -357,11 +237,7 @@ class Walk:
                     yield State(next(numbers), part, dict(state.names))
         if not has_ended:
             # The rest of the input was not read, so nothing shows that its partners are too long.
-            partners = [each.reference for phase in earlier for each in phase.inputs]
-            partners = [each.source if isinstance(each, Branch) else each for each in partners]
-            for key, (reference, _, _) in list(self._frames_used.items()):
-                if any(reference is partner for partner in partners):
-                    del self._frames_used[key]
+            self._extras.excuse([each.reference for phase in earlier for each in phase.inputs])
 
     def _decided_together(self, op: SurveyOp[Any], states: Iterator[State]) -> Iterator[State]:
         for canvas, run in itertools.groupby(states, _animation_canvas):
@@ -398,7 +274,7 @@ class Walk:
                 state.image = self._whole(state.image)
                 for name in step.operands:
                     if isinstance(name, str) and name in state.names:
-                        extra = self._find(Input(name), state)
+                        extra = self._extras.find(Input(name), state)
                         if not (extra.is_constant and name in named_operands):
                             named_operands.setdefault(name, deque()).append(extra.image)
                 if not op.folds:
@@ -442,29 +318,15 @@ class Walk:
         return self.engine.pack(image)
 
 
-def _as_slices(states: Iterator[State], are_picked: bool) -> Iterator[State]:
-    """A volume's table goes ahead, with the volume's number."""
-    slices, numbers = Interleaver[tuple[Picture, int, int, State]](), itertools.count()
-
-    def slice_state(image: Picture, z: int, depth: int, volume: State) -> State:
-        names = dict(volume.names)
-        for name, named in names.items() if are_picked else ():
-            first = planes_of(named.image)[0]
-            if not isinstance(first, Findings) and first.spec.depth == depth:
-                names[name] = named._replace(z=z)
-        return State(next(numbers), image, names)
-
-    for state in states:
-        image, state.image = state.image, None
-        if state.table is not None:
-            yield state
-        if image is not None:
-            shared = itertools.repeat(image.spec.depth), itertools.repeat(state)
-            own = zip(volumes.slices_of(image), itertools.count(), *shared)
-            yield from itertools.starmap(slice_state, slices.add(image.spec, own))
-            del own
-        del image
-    yield from itertools.starmap(slice_state, slices.rest())
+def _results_of(
+    engine: BaseEngine, environment: Environment, known: dict[Chain, list[Picture]], branch: Branch
+) -> list[Picture]:
+    if branch.chain not in known:
+        results = Walk(branch.chain, engine, environment).results(
+            environment.pictures(branch.source)
+        )
+        known[branch.chain] = [state.image for state in results if state.image]
+    return known[branch.chain]
 
 
 def _animation_canvas(state: State) -> Rect | None:

@@ -16,7 +16,7 @@ INLINE VEC(OUT) STAGE(VEC(T) across, VEC(T2) down, VEC(T3) deep)
     VEC(s64) root = CONVERT(s64, estimate);
     const VEC(f32) step = CONVERT(f32, square - root * root) / (estimate + estimate);
     root += CONVERT(s64, EACH_F32(floor, step));
-    return SATURATE(OUT, s64, root - (square - root * root > root));
+    return SATURATE(OUT, s64, root - ((root - (square - root * root)) >> 63));
 #else
     return SATURATE(OUT, s32, CONVERT(s32, across) + CONVERT(s32, down) + CONVERT(s32, deep));
 #endif

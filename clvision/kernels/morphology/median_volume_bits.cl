@@ -16,10 +16,10 @@ __kernel void median(VIEW_ARG(result), VIEW_ARG(volume), __global const long *of
         for (int bit = BITS - 1; bit >= 0; bit--) {
             // A sign bit starts set, and is cleared to raise the value.
             const Key raised = found ^ SPLAT(ORDERED, 1u << bit);
-            VEC(COUNT) below = SPLAT(COUNT, 0);
+            VEC(COUNT) spare = SPLAT(COUNT, count / 2); // a comparison that holds gives -1
             for (int tap = 0; tap < count; tap++)
-                below -= CONVERT(COUNT, key_beside(window, offsets[tap]) < raised);
-            found = CONVERT(MASK(ORDERED), below <= SPLAT(COUNT, count / 2)) ? raised : found;
+                spare += CONVERT(COUNT, key_beside(window, offsets[tap]) < raised);
+            found = CONVERT(MASK(ORDERED), spare >= SPLAT(COUNT, 0)) ? raised : found;
         }
         STORE(T, SLICE_ROW(T, dst, y, z), x, samples, value_of(found));
     }

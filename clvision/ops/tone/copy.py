@@ -4,7 +4,9 @@ from clvision.core.op import Alpha, Node, Op
 class Copy(Op):
     """Copy the image, to change its file format.
 
-    The pixels and the metadata stay as they are, as far as the new format holds them.
+    No step is applied, but the run's options are: the picture is turned upright unless
+    `--no-orient`, and a lossy format compresses it anew, unless it goes from JPEG to JPEG
+    unchanged. What the new format cannot hold is converted or dropped, with a notice.
     """
 
     example = "copy scene.png out.jpg"
