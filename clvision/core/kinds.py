@@ -165,6 +165,8 @@ class SurveyOp(Reduction[Finding]):
 
     sized_by_pixels: ClassVar[bool] = False
     """Whether the result's size is known only then. It may become any op, and ends a phase."""
+    follows_roi: ClassVar[bool] = True
+    """False for one that looks at an extra image, in which the step's region means nothing."""
     joins_animations: ClassVar[bool] = False
     """Whether, being sized by pixels, it makes one decision for all the frames of an animation."""
 

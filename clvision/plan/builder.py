@@ -106,7 +106,9 @@ class GraphBuilder:
 
     def survey(self, op: SurveyOp[Any], *inputs: Node) -> Node:
         """The decision of `op`, on inputs from `prepare`."""
-        return self._append(Role.SURVEY, op, inputs, region=self._region)
+        return self._append(
+            Role.SURVEY, op, inputs, region=self._region if op.follows_roi else None
+        )
 
     def measure(self, op: MeasureOp[Any], region: Rect | None, *images: Node) -> Node:
         if region:

@@ -60,6 +60,7 @@ class Deconvolve(Bordered):
 
 class _CheckedPsf(SurveyOp[bool]):
     name = "deconvolve"
+    follows_roi = False
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         if max(image.sides) > _MOST_SIDE or image.valid is not None:

@@ -48,3 +48,10 @@ def test_samples_that_are_no_light_count_as_zero_and_it_says_so(rng):
 def test_a_psf_that_cannot_be_one_is_refused(psf, message):
     with pytest.raises(clvision.ImageError, match=message):
         clvision.deconvolve(np.ones((9, 9), "float32"), np.array(psf, "float32"))
+
+
+def test_a_region_is_of_the_image_and_not_of_the_psf(rng):
+    image, psf = noise(rng, 30, 40).astype("float32"), noise(rng, 3, 5) | 1
+    result = clvision.deconvolve(image, psf, iterations=2, roi=(10, 8, 20, 9))
+    np.testing.assert_allclose(result[8:17, 10:30], expected(image, psf, 2)[8:17, 10:30], rtol=1e-4)
+    np.testing.assert_array_equal(result[:8], image[:8])

@@ -202,7 +202,8 @@ def test_labels_gain_no_class(rng):
     ("options", "message"),
     [
         ({}, "needs --size"),
-        ({"size": "1x2x3"}, "such as 640x480"),
+        ({"size": "1x2x3"}, "is for volumes"),
+        ({"size": "1x2x3x4"}, "such as 640x480"),
         ({"size": "x"}, "such as 640x480"),
         ({"size": "0x5"}, "must be at least"),
         ({"scale": "-5%"}, "not a factor"),

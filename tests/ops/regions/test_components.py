@@ -42,7 +42,9 @@ def test_large_masks_where_work_items_race(rng, either_schedule, long_gpu_build)
 
 
 def test_other_connectivities_are_refused():
-    with pytest.raises(clvision.UsageError, match="6 is neither 4 nor 8"):
+    with pytest.raises(clvision.UsageError, match="5 is neither 4 nor 8"):
+        clvision.label(np.ones((2, 2), "uint8"), connectivity=5)
+    with pytest.raises(clvision.UsageError, match="6 is for volumes"):
         clvision.label(np.ones((2, 2), "uint8"), connectivity=6)
 
 

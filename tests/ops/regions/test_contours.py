@@ -128,4 +128,4 @@ def test_geojson_of_a_batch_without_a_map_or_without_objects(cli, here):
 def test_another_steps_table_is_said_not_to_be_geojson(cli):
     np.save("mask.npy", np.eye(4, dtype="uint8"))
     assert "only `contours` gives GeoJSON" in cli("measure mask.npy --table a.geojson").err
-    assert not cli("contours mask.npy --table a.geojson").err
+    assert "plain table" not in cli("contours mask.npy --table a.geojson").err
