@@ -47,10 +47,14 @@ done
 if [ ${#missing[@]} -gt 0 ]; then
     say "installing Python packages into .venv"
     extras=$(IFS=,; echo "$*")
-    .venv/bin/python -m pip install -q --disable-pip-version-check -e ".${extras:+[$extras]}" >&2
+    .venv/bin/python -m pip install -q --disable-pip-version-check --no-compile \
+        -e ".${extras:+[$extras]}" >&2
 
-    # An install in place leaves this to every start, where PYTHONDONTWRITEBYTECODE is set.
-    .venv/bin/python -m compileall -q clvision >&2
+    # Compiling every package would double the time. These are what a command loads, and with
+    # PYTHONDONTWRITEBYTECODE set, they would be compiled at every start.
+    site=$(echo .venv/lib/*/site-packages)
+    .venv/bin/python -m compileall -q -j 0 -x /tests/ clvision "$site"/*.py \
+        "$site"/{attr,click,imagecodecs,imageio,numpy,PIL,pyopencl,pytools,rich,tifffile} >/dev/null
 
     usable='from clvision.device.choice import choose; choose("auto")'
     if ! .venv/bin/python -c "$usable" 2>/dev/null; then

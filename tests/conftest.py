@@ -6,6 +6,10 @@ import numpy as np
 import pytest
 
 from tests.support.s3 import s3  # noqa: F401
+from tests.support.short_run import (  # noqa: F401
+    pytest_collection_modifyitems,
+    pytest_terminal_summary,
+)
 
 # Memory starts as garbage and rows get padding, so that a kernel that trusts either fails.
 os.environ.setdefault("CLVISION_GUARD", "1")
@@ -18,6 +22,7 @@ if logs := os.environ.get("CLVISION_TEST_OCLGRIND_LOGS"):
 
 def pytest_addoption(parser):
     parser.addoption("--long-builds", action="store_true", help="also the tests that build much")
+    parser.addoption("--short", action="store_true", help="only what takes a few minutes")
 
 
 @pytest.fixture

@@ -55,6 +55,11 @@ def as_array(image: Any) -> NDArray:
         raise ImageError(f"{image} is a path, not an image; pass clvision.read(path)")
     if isinstance(image, int | float):
         raise ImageError(f"{image} is a number, not an image; a constant is given as value=")
+    if isinstance(image, np.ndarray) and np.ma.is_masked(image):
+        WARNER.notice(
+            "the array's mask is left out, so masked values count; "
+            "pass clvision.Image(array.filled(N), nodata=N)"
+        )
     try:
         return np.asarray(image)
     except ValueError as error:

@@ -19,7 +19,7 @@ from clvision.api.files import read
 from clvision.api.image import Held, Image
 from clvision.core.chain import Chain, Reference
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.frame import Frame
+from clvision.core.frame import Frame, Picture
 from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import parse_bytes, show_bytes
@@ -27,7 +27,7 @@ from clvision.core.table import as_table
 from clvision.core.view import View
 from clvision.device.choice import choose
 from clvision.io import machine
-from clvision.run.engine import Engine, Picture, engine_for
+from clvision.run.engine import Engine, engine_for
 from clvision.run.frame_state import State
 from clvision.run.table_files import TableFile
 from clvision.run.walk import Walk
@@ -112,7 +112,8 @@ class Call:
         if self.volumes and isinstance(out, np.ndarray):
             fits = out.flags.c_contiguous and out.shape[2::-1] == result.sides
             out = out.reshape(result.height, *out.shape[2:]) if fits else None
-        if not isinstance(out, np.ndarray) or out.shape not in (shape, shape[: 2 + (shape[2] > 1)]):
+        shapes = (shape,) if result.channels > 1 else (shape, shape[:2])
+        if not isinstance(out, np.ndarray) or out.shape not in shapes:
             return None
         check_out(out, out.shape, result.type.dtype)
         if not out.flags.aligned or any(np.may_share_memory(out, a) for a in self.arrays):
@@ -191,7 +192,7 @@ def call(
 
 
 def _axes_of(image: Image | NDArray, count: int, volumes: bool) -> int:
-    """How many a result has at least. The image has `count` frames, or volumes."""
+    """The fewest axes that a result's array may have. The image has `count` frames, or volumes."""
     if isinstance(image, Image) and (image._order or volumes):
         return 4 if count > 1 else 2
     shape = image.shape

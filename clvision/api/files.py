@@ -11,7 +11,7 @@ from clvision.api.image import Held, Image
 from clvision.core.errors import UsageError
 from clvision.core.frame import Frame
 from clvision.core.params import integer
-from clvision.core.sizes import parse_bytes
+from clvision.core.sizes import parse_file_size
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -89,11 +89,10 @@ def write(
     bits: int | None = None,
 ) -> None:
     """Write a file atomically, as the command does. The format is the extension's, unless given."""
-    from clvision.io import WriteOptions
-
-    options = WriteOptions(format, quality, compression, strip, notice=WARNER.notice)
-    options = _with_coding(options, keep, progressive, max_bytes, preset)
-    _write(as_path(path), image, _with_overrides(options, dpi, fps, bits))
+    options = _write_options(
+        format, quality, compression, strip, keep, progressive, max_bytes, preset, dpi, fps, bits
+    )
+    _write(as_path(path), image, options)
 
 
 def encode(
@@ -112,15 +111,15 @@ def encode(
     bits: int | None = None,
 ) -> bytes:
     """The bytes of the file that `write` would make. `format` is an extension, such as "png"."""
-    from clvision.io import WriteOptions
     from clvision.io.storage.location import InMemory
 
     if not isinstance(format, str):
         raise UsageError(f"format is an extension such as 'png', not {type(format).__name__}")
-    options = WriteOptions(format, quality, compression, strip, notice=WARNER.notice)
-    options = _with_coding(options, keep, progressive, max_bytes, preset)
+    options = _write_options(
+        format, quality, compression, strip, keep, progressive, max_bytes, preset, dpi, fps, bits
+    )
     place = InMemory({}, _BYTES)
-    _write(place, image, _with_overrides(options, dpi, fps, bits))
+    _write(place, image, options)
     return place.objects[_BYTES]
 
 
@@ -181,40 +180,40 @@ def _write(place: str | Location, image: Image | ArrayLike, options: WriteOption
             output.add(_through(step, frame) if step else frame)
 
 
-def _with_overrides(
-    options: WriteOptions, dpi: float | None, fps: float | str | None, bits: int | None
-) -> WriteOptions:
-    from clvision.io.options import parse_bits, parse_dpi, parse_fps
-
-    return options._replace(
-        dpi=_checked("dpi", parse_dpi, dpi),
-        fps=_checked("fps", parse_fps, fps),
-        bits=_checked("bits", parse_bits, bits),
-    )
-
-
-def _with_coding(
-    options: WriteOptions,
+def _write_options(
+    format: str | None,
+    quality: int | None,
+    compression: int | None,
+    strip: bool,
     keep: str | Sequence[str],
     progressive: bool,
     max_bytes: int | str | None,
     preset: str | None,
+    dpi: float | None,
+    fps: float | str | None,
+    bits: int | None,
 ) -> WriteOptions:
-    from clvision.io.options import PRESETS, parse_kept
+    from clvision.io import WriteOptions
+    from clvision.io.options import PRESETS, parse_bits, parse_dpi, parse_fps, parse_kept
 
     if preset not in (None, *PRESETS):
         raise UsageError(f"preset: {preset!r} is not one of {', '.join(PRESETS)}")
-    if keep and not (options.strip or preset):
+    if keep and not (strip or preset):
         raise UsageError("keep= has no use without strip=True or a preset")
-    try:
-        kept = parse_kept(keep)
-    except (ValueError, TypeError) as error:
-        raise UsageError(f"keep: {error}") from None
-    try:
-        limit = None if max_bytes is None else parse_bytes(str(max_bytes))
-    except ValueError:
-        raise UsageError(f"max_bytes: {max_bytes!r} is not a size such as '60K'") from None
-    return options._replace(keep=kept, progressive=progressive, max_bytes=limit, preset=preset)
+    return WriteOptions(
+        format=format,
+        quality=quality,
+        compression=compression,
+        strip=strip,
+        notice=WARNER.notice,
+        keep=_checked("keep", parse_kept, keep) or (),
+        progressive=progressive,
+        max_bytes=_checked("max_bytes", parse_file_size, max_bytes),
+        preset=preset,
+        dpi=_checked("dpi", parse_dpi, dpi),
+        fps=_checked("fps", parse_fps, fps),
+        bits=_checked("bits", parse_bits, bits),
+    )
 
 
 def _through(op: Op, frame: Frame) -> Frame:

@@ -11,14 +11,13 @@ from clvision.core.chain import INPUT, Chain, Outside, Reference, Step, takes_ro
 from clvision.core.errors import UsageError
 from clvision.core.kinds import MeasureOp, TableOp
 from clvision.core.op import Op
-from clvision.core.params import REQUIRED, Flag, OperandOption, Param, Region
+from clvision.core.params import REQUIRED, Flag, OperandOption, Param
 from clvision.ops import python_name
-from clvision.syntax.options import make_op, take_operands
+from clvision.syntax.options import ROI, make_op, take_operands
 
 IMAGE = "Image | ArrayLike"
 TABLE = "ArrayLike | Mapping[str, ArrayLike] | PathLike[str]"
 RUN_KEYWORDS = {"device": "str | int", "max_memory": "str | int"}
-_REGION = Region(None, help="")
 
 
 def make_step(
@@ -44,7 +43,7 @@ def make_step(
     if on is not None and not draw:
         raise UsageError(f"{step.name} --on has no use without --draw")
     try:
-        region = None if roi is None else _REGION.convert(roi)
+        region = None if roi is None else ROI.convert(roi)
     except ValueError as error:
         raise UsageError(f"{step.name} --roi: {error}") from None
     canvas = None if not draw else INPUT if on is None else reference(on)
@@ -59,10 +58,6 @@ def _is_plain(step: type[Op], name: str, value: Any) -> bool:
         return not step.params[name].names_file(value)
     # 0.0 and -0.0 are one key and two values.
     return type(value) in (int, bool) or (type(value) is float and value != 0)
-
-
-def _is_path(image: Any) -> bool:
-    return isinstance(image, str)
 
 
 @lru_cache(maxsize=256, typed=True)
@@ -99,7 +94,8 @@ def function(step: type[Op]) -> Callable[..., Any]:
         plain = not (named or wants_table) and all(
             _is_plain(step, *item) for item in options.items()
         )
-        if plain and not (operands and (takes_words or any(map(_is_path, operands)))):
+        has_words = operands and (takes_words or any(isinstance(each, str) for each in operands))
+        if plain and not has_words:
             chain = _plain_chain(step, len(operands), volume, **options)  # type: ignore[arg-type]
             named = {Argument(position): each for position, each in enumerate(operands)}
         else:
@@ -157,7 +153,7 @@ def parameters(step: type[Op], in_pipeline: bool = False) -> list[inspect.Parame
         if step.operands.option != "with":
             keywords.append(optional(step.operands.option, image))
     if takes_roi(step):
-        keywords.append(optional("roi", _REGION.annotation))
+        keywords.append(optional("roi", ROI.annotation))
     measures = issubclass(step, MeasureOp)
     draws = issubclass(step, MeasureOp) and step.draws
     if draws:

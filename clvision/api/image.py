@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from clvision.api import axes as named_axes
 from clvision.api.arrays import WARNER, as_array, frames_of, joined
 from clvision.core.errors import UsageError
-from clvision.core.frame import Frame
+from clvision.core.frame import Frame, Picture
 from clvision.core.image import BY_NAME, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, metadata_of
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
 
     from clvision.device.context import Context
-    from clvision.run.engine import Engine, Picture
+    from clvision.run.engine import Engine
 
 
 class Held:
@@ -110,10 +110,10 @@ class Image:
         spec = frames[0].spec
         if self._order:
             spec = named_axes.described(spec, self._order, lengths, spacing, unit, channel_names)
-        try:
-            spec = spec if nodata is None else spec.with_nodata(real(nodata))
-        except ValueError as error:
-            raise UsageError(f"nodata: {error}") from None
+        if nodata is not None:
+            spec = _with_nodata(spec, nodata, "nodata")
+        elif spec.nodata is not None:
+            spec = _with_nodata(spec, spec.nodata, "metadata's nodata")
         for number, frame in enumerate(frames):
             frame.spec = spec._replace(stack=spec.stack.at(number)) if spec.stack else spec
         self._held = list(map(Held, frames))
@@ -130,7 +130,7 @@ class Image:
         image._volumes = list(held)
         return image
 
-    # An image is made with one of the next two, and works the other out if it is needed.
+    # An image is made with its frames or with its volumes, and works out the other when needed.
     @cached_property
     def _held(self) -> list[Held]:
         order, frames = volumes.Interleaver[Held](), list[Held]()
@@ -241,6 +241,13 @@ def _restored(frames: Sequence[tuple[NDArray, Spec]], order: str = "") -> Image:
     )
 
 
+def _with_nodata(spec: Spec, value: Any, given_as: str) -> Spec:
+    try:
+        return spec.with_nodata(real(value))
+    except ValueError as error:
+        raise UsageError(f"{given_as}: {error}") from None
+
+
 def _check_metadata(metadata: Metadata | None) -> None:
     def is_size(values: Any, length: int) -> bool:
         return (
@@ -256,12 +263,9 @@ def _check_metadata(metadata: Metadata | None) -> None:
         return
     if not isinstance(metadata, Metadata):
         raise UsageError(f"metadata= takes a clvision.Metadata, not {type(metadata).__name__}")
-    if not all(
-        isinstance(data, bytes | None) for data in (metadata.icc, metadata.exif, metadata.xmp)
-    ):
-        raise UsageError("metadata's icc, exif and xmp are bytes")
-    if not all(isinstance(data, bytes | None) for data in (metadata.iptc, metadata.extended_xmp)):
-        raise UsageError("metadata's iptc and extended_xmp are bytes")
+    for name in ("icc", "exif", "xmp", "extended_xmp", "iptc"):
+        if not isinstance(getattr(metadata, name), bytes | None):
+            raise UsageError(f"metadata's {name} must be bytes")
     if not is_tuple_of(metadata.comments, bytes):
         raise UsageError("metadata's comments are a tuple of bytes")
     if not is_tuple_of(metadata.text, tuple) or not all(

@@ -12,8 +12,9 @@ from click.shell_completion import CompletionItem
 from clvision import ops
 from clvision.core.chain import INPUT
 from clvision.core.errors import UsageError
-from clvision.syntax.commands import RUN, options_of
+from clvision.syntax.commands import options_of
 from clvision.syntax.grammar import KEYWORDS, Splitter
+from clvision.syntax.run_options import RUN
 
 _VARIABLE = "_CLVISION_COMPLETE"
 

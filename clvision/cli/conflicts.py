@@ -8,11 +8,11 @@ from types import SimpleNamespace
 
 from clvision.core.chain import Chain
 from clvision.core.errors import UsageError
-from clvision.io import formats, writing
+from clvision.io import formats, reading, writing
 from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage import atomic, atomic_folder
 from clvision.io.storage.identity import Identities
-from clvision.run.job import Task
+from clvision.run.job import Job, Task, unsplit_name
 
 
 def check_options(
@@ -86,7 +86,7 @@ def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> 
     if not any(records.values()):
         return
     read = [path for task in tasks for path in task.inputs]
-    read += [options.recipe, options.files_from]
+    read += [options.recipe, options.files_from, *chain.option_files()]
     read += [outside.source for outside in chain.outside()]
     # A record never has an image's name, which spares a large batch the look at each file.
     inputs = {place(p) for p in read if p and p != STANDARD_STREAM and not formats.is_image_name(p)}
@@ -97,6 +97,8 @@ def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> 
             continue
         if place(path) in inputs:
             raise UsageError(f"{option} {path} would replace an input; name another file")
+        if os.path.isfile(place(path)) and _belongs_to_image(place(path)):
+            raise UsageError(f"{option} {path} would replace an image; name another file")
         if owner := owners.get(place(path)):
             shared = "standard output" if place(path) == STANDARD_STREAM else path
             raise UsageError(
@@ -104,6 +106,12 @@ def check_records(tasks: list[Task], chain: Chain, options: SimpleNamespace) -> 
                 f"give the {option[2:]} a file of its own with {option} FILE"
             )
         owners[place(path)] = f"the {option[2:]}"
+
+
+def _belongs_to_image(path: str) -> bool:
+    """Of a file whose own name does not show it, or that a link has led to."""
+    is_marker = os.path.basename(path) in formats.OME_ZARR.markers
+    return is_marker or formats.is_image_name(path) or reading.is_dicom_slice(path)
 
 
 def check_coding(options: SimpleNamespace, targets: set[str], stream: str | None) -> None:
@@ -135,12 +143,33 @@ def check_coding(options: SimpleNamespace, targets: set[str], stream: str | None
             )
 
 
+def check_split(task: Task, job: Job, options: SimpleNamespace) -> None:
+    """Nobody has typed the names that `--split` makes, so none may fall on a file that is read."""
+    if not options.split or options.no_clobber:
+        return
+    identities = Identities()
+    targets = {identities.of(path): path for path in task.targets()}
+    operands = job.operand_paths()
+    for path in operands if options.in_place else (*operands, *task.inputs):
+        unnumbered = unsplit_name(path)
+        if unnumbered and (target := targets.get(identities.of(unnumbered))):
+            may_replace = options.sequence and path not in operands
+            raise UsageError(
+                f"--split numbers {target}, and so could replace {path}, which is read; "
+                f"give the output another name{', or add --in-place' if may_replace else ''}"
+            )
+
+
 def check_streams(task: Task, options: SimpleNamespace) -> None:
     paths = (*task.inputs, *task.targets())
     if options.scheduler and not any(map(formats.claiming, paths)):
         raise UsageError("--scheduler has no use without a batch of files, or an OME-Zarr image")
     if options.scheduler and any(map(atomic.is_stream, paths)):
         raise UsageError("--scheduler needs files, since its workers cannot reach a pipe")
+    for folder in filter(formats.claiming, task.targets()):
+        inside = os.path.join(os.path.normpath(folder), "")
+        if lost := [path for path in task.targets() if os.path.normpath(path).startswith(inside)]:
+            raise UsageError(f"{lost[0]} would go when {folder} is replaced; write it afterwards")
     for path in task.targets():
         if options.split and atomic.is_stream(path):
             raise UsageError(f"--split needs a file's name to number, not {path}")

@@ -40,7 +40,7 @@ class Console(Observer):
         self._times: dict[str, list[float]] = defaultdict(lambda: [0, 0.0])
         self._bar: tuple[Progress, TaskID] | None = None
         self._counts_files = False
-        self._verdict = ""
+        self._bottleneck = ""
 
     def error(self, text: str) -> None:
         with self._lock:
@@ -75,8 +75,8 @@ class Console(Observer):
             self._times[what][0] += calls
             self._times[what][1] += seconds
 
-    def bounded(self, verdict: str) -> None:
-        self._verdict = verdict
+    def bottleneck(self, text: str) -> None:
+        self._bottleneck = text
 
     def begin_batch(self, files: int) -> None:
         self._counts_files = True
@@ -99,7 +99,7 @@ class Console(Observer):
                 bar.update(task, completed=done, total=total)
 
     def _start_bar(self, unit: str, total: int) -> None:
-        from clvision.cli.drawing import progress_bar
+        from clvision.cli.terminal import progress_bar
 
         bar = progress_bar(unit)
         self._bar = bar, bar.add_task("", total=total)
@@ -118,5 +118,5 @@ class Console(Observer):
         sys.stderr.write(f"{'stage':<{width}}  {'calls':>6}  {'ms':>10}\n")
         for what, calls, seconds in rows:
             sys.stderr.write(f"{what:<{width}}  {calls:>6}  {1000 * seconds:>10.2f}\n")
-        if self._verdict:
-            sys.stderr.write(f"{self._verdict}\n")
+        if self._bottleneck:
+            sys.stderr.write(f"{self._bottleneck}\n")

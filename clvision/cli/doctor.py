@@ -13,7 +13,7 @@ from clvision.core.errors import Error
 from clvision.core.text import printable
 from clvision.core.version import __version__
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 
 def _trial(number: int) -> tuple[bool, str]:
@@ -23,10 +23,10 @@ def _trial(number: int) -> tuple[bool, str]:
         environment = os.environ | {"CLVISION_CACHE_DIR": empty}
         try:
             trial = subprocess.run(
-                command, env=environment, capture_output=True, timeout=_PATIENCE_SECONDS
+                command, env=environment, capture_output=True, timeout=_TIMEOUT_SECONDS
             )
         except subprocess.TimeoutExpired:
-            return False, f"no answer in {_PATIENCE_SECONDS} s; restart, or update the driver"
+            return False, f"no answer in {_TIMEOUT_SECONDS} s; restart, or update the driver"
     if trial.returncode < 0:
         return False, f"its driver crashed (signal {-trial.returncode}); update or remove it"
     works = trial.returncode == 0

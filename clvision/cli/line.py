@@ -6,24 +6,27 @@ import operator
 import os
 import shlex
 from collections import Counter
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import NamedTuple
 
 from clvision.cli import conflicts, near_miss
 from clvision.core.chain import Chain, Link, Outside, Step, takes_table
 from clvision.core.errors import FileError, UsageError
+from clvision.core.kinds import MeasureOp
 from clvision.core.text import counted
 from clvision.io import formats, geojson, writing
 from clvision.io.options import STANDARD_STREAM, ReadOptions, WriteOptions
 from clvision.io.storage import atomic
 from clvision.io.storage.identity import Identities
 from clvision.io.storage.location import exists
-from clvision.run import listing, state
+from clvision.run import file_sets, listing, pairing, state
 from clvision.run.job import Job, Task
+from clvision.run.listing import Found
 from clvision.run.naming import Naming, tasks_for, with_distinct_saves
-from clvision.syntax.commands import RUN
 from clvision.syntax.grammar import Splitter, links_of, parsed
 from clvision.syntax.recipe import links_of_file
+from clvision.syntax.run_options import RUN
 
 
 class Line(NamedTuple):
@@ -44,34 +47,25 @@ def run_options(words: Splitter) -> SimpleNamespace:
 def understand(words: Splitter, options: SimpleNamespace) -> Line:
     near_miss.check_bare_value(words)
     words.check_missing_then()
+    for name in ("recipe", "table", "report"):
+        if getattr(options, name) == "":  # as a shell's unset variable gives
+            raise UsageError(f"--{name}: the path is empty")
     links = links_of_file(options.recipe) if options.recipe else links_of(words.pieces)
     links, paths = _with_operand_paths(links, listing.expanded(words.paths), options)
     links = _with_units(links) if options.units else links
-    wants_table = options.json or options.table is not None
-    chain = Chain(links, (), wants_table, options.volumes)
+    chain = _chain(links, options)
     if chain.table_step and geojson.is_asked(options.table, chain.measures):
         on_map = chain.table_step._replace(op=chain.table_step.op.replace(map=True))
         links = [on_map if link is chain.table_step else link for link in links]
-        chain = Chain(links, (), wants_table, options.volumes)
-    reading = ReadOptions(
-        not options.no_orient,
-        options.indexed,
-        raw=options.raw,
-        dpi=options.dpi,
-        include=options.include or frozenset(),
-        series=options.series,
-        level=options.level or 0,
-        nodata=options.nodata,
-        volumes=options.volumes,
-    )
+        chain = _chain(links, options)
     job = Job(
         chain,
-        reading._replace(max_pixels=options.max_pixels or reading.max_pixels, threads=options.jobs),
+        _read_options(options),
         _write_options(options),
-        options.device,
-        options.max_memory,
-        options.split,
-        options.no_clobber,
+        device=options.device,
+        budget=options.max_memory,
+        split=options.split,
+        no_clobber=options.no_clobber,
     )
     inputs, output, folder = _destinations(words, chain, paths, options)
     is_batch = not options.sequence and (
@@ -81,6 +75,28 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
         or formats.is_folder_of_images(inputs[0])
     )
     conflicts.check_options(chain, options, is_batch, folder)
+    _check_operand_files(chain)
+    listed, notices = _listed(options.files_from, inputs, chain)
+    notices += _caveats(chain, options)
+    others: Counter[str] = Counter()
+    if is_batch:
+        job = _batch_job(job, links, inputs, folder, options)
+        found = _batch_inputs(job, inputs, listed, folder, others)
+        found = file_sets.first_of_each(found, notices.append)
+        tasks = _batch_tasks(job, found, folder, options, notices.append)
+    else:
+        tasks = [
+            _single_task(job, inputs + [each.path for each in listed], output, options, others)
+        ]
+    return Line(job, tasks, is_batch, options, tuple(notices), listing.passed_over(others))
+
+
+def _chain(links: list[Link], options: SimpleNamespace) -> Chain:
+    wants_table = options.json or options.table is not None
+    return Chain(links, wants_table=wants_table, volumes=options.volumes)
+
+
+def _check_operand_files(chain: Chain) -> None:
     for outside in chain.outside():
         if outside.source != STANDARD_STREAM and not exists(outside.source):
             raise FileError(f"{outside.source}: there is no such file or folder")
@@ -91,41 +107,52 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
                     f"{link.op.name} --with {table} is a folder; give one table, in which a `file` "
                     "column says which input each row is for"
                 )
-    listed, notices = _listed(options.files_from, inputs, chain)
-    if options.units and any("where" in step.op.given for step in chain.steps()):
-        notices += ("--where counts in pixels, also under --units",)
-    if geojson.is_named(options.table) and not geojson.is_asked(options.table, chain.measures):
-        notices += (f"only `contours` gives GeoJSON, so {options.table} holds a plain table",)
-    others: Counter[str] = Counter()
-    if not is_batch:
-        task = _single_task(job, inputs + [item.path for item in listed], output, options, others)
-        conflicts.check_records([task], chain, options)
-        conflicts.check_streams(task, options)
-        return Line(job, [task], False, options, notices, listing.passed_over(others))
 
-    for path in (folder, *chain.saves()):
+
+def _caveats(chain: Chain, options: SimpleNamespace) -> Iterator[str]:
+    if options.units and any("where" in step.op.given for step in chain.steps()):
+        yield "--where counts in pixels, also under --units"
+    if geojson.is_named(options.table) and not geojson.is_asked(options.table, chain.measures):
+        yield f"only `contours` gives GeoJSON, so {options.table} holds a plain table"
+
+
+def _batch_job(
+    job: Job, links: list[Link], inputs: list[str], folder: str | None, options: SimpleNamespace
+) -> Job:
+    saves = job.chain.saves()
+    for path in (folder, *saves):
         if path and (path == STANDARD_STREAM or (os.path.exists(path) and not os.path.isdir(path))):
             raise UsageError(f"{path} is not a folder, and a batch writes into one")
-    if STANDARD_STREAM in inputs and (folder or chain.saves()):
+    if STANDARD_STREAM in inputs and (folder or saves):
         raise UsageError("standard input has no name to give its output; use `- OUT`")
-    job = job._replace(
+    if options.name or _several(options):
+        job = job._replace(chain=_chain(with_distinct_saves(links, folder), options))
+    return job._replace(
         state_folder=folder and os.path.join(folder, state.FOLDER), resume=options.resume
     )
-    if options.name or _several(options):
-        distinct = with_distinct_saves(links, folder)
-        job = job._replace(chain=Chain(distinct, (), wants_table, options.volumes))
-    naming = Naming(folder, options.suffix or "", options.in_place, options.name, _several(options))
-    found = listing.find_inputs(list(dict.fromkeys(inputs)), job, folder, others) if inputs else []
+
+
+def _batch_inputs(
+    job: Job, typed: list[str], listed: list[Found], folder: str | None, others: Counter[str]
+) -> list[Found]:
+    found = listing.find_inputs(list(dict.fromkeys(typed)), job, folder, others) if typed else []
     found += listed
-    found += list(listing.without_input(inputs, found, job))
-    renamed: list[str] = []
-    tasks = tasks_for(found, job, naming, renamed.append)
-    conflicts.check_records(tasks, chain, options)
+    return [*found, *pairing.without_input(typed, found, job)]
+
+
+def _batch_tasks(
+    job: Job,
+    found: list[Found],
+    folder: str | None,
+    options: SimpleNamespace,
+    notice: Callable[[str], None],
+) -> list[Task]:
+    naming = Naming(folder, options.suffix or "", options.in_place, options.name, _several(options))
+    tasks = tasks_for(found, job, naming, notice)
+    conflicts.check_records(tasks, job.chain, options)
     conflicts.check_coding(options, {path for task in tasks for path in task.targets()}, None)
     index, count = options.shard or (0, 1)
-    return Line(
-        job, tasks[index::count], True, options, (*notices, *renamed), listing.passed_over(others)
-    )
+    return tasks[index::count]
 
 
 def _with_units(links: list[Link]) -> list[Link]:
@@ -145,13 +172,29 @@ def _several(options: SimpleNamespace) -> tuple[str, ...]:
     return tuple(options.format.split(",")) if "," in (options.format or "") else ()
 
 
+def _read_options(options: SimpleNamespace) -> ReadOptions:
+    reading = ReadOptions(
+        orient=not options.no_orient,
+        indexed=options.indexed,
+        raw=options.raw,
+        dpi=options.dpi,
+        include=options.include or frozenset(),
+        series=options.series,
+        level=options.level or 0,
+        nodata=options.nodata,
+        volumes=options.volumes,
+        threads=options.jobs,
+    )
+    return reading._replace(max_pixels=options.max_pixels) if options.max_pixels else reading
+
+
 def _write_options(options: SimpleNamespace) -> WriteOptions:
     qualities = dict(options.quality or {})
     return WriteOptions(
-        None if _several(options) else options.format,
-        qualities.pop("", None),
-        options.compression,
-        options.strip,
+        format=None if _several(options) else options.format,
+        quality=qualities.pop("", None),
+        compression=options.compression,
+        strip=options.strip,
         threads=options.jobs,
         qualities=tuple(sorted(qualities.items())),
         keep=options.keep or (),
@@ -164,19 +207,17 @@ def _write_options(options: SimpleNamespace) -> WriteOptions:
     )
 
 
-def _listed(
-    path: str | None, inputs: list[str], chain: Chain
-) -> tuple[list[listing.Found], tuple[str, ...]]:
+def _listed(path: str | None, inputs: list[str], chain: Chain) -> tuple[list[Found], list[str]]:
     """The files of `--files-from`, and what to say of the rest of the list."""
     if path is None:
-        return [], ()
+        return [], []
     from clvision.run.name_list import listed
 
     if path == STANDARD_STREAM and path in (*inputs, *(each.source for each in chain.outside())):
         raise UsageError("standard input cannot hold both the list of names and an image")
     found, folders = listed(path)
     notice = f"--files-from takes only files, and passes over {counted(folders, 'folder')}"
-    return found, (notice,) if folders else ()
+    return found, [notice] if folders else []
 
 
 def _with_operand_paths(
@@ -188,8 +229,8 @@ def _with_operand_paths(
         return links, paths
     if options.sequence or options.files_from is not None:
         return links, paths
-    gives_image = step.canvas is not None or not hasattr(step.op, "conclude")
-    count = len(paths) - 1 - (gives_image and options.output is None)
+    gives_image = step.canvas is not None or not isinstance(step.op, MeasureOp)
+    count = len(paths) - (2 if gives_image and options.output is None else 1)
     least, most = step.op.operand_range()
     if not (step.op.operands and step.op.operands.as_paths):
         return links, paths
@@ -214,7 +255,7 @@ def _destinations(
         raise UsageError(
             f"there is no input; give {'IN OUT' if chain.gives_image else 'one or more files'}"
         )
-    if "" in (*paths, target, options.files_from):
+    if "" in (*paths, target, options.files_from, *chain.saves()):
         raise UsageError("a path is empty")
     if not chain.gives_image:
         if target is not None:
@@ -232,6 +273,8 @@ def _destinations(
         if len(paths) == 1:
             raise UsageError(f"there is no output after {paths[0]}; give IN OUT, or IN... -o DIR")
         if len(paths) > 2:
+            if options.sequence:
+                raise UsageError(f"there are {len(paths)} paths; --sequence takes IN... -o OUT")
             raise UsageError(
                 f"there are {len(paths)} paths; give IN OUT, or IN... -o DIR for several inputs"
             )
@@ -282,4 +325,7 @@ def _single_task(
     if len(set(targets)) < len(job.chain.saves()) + (output is not None):
         raise UsageError("two images would be written to the same file; give each its own")
     conflicts.check_coding(options, set(task.targets()), options.format)
+    conflicts.check_records([task], job.chain, options)
+    conflicts.check_streams(task, options)
+    conflicts.check_split(task, job, options)
     return task

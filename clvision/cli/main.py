@@ -18,7 +18,8 @@ from clvision.cli.console import Console, say
 from clvision.core import errors
 from clvision.core.paths import check_no_password
 from clvision.core.version import __version__
-from clvision.syntax.commands import RUN, step_command
+from clvision.syntax.commands import step_command
+from clvision.syntax.run_options import RUN
 
 _ABOUT = """Convert, resize, edit and measure images, one file or whole folders.
 
@@ -102,6 +103,7 @@ class Invocation:
         return self.status
 
     def interrupt(self, announce: bool = True) -> int:
+        # Only what has been loaded can have anything to stop.
         for module, stop in (("io.storage.atomic", "abandon_all"), ("run.children", "end_all")):
             if function := getattr(sys.modules.get(f"clvision.{module}"), stop, None):
                 function()
@@ -148,7 +150,7 @@ class Invocation:
         try:
             return self._run_steps()
         except errors.UsageError as refusal:
-            from clvision.cli.first_guess import answer
+            from clvision.cli.translation import answer
 
             raise answer(self.words, refusal) from refusal.__cause__
 

@@ -40,7 +40,7 @@ def check_brackets(words: Splitter) -> None:
     for path in words.paths[:2] + words.paths[-1:] + extra:
         found = path.endswith("]") and re.fullmatch(BRACKETS, path)
         if found and formats.is_image_name(found[1]) and not os.path.exists(path):
-            hint = "; `slice --frame N` saves one frame as a file" * (path in extra)
+            hint = "; `slice --frame N` saves one frame as a file" if path in extra else ""
             raise UsageError(f"{path} is not a file, and brackets in a path mean nothing{hint}")
 
 

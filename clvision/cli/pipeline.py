@@ -14,7 +14,7 @@ from clvision.cli.console import Console
 from clvision.cli.line import Line, understand
 from clvision.cli.results import GeoJsonWriter, Report, TableWriter
 from clvision.core.errors import ClosedPipeError, FileError
-from clvision.core.text import printable
+from clvision.core.text import counted, printable
 from clvision.io import geojson
 from clvision.io.storage import atomic
 from clvision.run.job import Outcome, is_there
@@ -29,15 +29,15 @@ def run_line(words: Splitter, options: SimpleNamespace, console: Console) -> int
     if options.explain:
         _explain(line)
         return status.DONE
-    fates: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     try:
-        _run(line, console, fates)
+        _run(line, console, counts)
     except ClosedPipeError as error:
         if unfinished := _first_file(line):
             raise FileError(f"{error}, so {unfinished} was not finished") from None
-    return (
-        status.FAILED if fates["failed"] else status.DIFFERENT if fates["differs"] else status.DONE
-    )
+    if counts["failed"]:
+        return status.FAILED
+    return status.DIFFERENT if counts["differs"] else status.DONE
 
 
 def _first_file(line: Line) -> str | None:
@@ -47,7 +47,7 @@ def _first_file(line: Line) -> str | None:
     return next((path for path in paths if path and not atomic.is_stream(path)), None)
 
 
-def _run(line: Line, console: Console, fates: Counter[str]) -> None:
+def _run(line: Line, console: Console, counts: Counter[str]) -> None:
     options, measures = line.options, line.job.chain.measures
     carry_on = line.job.chain.gives_verdict or _first_file(line) is not None
     with contextlib.ExitStack() as stack:
@@ -61,8 +61,8 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
             table = TableWriter(options.table, options.json, carry_on, measures.row_joiner())
         stack.callback(console.stop_progress)
         for outcome in stack.enter_context(contextlib.closing(_outcomes(line, console, table))):
-            fates[outcome.status] += 1
-            fates["differs"] += outcome.differs
+            counts[outcome.status] += 1
+            counts["differs"] += outcome.differs
             for notice in outcome.notices:
                 console.notice(notice)
             if outcome.error:
@@ -71,14 +71,14 @@ def _run(line: Line, console: Console, fates: Counter[str]) -> None:
                 for rows in outcome.tables:
                     table.add(outcome.label, rows)
             if report:
-                # The files of a sequence share one fate.
+                # The files of a sequence share one outcome.
                 for label in line.tasks[0].inputs if options.sequence else [outcome.label]:
                     report.add(outcome._replace(label=label))
     if table:
         table.close()
     if line.is_batch:
-        _summarise(fates, console)
-    elif fates["skipped"]:
+        _summarise(counts, console)
+    elif counts["skipped"]:
         for path in filter(is_there, line.job.first_files(line.tasks[0])):
             console.notice(f"{path} exists, and --no-clobber leaves it")
     if line.passed_over:
@@ -106,9 +106,9 @@ def _outcomes(
     yield from batch.run(job, tasks, options.jobs, options.scheduler, console)
 
 
-def _summarise(fates: Counter[str], console: Console) -> None:
-    counts = {"done": fates["ok"], "skipped": fates["skipped"], "failed": fates["failed"]}
-    parts = [f"{count} {word}" for word, count in counts.items() if count or word == "done"]
+def _summarise(counts: Counter[str], console: Console) -> None:
+    totals = {"done": counts["ok"], "skipped": counts["skipped"], "failed": counts["failed"]}
+    parts = [f"{count} {word}" for word, count in totals.items() if count or word == "done"]
     console.notice(f"{', '.join(parts)} in {time.perf_counter() - console.started:.1f} s")
 
 
@@ -117,7 +117,7 @@ def _explain(line: Line) -> None:
     from clvision.run.explain import explain
 
     if line.is_batch:
-        print(f"{len(line.tasks)} files." + (" For the first:" if line.tasks else ""))
+        print(f"{counted(len(line.tasks), 'file')}." + (" For the first:" if line.tasks else ""))
     for task in line.tasks[:1]:
         if task.problem:
             raise task.problem

@@ -20,7 +20,7 @@ from clvision.io.writing import blaming
 from clvision.run.job import Outcome
 
 # Beyond this, a terminal gets plain lines as they come.
-_MOST_DRAWN_ROWS = 2000
+_MAX_DRAWN_ROWS = 2000
 
 
 class _Destination:
@@ -88,7 +88,7 @@ class TableWriter(_Destination):
         if self._held is not None:
             self._held.append((file, table))
             self._held_rows += len(table.values) or 1
-            if self._held_rows > _MOST_DRAWN_ROWS:
+            if self._held_rows > _MAX_DRAWN_ROWS:
                 held, self._held = self._held, None
                 for item in held:
                     self._put(*item)
@@ -106,7 +106,7 @@ class TableWriter(_Destination):
 
     def close(self) -> None:
         if self._held:
-            from clvision.cli.drawing import print_table
+            from clvision.cli.terminal import print_table
 
             rows = [(file, table.frame, *row) for file, table in self._held for row in table.rows()]
             print_table(self._held[0][1].header, rows)

@@ -22,7 +22,7 @@ from clvision.io import machine
 
 # Set by the device layer for the drivers, which go on reading them.
 _OWN_SETTINGS = (b"POCL_", b"OCL_ICD_", b"PYOPENCL_HOME", b"PYOPENCL_NO_CACHE")
-_MOST_HELD, _PAUSE_SECONDS = 400 << 20, 2
+_MAX_HELD, _PAUSE_SECONDS = 400 << 20, 2
 _PRELOADED = (
     "cli.pipeline",
     "run.process",
@@ -76,7 +76,7 @@ def serve(supervisor: socket.socket, identity: bytes) -> None:
 def _next_caller(supervisor: socket.socket) -> list[int]:
     """A loop of commands reuses the last one's memory. After a large job, or a pause, it goes."""
     with open("/proc/self/statm", "rb") as pages:
-        is_large = int(pages.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") > _MOST_HELD
+        is_large = int(pages.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") > _MAX_HELD
     if not select.select([supervisor], [], [], 0 if is_large else _PAUSE_SECONDS)[0]:
         from clvision.run.engine import release_idle_memory
 

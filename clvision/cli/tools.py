@@ -27,7 +27,7 @@ def _print_records(records: Sequence[dict[str, Any]], as_json: bool) -> None:
         for record in records:
             print(json.dumps(record))
     elif records and sys.stdout.isatty():
-        from clvision.cli.drawing import print_table
+        from clvision.cli.terminal import print_table
 
         shown = [key for key in records[0] if any(record[key] is not None for record in records)]
         print_table(shown, [[record[key] for key in shown] for record in records])

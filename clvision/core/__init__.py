@@ -1,1 +1,1 @@
-"""What every layer shares: image descriptions, op declarations, the graph and errors."""
+"""What every layer shares: image descriptions, op declarations, chains and errors."""

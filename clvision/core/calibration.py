@@ -20,7 +20,9 @@ def pixel_size(image: Spec, wanted_by: str) -> tuple[float, float, str]:
     """The width and the height of a pixel, and their unit."""
     scales = image.grid.scales
     if not scales or scales[0].unit.lower() in ("pixel", "pixels", "px"):
-        in_degrees = "; its map is not in metres or feet" if image.grid.georeference else ""
+        in_degrees = (
+            "; its map is sheared or is not in metres or feet" if image.grid.georeference else ""
+        )
         raise ImageError(
             f"{wanted_by} needs a calibrated image, and this has no pixel size{in_degrees}"
         )
@@ -134,3 +136,15 @@ def _text(
         return round(count, 9) if isinstance(param, Number) else rounded(count)
 
     return units.with_pixels(text, pixels)
+
+
+def lie_apart(image: Spec, other: Spec) -> bool:
+    """Whether two maps of one size are a twentieth of a pixel or more from covering each other."""
+    own, place = image.grid.georeference, other.grid.georeference
+    if not (own and place):
+        return False
+    if own.epsg and place.epsg and own.epsg != place.epsg:
+        return True
+    limit = math.dist(own.on_map(0, 0), own.on_map(1, 0)) / 20
+    corners = (0, 0), (image.width, 0), (0, image.height)
+    return any(math.dist(own.on_map(*at), place.on_map(*at)) > limit for at in corners)

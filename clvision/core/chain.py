@@ -12,9 +12,9 @@ from clvision.core.op import Op
 from clvision.core.region import Rect
 
 INPUT = "input"
-MOST_STEPS = 100_000
+MAX_STEPS = 100_000
 # Each of these waits inside the next, on Python's stack.
-MOST_STEPS_ACROSS_FRAMES = 150
+MAX_STEPS_ACROSS_FRAMES = 150
 
 
 class Outside(NamedTuple):
@@ -102,7 +102,9 @@ class Chain:
         volumes: bool = False,
     ) -> None:
         self.volumes = volumes
-        self.links = links = tuple(_with_table_names([_read_as(volumes, link) for link in links]))
+        self.links = links = tuple(
+            _with_table_names([_for_dimensions(link, volumes) for link in links])
+        )
         if not links:
             raise UsageError("the pipeline has no steps")
         if not isinstance(last := links[-1], Step):
@@ -113,9 +115,8 @@ class Chain:
         self.table_step = _table_step(links, wants_table)
         """The step whose table the run gives."""
         self.measures = cast(TableOp, self.table_step.op) if self.table_step else None
-        self.gives_table_on_request = wants_table and self.table_step is not _table_step(
-            links, False
-        )
+        unasked = _table_step(links, wants_table=False) if wants_table else self.table_step
+        self.gives_table_on_request = self.table_step is not unasked
         self.gives_image = not _only_measures(last)
         self.gives_verdict = self.measures is not None and (
             type(self.measures).differs is not TableOp.differs
@@ -135,17 +136,7 @@ class Chain:
             for reference in references(link):
                 if isinstance(reference, str):
                     if reference not in known:
-                        may_be_path = not isinstance(link, Step) or reference in link.operands
-                        raise UsageError(
-                            f"no {'table' if takes_table(link) else 'image'} is named "
-                            f"{reference!r} here (there is {', '.join(known)}); "
-                            f"name one earlier with `as {reference}`"
-                            + (
-                                ", or give the path of a file or folder that exists"
-                                if may_be_path
-                                else ""
-                            )
-                        )
+                        raise _unknown_name(link, reference, list(known))
                     _check_use(link, reference, is_table.get(reference))
                     self.used_names.add(reference)
             if isinstance(link, Name):
@@ -155,6 +146,10 @@ class Chain:
     def outside(self) -> list[Outside]:
         every = (reference for link in self.links for reference in references(link))
         return [reference for reference in every if isinstance(reference, Outside)]
+
+    def option_files(self) -> list[str]:
+        """Those that options name, such as a matrix or a list of points."""
+        return [path for step in self.steps() for path in step.op.option_files]
 
     def steps(self) -> list[Step]:
         return [link for link in self.links if isinstance(link, Step)]
@@ -184,7 +179,8 @@ def takes_table(link: Link) -> bool:
     return isinstance(link, Step) and bool(link.op.operands and link.op.operands.columns)
 
 
-def _read_as(volumes: bool, link: Link) -> Link:
+def _for_dimensions(link: Link, volumes: bool) -> Link:
+    """With its options read for volumes, or checked for flat images."""
     if not isinstance(link, Step):
         return link
     if not volumes:
@@ -208,7 +204,10 @@ def _with_table_names(links: Sequence[Link]) -> Iterator[Link]:
 
 
 def _table_step(links: Sequence[Link], wants_table: bool) -> Step | None:
-    """The last whose table has no other use. Raises UsageError if another's would be lost."""
+    """The measuring step whose table nothing uses; or else, on request, the last with a table.
+
+    Raises UsageError if there are two unused tables, since one would be lost.
+    """
     steps, unused = [], []
     for link, after in zip(links, (*links[1:], None), strict=True):
         if isinstance(link, Step) and isinstance(link.op, TableOp):
@@ -222,6 +221,15 @@ def _table_step(links: Sequence[Link], wants_table: bool) -> Step | None:
             "one; name the first with `as NAME` and use it, or make two runs"
         )
     return unused[0] if unused else steps[-1] if steps and wants_table else None
+
+
+def _unknown_name(link: Link, name: str, known: Sequence[str]) -> UsageError:
+    may_be_path = not isinstance(link, Step) or name in link.operands
+    return UsageError(
+        f"no {'table' if takes_table(link) else 'image'} is named {name!r} here "
+        f"(there is {', '.join(known)}); name one earlier with `as {name}`"
+        + (", or give the path of a file or folder that exists" if may_be_path else "")
+    )
 
 
 def _check_use(link: Link, name: str, is_table: bool | None) -> None:
@@ -250,8 +258,8 @@ def _kind_after(step: Step, kind: Kind) -> Kind:
 def _check_length(links: Sequence[Link]) -> None:
     across = sum(isinstance(link, Step) and isinstance(link.op, SequenceOp) for link in links)
     for count, most, what in (
-        (len(links), MOST_STEPS, "steps"),
-        (across, MOST_STEPS_ACROSS_FRAMES, "steps across frames"),
+        (len(links), MAX_STEPS, "steps"),
+        (across, MAX_STEPS_ACROSS_FRAMES, "steps across frames"),
     ):
         if count > most:
             raise UsageError(f"the pipeline has {count} {what}, and may have at most {most}")

@@ -55,6 +55,8 @@ _CURVE_SAMPLES = 1024
 
 def of_code_points(primaries: int, transfer: int) -> Cicp | None:
     """None where they say no more than that a file has no tags."""
+    # AVIF and HEIC have 16 bits for each, but H.273 ends at 255.
+    primaries, transfer = (code if code < 256 else UNSPECIFIED for code in (primaries, transfer))
     is_plain = primaries in (0, 1, UNSPECIFIED) and transfer in (0, UNSPECIFIED, SRGB_CURVE)
     return None if is_plain else Cicp(primaries, transfer)
 

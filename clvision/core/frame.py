@@ -109,3 +109,7 @@ class Frame:
         frame = Frame.of(self.pixels(), self.spec)
         frame.jpeg = self.jpeg
         return frame
+
+
+Picture = Frame | View
+"""An image on the host, or on the device."""

@@ -11,7 +11,7 @@ from clvision.core.lazy import NDArray, np
 GREY, RGB, CMYK, LAB, XYZ = b"GRAY", b"RGB ", b"CMYK", b"Lab ", b"XYZ "
 CHANNELS = {GREY: 1, RGB: 3, CMYK: 4, LAB: 3, XYZ: 3}
 CURVES, COLORANTS = (b"rTRC", b"gTRC", b"bTRC"), (b"rXYZ", b"gXYZ", b"bXYZ")
-_HEADER, _ENTRY, _MOST_TAGS = 128, 12, 100
+_HEADER, _ENTRY, _MAX_TAGS = 128, 12, 100
 _PERCEPTUAL, _RELATIVE_COLORIMETRIC = 0, 1
 
 
@@ -20,7 +20,7 @@ def space(profile: bytes) -> bytes:
 
 
 def tags(profile: bytes) -> dict[bytes, memoryview]:
-    count = min(int.from_bytes(profile[_HEADER : _HEADER + 4]), _MOST_TAGS)
+    count = min(int.from_bytes(profile[_HEADER : _HEADER + 4]), _MAX_TAGS)
     table = profile[_HEADER + 4 :][: _ENTRY * count]
     entries = struct.iter_unpack(">4sII", table[: len(table) // _ENTRY * _ENTRY])
     return {name: memoryview(profile)[at : at + size] for name, at, size in entries}

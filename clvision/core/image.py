@@ -122,7 +122,7 @@ class Spec(NamedTuple):
     drafted_from: tuple[int, int] | None = None
     """Its width and height in the file, if it was decoded smaller for the step that is next."""
     file_name: str = ""
-    """Set only for a step that shows it."""
+    """Set only for a step that shows it, and by a reader that is given several files."""
     slice_height: int = 0
     """Of a volume, whose slices lie one below the other and make up `height`; otherwise 0."""
 
@@ -148,12 +148,13 @@ class Spec(NamedTuple):
 
     @property
     def form(self) -> tuple[object, ...]:
-        """All that may decide which operations a step comes to, but for the size."""
+        """All that may decide which operations a step is made of, except the size."""
         values = self.type.name, self.maximum, self.white_is_unknown
         is_slice = self.stack is not None and self.length("z") > 1
-        meaning = self.from_palette, self.nodata, is_slice, self.grid.georeference is None
-        # A volume is worth a plan of its own.
-        volume = self.slice_height and (self.sides, self.grid.scales, self.z_scale)
+        is_on_map = self.grid.georeference is not None
+        meaning = self.palette, self.from_palette, self.nodata, is_slice, is_on_map
+        # Volumes have no `size_key`, so two share a plan only if all but their places agree.
+        volume = self.slice_height and (self._replace(stack=None), self.z_scale)
         return self.channels, self.alpha, self.kind, self.valid, values, meaning, volume
 
     @property
@@ -330,11 +331,11 @@ class Spec(NamedTuple):
         return tuple(value if self.type.is_float else math.floor(value + 0.5) for value in values)
 
     def _class_of(self, colour: CssColour, option: str) -> tuple[float, ...]:
-        palette = self.palette if self.kind is Kind.INDEXED else None
+        palette = (self.palette if self.kind is Kind.INDEXED else None) or b""
         if not palette and colour in (BLACK, TRANSPARENT):
             return (0,) * self.channels
-        for start in range(0, len(palette or b""), 4):
-            entry = CssColour(*(palette or b"")[start : start + 4])
+        for start in range(0, len(palette), 4):
+            entry = CssColour(*palette[start : start + 4])
             if entry == colour or entry.alpha == colour.alpha == 0:
                 return (start // 4,)
         cause = "the palette has no such colour" if palette else "labels have no colours"

@@ -145,11 +145,11 @@ class Reduction(Op, Generic[Finding]):
         raise NotImplementedError
 
     def start(self) -> Self:
-        """Who looks at one input's frames, in order: a copy, if it keeps state between them."""
+        """The op that is to see one input's frames, in order: a copy, if it remembers them."""
         return self
 
     def bytes_kept(self, finding: Finding) -> int:
-        """For findings that add up from band to band: the memory that this one will come to."""
+        """For findings that pile up from band to band: the memory that this one will take."""
         return 0
 
     def merged(self, findings: list[Finding]) -> list[Finding]:
@@ -258,6 +258,8 @@ class Tabled(NamedTuple):
 
     image: View | Frame
     rows: NDArray
+    frames: Sequence[int] = ()
+    """If the op `holds_every_frame`: the frame that each row is about, counted as they came."""
 
 
 class SequenceOp(Op):

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from clvision.core.image import MAX_SIDE
-from clvision.core.params import Default, Param, integer, real
+from clvision.core.params import Default, Param, integer, parts_of, real
 
-_MOST_PERCENT = 1e6
+_MAX_PERCENT = 1e6
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def length(value: Any, low: int = 0, high: int = MAX_SIDE) -> Length:
     if not (isinstance(value, str) and value.strip().endswith("%")):
         return integer(value, low, high)
     percent = real(value.strip()[:-1])
-    if not abs(percent) <= _MOST_PERCENT:
+    if not abs(percent) <= _MAX_PERCENT:
         raise ValueError(f"{value} is not a usable percentage")
     if (low > 0 and percent <= 0) or (low == 0 and percent < 0):
         raise ValueError(f"{value} must be {'above' if low else 'at least'} 0%")
@@ -51,13 +51,14 @@ def scaled(side: int, factor: float) -> int:
     return math.floor(round(side * factor, 7) + 0.5)
 
 
-def pixels(given: Length, whole: int) -> int:
-    return scaled(whole, given.value / 100) if isinstance(given, Percent) else given
+def pixels(given: Length, reference: int) -> int:
+    """A percentage is one of `reference` pixels."""
+    return scaled(reference, given.value / 100) if isinstance(given, Percent) else given
 
 
-def side(given: Length, whole: int) -> int:
+def side(given: Length, reference: int) -> int:
     """As `pixels`, and at least 1."""
-    return max(pixels(given, whole), 1)
+    return max(pixels(given, reference), 1)
 
 
 class OneLength(Param[Length | Default]):
@@ -79,10 +80,7 @@ class OpenSize(Param[tuple[Length | None, Length | None] | None]):
     annotation = "int | str | tuple[int | str | None, int | str | None]"
 
     def convert(self, value: Any) -> tuple[Length | None, Length | None]:
-        if isinstance(value, str):
-            sides = re.split("[xX×]", value)
-        else:
-            sides = list(value) if isinstance(value, Iterable) else [value]
+        sides = parts_of(value)
         if len(sides) not in (1, 2) or all(each in ("", None) for each in sides):
             raise ValueError(f"{value!r} is not a size such as 640x480, 640x, x480, 640 or 50%")
         width, height = (None if n in ("", None) else length(n, 1) for n in (sides[0], sides[-1]))

@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)", re
 
 
 def number(text: str) -> float:
-    """A decimal number; whole ones stay `int`, so that they stay exact."""
+    """A decimal number; integers stay `int`, so that they stay exact."""
     text = text.strip().replace("\N{MINUS SIGN}", "-")
     if not _NUMBER.fullmatch(text):
         raise ValueError(f"{text!r} is not a number")

@@ -11,7 +11,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 from clvision.core import units
 from clvision.core.errors import UsageError
 from clvision.core.image import ALL_TYPES, Kind, PixelType, Spec
-from clvision.core.params import REQUIRED, Flag, Given, Param, option_name
+from clvision.core.lengths import lengths
+from clvision.core.params import REQUIRED, Flag, Given, Param, option_name, parts_of
 
 
 class Alpha(enum.Enum):
@@ -36,6 +37,8 @@ class Operands(NamedTuple):
     """The option's name, where a step has a better one. Python then takes it as a keyword too."""
     columns: tuple[str, ...] = ()
     """If it takes a table and no image: the columns that it looks at."""
+    only_measured: bool = False
+    """Whether the op takes only statistics of them, which pass over NaN and so over nodata."""
 
 
 class Builder(Protocol):
@@ -90,8 +93,14 @@ class Op:
     operands: ClassVar[Operands | None] = None
     takes_volumes: ClassVar[bool] = False
     """Whether it works under `--3d`."""
+    mixes_channels: ClassVar[bool] = False
+    """Whether each channel of a pixel's result may depend on all of the pixel's colour."""
+    erases: ClassVar[bool] = False
+    """Whether a 0 that it gives may stand for false or for nothing, and not for an amount."""
     typed: Mapping[str, Any] = MappingProxyType({})
     """The options as they came, since `--3d` reads some of them otherwise."""
+    option_files: tuple[str, ...] = ()
+    """Those that its options were read from."""
     measured: Mapping[str, str] = MappingProxyType({})
     """The options that were given with a unit. Until `in_pixels`, their values are stand-ins."""
 
@@ -149,7 +158,7 @@ class Op:
                 option = self.params[name].option
                 raise UsageError(f"{self.name} {option}, with --3d: {error}") from None
         op = self.with_values({**self.given, **values})
-        op.measured = {**self.measured}
+        op.typed, op.measured, op.option_files = self.typed, {**self.measured}, self.option_files
         op.check()
         return op
 
@@ -157,7 +166,7 @@ class Op:
         """Raise UsageError if an option is only for volumes."""
         for name, value in self.given.items():
             if (param := self.params[name]).has_depth(value):
-                shown = self.measured.get(name) or param.show(value)
+                shown = self._shown(name)
                 raise UsageError(f"{self.name} {param.option} {shown} is for volumes; add --3d")
 
     def exclusive(self, *names: str) -> None:
@@ -241,9 +250,9 @@ class Op:
         return image.nodata if self.moves_pixels and not self.averages else None
 
     def size_key(self, image: Spec, *operands: Spec) -> Hashable:
-        """What `compose` makes of its inputs' sizes, if anything.
+        """All that `compose` takes from its inputs beyond their `form`: their sizes, as a rule.
 
-        A plan serves images of other sizes as long as this stays the same.
+        A plan serves images of other sizes and metadata as long as this stays the same.
         """
         is_geometry = self.moves_pixels or (self.operands and self.operands.any_size)
         composes = type(self).compose is not Op.compose
@@ -261,6 +270,7 @@ class Op:
         """A copy with other values, which must need no conversion; None unsets one."""
         op = self.with_values({**self.given, **values})
         op.typed = {name: value for name, value in self.typed.items() if name not in values}
+        op.option_files = self.option_files
         if self.measured:
             op.measured = {name: text for name, text in self.measured.items() if name not in values}
         return op
@@ -287,8 +297,20 @@ class Op:
             if not param.positional and value is not False:
                 words.append(param.option)
             if not isinstance(param, Flag):
-                words.append(self.measured.get(name) or param.show(value))
+                words.append(self._shown(name))
         return " ".join(words)
+
+    def _shown(self, name: str) -> str:
+        """An option's value, as text that means the same with `--3d` and without."""
+        param, typed = self.params[name], self.typed.get(name)
+        if name in self.measured:
+            return self.measured[name]
+        # One length reaches along z too and several may not, so they stay as many as they were.
+        if typed is not None and param.listed_axes:
+            return ",".join(map(str, lengths(typed)))
+        if typed is not None and param.per_axis:
+            return "x".join("" if part is None else str(part) for part in parts_of(typed))
+        return param.show(self.given[name])
 
     def __repr__(self) -> str:
         return f"<{self}>"

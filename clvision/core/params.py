@@ -100,6 +100,13 @@ def option_name(name: str) -> str:
     return "--" + name.rstrip("_").replace("_", "-")
 
 
+def parts_of(value: Any) -> list[Any]:
+    """The sides of a size: of text such as 640x480, of a sequence, or of one number."""
+    if isinstance(value, str):
+        return re.split("[xX×]", value)
+    return list(value) if isinstance(value, Iterable) else [value]
+
+
 def real(value: Any) -> float:
     if isinstance(value, str):
         return number(value)
@@ -284,7 +291,7 @@ class Size(Param[tuple[int, int] | Default]):
         self.high, self.odd = high, odd
 
     def convert(self, value: Any) -> tuple[int, int]:
-        sides = re.split("[xX×]", value) if isinstance(value, str) else reals(value)
+        sides = parts_of(value) if isinstance(value, str) else reals(value)
         if len(sides) not in (1, 2) or "" in sides:
             raise ValueError(f"{value!r} is not a size such as 5 or 40x3")
         width, height = integer(sides[0], 1, self.high), integer(sides[-1], 1, self.high)

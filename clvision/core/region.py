@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -98,6 +98,11 @@ class Rect(NamedTuple):
         return Rect.between(
             self.left + by.left, self.top + by.top, self.right - by.right, self.bottom - by.bottom
         )
+
+    def cut_into_rows(self, height: int) -> Iterator[Rect]:
+        """Parts of `height` rows, from the top down. The last may have fewer."""
+        for top in range(self.top, self.bottom, height):
+            yield Rect(self.left, top, self.width, min(height, self.bottom - top))
 
     def mirrored_in(self, outer: Rect, across: bool, down: bool) -> Rect:
         """Where it lies once `outer`, which begins at 0, 0, has been flipped."""

@@ -14,6 +14,13 @@ def parse_bytes(text: str) -> int:
     return size
 
 
+def parse_file_size(value: int | str) -> int:
+    try:
+        return parse_bytes(str(value))
+    except ValueError:
+        raise ValueError(f"{value!r} is not a size such as 60K or 2M") from None
+
+
 def show_bytes(size: int) -> str:
     """Rounded up, so that it is enough when typed back."""
     power = 0

@@ -9,7 +9,7 @@ strips are whole slices.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from clvision.core.image import Spec
@@ -30,11 +30,6 @@ def strip_height(image: Spec, height: int) -> int:
     if image.slice_height:
         return image.slice_height * math.isqrt(2 * image.depth)
     return round_up(math.isqrt(height), 8)
-
-
-def strips_of(band: Rect, rows: int) -> Iterator[Rect]:
-    for top in range(band.top, band.bottom, rows):
-        yield band.intersection(Rect(band.left, top, band.width, rows))
 
 
 class Strips(NamedTuple):
@@ -98,7 +93,7 @@ class StripSurvey(_InStrips, Reduction[Any]):
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Any:
         """Only a dry run comes here, and one strip tells it the scratch."""
-        first = next(strips_of(owned, self.rows))
+        first = next(owned.cut_into_rows(self.rows))
         return self.look(run, Strips.whole(*(view.part(first) for view in (image, *operands))))
 
 
@@ -113,11 +108,11 @@ class StripMaker(_InStrips, MappedOp):
         return [rows] * (1 + len(operands))
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        for strip in strips_of(src.box, self.rows):
+        for strip in src.box.cut_into_rows(self.rows):
             views = [view.part(strip) for view in (src, *operands)]
             if self.found is None:
                 found = self.step.survey(run, Strips.whole(*views))
-                self._make_apart(run, found, dst.part(next(strips_of(dst.box, 1))), views)
+                self._make_apart(run, found, dst.part(next(dst.box.cut_into_rows(1))), views)
                 return
             if dst.box.contains(strip):
                 self.step.apply_strip(run, self.found, dst.part(strip), *views)

@@ -49,7 +49,7 @@ class Target:
         """Work-items that go along a row together."""
 
         # Volumes.
-        self.slice_lanes = pick(32, 4)
+        self.slice_lanes = pick(32, 8)
         """For sums over a list of rows: enough that finding each row costs little."""
         self.volume_network_bytes = pick(32, 4)
         """Of the vectors in a median's network, of which dozens are in registers at once."""

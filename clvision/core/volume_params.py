@@ -2,18 +2,11 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from clvision.core.lengths import Length, OpenSize, length, side
-from clvision.core.params import Choice, Default, Integer, Number, Param, Size
-
-
-def parts_of(value: Any) -> list[Any]:
-    if isinstance(value, str):
-        return re.split("[xX×]", value)
-    return list(value) if isinstance(value, Iterable) else [value]
+from clvision.core.params import Choice, Default, Integer, Number, Param, Size, parts_of
 
 
 def along_axes(value: Any) -> tuple[Any, Any, Any]:

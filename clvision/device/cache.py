@@ -21,7 +21,7 @@ from pathlib import Path
 from clvision.core.folders import private_folder, try_lock
 
 PARTS = ("programs", "pocl")
-_MOST_WAITED = 15
+_MAX_WAITED = 15
 
 
 @cache
@@ -69,7 +69,7 @@ def has(key: str) -> bool:
 def building(key: str, wait: bool) -> Iterator[bool]:
     """Tells other processes that this one compiles the program. False if another still does."""
     with contextlib.ExitStack() as stack:
-        is_ours, deadline = True, time.monotonic() + (_MOST_WAITED if wait else 0)
+        is_ours, deadline = True, time.monotonic() + (_MAX_WAITED if wait else 0)
         with contextlib.suppress(OSError):  # no room for the lock
             path = folder() / "programs" / f".building-{key}"
             lock = stack.enter_context(path.open("ab"))

@@ -87,7 +87,9 @@ def choose(choice: str | None = None, prefers_cpu: bool = False) -> Context:
     with _lock:
         candidates = discovery.candidates(choice)
         if prefers_cpu and discovery.is_automatic(choice) and candidates[0].info.type == "gpu":
-            return _working(sorted(candidates, key=lambda f: f.info.type != "cpu"), False)[0]
+            return _working(
+                sorted(candidates, key=lambda f: f.info.type != "cpu"), everything=False
+            )[0]
         _chosen[key] = _working(candidates, everything=False)[0]
     return _chosen[key]
 

@@ -21,8 +21,8 @@ from clvision.device.memory import Block, Memory, Pool
 
 # Below this, pinned memory is not worth an extra copy.
 _PINNED_FROM = 1 << 18
-_STAGED_BYTES, _MOST_STAGED = 4 << 20, 4
-_MOST_WRITES = 256
+_STAGED_BYTES, _MAX_STAGED = 4 << 20, 4
+_MAX_WRITES = 256
 _FLAGS = cl.mem_flags
 
 
@@ -152,7 +152,7 @@ class Queue(BaseQueue):
         with self._reporting("take a table"):
             buffer = array.memory.block.buffer
             self._writing.append(cl.enqueue_copy(self._queue, buffer, flat, is_blocking=False))
-        if len(self._writing) > _MOST_WRITES:
+        if len(self._writing) > _MAX_WRITES:
             self.finish()
         return array
 
@@ -190,7 +190,7 @@ class Queue(BaseQueue):
                         self._queue, buffer, staged, dst_offset=offset, is_blocking=False
                     )
                 )
-        if len(self._writing) > _MOST_STAGED:
+        if len(self._writing) > _MAX_STAGED:
             self.finish()
 
     def read_into(self, values: NDArray, array: Array) -> None:

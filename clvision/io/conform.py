@@ -10,7 +10,7 @@ from clvision.core.image import U8, U16, U32, Kind, PixelType, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.io import overrides
 from clvision.io.conform_metadata import fitted
-from clvision.io.formats import PDF, Format, colours
+from clvision.io.formats import GIF, PBM, PDF, PNG, Format, colours
 from clvision.io.metadata import stripping
 from clvision.io.options import WriteOptions
 from clvision.io.palette import as_indices
@@ -32,12 +32,7 @@ def conformed(frame: Frame, format: Format, options: WriteOptions) -> Frame:
     if options.fps:
         frame = frame.changed(overrides.with_timing(frame.spec, format, options.fps))
     # The writers of GIF and PNG see to their own palettes, which have alpha.
-    if (
-        spec.quantized
-        and format.palette
-        and format.name not in ("GIF", "PNG")
-        and options.bits != 1
-    ):
+    if spec.quantized and format.palette and format not in (GIF, PNG) and options.bits != 1:
         frame = as_indices(frame, holds_alpha=False)
     frame = _with_palette(frame, format, options)
     frame = _with_channels(_with_type(frame, format, options), format, options)
@@ -80,7 +75,7 @@ def _with_type(frame: Frame, format: Format, options: WriteOptions) -> Frame:
     spec = frame.spec
     if spec.type == U32 and U32 not in format.types and U16 in format.types:
         return _mapped(frame, spec.retyped(U16), lambda pixels: _narrowed(pixels, format))
-    if spec.type == U16 and U8 in format.types and format.name != "PBM":
+    if spec.type == U16 and U8 in format.types and format is not PBM:
         target, highest = _stored_range(spec, format)
         if target == U16 and (highest == spec.white or format.counts):
             return frame

@@ -8,7 +8,7 @@ from clvision.core import colour_spaces, icc
 from clvision.core.description import Colour, Tags
 from clvision.core.image import Spec
 from clvision.core.text import printable
-from clvision.io.formats import TIFF, Format
+from clvision.io.formats import JPEG, TIFF, Format
 from clvision.io.metadata import exif, xmp
 
 Notice = Callable[[str], None]
@@ -117,6 +117,6 @@ def _with_true_xmp(tags: Tags, spec: Spec, format: Format, lost: set[str]) -> Ta
     if announced:
         lost -= {what for what in lost if what.startswith("the appended")}
         lost |= announced
-    if tags.extended_xmp and format.name != "JPEG":
+    if tags.extended_xmp and format is not JPEG:
         return tags._replace(xmp=xmp.joined(packet, tags.extended_xmp), extended_xmp=None)
     return tags._replace(xmp=packet)

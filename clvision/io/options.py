@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from clvision.core.image import MAX_PIXELS, MAX_SIDE, Spec
@@ -112,7 +112,7 @@ def _ratio(value: object, low: float, high: float) -> float:
     return number
 
 
-def _ignore(text: str) -> None:
+def _ignore(*arguments: object) -> None:
     pass
 
 
@@ -142,6 +142,8 @@ class ReadOptions(NamedTuple):
     """For a DICOM file: all the files that are to be read with it, as one series."""
     volumes: bool = False
     """Whether a bare array of three axes is (Z, H, W), as under `--3d`."""
+    on_set: Callable[[str, Sequence[str]], None] = _ignore
+    """Is told of a file that is one of a set, and of the others, which are read with it."""
 
 
 class WriteOptions(NamedTuple):
@@ -167,6 +169,8 @@ class WriteOptions(NamedTuple):
     """Whether the frames come from several files."""
     notice_once: Callable[[str], None] = _ignore
     """For a writer: tells without the file's name, so that a batch says it once."""
+    describe_set: Callable[[str, Sequence[Spec]], str] | None = None
+    """For a file of an OME-TIFF set: gives its description, from its name and its pages."""
 
     def for_format(self, name: str) -> WriteOptions:
         """With the quality for that format, and with what the preset stands for."""

@@ -6,18 +6,23 @@ from clvision.core.frame import Frame
 from clvision.core.image import U8, Kind, Spec
 from clvision.core.lazy import NDArray, np
 
-_MOST_COLOURS = 256
+_MAX_COLOURS = 256
 
 
-def _packed(pixels: NDArray) -> NDArray:
-    """Grey or RGB, with alpha or without, as RGBA in 32 bits. Alpha is the highest byte."""
+def as_rgba(pixels: NDArray) -> NDArray:
+    """Of 8-bit grey or RGB, with alpha or without."""
     channels = pixels.shape[-1]
     rgba = np.full((*pixels.shape[:-1], 4), 255, "uint8")
     for channel in range(3):
         rgba[..., channel] = pixels[..., channel if channels > 2 else 0]
     if channels % 2 == 0:
         rgba[..., 3] = pixels[..., -1]
-    return rgba.view("<u4")[..., 0]
+    return rgba
+
+
+def _packed(pixels: NDArray) -> NDArray:
+    """Each in 32 bits, with alpha as the highest byte."""
+    return as_rgba(pixels).view("<u4")[..., 0]
 
 
 def _colours(frame: Frame) -> NDArray | None:
@@ -30,7 +35,7 @@ def _colours(frame: Frame) -> NDArray | None:
         if counts is None:
             return None
         own = np.array([colour for _, colour in counts], "uint8").reshape(len(counts), -1)
-        if len(found := np.union1d(found, _packed(own))) > _MOST_COLOURS:
+        if len(found := np.union1d(found, _packed(own))) > _MAX_COLOURS:
             return None
     return found
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import re
 import weakref
 from collections.abc import Iterator
 from functools import partial
@@ -13,18 +12,18 @@ from typing import NamedTuple
 from clvision.core.errors import FileError
 from clvision.core.frame import Frame
 from clvision.core.image import MAX_CHANNELS, MAX_SIDE, Kind, Spec
-from clvision.core.launch import Run
-from clvision.core.lazy import NDArray, np
+from clvision.core.lazy import NDArray
 from clvision.core.region import Rect
-from clvision.core.view import View
 from clvision.io import formats
 from clvision.io.blame import Blaming
 from clvision.io.formats import Format
+from clvision.io.formats.reader import Stored, check_pixels
 from clvision.io.metadata import exif
 from clvision.io.options import STANDARD_STREAM, ReadOptions
+from clvision.io.orientation import turned_upright
 from clvision.io.storage.location import Location, located
 from clvision.io.storage.parts import CHANGED, Opened
-from clvision.io.storage.source import Source, Stored, check_pixels, decoded_once
+from clvision.io.storage.source import Source
 
 _DEFAULTS = ReadOptions()
 
@@ -181,28 +180,7 @@ def _format(source: Source, name: str, options: ReadOptions) -> Format:
         raise FileError(f"{name}: it is empty")
     if options.raw:
         return formats.RAW
-    # A tiny picture in a live stream may be shorter than the longest signature.
-    found = formats.sniff(source.peek(8)) if source.size is None else None
-    found = found or formats.sniff(source.peek(formats.MAGIC_LENGTH))
-    if found in (None, formats.TIFF) and re.match(
-        formats.CAMERA_RAW_MAGIC, source.peek(formats.MAGIC_LENGTH), re.DOTALL
-    ):
-        raise FileError(f"{name}: {formats.CAMERA_RAW}")
-    # DICOM's first bytes are free, and often hold what is left of a TIFF header.
-    is_named_tiff = found is formats.TIFF and formats.extension_of(name) in found.extensions
-    if found is formats.TIFF and not is_named_tiff and source.peek(132)[128:] == b"DICM":
-        return formats.DICOM
-    found = found or formats.sniff_further(source.peek(formats.LONG_MAGIC_LENGTH))
-    if not found:
-        from clvision.io.formats import unread
-
-        if refusal := unread.refusal(source.peek(unread.LOOK_AHEAD), name):
-            raise FileError(f"{name}: {refusal}")
-        raise FileError(
-            f"{name}: it is not an image in a known format "
-            f"({formats.listing(with_unwritten=True)}); for headerless frames, use --raw"
-        )
-    return found
+    return formats.format_of(source, name)
 
 
 def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -> Frame:
@@ -223,7 +201,7 @@ def _finished(stored: Stored, name: str, format: Format, options: ReadOptions) -
     if spec.tags.exif and (damage := exif.damage(spec.tags.exif)):
         options.notice(damage)
     if options.orient:
-        frame = _upright(frame, stored.orientation)
+        frame = turned_upright(frame, stored.orientation)
 
     def read(box: Rect) -> NDArray:
         with blaming(name, format):
@@ -239,38 +217,3 @@ def _with_nodata(spec: Spec, value: float | str, name: str) -> Spec:
         return spec._replace(nodata=None) if isinstance(value, str) else spec.with_nodata(value)
     except ValueError as error:
         raise FileError(f"{name}: --nodata {error}") from None
-
-
-def _upright(frame: Frame, orientation: int) -> Frame:
-    spec = frame.spec
-    if spec.tags.exif or spec.tags.xmp:
-        frame.spec = spec = spec._replace(tags=exif.upright(spec.tags))
-    if orientation not in range(2, 9):
-        return frame
-
-    swaps, flips_x, flips_y = (
-        orientation > 4,
-        orientation in (2, 3, 6, 7),
-        orientation in (3, 4, 7, 8),
-    )
-
-    def turned() -> NDArray:
-        pixels = np.ascontiguousarray(frame.pixels())
-        # A pixel as one item, so that NumPy moves it in one piece.
-        items = pixels.view(f"V{pixels.strides[1]}")[..., 0]
-        items = items.T if swaps else items
-        items = items[::-1] if flips_y else items
-        items = items[:, ::-1] if flips_x else items
-        return items.copy().view(pixels.dtype)
-
-    def turned_on(run: Run) -> View | None:
-        view = frame.decode_on(run) if frame.decode_on else None
-        return view and run.pack((view.transposed() if swaps else view).mirrored(flips_x, flips_y))
-
-    spec = spec.transposed() if swaps else spec
-    across, down = spec.grid.overhang
-    overhang = -across if flips_x else across, -down if flips_y else down
-    upright = decoded_once(spec._replace(grid=spec.grid._replace(overhang=overhang)), turned)
-    upright.decode_on = turned_on if frame.decode_on else None
-    upright.jpeg = frame.jpeg and (frame.jpeg[0], True)
-    return upright

@@ -142,6 +142,7 @@ class Output:
         elif location.is_stream():
             raise ValueError(f"{format.name} is a folder of files, which a pipe cannot hold")
         else:
+            module.Writer.check_replaceable(location, self._options.notice)
             self._target = folder = location.create_folder(format.markers)
             location = folder.location
         target = self._target

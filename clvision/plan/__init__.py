@@ -1,1 +1,1 @@
-"""From ops to stages of work. Pure: nothing here touches a device or a file."""
+"""From ops to stages of work. No device is opened: `dry_run` runs ops on one that only counts."""

@@ -44,8 +44,14 @@ class GraphBuilder:
         self._region: Rect | None = None
 
     def graph(self) -> Graph:
-        parts = self._operations, self.specs, self._unchanged, self._size_keys, self._notices
-        return Graph(*map(tuple, (*parts, self._tables)))  # type: ignore[arg-type]
+        return Graph(
+            operations=tuple(self._operations),
+            specs=tuple(self.specs),
+            unchanged=tuple(self._unchanged),
+            size_keys=tuple(self._size_keys),
+            notices=tuple(self._notices),
+            tables=tuple(self._tables),
+        )
 
     def read(self, source: int, spec: Spec) -> Node:
         self._operations.append(Operation(Role.READ, Read.with_values({"source": source})))
@@ -160,7 +166,7 @@ class GraphBuilder:
     def _add_prepared(self, op: Op, inputs: tuple[Node, ...]) -> Node:
         is_volume = inputs[0].spec.slice_height
         if not is_volume and (key := op.size_key(*(node.spec for node in inputs))) is not None:
-            self._size_keys.append(SizeKey(op, tuple(node.number for node in inputs), key))
+            self._size_keys.append(SizeKey(op, _numbers(inputs), key))
         undefined = op.given.get("border") == "undefined"
         result = _composed(op, inputs)
         if result is None:
@@ -181,14 +187,13 @@ class GraphBuilder:
         if isinstance(op, WindowOp) and undefined:
             return result.then(Invalidate(by=op.border_size()))
         if isinstance(op, WindowOp) and result.spec.valid:
-            self.specs[result.number] = _without_tainted(result.spec, op.border_size())
+            self.specs[result.number] = _with_valid_shrunk(result.spec, op.border_size())
         return result
 
     def _append(
         self, role: Role, op: Op, images: tuple[Node, ...], *data: Node, region: Rect | None = None
     ) -> Node:
-        numbers = (tuple(node.number for node in nodes) for nodes in (images, data))
-        return self._appended(Operation(role, op, next(numbers), next(numbers), region))
+        return self._appended(Operation(role, op, _numbers(images), _numbers(data), region))
 
     def _appended(self, operation: Operation) -> Node:
         self.specs.append(describe(operation, [self.specs[n] for n in operation.described_by]))
@@ -197,6 +202,10 @@ class GraphBuilder:
 
     def _is_made_by(self, image: Node, kind: type[Op]) -> bool:
         return isinstance(self._operations[image.number].op, kind)
+
+
+def _numbers(nodes: tuple[Node, ...]) -> tuple[int, ...]:
+    return tuple(node.number for node in nodes)
 
 
 def _composed(op: Op, inputs: tuple[Node, ...]) -> Node | None:
@@ -219,11 +228,13 @@ def _check_image(op: Op, image: Spec) -> None:
         )
 
 
-def _without_tainted(image: Spec, window: BorderSize) -> Spec:
+def _with_valid_shrunk(image: Spec, window: BorderSize) -> Spec:
     """Less the pixels whose window reads what an earlier step left undefined."""
     valid = image.valid_rect
     exposed = valid.top > 0, valid.right < image.width, valid.bottom < image.height, valid.left > 0
-    reach = BorderSize(*(side * flag for side, flag in zip(window, exposed, strict=True)))
+    reach = BorderSize(
+        *(side if is_cut else 0 for side, is_cut in zip(window, exposed, strict=True))
+    )
     return image.valid_in(valid.shrunk(reach))
 
 

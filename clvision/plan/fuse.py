@@ -8,8 +8,8 @@ from typing import NamedTuple
 from clvision.plan.graph import Operation, Role
 
 # OpenCL promises only 1024 bytes of kernel arguments, of which a view takes up to 128.
-_MOST_INPUTS = 5
-_MOST_OPS = 12
+_MAX_INPUTS = 5
+_MAX_OPS = 12
 
 
 class Stage(NamedTuple):
@@ -41,8 +41,8 @@ def stages(operations: Sequence[Operation], fuses: bool = True) -> tuple[Stage, 
             fuses
             and len(owners) == 1
             and operation.role is operations[owner].role is Role.PIXEL
-            and len(groups[owner]) < _MOST_OPS
-            and len(_inputs(operations, [number, *groups[owner]])) <= _MOST_INPUTS
+            and len(groups[owner]) < _MAX_OPS
+            and len(_inputs(operations, [number, *groups[owner]])) <= _MAX_INPUTS
         )
         if not joins:
             owner = number

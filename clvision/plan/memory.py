@@ -46,7 +46,7 @@ class Need(NamedTuple):
         return self.total <= limits.total and self.buffer <= limits.buffer
 
 
-def most(needs: Iterable[Need]) -> Need:
+def largest(needs: Iterable[Need]) -> Need:
     return Need(*map(max, zip(*needs, strict=True)))
 
 
@@ -62,6 +62,7 @@ class Estimator:
         outputs = (each for each in graph.operations if each.role is Role.OUTPUT)
         results = (graph.specs[number] for each in outputs for number in each.images)
         self._copies = max((spec.interleaved_volumes for spec in results), default=1)
+        """Volumes whose slices take turns in the file are all in memory until they are written."""
 
     def need(self, work: Iterable[Work], held: Mapping[int, int] = {}) -> Need:
         """The peak, with the bytes of each image that is `held` before they begin."""

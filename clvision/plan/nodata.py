@@ -14,6 +14,7 @@ from clvision.ops.common.nodata import (
     Marked,
     Normalized,
     SetAside,
+    Unmarked,
     nodata_for,
 )
 
@@ -23,11 +24,18 @@ Add = Callable[..., Node]
 
 def add(add_step: Add, ops_from: Callable[[int], list[Op]], op: Op, images: Sequence[Node]) -> Node:
     image, *operands = images
+    if op.operands and op.operands.only_measured:
+        for operand in operands:
+            _warn_of_rounding(op, operand)
+        operands = list(map(_as_nan, operands))
+        images = image, *operands
     if all(each.spec.nodata is None for each in images) or isinstance(op, SetAside):
         return add_step(op, *images)
     first = len(image.builder.specs)
-    result = add_step(_filling(op, image), *images)
+    result = add_step(_with_nodata_border(op, image), *images)
     if result.spec.nodata is not None and all(each.spec.nodata is None for each in operands):
+        if operands and op.name != "remap":
+            image.notice(f"nodata is {result.spec.nodata:g}, and so it is in what {op.name} adds")
         return result
     is_mean = op.alpha is Alpha.WEIGHT or op.moves_pixels
     # A shape that is another image's, or that only the pixels can tell, is no plain resampling.
@@ -37,18 +45,28 @@ def add(add_step: Add, ops_from: Callable[[int], list[Op]], op: Op, images: Sequ
     if any(isinstance(each, Reduction) for each in used) and image.spec.type.is_float:
         result = add_step(op, *map(_as_nan, images))
     if not all(_leaves_out(each, image) for each in used):
-        _tell(op, image)
+        _warn(op, image)
     sources = [each for each in images if each.spec.nodata is not None]
-    is_mask = result.spec.kind in (Kind.MASK, Kind.LABELS) and op.gives is not None
+    # A new mark would change the values of a mask or of labels, so only their own is kept.
+    has_own_mark = image.spec.nodata is not None and result.spec.kind is image.spec.kind
+    is_mask = result.spec.kind in (Kind.MASK, Kind.LABELS) and bool(op.gives or not has_own_mark)
     if is_mask:
         image.notice("nodata becomes background, 0, in a mask or in labels")
     value = 0 if is_mask else nodata_for(result.spec, sources[0].spec)
-    mark = Marked(value=value, is_nodata=not is_mask, any_channel=op.reads_channels)
+    any_channel = op.reads_channels or any(each.mixes_channels for each in (op, *used))
+    mark = Marked(value=value, is_nodata=not is_mask, any_channel=any_channel)
+    if not is_mask and sources[0].spec.nodata == value == 0 and _may_erase(op, used):
+        # A 1 would be true, or an object.
+        mark = mark.replace(moves_others=False)
+        image.notice("nodata is 0, so any result of 0 is nodata too")
+    elif not is_mask and value == 0:
+        image.notice("nodata is 0 in the result, so any other 0 becomes the next value")
     for source in sources:
         if source.spec.rect == result.spec.rect:
             result = result.then(mark, source.then(WEIGHTS))
+            mark = mark.replace(moves_others=False)  # or these marks would move
         else:
-            _tell(op, image)
+            _warn(op, image)
     return result
 
 
@@ -58,14 +76,24 @@ def measured(op: Op, images: Sequence[Node]) -> Sequence[Node]:
     if not marked:
         return images
     if not (isinstance(op, Reduction) and op.skips_nan):
-        _tell(op, marked[0])
-        return images
+        _warn(op, marked[0])
+        return [each if each.spec.nodata is None else each.then(Unmarked()) for each in images]
     image, *operands = (each if _is_counted(op, each) else _as_nan(each) for each in images)
     if image.spec.type not in op.types and (nodata := images[0].spec.nodata) is not None:
-        # What finds objects takes integers, and has 0 for none.
-        background = Marked(value=0, is_nodata=False)
-        image = images[0].then(background, images[0].then(WEIGHTS)) if nodata else images[0]
+        # What finds objects takes integers, and has 0 for none unless it inverts.
+        image, none = images[0], int(bool(op.given.get("invert")))
+        if nodata != none:
+            image = image.then(Marked(value=none, is_nodata=False), image.then(WEIGHTS))
+    for given, seen in zip(images, (image, *operands), strict=True):
+        if seen.spec.type.is_float:
+            _warn_of_rounding(op, given)
     return [image, *operands]
+
+
+def _may_erase(op: Op, used: Sequence[Op]) -> bool:
+    """Steps on windows and on objects do, as `erode` and `keep`."""
+    is_per_pixel = all(isinstance(each, PixelOp | ViewOp | Reduction) for each in used)
+    return op.erases or not is_per_pixel
 
 
 def _is_counted(op: Op, image: Node) -> bool:
@@ -89,11 +117,20 @@ def taken_as_value(op: Op) -> str:
     return f"{op.name} cannot leave out nodata, and takes it as an ordinary value"
 
 
-def _tell(op: Op, image: Node) -> None:
+def _warn(op: Op, image: Node) -> None:
     image.notice(taken_as_value(op))
 
 
-def _filling(op: Op, image: Node) -> Op:
+def _warn_of_rounding(op: Op, image: Node) -> None:
+    """For an image whose nodata is set aside, which makes it f32."""
+    type = image.spec.type
+    if image.spec.nodata is not None and type.size == 4 and not type.is_float:
+        image.notice(
+            f"{op.name} takes {type} with nodata as f32, which rounds values beyond 16,777,216"
+        )
+
+
+def _with_nodata_border(op: Op, image: Node) -> Op:
     """What geometry adds around the image is missing too."""
     is_blank = "border_value" in op.params and "border_value" not in op.given
     is_blank = is_blank and op.moves_pixels and getattr(op, "border", None) == "constant"
@@ -105,6 +142,7 @@ def _of_valid_pixels(
     add_step: Add, op: Op, plain: Node, image: Node, operands: Sequence[Node]
 ) -> Node:
     """Normalized convolution. `plain` is what `op` gives if it takes nodata as a value."""
+    _warn_of_rounding(op, image)
     on_floats = op.replace(to=None, rounding=None)
     # A constant that the user puts around the image is data.
     has_border = "border_value" in op.given or (

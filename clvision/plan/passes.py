@@ -18,7 +18,7 @@ from clvision.core.target import Target
 from clvision.plan import tile
 from clvision.plan.fuse import Stage
 from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Graph, Output, Role
-from clvision.plan.memory import Estimator, Limits, Need, box_bytes, most, too_large
+from clvision.plan.memory import Estimator, Limits, Need, box_bytes, largest, too_large
 from clvision.plan.tile import Tile, Work
 
 # Pooled blocks are rounded up, and a band is still being written while the next is made.
@@ -74,7 +74,9 @@ def passes(
             for each in several
         )
     worst = max(several, key=lambda each: (each.least_need.total > limits.total, each.least_need))
-    raise too_large(worst.subject(), min(need, most(each.least_need for each in several)), limits)
+    raise too_large(
+        worst.subject(), min(need, largest(each.least_need for each in several)), limits
+    )
 
 
 def takes_bands(graph: Graph, stage: Stage) -> bool:
@@ -149,11 +151,11 @@ class _Candidate:
         ops = [self.graph.operations[stage.result].op for stage in stages]
         self.slice_height = specs[self.last.images[0]].slice_height if self.last.images else 0
         self.least_height = self.slice_height or 1
+        """Its bands are a multiple of this."""
         if isinstance(ops[-1], StripSurvey):
             self.least_height = ops[-1].rows
-        """Its bands are a multiple of this."""
         self.strip = max((op.rows for op in ops if isinstance(op, StripMaker)), default=1)
-        self.least_need = min(self.unbanded_need, self._banded(self.least_height), key=_by_total)
+        self.least_need = min(self.unbanded_need, self._banded(self.least_height))
 
     def fitted(self, limits: Limits) -> Pass:
         is_small = (
@@ -181,12 +183,12 @@ class _Candidate:
         return self.unbanded
 
     def may_exceed(self, limits: Limits) -> bool:
-        """A drawing is an aid to the eye. It is not refused while each of its inputs would fit."""
+        """A drawing may go over the budget, with a notice, as long as each of its inputs fits."""
         graph, images = self.graph, self.last.images
         if self.last.role is not Role.DRAW:
             return any(graph.operations[number].role is Role.DRAW for number in self.held)
-        largest = max(graph.specs[number].bytes for number in images)
-        return Need(largest, self.least_need.buffer).fits(limits)
+        size = max(graph.specs[number].bytes for number in images)
+        return Need(size, self.least_need.buffer).fits(limits)
 
     def exceeding(self, limits: Limits) -> Pass:
         notice = f"--draw takes {show_bytes(self.least_need.total)}, more than {limits.source}"
@@ -205,9 +207,9 @@ class _Candidate:
 
     def _banded(self, height: int) -> Need:
         """The most for bands of `height` rows, wherever they lie."""
-        band = most([Need(0, 0), *self._bands(height)])
+        band = largest([Need(0, 0), *self._bands(height)])
         total = self.resident_need.total + int(band.total * self.slack)
-        return most([Need(total, band.buffer), self.resident_need, self.last_stage_need])
+        return largest([Need(total, band.buffer), self.resident_need, self.last_stage_need])
 
     def _bands(self, height: int) -> Iterator[Need]:
         graph, last = self.graph, self.last
@@ -237,7 +239,3 @@ class _Candidate:
     def _making(self, wanted: dict[int, Rect]) -> Need:
         stages = self.unbanded.stages[:-1]
         return self.estimator.need(tile.work_for(self.graph, stages, self.reads_boxes, wanted))
-
-
-def _by_total(need: Need) -> tuple[int, int]:
-    return need.total, need.buffer

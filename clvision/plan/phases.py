@@ -31,7 +31,7 @@ from clvision.plan import planes, steps
 from clvision.plan.builder import GraphBuilder
 from clvision.plan.graph import Graph, Output
 
-_MOST_KEPT = 64
+_MAX_KEPT = 64
 
 
 class Branch(NamedTuple):
@@ -126,7 +126,7 @@ class Phase:
         """The same, with so many sources for each image: one a plane."""
         channels = [s.stack and (s.stack.style, s.stack.axis("c")) for s in sources]
         if (key := (counts, *channels)) not in self._by_planes:
-            if len(self._by_planes) >= _MOST_KEPT:
+            if len(self._by_planes) >= _MAX_KEPT:
                 self._by_planes.clear()
             other = copy.copy(self)
             other.plans, other._plane_counts = {}, counts
@@ -139,8 +139,8 @@ class Phase:
 
         def read(source: int) -> Planes:
             is_table = source and self.inputs[source - 1].columns
-            read = builder.read_table if is_table else builder.read
-            return tuple(read(n, sources[n]) for n in range(starts[source], starts[source + 1]))
+            add = builder.read_table if is_table else builder.read
+            return tuple(add(n, sources[n]) for n in range(starts[source], starts[source + 1]))
 
         current = read(0)
         nodes: dict[Hashable, Planes] = {INPUT: current} if self.is_first else {}

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from clvision import kernels
-from clvision.core.image import S32, U8, PixelType, Spec
+from clvision.core.image import S32, PixelType, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
 from clvision.core.launch import Define, Scalar, Source
 from clvision.core.lazy import NDArray, np
@@ -126,7 +126,7 @@ def _write(values: tuple[Value, ...], calls: tuple[Call, ...]) -> tuple[Source, 
     sources = [kernels.resolve(call.source) for call in calls]
     name = " + ".join(source.name for source in sources)
     users = tuple(user for source in sources for user in source.users)
-    narrowest = min((value.type for value in in_memory), key=lambda t: t.size, default=U8)
+    narrowest = min((value.type for value in in_memory), key=lambda type: type.size)
     return Source(name, "\n".join(lines), users), narrowest, flat
 
 

@@ -14,7 +14,7 @@ from clvision.plan.passes import Pass, passes
 from clvision.plan.phases import Phase
 from clvision.plan.strips import in_strips
 
-_MOST_KEPT = 64
+_MAX_KEPT = 64
 
 
 class Sources(NamedTuple):
@@ -60,7 +60,7 @@ def plan_for(
         made = _whole_or_in_strips(phase, sources, graph, kept.stages, target, limits, fuses)
     else:
         made = plan(phase, sources, target, limits, fuses)
-    if len(phase.plans) >= _MOST_KEPT:
+    if len(phase.plans) >= _MAX_KEPT:
         phase.plans.clear()
     phase.plans[key] = made
     return made

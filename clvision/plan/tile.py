@@ -17,7 +17,7 @@ from clvision.plan.fuse import Stage
 from clvision.plan.graph import MADE_IN_BOXES, REDUCTIONS, Graph, Read, Role
 
 # Beyond this many separate boxes of one image, the box around them all is made instead.
-_MOST_BOXES = 8
+_MAX_BOXES = 8
 
 
 class Tile(NamedTuple):
@@ -73,8 +73,7 @@ def reduction_boxes(graph: Graph, stage: Stage, owned: Rect) -> tuple[Rect, ...]
     """What a reduction reads for rows `owned` of its area. An image of another size comes whole."""
     op, image = graph.operations[stage.result].op, graph.specs[stage.result]
     assert isinstance(op, Reduction)
-    reach = op.border_size()
-    reach = reach.scaled(image.slice_height or 1)
+    reach = op.border_size().scaled(image.slice_height or 1)
     rows = image.rows(owned.top - reach.top, owned.bottom + reach.bottom)
     seen = rows.intersection(graph.area(stage.result))
     seen = Rect(0, 0, 1, 1) if seen.empty else seen
@@ -142,7 +141,7 @@ def _merged(boxes: Iterator[Rect]) -> list[Rect]:
     apart: list[Rect] = []
     for box in boxes:
         while met := [
-            o for o in apart if not o.intersection(box).empty or len(apart) == _MOST_BOXES
+            o for o in apart if not o.intersection(box).empty or len(apart) == _MAX_BOXES
         ]:
             apart = [other for other in apart if other not in met]
             box = Rect.around([box, *met])

@@ -30,8 +30,9 @@ if TYPE_CHECKING:
 
 # Outcomes are given in order; this many a thread may wait behind a slow file.
 _LOOKAHEAD = 16
-# With fewer files a process, threads are done before they would be. A new one must load all again.
-_LEAST_FOR_A_FORK, _LEAST_FOR_A_NEW_PROCESS = 16, 200
+# Files for each process. With fewer, threads would have finished before the processes had started;
+# one that is not forked starts more slowly, since it loads everything again.
+_MIN_FOR_A_FORK, _MIN_FOR_A_NEW_PROCESS = 16, 200
 # These names mean something else in another process.
 _OWN_FILES = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")
 # These mostly wait for the network.
@@ -108,7 +109,7 @@ def _count_processes(job: Job, tasks: Sequence[Task], workers: int) -> int:
 def _suits_processes(job: Job, tasks: Sequence[Task], workers: int) -> bool:
     from clvision.device import discovery, forking
 
-    least = _LEAST_FOR_A_FORK if forking.can_fork() else _LEAST_FOR_A_NEW_PROCESS
+    least = _MIN_FOR_A_FORK if forking.can_fork() else _MIN_FOR_A_NEW_PROCESS
     if os.name != "posix" or not 1 < workers <= 4 * machine.cores() or len(tasks) < least * workers:
         return False
     return not (
@@ -123,11 +124,7 @@ def _suits_processes(job: Job, tasks: Sequence[Task], workers: int) -> bool:
 
 def _shared_by(job: Job, workers: int) -> Job:
     each = max(machine.cores() // workers, 1)
-    return job._replace(
-        budget=job.budget and job.budget // workers,
-        reading=job.reading._replace(threads=each),
-        writing=job.writing._replace(threads=each),
-    )
+    return job.with_threads(each)._replace(budget=job.budget and job.budget // workers)
 
 
 def _on_threads(

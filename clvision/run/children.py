@@ -100,11 +100,11 @@ class Child:
             own = files[0], os.dup(files[1]), files[2]
             for child in (self, *_living):
                 child._close_files()
-            _live(serve, *own)
+            _run_child(serve, *own)
         return pid
 
     def _spawn(self, serve: Serve, files: tuple[int, int, int]) -> int:
-        command = python_running(__name__, "live_anew", serve.__module__, serve.__name__, *files)
+        command = python_running(__name__, "run_spawned", serve.__module__, serve.__name__, *files)
         quiet = subprocess.DEVNULL
         self._process = subprocess.Popen(command, stdin=quiet, stdout=quiet, pass_fds=files)
         return self._process.pid
@@ -153,11 +153,11 @@ def _unnamed_file() -> int:
         return os.dup(file.fileno())
 
 
-def live_anew(module: str, function: str, *files: int) -> None:
-    _live(getattr(importlib.import_module(module), function), *files)
+def run_spawned(module: str, function: str, *files: int) -> None:
+    _run_child(getattr(importlib.import_module(module), function), *files)
 
 
-def _live(serve: Serve, connection: int, shared_file: int, lifeline: int) -> None:
+def _run_child(serve: Serve, connection: int, shared_file: int, lifeline: int) -> None:
     try:
         end_with(lifeline)
         with contextlib.suppress(EOFError, ConnectionError):  # the parent has finished

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Sequence
 
 from clvision.core.errors import UsageError
@@ -14,7 +13,7 @@ from clvision.io.storage.identity import Identities
 from clvision.io.storage.location import located
 from clvision.run import state
 from clvision.run.fingerprint import matches
-from clvision.run.job import Job, Task
+from clvision.run.job import Job, Task, unsplit_name
 from clvision.run.listing import walk
 from clvision.run.template import NumberedNames, Template
 
@@ -42,9 +41,8 @@ class Clashes:
         if self._numbered or not self.job.split:
             return self._of_target(path)
         # With --split, a name stands for all its numbered files.
-        real = os.path.realpath(path) if os.path.islink(path) else path
-        unnumbered, count = re.subn(r"-[0-9]{4,}(\.[^.]*)$", r"\1", real)
-        return self.identities.of(unnumbered) if count else None
+        unnumbered = unsplit_name(path)
+        return self.identities.of(unnumbered) if unnumbered else None
 
     def settled(
         self,
@@ -53,7 +51,10 @@ class Clashes:
         in_place: bool,
         notice: Callable[[str], None],
     ) -> list[Task]:
-        """Less earlier outputs, and renamed where a file in a format that gives way would clash."""
+        """The tasks without an earlier run's outputs, and with some clashes resolved.
+
+        Those are the clashes of a format that `gives_way`: its output is `renamed`.
+        """
         yielding = {t.label for t in tasks if t.label.rpartition(".")[2].lower() in _GIVING_WAY}
         if not yielding:
             return self.without_earlier_outputs(tasks)
@@ -91,12 +92,13 @@ class Clashes:
 
     def _operand_files(self) -> list[str]:
         read = self.job.operand_paths()
-        return read + [
+        read += [
             item.path for path in read if formats.is_folder_of_images(path) for item in walk(path)
         ]
+        return read + self.job.chain.option_files()
 
     def without_earlier_outputs(self, tasks: list[Task]) -> list[Task]:
-        """Less what an earlier run wrote beside the inputs, of the very input that would now."""
+        """Leaves out each input that an earlier run wrote, and that this one would write again."""
         job, identity = self.job, self.identities.of
         if not (job.state_folder and located(job.state_folder).is_folder()):
             return tasks

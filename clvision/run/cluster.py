@@ -34,11 +34,11 @@ _ANSWER_SECONDS = 5
 _DEVICE_SECONDS = 60
 _NO_WORKER_SECONDS = 30
 # A message costs the scheduler the same for one file as for several.
-_MOST_FILES_A_MESSAGE = 32
-_MESSAGES_A_THREAD = 4
+_MAX_FILES_A_MESSAGE = 32
+MESSAGES_A_THREAD = 4
 
 
-def _within(seconds: float, call: Callable[[], Result], complaint: str) -> Result:
+def _within(seconds: float, call: Callable[[], Result], message: str) -> Result:
     """Dask's own time limits do not end a wait on something that listens and never answers."""
     results: list[Result] = []
     errors: list[BaseException] = []
@@ -53,7 +53,7 @@ def _within(seconds: float, call: Callable[[], Result], complaint: str) -> Resul
     thread.start()
     thread.join(seconds)
     if not results:
-        raise Error(complaint) from next(iter(errors), None)
+        raise Error(message) from next(iter(errors), None)
     return results[0]
 
 
@@ -73,16 +73,16 @@ class Cluster:
         logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
         warnings.filterwarnings("ignore", module="distributed")
         self.address, self._numbers = address, itertools.count()
-        self.silent = (
+        self._no_answer = (
             f"the scheduler at {address} does not answer; check that `dask scheduler` runs there"
         )
         self.client = self.ask(lambda: distributed.Client(address, timeout=_ANSWER_SECONDS - 1))
 
     def ask(self, call: Callable[[], Result], seconds: float = _ANSWER_SECONDS) -> Result:
-        return _within(seconds, call, self.silent)
+        return _within(seconds, call, self._no_answer)
 
-    def threads(self, patience: float) -> int:
-        deadline = time.monotonic() + patience
+    def threads(self, timeout: float) -> int:
+        deadline = time.monotonic() + timeout
         while not (threads := sum(self.ask(self.client.nthreads).values())):
             if time.monotonic() > deadline:
                 raise Error(
@@ -102,11 +102,11 @@ class Cluster:
                 raise Error(
                     f"worker {worker} has {has}, and this is {__version__}; install the same there"
                 )
-        with _beacon(job) as beacon:
+        with _probe_file(job) as probe:
             paths = [
                 job.locate(first.label),
                 *(job.locate(o.source) for o in job.chain.outside()),
-                *beacon,
+                *probe,
             ]
             visible = [path for path in paths if exists(path)]
             faults = self.ask(
@@ -139,7 +139,7 @@ class Cluster:
                 self.threads(_NO_WORKER_SECONDS)
             except Exception as error:
                 if self.client.status != "running":
-                    raise Error(self.silent) from error
+                    raise Error(self._no_answer) from error
                 return error
 
     def oldest(self, job: Job, running: deque[Message]) -> Iterator[Outcome]:
@@ -154,8 +154,7 @@ class Cluster:
             if isinstance(alone := self.wait(self.submit(job, [task])), list):
                 yield from alone
             else:
-                cause = f"it failed on the cluster ({type(alone).__name__}: {alone})"[:300]
-                yield Outcome(task.label, task.output, "failed", f"{task.label}: {cause}")
+                yield task.failed(f"{task.label}: {describe_failure(alone)}")
 
     def close(self) -> None:
         with contextlib.suppress(Error):
@@ -163,12 +162,12 @@ class Cluster:
 
 
 @contextlib.contextmanager
-def _beacon(job: Job) -> Iterator[list[str]]:
-    """A new file among the outputs, which a worker with a folder of its own by that name lacks."""
+def _probe_file(job: Job) -> Iterator[list[str]]:
+    """A new file among the outputs. A worker that cannot see it has another folder of that name."""
     if not job.state_folder:
         yield []
         return
-    path = os.path.join(job.locate(job.state_folder), f"beacon-{os.urandom(6).hex()}")
+    path = os.path.join(job.locate(job.state_folder), f"probe-{os.urandom(6).hex()}")
     with blaming(job.state_folder):
         located(path).write(b"")
     try:
@@ -181,11 +180,11 @@ def _beacon(job: Job) -> Iterator[list[str]]:
 
 
 def for_workers(job: Job) -> Job:
-    return job._replace(
-        base=os.getcwd(),
-        reading=job.reading._replace(threads=1),
-        writing=job.writing._replace(threads=1),
-    )
+    return job.with_threads(1)._replace(base=os.getcwd())
+
+
+def describe_failure(error: Exception) -> str:
+    return f"it failed on the cluster ({type(error).__name__}: {error})"[:300]
 
 
 def run(
@@ -196,7 +195,7 @@ def run(
     job = for_workers(job)
     with contextlib.closing(Cluster(address)) as cluster:
         threads = cluster.ready_threads(job, tasks[0])
-        size = 1 if in_flight else min(max(len(tasks) // (32 * threads), 1), _MOST_FILES_A_MESSAGE)
+        size = 1 if in_flight else min(max(len(tasks) // (32 * threads), 1), _MAX_FILES_A_MESSAGE)
         counted = time.monotonic()
         running: deque[Message] = deque()
 
@@ -209,7 +208,7 @@ def run(
             running.append(cluster.submit(job, tasks[start : start + size]))
             if time.monotonic() - counted > 10:  # workers come and go
                 threads, counted = cluster.threads(_NO_WORKER_SECONDS), time.monotonic()
-            while len(running) >= (in_flight or _MESSAGES_A_THREAD * threads):
+            while len(running) >= (in_flight or MESSAGES_A_THREAD * threads):
                 yield from oldest()
         while running:
             yield from oldest()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from clvision.core.errors import Error, FileError
-from clvision.core.frame import Frame
+from clvision.core.frame import Frame, Picture
 from clvision.core.lazy import NDArray
 from clvision.core.region import Rect
 from clvision.io import WriteOptions, formats, writing
@@ -21,7 +21,6 @@ from clvision.run.process import Attempt, Processor
 if TYPE_CHECKING:
     from clvision.io.formats.ome_zarr.pyramid import Pyramid
     from clvision.plan.memory import Limits
-    from clvision.run.engine import Picture
 
 _notices = Collector()
 # Frames belong to the thread whose queue makes their pixels.

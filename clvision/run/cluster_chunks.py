@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 # Chunks along each side of a block: enough that its halo is a small part of it.
 _BLOCK = 4
 _PIXELS_A_MESSAGE = 1 << 22
-_MESSAGES_A_THREAD = 4
 
 
 def run(job: Job, task: Task, address: str, in_flight: int | None, observer: Observer) -> Outcome:
@@ -37,12 +36,12 @@ def run(job: Job, task: Task, address: str, in_flight: int | None, observer: Obs
     job = cluster.for_workers(job._replace(run=os.urandom(8).hex()))
     with contextlib.closing(Cluster(address)) as workers:
         threads = workers.ready_threads(job, task)
-        shared = _SharedImage(workers, job, task, in_flight or _MESSAGES_A_THREAD * threads)
+        shared = _SharedImage(workers, job, task, in_flight or cluster.MESSAGES_A_THREAD * threads)
         try:
             if not (reason := _obstacle(job, task) or shared.write(observer)):
                 return Outcome(task.label, task.output, "ok")
         except FileError as error:
-            return Outcome(task.label, task.output, "failed", str(error))
+            return task.failed(str(error))
         observer.notice(f"one worker takes all of {task.label}, since {reason}")
         [outcome] = workers.oldest(job, deque([workers.submit(job, [task])]))
         return outcome
@@ -111,5 +110,5 @@ class _SharedImage:
             return answer
         if isinstance(answer, FileError):
             raise answer
-        cause = f"it failed on the cluster ({type(answer).__name__}: {answer})"[:300]
-        raise FileError(f"{self.task.label}: {answer if isinstance(answer, Error) else cause}")
+        cause = answer if isinstance(answer, Error) else cluster.describe_failure(answer)
+        raise FileError(f"{self.task.label}: {cause}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator
 
-from clvision.core.frame import Frame
+from clvision.core.frame import Frame, Picture
 from clvision.core.region import Rect
 from clvision.core.view import View
 
@@ -13,7 +13,7 @@ from clvision.core.view import View
 _SHARE_FOR_A_ROW = 4
 
 
-def parts(image: Frame | View, boxes: Iterable[Rect], budget: int) -> Iterator[Frame | View]:
+def parts(image: Picture, boxes: Iterable[Rect], budget: int) -> Iterator[Picture]:
     spec = image.spec
     for rows, row in itertools.groupby(boxes, lambda box: spec.rows(box.top, box.bottom)):
         in_row = list(row)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clvision.core.chain import Outside, Step
-from clvision.core.frame import Frame
+from clvision.core.frame import Frame, Picture
 from clvision.core.image import MAX_PIXELS, Spec
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
@@ -19,7 +19,7 @@ from clvision.device.discovery import DeviceInfo
 from clvision.device.forking import check_not_forked
 from clvision.device.queue import Queue
 from clvision.io import machine
-from clvision.io.storage.source import decoded_once
+from clvision.io.formats.reader import decoded_once
 from clvision.plan import memory
 from clvision.plan.graph import Output
 from clvision.plan.memory import Limits
@@ -34,9 +34,6 @@ _CPU_TILING_THRESHOLD = 1 << 30
 _CODEC_ROOM = 12
 _IDLE = 512 << 20
 _threads = threading.local()
-
-Picture = Frame | View
-"""An image on the host, or on the device."""
 
 
 def engine_for(

@@ -172,8 +172,7 @@ class _Bands:
             self.values.run.finish()
 
     def _bands(self, area: Rect) -> Iterator[Rect]:
-        for top in range(area.top, area.bottom, self.height):
-            band = area.intersection(Rect(area.left, top, area.width, self.height))
+        for band in area.cut_into_rows(self.height):
             yield band
             self.values.observer.advanced(band.bottom - area.top, area.height)
 

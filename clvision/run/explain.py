@@ -35,9 +35,8 @@ from clvision.run.operands import OperandFiles
 
 
 class ListedImage(NamedTuple):
-    """An image that has been listed."""
-
-    mark: str
+    id: str
+    """What later lines call it, such as #2."""
     spec: Spec
     reads_boxes: bool = True
 
@@ -51,7 +50,7 @@ def explain(job: Job, task: Task, batch: Forecast | None = None) -> Iterator[str
     if result is None and explanation.is_cut_short:
         yield "     the rest is planned when that step has seen the pixels"
     elif result and task.output:
-        yield f"     write {result.mark} to {task.shown(task.output)}"
+        yield f"     write {result.id} to {task.shown(task.output)}"
     yield from explanation.summary()
 
 
@@ -92,9 +91,9 @@ class Explanation:
         self.target, self.limits, self._device = _device_of(self.job, expected)
 
     def _listed(self, text: str, spec: Spec, note: str = "") -> Generator[str, None, ListedImage]:
-        mark, self._count = f"#{self._count}", self._count + 1
-        yield f"{mark:<4} {text}: {spec}{f' ({note})' if note else ''}"
-        return ListedImage(mark, spec)
+        number, self._count = f"#{self._count}", self._count + 1
+        yield f"{number:<4} {text}: {spec}{f' ({note})' if note else ''}"
+        return ListedImage(number, spec)
 
     def read(
         self, path: str, options: ReadOptions, count: int = 1
@@ -134,7 +133,7 @@ class Explanation:
             if isinstance(op, SurveyOp) or (chain.volumes and not result.spec.stack):
                 self.is_cut_short = True
                 return None
-            text = f"{op}, of {result.mark}"
+            text = f"{op}, of {result.id}"
             spec = op.infer(volumes.slice_spec(result.spec, 0) if chain.volumes else result.spec)
             spec = volumes.described([spec] * spec.length("z")) if chain.volumes else spec
             current = yield from self._listed(text, spec, "across frames")
@@ -157,7 +156,7 @@ class Explanation:
         outputs = [(output, sources[source]) for output, source in plan.graph.unchanged]
         known: dict[int, ListedImage] = {}
         for stage in plan.stages:
-            op, marks = operations[stage.result].op, ", ".join(known[n].mark for n in stage.images)
+            op, ids = operations[stage.result].op, ", ".join(known[n].id for n in stage.images)
             if isinstance(op, Read):
                 known[stage.result] = sources[op.source]
             elif isinstance(op, Output):
@@ -165,17 +164,17 @@ class Explanation:
                 if op.port == "name" and not stage.images:
                     names[op.label] = ListedImage(op.label, specs[stage.result])
             elif stage.role in (Role.MEASURE, Role.SURVEY):
-                yield f"     {stage.role.name.lower()} {op}, of {marks}"
+                yield f"     {stage.role.name.lower()} {op}, of {ids}"
             else:
                 ops = " + ".join(str(operations[number].op) for number in stage.members)
-                text = f"{'draw the table' if stage.role is Role.DRAW else ops}, of {marks}"
+                text = f"{'draw the table' if stage.role is Role.DRAW else ops}, of {ids}"
                 note = _manner(plan, stage)
                 known[stage.result] = yield from self._listed(text, specs[stage.result], note)
         self._count_memory(plan, known)
         for output, image in outputs:
             if output.port == "save":
                 path = self.task.shown(self.task.saves[output.label])
-                yield f"     save {image.mark} to {path}"
+                yield f"     save {image.id} to {path}"
             elif output.port == "name":
                 names[output.label] = image
         return next((image for output, image in outputs if output.port == "result"), None)
@@ -186,13 +185,13 @@ class Explanation:
         for each in plan.passes:
             if each.band_height:
                 last = each.stages[-1]
-                op, marks = (
+                op, ids = (
                     plan.graph.operations[last.result].op,
-                    {known[n].mark for n in last.images},
+                    {known[n].id for n in last.images},
                 )
                 user = "" if isinstance(op, Output) else f", for {op.name}"
                 verb = "made" if takes_bands(plan.graph, last) else "put together"
-                listed = ", ".join(sorted(marks))
+                listed = ", ".join(sorted(ids))
                 size = _rows(plan.graph.specs[last.images[0]], each.band_height)
                 self._bands.append(f"     {listed}: {verb} in bands of {size}{user}")
 
@@ -208,7 +207,7 @@ def _planes(image: ListedImage) -> list[ListedImage]:
     if not stack or count == 1:
         return [image]
     specs = (image.spec._replace(stack=stack.changed("c", position=n)) for n in range(count))
-    return [image._replace(mark=f"{image.mark}[{n}]", spec=spec) for n, spec in enumerate(specs)]
+    return [image._replace(id=f"{image.id}[{n}]", spec=spec) for n, spec in enumerate(specs)]
 
 
 def _rows(image: Spec, count: int) -> str:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from clvision.core.frame import Picture
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray
 from clvision.core.op import Op
 from clvision.core.table import Findings
 from clvision.run import volumes
-from clvision.run.engine import Picture
 from clvision.run.planes import Channels, planes_of
 from clvision.run.volumes import Interleaver
 
@@ -29,12 +29,27 @@ class ExtraImage(NamedTuple):
 class State:
     """One frame between phases. Each phase takes the image, so that it can be freed early."""
 
-    __slots__ = ("decision", "image", "is_constant", "names", "number", "table")
+    __slots__ = (
+        "decision",
+        "image",
+        "is_constant",
+        "names",
+        "number",
+        "origin",
+        "row_origins",
+        "table",
+    )
 
     def __init__(
-        self, number: int, image: Picture | None, names: dict[str, ExtraImage] | None = None
+        self,
+        number: int,
+        image: Picture | None,
+        origin: int,
+        names: dict[str, ExtraImage] | None = None,
     ) -> None:
         self.number = number
+        self.origin = origin
+        """The input frame that it was made of: a volume's first, or the last of those folded."""
         self.image: Any = image
         """A Picture; within a phase that reads channels, it may be Channels."""
         self.is_constant = False
@@ -42,6 +57,8 @@ class State:
         self.decision: Op | None = None
         """The step that comes first in the next phase."""
         self.table: NDArray | None = None
+        self.row_origins: Sequence[int] = ()
+        """The input frame of each row, where that is not `origin`."""
 
 
 def as_slices(states: Iterator[State], are_picked: bool) -> Iterator[State]:
@@ -54,7 +71,7 @@ def as_slices(states: Iterator[State], are_picked: bool) -> Iterator[State]:
             first = planes_of(named.image)[0]
             if not isinstance(first, Findings) and first.spec.depth == depth:
                 names[name] = named._replace(z=z)
-        return State(next(numbers), image, names)
+        return State(next(numbers), image, volume.origin, names)
 
     for state in states:
         image, state.image = state.image, None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -34,6 +35,13 @@ class Job(NamedTuple):
     def locate(self, path: str) -> str:
         return paths.join(self.base, path) if self.base and path != STANDARD_STREAM else path
 
+    def with_threads(self, count: int) -> Job:
+        """For each file's decoding and encoding."""
+        return self._replace(
+            reading=self.reading._replace(threads=count),
+            writing=self.writing._replace(threads=count),
+        )
+
     def operand_paths(self) -> list[str]:
         """The files and folders that the steps name, each once."""
         return list(dict.fromkeys(self.locate(file.source) for file in self.chain.outside()))
@@ -59,7 +67,7 @@ class Job(NamedTuple):
         return sum(there) == len(task.targets()) if task.files else any(there)
 
 
-class Target(NamedTuple):
+class FileName(NamedTuple):
     """A file that is named by `--name`, or that is one of several formats."""
 
     path: str
@@ -95,8 +103,11 @@ class Task(NamedTuple):
     """Those that had ended, in that output's folder, when this one began."""
     problem: Error | None = None
     """Why it cannot be done, if the listing already knows."""
-    files: Mapping[str, tuple[Target, ...]] | None = None
+    files: Mapping[str, tuple[FileName, ...]] | None = None
     """With `--name` or several formats: what `output` and each of `saves` stands for."""
+
+    def failed(self, message: str) -> Outcome:
+        return Outcome(self.label, self.output, "failed", message)
 
     def targets(self) -> list[str]:
         if self.files:
@@ -141,3 +152,10 @@ def is_there(path: str) -> bool:
 def split_name(path: str, number: int) -> str:
     stem, extension = os.path.splitext(path)
     return f"{stem}-{number:04d}{extension}"
+
+
+def unsplit_name(path: str) -> str | None:
+    """The output of which `--split` could write a frame to the file at `path`, if there is one."""
+    real = os.path.realpath(path) if os.path.islink(path) else path
+    unnumbered, count = re.subn(r"-[0-9]{4,}(\.[^.]*)$", r"\1", real)
+    return unnumbered if count else None

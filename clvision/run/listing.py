@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
-from clvision.core.errors import DifferenceError, Error, FileError, UsageError
-from clvision.core.paths import is_url, join, split_extension
+from clvision.core.errors import Error, FileError, UsageError
+from clvision.core.paths import is_url, join
 from clvision.core.text import counted
 from clvision.io import formats
 from clvision.io.options import STANDARD_STREAM
@@ -20,12 +20,11 @@ from clvision.io.storage.location import located, object_path
 from clvision.run.job import Job
 
 _NUMBER = re.compile(r"([0-9]+)")
-_ALL_FORMATS = frozenset(format.name for format in formats.FORMATS)
-# Without their extra these are passed over, as they were before clvision could read them.
+# These are passed over unless their extra is installed.
 _OPTIONAL = {
     e for e, format in formats.BY_EXTENSION.items() if format.extra and not format.on_request
 }
-_MOST_EXTENSIONS = 12
+_MAX_EXTENSIONS = 12
 
 
 class Found(NamedTuple):
@@ -155,7 +154,7 @@ def passed_over(others: Counter[str]) -> str:
     offered = [
         e for e in ranked if e in formats.BY_EXTENSION and formats.BY_EXTENSION[e].on_request
     ]
-    named = [e for place, e in enumerate(ranked) if place < _MOST_EXTENSIONS or e in offered]
+    named = [e for place, e in enumerate(ranked) if place < _MAX_EXTENSIONS or e in offered]
     parts = [f"{others[e]} .{e}" if e else f"{others[e]} with no extension" for e in named]
     if rest := others.total() - sum(others[extension] for extension in named):
         parts.append(f"{rest} more")
@@ -186,40 +185,6 @@ def _own_name(path: str) -> str:
     """Also of an image that is a folder, which may be typed with a slash or as a dot."""
     name = os.path.basename(path)
     return name if name.strip(".") else os.path.basename(os.path.abspath(path))
-
-
-class Partners:
-    """The files of a folder that a step names, to be paired with the inputs."""
-
-    def __init__(self, folder: str) -> None:
-        self.folder, self.found = folder, list(walk(folder, include=_ALL_FORMATS))
-        self._by_stem: dict[str, list[str]] = {}
-        for path, relative, problem in self.found:
-            if not problem:
-                self._by_stem.setdefault(split_extension(relative)[0], []).append(path)
-
-    def of(self, relative: str) -> list[str]:
-        """The file with that very path; failing that, those with its stem."""
-        alike = self._by_stem.get(split_extension(relative)[0], [])
-        same = os.path.join(self.folder, relative)
-        if same in alike:
-            return [same]
-        kinds = {p: formats.BY_EXTENSION.get(formats.extension_of(p), formats.DICOM) for p in alike}
-        return [p for p, kind in kinds.items() if not (kind.gives_way or kind.on_request)] or alike
-
-
-def without_input(paths: Sequence[str], found: Sequence[Found], job: Job) -> Iterator[Found]:
-    """When folders are compared, each file that only the other side has is a difference."""
-    if not any(map(formats.is_folder_of_images, paths)):
-        return
-    for partners in map(Partners, filter(formats.is_folder_of_images, job.compared_paths())):
-        paired = {path for item in found for path in partners.of(item.relative)}
-        for item in partners.found:
-            format = formats.BY_EXTENSION.get(formats.extension_of(item.path))
-            is_wanted = not (format and format.on_request) or format.name in job.reading.include
-            if is_wanted and item.path not in paired:
-                missing = DifferenceError(f"{item.path}: it has no partner in {', '.join(paths)}")
-                yield item._replace(problem=item.problem or missing)
 
 
 def frames_of_sequence(

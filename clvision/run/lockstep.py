@@ -15,7 +15,7 @@ from typing import Any
 from greenlet import getcurrent, greenlet
 
 from clvision.core.view import View
-from clvision.device.sharing.recorder import MOST_TRANSFERRED, CannotShare, Recorder
+from clvision.device.sharing.recorder import MAX_TRANSFERRED, CannotShare, Recorder
 from clvision.device.sharing.submission import SharedDevice, Submission
 from clvision.plan.graph import Output
 from clvision.plan.phases import Phase
@@ -25,7 +25,7 @@ from clvision.run.observer import Observer, untimed
 
 # No more files are begun once those in hand have taken a quarter of the arena, or have uploaded
 # this much; they will need more later.
-_ARENA_SHARE, _MOST_UPLOADED = 4, 24 << 20
+_ARENA_SHARE, _MAX_UPLOADED = 4, 24 << 20
 _OTHER_OPEN_FILES = 64
 
 
@@ -77,7 +77,7 @@ class Lockstep(BaseEngine, Recorder):
         return (
             len(self._waiting) >= most_files
             or max(self.arena.taken, self._decoded_bytes) * _ARENA_SHARE > self.arena.size
-            or self.inbox_bytes > _MOST_UPLOADED
+            or self.inbox_bytes > _MAX_UPLOADED
         )
 
     def _serve(self, attempt: Callable[[int], None], index: int) -> None:
@@ -101,7 +101,7 @@ class Lockstep(BaseEngine, Recorder):
     ) -> Iterator[tuple[Output, Any]]:
         size = sources[0].spec.bytes
         # Better now than after decoding it.
-        if size > min(MOST_TRANSFERRED, self.arena.size // _ARENA_SHARE):
+        if size > min(MAX_TRANSFERRED, self.arena.size // _ARENA_SHARE):
             raise CannotShare
         if type(sources[0]) is not View:
             self._decoded_bytes += size

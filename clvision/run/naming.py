@@ -14,7 +14,7 @@ from clvision.core.image import Kind
 from clvision.core.paths import is_url, split_extension
 from clvision.io import formats, open_image
 from clvision.run.clashes import Clashes
-from clvision.run.job import Job, Target, Task
+from clvision.run.job import FileName, Job, Task
 from clvision.run.listing import Found
 from clvision.run.template import Template, default_template
 
@@ -59,7 +59,7 @@ def tasks_for(
         saves = {folder: output(item, folder, saved) for folder, saved in saved_kinds.items()}
         return Task(item.path, (item.path,), item.relative, result, saves)
 
-    def targets(item: Found, folder: str, kind: Kind) -> tuple[Target, ...]:
+    def targets(item: Found, folder: str, kind: Kind) -> tuple[FileName, ...]:
         assert template
         stem, extension = os.path.splitext(output(item, "", kind))
         folder = re.sub(r"(?<=.)(/\.)+$", "", folder)  # as the user spelt it

@@ -14,7 +14,7 @@ _notices = ContextVar[tuple[str, ...]]("notices", default=())
 
 
 class Observer:
-    """Hears nothing; override what matters. Any thread may call."""
+    """Each method does nothing unless it is overridden. Any thread may call them."""
 
     profiling = False
     debugging = False
@@ -32,7 +32,7 @@ class Observer:
         """Rows of an image that is being made in bands."""
 
     def begin_batch(self, files: int) -> None:
-        """All its processes have been started, so threads may be."""
+        """The batch's processes have all been forked, so it is now safe to start threads."""
 
     def finished(self, files: int) -> None:
         """Of a batch, in whatever order they end."""
@@ -49,8 +49,8 @@ class Observer:
     def took(self, what: str, seconds: float, calls: int = 1) -> None:
         """Only called while `profiling`."""
 
-    def bounded(self, verdict: str) -> None:
-        """What a batch's speed was bounded by. Only called while `profiling`."""
+    def bottleneck(self, text: str) -> None:
+        """What limited a batch's speed. Only called while `profiling`."""
 
     def timing(self, what: str) -> contextlib.AbstractContextManager[None]:
         return _timing(what, self) if self.profiling else _UNTIMED
@@ -99,8 +99,8 @@ class Relay(Observer):
         self.observer.took(what, seconds, calls)
 
 
-class About(Relay):
-    """For an engine: with a file's name before each notice."""
+class AboutFile(Relay):
+    """Puts a file's name before each notice."""
 
     def __init__(self, observer: Observer, name: str) -> None:
         super().__init__(observer)

@@ -10,19 +10,19 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from clvision.core.errors import DifferenceError, FileError
-from clvision.core.frame import Frame
+from clvision.core.frame import Frame, Picture
 from clvision.io import ReadOptions, open_image
 from clvision.io.formats import is_folder_of_images, is_image_name
-from clvision.run import fingerprint, listing
+from clvision.run import fingerprint, pairing
 from clvision.run.fingerprint import Fingerprint
 from clvision.run.job import Job, Task
 
 if TYPE_CHECKING:
-    from clvision.run.engine import BaseEngine, Picture
+    from clvision.run.engine import BaseEngine
     from clvision.run.table_files import TableFile
 
 # A larger file is read again for each input, a band or a frame at a time.
-_MOST_KEPT = 256 << 20
+_MAX_KEPT = 256 << 20
 
 
 class OperandFiles:
@@ -36,7 +36,7 @@ class OperandFiles:
         self.paths = job.operand_paths()
         self._lock = threading.RLock()
         self._is_folder = cache(is_folder_of_images)
-        self._folders: dict[str, listing.Partners] = {}
+        self._folders: dict[str, pairing.Partners] = {}
         self._frames: dict[str, list[Frame]] = {}
         self._uploads: dict[tuple[str, BaseEngine], list[Picture]] = {}
         self._fingerprints: dict[str, Fingerprint | None] = {}
@@ -52,7 +52,7 @@ class OperandFiles:
     def _partner(self, folder: str, task: Task) -> str:
         with self._lock:
             if folder not in self._folders:
-                self._folders[folder] = listing.Partners(folder)
+                self._folders[folder] = pairing.Partners(folder)
         partners = self._folders[folder].of(task.relative)
         if len(partners) == 1:
             return partners[0]
@@ -101,7 +101,7 @@ class OperandFiles:
         if path not in self._frames:
             with open_image(path, self.reading) as file:
                 frames = list(file.frames)
-                room = _MOST_KEPT if self.job.budget is None else self.job.budget // 4
+                room = _MAX_KEPT if self.job.budget is None else self.job.budget // 4
                 if sum(frame.spec.bytes for frame in frames) > room and not file.is_pipe:
                     return False
                 self._frames[path] = [frame.loaded() for frame in frames]

@@ -10,12 +10,15 @@ from functools import partial
 
 from clvision.core.errors import Error, FileError
 from clvision.core.frame import Frame
+from clvision.core.image import Spec
 from clvision.core.paths import is_url
 from clvision.io import Output, WriteOptions, formats, open_image
 from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage import atomic
 from clvision.run import fingerprint
-from clvision.run.job import Job, Target, Task, is_there, split_name
+from clvision.run.job import FileName, Job, Task, is_there, split_name
+
+_OME_TIFF = (".ome.tif", ".ome.tiff", ".ome.btf")
 
 
 class Outputs:
@@ -27,10 +30,14 @@ class Outputs:
         """Of a batch's finished files."""
         self.has_left_any = False
         """Whether `--no-clobber` has kept one of the task's `files` from being written."""
+        self.inputs_opened = 0
+        """How many of the inputs may be replaced without changing what is read from them."""
         self._open: dict[Hashable, Output] = {}
         self._names: dict[str, list[str]] = {}
         self._frames: Counter[str] = Counter()
         self._bands: dict[str, tuple[list[Frame], WriteOptions]] = {}
+        self._sets: dict[tuple[str, FileName], Callable[[str, Sequence[Spec]], str]] = {}
+        """What describes the files of each OME-TIFF set."""
         self._told: set[str] = set()
         self.fingerprinted_later: list[str] = []
         """Objects and folders, which are known by a listing, and so only once they are in place."""
@@ -50,11 +57,17 @@ class Outputs:
         if self.task.files:
             self._frames[path] += 1
             for target in self.task.files[path]:
-                self._add_to(target, path, frames, options)
+                add = self._add_to_set if _is_ome_set(target) else self._add_to
+                add(target, path, frames, options)
             return
         path = self.job.locate(path)
         if self.job.split:
             self._frames[path] += 1
+            if self._frames[path] == 2 and path.lower().endswith(_OME_TIFF):
+                options.notice(
+                    "--split gives files that each stand alone; for one OME-TIFF set, use "
+                    "-o DIR --name '{stem}-{frame}.ome.tif'"
+                )
             self._write_alone(split_name(path, self._frames[path] - 1), frames, options)
             return
         if path not in self._open:
@@ -62,14 +75,12 @@ class Outputs:
         self._open[path].add(frames[0])
 
     def _add_to(
-        self, target: Target, path: str, frames: list[Frame], options: WriteOptions
+        self, target: FileName, path: str, frames: list[Frame], options: WriteOptions
     ) -> None:
         number, is_split = self._frames[path] - 1, self.job.split
         key = path, target, number if is_split else 0
         if is_split or number == 0:
-            name = target.name(frames[0].spec.width, frames[0].spec.height, number)
-            self._names.setdefault(path, []).append(name)
-            self._begin(key, self.job.locate(name), options)
+            self._begin(key, self._next_name(target, path, frames[0].spec), options)
         if key in self._open:
             for frame in frames:
                 self._open[key].add(frame)
@@ -78,6 +89,35 @@ class Outputs:
         # Without its number in its name, a frame waits, since the next may turn out to clash.
         if target.has_frame and key in self._open:
             self._open.pop(key).commit()
+
+    def _add_to_set(
+        self, target: FileName, path: str, frames: list[Frame], options: WriteOptions
+    ) -> None:
+        """The first file describes them all, so it stays open until `finish`."""
+        from clvision.io.metadata.ome_set import OmeSet
+
+        number, name = self._frames[path] - 1, self._next_name(target, path, frames[0].spec)
+        key, first = (path, target, number), (path, target, 0)
+        if number == 0:
+            self._sets[path, target] = OmeSet(os.path.basename(name)).description
+        elif first not in self._open:
+            return  # --no-clobber leaves the set that is there
+        self._begin(key, name, options._replace(describe_set=self._sets[path, target]))
+        if key in self._open:
+            for frame in frames:
+                self._open[key].add(frame)
+        elif number:
+            raise FileError(
+                f"{name} exists, and --no-clobber leaves it, but a set is written whole"
+            )
+        if number:
+            self._finish_open(key)
+            self._open.pop(key).commit()
+
+    def _next_name(self, target: FileName, path: str, spec: Spec) -> str:
+        name = target.name(spec.width, spec.height, self._frames[path] - 1)
+        self._names.setdefault(path, []).append(name)
+        return self.job.locate(name)
 
     def _begin(self, key: Hashable, path: str, options: WriteOptions) -> None:
         if self.job.no_clobber and path not in self.fingerprints and is_there(path):
@@ -97,8 +137,9 @@ class Outputs:
     def finish(self) -> None:
         for path, (frames, options) in self._bands.items():
             self._add(path, frames, options)
-        if not self.job.split:
-            for key in list(self._open):
+        firsts_of_sets = {(path, target, 0) for path, target in self._sets}
+        for key in list(self._open):
+            if not self.job.split or key in firsts_of_sets:
                 self._finish_open(key)
 
     def _finish_open(self, key: Hashable) -> None:
@@ -132,10 +173,14 @@ class Outputs:
         if self.job.no_clobber and is_there(path):
             options.notice(f"{path} exists, and --no-clobber leaves it")
             return
-        with self._output(path, options) as output:
-            for frame in frames:
-                output.add(frame)
-            self._finish(output)
+        self._open[path] = output = self._output(path, options)
+        for frame in frames:
+            output.add(frame)
+        self._finish(output)
+        # One that replaces an input which has yet to be read waits for the end.
+        if not (output.is_durable and atomic.is_among(path, self.inputs[self.inputs_opened :])):
+            output.commit()
+            self._open.pop(path).discard()
 
     def _output(self, path: str, options: WriteOptions) -> Output:
         if len(self.inputs) > 1:
@@ -169,6 +214,13 @@ class Outputs:
                     f"a lossy picture has grown, since {format} is written losslessly; "
                     "add --quality 80 for a small file"
                 )
+
+
+def _is_ome_set(target: FileName) -> bool:
+    """A set's files lie in one folder."""
+    if not (target.has_frame and target.path.lower().endswith(_OME_TIFF)):
+        return False
+    return os.path.dirname(target.name(1, 1, 1)) == os.path.dirname(target.name(2, 2, 2))
 
 
 def _is_tiff(path: str, options: WriteOptions) -> bool:

@@ -1,12 +1,12 @@
-"""The frames that are one picture's channels, together; and frames paired by their places."""
+"""Brings together the frames that are one picture's channels."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from clvision.core.errors import ImageError
-from clvision.core.frame import Frame
+from clvision.core.frame import Frame, Picture
 from clvision.core.image import Spec
 from clvision.core.launch import Run
 from clvision.core.view import View
@@ -31,7 +31,7 @@ def planes_of(value: Any) -> tuple[Any, ...]:
 
 def gathered(
     items: Iterable[Item], picture: Callable[[Item], Any], run: Run
-) -> Iterator[tuple[Item, Frame | View | Channels]]:
+) -> Iterator[tuple[Item, Picture | Channels]]:
     """For each slice and time: the item of its first channel, and all of its planes."""
     waiting: dict[Hashable, list[Item]] = {}
     held = 0
@@ -61,11 +61,11 @@ def gathered(
         )
 
 
-def _bytes_held(picture: Frame | View) -> int:
+def _bytes_held(picture: Picture) -> int:
     return picture.spec.bytes if isinstance(picture, View) else 0
 
 
-def _channels_first(picture: Frame | View) -> Frame | View:
+def _channels_first(picture: Picture) -> Picture:
     """They go on side by side, however the file had ordered them."""
     stack = picture.spec.stack
     assert stack
@@ -74,30 +74,7 @@ def _channels_first(picture: Frame | View) -> Frame | View:
     return redescribed(picture, picture.spec._replace(stack=stack.with_fastest("c")))
 
 
-def redescribed(picture: Frame | View, spec: Spec) -> Frame | View:
+def redescribed(picture: Picture, spec: Spec) -> Picture:
     if isinstance(picture, View):
         return picture._replace(spec=spec)
     return picture.changed(spec) if picture.array is None else Frame.of(picture.array, spec)
-
-
-class Partners:
-    """An extra image's frames, by their places. One without an axis serves all along that axis."""
-
-    def __init__(self, pictures: Sequence[Any]) -> None:
-        stack = pictures[0].spec.stack
-        names = stack.long_axes if stack else ""
-        # Channels that come together are paired in the plan.
-        names = names.replace("c", "") if type(pictures[0]) is Channels else names
-        self._lengths = {name: pictures[0].spec.length(name) for name in names}
-        self._pictures = {self._place(each.spec): each for each in pictures}
-        if len(self._pictures) < len(pictures) or None in self._pictures:
-            self._pictures = {}
-
-    def _place(self, spec: Spec) -> tuple[int, ...] | None:
-        if not spec.stack or any(spec.length(name) != n for name, n in self._lengths.items()):
-            return None
-        return tuple(spec.stack.axis(name).position for name in self._lengths)
-
-    def of(self, image: Spec) -> Any:
-        """None if the axes do not agree."""
-        return self._pictures.get(self._place(image))

@@ -14,6 +14,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 
 from clvision.core.errors import Error, UsageError, message_for
 from clvision.device import forking
@@ -31,10 +32,10 @@ from clvision.run.process import Processor
 from clvision.run.profile import ON_DEVICE, BatchProfile
 
 # A process takes as many files at once as last it this long, and then they share launches.
-_CHUNK_SECONDS, _MOST_IN_A_CHUNK = 0.1, 128
+_CHUNK_SECONDS, _MAX_IN_A_CHUNK = 0.1, 128
 # Outcomes are given in order; this many chunks a process may wait behind a slow one.
 _LOOKAHEAD = 4
-_LEAST_ARENA, _MOST_ARENA = 512 << 20, 2 << 30
+_MIN_ARENA, _MAX_ARENA = 512 << 20, 2 << 30
 
 
 class _DiedError(Exception):
@@ -84,9 +85,9 @@ class Pool:
         if not context.is_cpu:
             # A device that shares the host's memory must leave most of that alone.
             room = info.memory // 2 if context.has_own_memory else machine.memory() // 8
-            count = min(count, max(room // _LEAST_ARENA, 1))
+            count = min(count, max(room // _MIN_ARENA, 1))
             device = SharedDevice(
-                info, context.guard, min(room // count, _MOST_ARENA, info.largest_buffer)
+                info, context.guard, min(room // count, _MAX_ARENA, info.largest_buffer)
             )
         threads = max(machine.cores() // count, 1)
         self._setup = Setup(
@@ -126,8 +127,8 @@ class Pool:
         else:
             # The next chunks are sized by how long this one took, and grow eightfold at most.
             fitting = len(found) * _CHUNK_SECONDS / (time.perf_counter() - started)
-            self._chunk = max(min(int(fitting), 8 * len(found), _MOST_IN_A_CHUNK), 2)
-        outcomes = [each or self._here(task) for each, task in zip(found, tasks, strict=True)]
+            self._chunk = max(min(int(fitting), 8 * len(found), _MAX_IN_A_CHUNK), 2)
+        outcomes = [each or self._in_parent(task) for each, task in zip(found, tasks, strict=True)]
         self.observer.finished(len(outcomes))
         return outcomes
 
@@ -142,15 +143,24 @@ class Pool:
         ]
 
     def _alone(self, place: int) -> Outcome | None:
+        task = self.tasks[place]
+        if pipe := self._output_pipe(task):
+            return _failure(task, f"its process died, and the pipe {pipe} cannot be written again")
         try:
             return self._ask(slice(place, place + 1), is_retry=True)[0]
         except _DiedError as ending:
-            return _failure(self.tasks[place], f"the process that had it died ({ending})")
+            return _failure(task, f"the process that had it died ({ending})")
 
-    def _here(self, task: Task) -> Outcome:
+    def _output_pipe(self, task: Task) -> str | None:
+        """Its reader leaves when it is first closed, so opening it again would wait for ever."""
+        return next((p for p in task.targets() if Path(self.job.locate(p)).is_fifo()), None)
+
+    def _in_parent(self, task: Task) -> Outcome:
         """For a task that a process has begun and handed back, or that none could take."""
         if not task.problem and atomic.is_stream(self.job.locate(task.inputs[0])):
             return _failure(task, "it is a pipe, and cannot be read a second time; add --jobs 1")
+        if pipe := self._output_pipe(task):
+            return _failure(task, f"the pipe {pipe} cannot be written a second time; add --jobs 1")
         return self._processor.outcome(task, engine_for(self._context, self.observer))
 
     def _ask(self, places: slice, is_retry: bool = False) -> list[Outcome | None]:
@@ -163,7 +173,7 @@ class Pool:
                 member = None
             if not (member := self._ready(member)):
                 return [None] * (places.stop - places.start)
-            return self._converse(member, places)
+            return self._exchange(member, places)
         except BaseException as error:
             if member is None:
                 raise
@@ -197,7 +207,7 @@ class Pool:
         self.members.remove(member)
         return member.child.wait()
 
-    def _converse(self, member: _Member, places: slice) -> list[Outcome | None]:
+    def _exchange(self, member: _Member, places: slice) -> list[Outcome | None]:
         connection = member.child.connection
         if not member.is_set_up:
             connection.send(self._setup)
@@ -241,4 +251,4 @@ class Pool:
 
 
 def _failure(task: Task, cause: str) -> Outcome:
-    return Outcome(task.label, task.output, "failed", f"{task.label}: {cause}")
+    return task.failed(f"{task.label}: {cause}")

@@ -50,11 +50,8 @@ class Done(NamedTuple):
 
 class _Reporter(Collector):
     def __init__(self, connection: Connection, setup: Setup) -> None:
-        self.connection, self.profiling, self.debugging = (
-            connection,
-            setup.profiling,
-            setup.debugging,
-        )
+        self.connection = connection
+        self.profiling, self.debugging = setup.profiling, setup.debugging
         self.times: dict[str, list[float]] = defaultdict(lambda: [0.0, 0])
 
     def compiling(self) -> None:

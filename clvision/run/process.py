@@ -20,7 +20,8 @@ from clvision.core.errors import (
     UsageError,
     message_for,
 )
-from clvision.core.frame import Frame
+from clvision.core.frame import Frame, Picture
+from clvision.core.image import Spec
 from clvision.core.lazy import NDArray
 from clvision.core.region import Rect
 from clvision.device import forking
@@ -28,17 +29,18 @@ from clvision.io import WriteOptions, machine, open_image, reading, writing
 from clvision.io.formats import raw
 from clvision.io.storage.parts import CHANGED
 from clvision.io.tables import Table
-from clvision.run import forecast, signature, state
+from clvision.run import forecast, mismatches, signature, state
 from clvision.run.claims import Original
 from clvision.run.drafting import Draft
+from clvision.run.file_sets import FileSets
 from clvision.run.fingerprint import Fingerprint
 from clvision.run.job import Job, Outcome, Task
-from clvision.run.observer import About, Observer
+from clvision.run.observer import AboutFile, Observer
 from clvision.run.operands import OperandFiles
 from clvision.run.outputs import Outputs
 
 if TYPE_CHECKING:
-    from clvision.run.engine import BaseEngine, Picture
+    from clvision.run.engine import BaseEngine
     from clvision.run.frame_state import State
 
 OnTable = Callable[[str, Table], None]
@@ -50,7 +52,8 @@ class Processor:
 
     def __init__(self, job: Job, observer: Observer) -> None:
         self.job, self.observer = job, observer
-        self.reading = job.reading._replace(notice=observer.notice)
+        self.sets = FileSets(takes_fingerprints=bool(job.state_folder))
+        self.reading = job.reading._replace(notice=observer.notice, on_set=self.sets.note)
         self.writing = job.writing._replace(notice=observer.notice)
         self.operands = OperandFiles(job, self.reading)
         self.steps_signature = signature.signature(job, with_saves=False) if job.run else ""
@@ -73,16 +76,12 @@ class Processor:
         except (NoDeviceError, UsageError, ClosedPipeError):
             raise
         except Exception as error:
-            cause, name = message_for(error), attempt.about.name
-            if not (
-                cause.startswith(f"{name}: ") or (isinstance(error, FileError) and name in cause)
-            ):
-                cause = f"{name}: {cause}"
+            cause = attempt.message_for(error)
             if isinstance(error, DifferenceError):
                 return Outcome(task.label, None, "ok", cause, differs=True)
             if self.observer.debugging:
                 self.observer.traceback(error)
-            return Outcome(task.label, task.output, "failed", cause)
+            return task.failed(cause)
 
 
 class Attempt:
@@ -95,14 +94,21 @@ class Attempt:
     ) -> None:
         self.processor, self.job, self.observer = processor, processor.job, processor.observer
         self.task, self._given_engine, self.chain = task, engine, processor.job.chain
-        self.label = task.label
-        """The input that was read last."""
-        self.about = About(self.observer, reading.shown(task.label))
+        self._label = task.label
+        """The input that was opened last."""
+        self._frame_labels: list[str] = []
+        """In a sequence of files: the file of each frame so far."""
+        self._first_spec: Spec | None = None
+        self._differences: set[str] = set()
+        """Those between the files of a sequence that have been told."""
+        self.about = AboutFile(self.observer, reading.shown(task.label))
         self.on_table = on_table
         self.tables: list[Table] = []
         self.differs = False
         self.inputs = [self.job.locate(path) for path in task.inputs]
+        self._labels = dict(zip(self.inputs, task.inputs, strict=True))
         self.partners: dict[str, str] = {}
+        """The file that each of the steps' paths stands for."""
         self.files = contextlib.ExitStack()
         """The open inputs."""
         self.outputs = Outputs(self.job, task, self.inputs)
@@ -123,6 +129,13 @@ class Attempt:
         known = [operands.fingerprint(path) for path in sources] if self.processor.journal else []
         with contextlib.closing(self.outputs), self.files:
             return self._commit(self._write_outputs(), known)
+
+    def message_for(self, error: Exception) -> str:
+        """After the name of the input in hand, unless it names an input itself."""
+        cause, name = message_for(error), self.about.name
+        starts = tuple(f"{each}: " for each in (name, *self.task.inputs))
+        is_named = cause.startswith(starts) or (isinstance(error, FileError) and name in cause)
+        return cause if is_named else f"{name}: {cause}"
 
     def _run_in_place(self) -> Outcome:
         operands = [self.processor.operands.fingerprint(path) for path in self.partners.values()]
@@ -161,21 +174,29 @@ class Attempt:
                 self.engine.finish()
         with self.observer.timing("encode"):
             self.outputs.finish()
+        read = *self.inputs, *self.partners.values()
+        self.processor.sets.check_spared(read, map(self.job.locate, self.task.targets()))
         task, outputs, tables = self.task, self.outputs, tuple(self.tables)
         status = "skipped" if outputs.has_left_any and not outputs.fingerprints else "ok"
         return Outcome(
-            task.label, task.output, status, None, tables, self.differs, files=outputs.names()
+            task.label,
+            task.output,
+            status,
+            tables=tables,
+            differs=self.differs,
+            files=outputs.names(),
         )
 
     def _commit(self, outcome: Outcome, sources: Sequence[Fingerprint | None]) -> Outcome:
         outputs = self.outputs
         journal = None if outputs.has_left_any else self.processor.journal
+        others = self.processor.sets.others([*self.inputs, *self.partners.values()])
         if journal and not outputs.fingerprinted_later:
-            journal.record(self.task, outcome, sources, outputs.fingerprints)
+            journal.record(self.task, outcome, sources, others, outputs.fingerprints)
         self.files.close()  # Windows does not replace a file that is open
         outputs.commit()
         if journal and outputs.fingerprinted_later:
-            journal.record(self.task, outcome, sources, outputs.fingerprints)
+            journal.record(self.task, outcome, sources, others, outputs.fingerprints)
         return outcome
 
     def _transform(self) -> None:
@@ -191,14 +212,19 @@ class Attempt:
             del result
 
     def _frames(self) -> Iterator[Frame]:
-        draft = Draft(self.job, self.task)
-        options = draft.options._replace(notice=self.observer.notice)
+        draft, sets = Draft(self.job, self.task), self.processor.sets
+        options = draft.options._replace(notice=self.observer.notice, on_set=sets.note)
         inputs = list(zip(self.task.inputs, self.inputs, strict=True))
         if len(inputs) > 1 and reading.is_dicom_slice(self.inputs[0]):
             # Their order and spacing are in their headers, whatever their names.
             inputs, options = inputs[:1], options._replace(slices=tuple(self.inputs))
+        read_with_earlier: set[str] = set()
         for label, path in inputs:
-            self.label, self.about.name = label, reading.shown(label)
+            if os.path.normpath(path) in read_with_earlier:
+                continue
+            self._label, self.about.name = label, reading.shown(label)
+            if not self.chain.volumes:  # a volume's slices are read long after they are opened
+                self.outputs.inputs_opened += 1
             with self.observer.timing("decode"):
                 if len(inputs) == 1:
                     frames = self.files.enter_context(open_image(path, options)).frames
@@ -210,12 +236,33 @@ class Attempt:
                     frames = file.frames()
                     del file
             yield from map(partial(self._described, draft), frames)
+            read_with_earlier.update(map(os.path.normpath, sets.others([path])))
+        if self.chain.volumes:
+            # Slices from several files are worked on only now, and the first names the volume.
+            self.about.name = reading.shown(self.task.label)
 
     def _described(self, draft: Draft, frame: Frame) -> Frame:
         frame.spec = draft.marked(frame.spec)
+        if frame.spec.file_name:  # a DICOM slice, which its reader has put in order
+            self._label = self._labels.get(frame.spec.file_name, self._label)
+            frame.spec = frame.spec._replace(file_name="")
+        if len(self.inputs) > 1:
+            if self._frame_labels[-1:] != [self._label]:
+                self._compare_with_first(frame.spec)
+            self._frame_labels.append(self._label)
         if self.chain.shows_file_names:
-            frame.spec = frame.spec._replace(file_name=os.path.basename(self.label))
+            frame.spec = frame.spec._replace(file_name=os.path.basename(self._label))
         return frame
+
+    def _compare_with_first(self, spec: Spec) -> None:
+        self._first_spec = self._first_spec or spec
+        for fact in mismatches.in_sequence(self._first_spec, spec):
+            if fact not in self._differences:
+                self._differences.add(fact)
+                self.observer.notice(
+                    f"{self._label} differs from {self._frame_labels[0]} in its {fact}; "
+                    "a stack or a picture that is made of both takes them to be alike"
+                )
 
     def _open_device(self, first: Frame) -> None:
         job = self.job
@@ -258,10 +305,14 @@ class Attempt:
             assert self.chain.measures
             self.differs |= self.chain.measures.differs(result.table)
             table = Table(result.number, result.table)
-            if self.on_table:
-                self.on_table(self.label, table)
-            else:
+            labels = self._frame_labels
+            if not self.on_table:
                 self.tables.append(table)
+            elif labels and result.row_origins:
+                for row, origin in enumerate(result.row_origins):
+                    self.on_table(labels[origin], Table(result.number, result.table[row : row + 1]))
+            else:
+                self.on_table(labels[result.origin] if labels else self._label, table)
         if result.image is not None and self.task.output is not None:
             self._write(self.task.output, result.image, self.processor.writing)
 

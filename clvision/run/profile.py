@@ -51,4 +51,4 @@ class BatchProfile(Relay):
             cause = f"{counted(cores, 'core')}, busy {min(busy, 1):.0%} of the time"
         else:
             cause = f"start-up, the disk or other programs: the cores were busy only {busy:.0%}"
-        self.observer.bounded(f"Bounded by {cause}. The longest stage is {longest}.")
+        self.observer.bottleneck(f"Bounded by {cause}. The longest stage is {longest}.")

@@ -13,7 +13,7 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Op
 from clvision.core.region import Rect
-from clvision.core.strips import Strips, StripSurvey, strips_of
+from clvision.core.strips import Strips, StripSurvey
 from clvision.plan import tile
 from clvision.plan.fuse import Stage
 from clvision.run.stages import Values
@@ -47,7 +47,7 @@ def _map_strips(
 ) -> list[Any]:
     results = []
     for band, values in bands():
-        for strip in strips_of(band, survey.rows):
+        for strip in band.cut_into_rows(survey.rows):
             with values.observer.timing(survey.name):
                 results.append(
                     visit(*(values.run.pack(values.box(n, strip)) for n in stage.images))

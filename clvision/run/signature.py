@@ -22,9 +22,8 @@ def digest(*parts: Any) -> str:
             return [value.shape, value.dtype.str, hashlib.sha256(value.tobytes()).hexdigest()]
         return str(value)
 
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=plain).encode()).hexdigest()[
-        :32
-    ]
+    text = json.dumps(parts, sort_keys=True, default=plain)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def _settings(job: Job) -> dict[str, Any]:

@@ -28,8 +28,8 @@ from clvision.run.job import Job, Outcome, Task
 
 VERSION = 2
 FOLDER = ".clvision"
-_MOST_JOURNALS = 16
-_MOST_LINES_AN_OBJECT = 100
+_MAX_JOURNALS = 16
+_MAX_LINES_AN_OBJECT = 100
 _HEADING = json.dumps({"version": VERSION}).encode() + b"\n"
 _compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -68,7 +68,7 @@ def _entries(journals: Sequence[Path | str]) -> Iterator[Entry]:
             for line in lines:
                 try:
                     entry = json.loads(line)
-                except ValueError:
+                except (ValueError, RecursionError):
                     continue  # the end of a journal whose writer was killed
                 if not isinstance(entry, dict):
                     continue
@@ -76,8 +76,30 @@ def _entries(journals: Sequence[Path | str]) -> Iterator[Entry]:
                     raise FileError(
                         f"{journal}: it is from a later clvision; upgrade, or drop --resume"
                     )
-                if {"key", "job", "inputs", "outputs"} <= entry.keys():
+                if _is_sound(entry):
                     yield entry
+
+
+def _is_sound(entry: Entry) -> bool:
+    """A damaged entry counts as none, so that its task is done again."""
+    try:
+        files = {**entry["outputs"], **entry.get("others", {})}
+        texts = entry["key"], entry["job"], *entry.get("files", ())
+        for _, columns, rows in entry.get("tables", ()):
+            are_named = columns and all(isinstance(name, str) and name for name in columns)
+            if not are_named or any(len(row) != len(set(columns)) for row in (columns, *rows)):
+                return False
+        return (
+            all(isinstance(text, str) for text in texts)
+            and len(entry["inputs"]) > 0
+            and all(map(_is_fingerprint, (*entry["inputs"], *files.values())))
+        )
+    except (KeyError, TypeError, ValueError):
+        return False
+
+
+def _is_fingerprint(known: object) -> bool:
+    return known is None or (isinstance(known, list) and len(known) == len(Fingerprint._fields))
 
 
 def entries(job: Job) -> Iterator[Entry]:
@@ -112,13 +134,13 @@ def made_since(start: int, tasks: Sequence[Task], job: Job) -> dict[str, Outcome
     folder, made = os.path.dirname(job.locate(job.state_folder or "")), {}
     for task in tasks:
         entry = latest.get(key(job.locate(task.output or os.curdir), job))
-        if entry and _has_outputs(entry, folder):
+        if entry and _all_match(entry["outputs"], folder):
             made[task.label] = recalled(task, entry, job)._replace(status="ok")
     return made
 
 
-def _has_outputs(entry: Entry, folder: str) -> bool:
-    return all(matches(join(folder, n), known) for n, known in entry["outputs"].items())
+def _all_match(files: Mapping[str, Sequence[int] | None], folder: str) -> bool:
+    return all(matches(join(folder, name), known) for name, known in files.items())
 
 
 def findings(outcome: Outcome) -> dict[str, Any]:
@@ -134,7 +156,7 @@ def recalled(task: Task, entry: Entry, job: Job) -> Outcome:
         named = (join(folder, name) for name in entry["files"])
         files = tuple(os.path.normpath(p) if os.pardir in p and not is_url(p) else p for p in named)
     differs = bool(entry.get("differs"))
-    return Outcome(task.label, task.output, "skipped", None, tables, differs, files=files)
+    return Outcome(task.label, task.output, "skipped", tables=tables, differs=differs, files=files)
 
 
 def _patterns(task: Task, job: Job) -> list[str]:
@@ -157,8 +179,9 @@ def is_up_to_date(task: Task, job: Job, sources: Sequence[str]) -> bool:
         has_same_names = [name for name in entry["outputs"] if name in firsts] == firsts
     return (
         has_same_names
-        and _has_outputs(entry, folder)
+        and _all_match(entry["outputs"], folder)
         and all(map(matches, sources, entry["inputs"]))
+        and _all_match(entry.get("others", {}), folder)
     )
 
 
@@ -178,8 +201,10 @@ class Journal:
         task: Task,
         outcome: Outcome,
         inputs: Sequence[Fingerprint | None],
+        others: Mapping[str, Fingerprint | None],
         outputs: Mapping[str, Fingerprint | None],
     ) -> None:
+        """`others` are the files that were read with the inputs."""
         job = self.job
         entry = {
             "key": key(job.locate(outcome.output or ""), job),
@@ -188,6 +213,8 @@ class Journal:
             "inputs": inputs,
             "outputs": {key(path, job): known for path, known in outputs.items()},
         }
+        if others:
+            entry["others"] = {key(path, job): known for path, known in others.items()}
         if outcome.files:
             entry["patterns"] = _patterns(task, job)
             entry["files"] = [key(job.locate(path), job) for path in outcome.files]
@@ -210,7 +237,7 @@ class Journal:
     def _upload(self, line: bytes) -> None:
         """An object cannot grow, so each thread writes a short journal again for each entry."""
         own = self._own
-        if not hasattr(own, "lines") or len(own.lines) > _MOST_LINES_AN_OBJECT:
+        if not hasattr(own, "lines") or len(own.lines) > _MAX_LINES_AN_OBJECT:
             own.path, own.lines = self._new_path(), [_HEADING]
         own.lines.append(line)
         located(own.path).write(b"".join(own.lines))
@@ -229,7 +256,7 @@ def compact(folder: str) -> None:
         settled = time.time() - 24 * 3600
         journals = _journals(folder)
         old = [journal for journal in journals if journal.stat().st_mtime < settled]
-        if len(old) > _MOST_JOURNALS and old == journals[: len(old)]:
+        if len(old) > _MAX_JOURNALS and old == journals[: len(old)]:
             latest = {(entry["key"], entry["job"]): entry for entry in _entries(old)}
             lines = (json.dumps(entry) + "\n" for entry in ({"version": VERSION}, *latest.values()))
             merged = old[-1].with_suffix(f".{os.getpid()}.merging")

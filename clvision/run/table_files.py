@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from clvision.core.errors import FileError
 from clvision.core.lazy import NDArray, np
-from clvision.core.table import read_table
+from clvision.core.table_text import read_table
 
 
 class TableFile:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from clvision.core.errors import UsageError
 from clvision.io import formats
-from clvision.run.job import Target
+from clvision.run.job import FileName
 
 _OF_INPUT = ("stem", "ext", "dir")
 _SIZE = ("width", "height")
@@ -47,7 +47,7 @@ class Template:
         """Whether its names wait for the pictures."""
         return not self.fields.isdisjoint(_NUMBERS)
 
-    def target(self, folder: str, stem: str, extension: str) -> Target:
+    def target(self, folder: str, stem: str, extension: str) -> FileName:
         """`stem` is the input's, with the folders that are mirrored."""
         inner, name = os.path.split(stem)
         known = {"stem": name, "ext": extension, "dir": inner}
@@ -62,8 +62,8 @@ class Template:
         folder = folder if "dir" in self.fields else os.path.join(folder, inner)
         path = _joined(folder, shown)
         if not self.has_numbers:
-            return Target(path)
-        return Target(
+            return FileName(path)
+        return FileName(
             path, _joined(_escaped(folder), pattern), self.has_size, "frame" in self.fields
         )
 
@@ -76,7 +76,7 @@ def _parsed(text: str) -> Iterable[Part]:
     for literal, field, padding, conversion in pieces:
         if field is not None and (field not in (*_OF_INPUT, *_NUMBERS) or conversion):
             known = ", ".join(f"{{{name}}}" for name in (*_OF_INPUT, *_NUMBERS))
-            raise ValueError(f"{{{field}{'!' * bool(conversion)}}} is not one of {known}")
+            raise ValueError(f"{{{field}{'!' if conversion else ''}}} is not one of {known}")
         if padding and not (field in _NUMBERS and re.fullmatch(r"(0[1-9])?d?", padding)):
             raise ValueError(f"{{{field}:{padding}}}: only numbers are padded, as in {{frame:03}}")
         yield Part(literal, field, padding or "")

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from clvision.core.errors import ImageError
-from clvision.core.frame import Frame
+from clvision.core.frame import Frame, Picture
 from clvision.core.image import MAX_SIDE, Spec
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
@@ -17,7 +17,6 @@ from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 
 Item = TypeVar("Item")
-Picture = Frame | View
 
 
 def grouped(
@@ -45,11 +44,15 @@ def described(slices: Sequence[Spec]) -> Spec:
     """The volume. It has no z among the axes of its stack, but keeps the spacing there."""
     first = slices[0]
     for number, other in enumerate(slices):
-        if (other.rect, other.form, other.palette) != (first.rect, first.form, first.palette):
+        if (other.rect, other.form) != (first.rect, first.form):
             difference = f"is {other} and the first is {first}"
             raise ImageError(
                 f"--3d needs slices that are alike, but number {number} "
-                + (difference if str(other) != str(first) else "has another white or palette")
+                + (
+                    difference
+                    if str(other) != str(first)
+                    else "has another white, palette or nodata"
+                )
             )
     if first.height * len(slices) > MAX_SIDE:
         raise ImageError(f"--3d takes at most {MAX_SIDE} rows in all the slices together")

@@ -12,6 +12,7 @@ from typing import Any
 from clvision.core.calibration import in_pixels
 from clvision.core.chain import Chain, Reference, Step
 from clvision.core.errors import ImageError
+from clvision.core.frame import Picture
 from clvision.core.image import Spec, by_picture
 from clvision.core.kinds import CuttingOp, MeasureOp, SequenceOp, SurveyOp, Tabled
 from clvision.core.lazy import NDArray
@@ -23,7 +24,7 @@ from clvision.plan.graph import Output
 from clvision.plan.phases import Branch, Input, Phase, phases_of
 from clvision.plan.planes import PlaneOutput
 from clvision.run import cutting, planes, volumes
-from clvision.run.engine import BaseEngine, Picture
+from clvision.run.engine import BaseEngine
 from clvision.run.executor import Measurers
 from clvision.run.extra_images import Environment, ExtraImages
 from clvision.run.frame_state import ExtraImage, State, as_slices, with_kept_slices
@@ -55,7 +56,7 @@ class Walk:
 
     def results(self, pictures: Iterable[Picture]) -> Iterator[State]:
         """Each has an `image`, a `table`, or both."""
-        states: Iterator[State] = map(State, itertools.count(), pictures)
+        states: Iterator[State] = map(State, itertools.count(), pictures, itertools.count())
         pending: list[Phase] = []
         for phase in phases_of(self.chain):
             pending.append(phase)
@@ -81,9 +82,11 @@ class Walk:
         taken, self._early_rows = self._early_rows, []
         return taken
 
-    def _add_rows(self, number: int, rows: NDArray) -> None:
-        self._early_rows.append(State(number, None))
-        self._early_rows[-1].table = rows
+    def _add_rows(
+        self, number: int, origin: int, rows: NDArray, row_origins: Sequence[int] = ()
+    ) -> None:
+        self._early_rows.append(state := State(number, None, origin))
+        state.table, state.row_origins = rows, row_origins
 
     def _reached(
         self, phases: Sequence[Phase], states: Iterator[State], keeps_volumes: bool = False
@@ -124,7 +127,7 @@ class Walk:
             del image
             self._through(phases, state)
             for image, table in itertools.zip_longest(*map(planes_of, (state.image, state.table))):
-                part = State(next(numbers), image, dict(state.names))
+                part = State(next(numbers), image, state.origin, dict(state.names))
                 part.table, part.decision = table, state.decision
                 part.is_constant, state.image = state.is_constant, None
                 yield part
@@ -156,7 +159,7 @@ class Walk:
                 state.image, state.is_constant = value, phase.is_constant(None, constant)
             elif output.port == "table" and phase.ending:
                 for plane, rows in enumerate(tables := planes_of(value)):
-                    self._add_rows(state.number * len(tables) + plane, rows)
+                    self._add_rows(state.number * len(tables) + plane, state.origin, rows)
             elif output.port == "table":
                 state.table = value
             elif output.port == "decision":
@@ -234,10 +237,12 @@ class Walk:
                 state.image = None
             for tiles in zip(*parts, strict=True):
                 for state, part in zip(bands, tiles, strict=True):
-                    yield State(next(numbers), part, dict(state.names))
+                    yield State(next(numbers), part, state.origin, dict(state.names))
         if not has_ended:
             # The rest of the input was not read, so nothing shows that its partners are too long.
-            self._extras.excuse([each.reference for phase in earlier for each in phase.inputs])
+            self._extras.allow_unused(
+                [each.reference for phase in earlier for each in phase.inputs]
+            )
 
     def _decided_together(self, op: SurveyOp[Any], states: Iterator[State]) -> Iterator[State]:
         for canvas, run in itertools.groupby(states, _animation_canvas):
@@ -257,8 +262,10 @@ class Walk:
                 yield state
 
     def _across(self, step: Step, op: SequenceOp, states: Iterator[State]) -> Iterator[State]:
-        names: deque[dict[str, ExtraImage]] = deque()  # of the next results
+        # The origin and the named images of each result that is still to come.
+        coming: deque[tuple[int, dict[str, ExtraImage]]] = deque()
         taken: list[Spec] = []  # the latest frame
+        held_origins: list[int] = []
         named_operands: dict[str, deque[Any]] = {}
 
         def operand(reference: Reference) -> Iterator[View]:
@@ -279,14 +286,18 @@ class Walk:
                             named_operands.setdefault(name, deque()).append(extra.image)
                 if not op.folds:
                     if not op.keeps_count:
-                        names.clear()
-                    names.append(state.names)
+                        coming.clear()
+                    coming.append((state.origin, state.names))
                 op.infer(state.image.spec)
                 taken[:] = [state.image.spec]
+                if op.holds_every_frame:
+                    held_origins.append(state.origin)
                 yield state.image
                 # Only now, since a fold may have ended at the sight of this frame.
                 if op.folds:
-                    names.append(_folded(names.pop(), state.names) if names else state.names)
+                    names = _folded(coming.pop()[1], state.names) if coming else state.names
+                    coming.append((state.origin, names))
+                    del names
                 # Lets go of the frame's host memory, however many are taken before one is given.
                 state.image = None
                 self.engine.finish()
@@ -294,17 +305,17 @@ class Walk:
         if op.measured:
             raise ImageError(f"{op}: this step takes its lengths in pixels")
         worker = op.with_operands(*map(operand, step.operands))
-        latest: dict[str, ExtraImage] = {}
+        origin, latest = 0, dict[str, ExtraImage]()
         for number, result in enumerate(worker.across(self.engine, frames())):
-            latest = names.popleft() if names else latest
-            self._tell_of_losses(
-                op, taken[0], result.image if isinstance(result, Tabled) else result
-            )
-            if isinstance(result, Tabled) and step is self.chain.table_step:
-                self._add_rows(number, result.rows)
-            yield State(
-                number, result.image if isinstance(result, Tabled) else result, dict(latest)
-            )
+            if coming:
+                origin, latest = coming.popleft()
+            if isinstance(result, Tabled):
+                if step is self.chain.table_step:
+                    row_origins = [held_origins[frame] for frame in result.frames]
+                    self._add_rows(number, origin, result.rows, row_origins)
+                result = result.image
+            self._tell_of_losses(op, taken[0], result)
+            yield State(number, result, origin, dict(latest))
 
     def _tell_of_losses(self, op: Op, frame: Spec, result: Picture) -> None:
         if frame.grid.georeference and not result.spec.grid.georeference:

@@ -5,7 +5,6 @@ Click's own chaining would force options before arguments, and could not share r
 
 from __future__ import annotations
 
-import difflib
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -16,8 +15,9 @@ from clvision import ops
 from clvision.core.chain import INPUT, From, Link, Name, Outside, Reference, Save, Step
 from clvision.core.errors import UsageError
 from clvision.core.paths import check_no_password, join
-from clvision.syntax.commands import RUN, StepCommand, options_of, step_command
+from clvision.syntax.commands import StepCommand, options_of, step_command
 from clvision.syntax.options import make_op, take_operands
+from clvision.syntax.run_options import RUN
 
 KEYWORDS = {"as": "NAME", "from": "X", "save": "PATH"}
 TOOLS = ("devices", "doctor", "info", "cache", "worker", "completion", "help")
@@ -111,11 +111,14 @@ class Splitter:
         own = options_of(piece.command) if piece and piece.command else {}
         option = options_of(RUN).get(spelling) or own.get(spelling)
         if option is None:
+            from clvision.syntax import suggestions
+
             self.check_missing_then()
-            helper = f"clvision {piece.name}" if piece else "clvision"
-            advice = option_advice(spelling, [*own, *options_of(RUN)], f"see `{helper} --help`")
+            command = f"clvision {piece.name}" if piece else "clvision"
+            known = [*own, *options_of(RUN)]
+            advice = suggestions.for_option(spelling, known, f"see `{command} --help`")
             raise UsageError(
-                f"{piece.name if piece else helper} has no option {spelling}; {advice}"
+                f"{piece.name if piece else command} has no option {spelling}; {advice}"
             )
         words = piece.options if piece and spelling in own else self.run_options
         if words is not self.run_options and self.paths and len(self.pieces) > 1:
@@ -148,7 +151,7 @@ class Splitter:
 
     def _check_is_input(self, word: str) -> None:
         """Where a step is due, and `word` is none: only `clvision IN OUT` may do without."""
-        from clvision.syntax import vocabulary
+        from clvision.syntax import suggestions, vocabulary
 
         if word in TOOLS:
             raise UsageError(
@@ -158,7 +161,7 @@ class Splitter:
             raise UsageError(f"there is no step {word!r}; {vocabulary.advice(word)}")
         if self.pieces or not (word == "-" or "." in word or "/" in word or os.path.exists(word)):
             names = [*ops.families(), *ops.ALIASES, *KEYWORDS, *(() if self.pieces else TOOLS)]
-            advice = suggestion(word, names, "`clvision --help` lists them")
+            advice = suggestions.for_typo(word, names, "`clvision --help` lists them")
             raise UsageError(f"there is no step {word!r}; {advice}")
 
     def imply_copy_of_list(self) -> None:
@@ -180,7 +183,7 @@ class Splitter:
         if self.wants_value:
             option = self.wants_value[0]
             is_colour = "COLOR" in (option.metavar or "")
-            advice = "; in a shell script, quote one that begins with #" * is_colour
+            advice = "; in a shell script, quote one that begins with #" if is_colour else ""
             raise UsageError(f"{option.opts[0]} needs a value: {option.metavar}{advice}")
         if self.has_recipe and self.pieces:
             raise UsageError("--recipe stands for all the steps; give it or steps, not both")
@@ -196,35 +199,10 @@ def _with_value(option: click.Option, value: str) -> list[str]:
 
 
 def _is_step(word: str) -> bool:
-    """By any tool's name for it, and no file."""
+    """Whether it is a step's name, here or in another tool, and not also a file's."""
     from clvision.syntax import vocabulary
 
     return (word in ops.families() or vocabulary.is_known(word)) and not os.path.exists(word)
-
-
-def option_advice(spelling: str, known: Sequence[str], otherwise: str) -> str:
-    from clvision.syntax import vocabulary
-
-    if f"-{spelling}" in known:
-        return f"did you mean -{spelling}?"
-    if (own := vocabulary.OPTIONS.get(spelling, "").partition(" ")[0]) in known:
-        return f"in clvision that is {own}"
-    # With one dash it is another tool's word, and no slip of the finger.
-    is_foreign = spelling[1] != "-" or vocabulary.is_known(spelling[2:])
-    return otherwise if is_foreign else suggestion(spelling, known, otherwise)
-
-
-def suggestion(word: str, known: Sequence[str], otherwise: str) -> str:
-    """For a slip of the finger, which seldom hits the first letter."""
-    # Without the dashes, which would make any two short options alike.
-    bare, spellings = word.lower().lstrip("-"), {name.lstrip("-"): name for name in known}
-    close = [
-        name
-        for name in difflib.get_close_matches(bare, spellings, 5, 0.75)
-        if name[0] == bare[0] or bare in (name[1:], name[1::-1] + name[2:])
-    ]
-    close += [name for name in spellings if len(bare) > 2 and name.startswith(bare)]
-    return f"did you mean {spellings[close[0]]}?" if close else otherwise
 
 
 def parsed(command: click.Command, words: Sequence[str]) -> dict[str, Any]:

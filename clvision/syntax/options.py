@@ -10,7 +10,9 @@ from typing import Any
 from clvision.core.errors import Error, ImageError, UsageError
 from clvision.core.lazy import NDArray, np
 from clvision.core.op import Op
-from clvision.core.params import OperandOption, Picture
+from clvision.core.params import OperandOption, Picture, Region
+
+ROI = Region(None, help="Apply the step to this rectangle only.")
 
 
 def take_operands(step: type[Op], options: dict[str, Any]) -> list[Any]:
@@ -30,7 +32,14 @@ def make_op(step: type[Op], options: Mapping[str, Any]) -> Op:
                 values[name] = _frames_in(os.fspath(value))
             except Error as error:
                 raise UsageError(f"{step.name} {step.params[name].option}: {error}") from None
-    return step(**values)
+    op = step(**values)
+    op.option_files = tuple(
+        text
+        for name, value in options.items()
+        for text in (value if step.params[name].repeats and isinstance(value, list) else [value])
+        if isinstance(text, str) and step.params[name].names_file(text)
+    )
+    return op
 
 
 def _frames_in(path: str) -> NDArray:

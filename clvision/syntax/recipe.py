@@ -7,7 +7,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from clvision.core.chain import INPUT, MOST_STEPS, Link
+from clvision.core.chain import INPUT, MAX_STEPS, Link
 from clvision.core.errors import UsageError
 from clvision.core.numbers import read_text
 from clvision.syntax.grammar import Piece, Splitter, links_of
@@ -41,7 +41,7 @@ def _pieces(line: str) -> list[Piece]:
     except ValueError as error:
         raise UsageError(str(error).lower()) from None
     # A line break separates steps as `then` does, so both together are one.
-    splitter = Splitter.of(words[words[:1] == ["then"] :])
+    splitter = Splitter.of(words[1:] if words[:1] == ["then"] else words)
     if splitter.run_options or splitter.wants_help:
         option = (splitter.run_options or ["--help"])[0].partition("=")[0]
         raise UsageError(f"{option} is for a whole run, and goes on the command line")
@@ -59,8 +59,8 @@ def links_of_text(text: str, path: str | None = None) -> list[Link]:
     for number, line in _lines(text):
         try:
             links += links_of(_pieces(line), os.path.dirname(path or ""), names)
-            if len(links) > MOST_STEPS:
-                raise UsageError(f"a pipeline may have at most {MOST_STEPS} steps")
+            if len(links) > MAX_STEPS:
+                raise UsageError(f"a pipeline may have at most {MAX_STEPS} steps")
         except UsageError as error:
             raise UsageError(f"{path}, line {number}: {error}" if path else str(error)) from None
     if not links:

@@ -60,9 +60,12 @@ def _measured(module: Any, labels: Any) -> Any:
         return regionprops_table(labels, properties=("area", "centroid", "bbox"))["area"]
     import cupy
 
-    inside, index = labels > 0, cupy.arange(1, int(labels.max()) + 1)
-    module.center_of_mass(inside, labels, index)
-    return module.sum_labels(inside, labels, index)
+    # Volumes and the sums for centroids. CuPy's `ndimage` is far slower at those.
+    places = cupy.flatnonzero(labels)
+    own = labels.ravel()[places]
+    for along in cupy.unravel_index(places, labels.shape):
+        cupy.bincount(own, weights=along)
+    return cupy.bincount(own)[1:]
 
 
 ROWS = {

@@ -176,3 +176,27 @@ def test_an_image_on_the_device_can_go_to_another_process(rng):
     assert again.metadata == metadata
     with pytest.raises(clvision.ImageError, match="labels"):
         clvision.box(again)
+
+
+@pytest.mark.parametrize("nodata", [-9999, 1.5, float("nan")])
+def test_metadata_with_a_nodata_that_no_pixel_can_have_is_refused(nodata):
+    with pytest.raises(clvision.UsageError, match=r"metadata's nodata: .* is not a u8 value"):
+        clvision.Image(np.ones((4, 4), "uint8"), metadata=clvision.Metadata(nodata=nodata))
+
+
+@pytest.mark.parametrize(
+    ("step", "options", "text", "shape"),
+    [
+        ("pad", {"by": 1}, "pad --by 1", (5, 6, 7)),
+        ("pad", {"by": (1, 1)}, "pad --by 1,1", (3, 6, 7)),
+        ("pad", {"by": (1, 1, 1, 1)}, "pad --by 1,1,1,1", (3, 6, 7)),
+        ("crop", {"size": 2}, "crop --size 2", (2, 2, 2)),
+        ("crop", {"size": (2, 2)}, "crop --size 2x2", (3, 2, 2)),
+        ("crop", {"size": (2, None)}, "crop --size 2x", (3, 4, 2)),
+    ],
+)
+def test_a_pipeline_as_text_means_the_same_for_a_volume(step, options, text, shape):
+    pipeline, volume = getattr(clvision.Pipeline(), step)(**options), np.ones((3, 4, 5), "uint8")
+    assert repr(pipeline) == f"<clvision.Pipeline {text}>"
+    for each in (pipeline, clvision.Pipeline.parse(text)):
+        assert each(volume, volume=True).shape == shape

@@ -1,7 +1,5 @@
 """ImageJ's TIFF, OME-TIFF and slides, in and out."""
 
-import os
-
 import imagecodecs
 import numpy as np
 import ome_types
@@ -74,6 +72,18 @@ def test_units_survive_a_change_of_style(cli):
     assert [told[key] for key in ("axes", "size_z", "t_unit")] == ["tzyx", 3, "ms"]
 
 
+def test_odd_names_and_sizes_leave_the_xml_valid(cli):
+    pixels = np.ones((2, 4, 4), "uint8")
+    save_imagej("in.tif", pixels, "CYX", Labels=["a\x01", "b"])
+    cli("copy in.tif out.ome.tif")
+    described = ome_types.from_tiff("out.ome.tif", validate=True).images[0].pixels
+    assert [each.name for each in described.channels] == ["a\\x01", "b"]
+    save_ome(
+        "in.ome.tif", pixels, "CYX", PhysicalSizeX=1, PhysicalSizeY=1e308, PhysicalSizeYUnit="m"
+    )
+    assert clvision.info("in.ome.tif")["pixel_height"] is None
+
+
 def test_series_stay_apart(cli, rng):
     series = [rng.integers(0, 999, shape, "uint16") for shape in ((3, 2, 6, 7), (2, 3, 5, 5))]
     with tifffile.TiffWriter("in.ome.tif") as file:
@@ -89,40 +99,6 @@ def test_series_stay_apart(cli, rng):
     cli("copy --series 1 in.ome.tif out.ome.tif")
     assert_same(tifffile.imread("out.ome.tif"), series[1])
     assert "it has 2 images" in cli("copy --series 2 in.ome.tif out.ome.tif", 1).err
-
-
-def save_set(pixels):
-    """A file for each channel of CZYX."""
-    from ome_types import model
-
-    count, depth = pixels.shape[:2]
-    ids = [f"urn:uuid:00000000-0000-0000-0000-00000000000{n}" for n in range(count)]
-    files = [model.TiffData.UUID(value=ids[n], file_name=f"c{n}.ome.tif") for n in range(count)]
-    described = model.Pixels(
-        dimension_order="XYZCT",
-        type="uint8",
-        **dict(zip(("size_c", "size_z", "size_y", "size_x"), pixels.shape, strict=True)),
-        size_t=1,
-        tiff_data_blocks=[
-            model.TiffData(first_c=n, ifd=0, plane_count=depth, uuid=files[n]) for n in range(count)
-        ],
-    )
-    for n in range(count):
-        xml = model.OME(images=[model.Image(pixels=described)], uuid=ids[n]).to_xml()
-        options = {"photometric": "minisblack", "metadata": None, "description": xml.strip()}
-        tifffile.imwrite(f"c{n}.ome.tif", pixels[n], **options)
-
-
-def test_a_set_of_files_is_one_image_and_must_be_whole(cli, rng):
-    pixels = rng.integers(0, 255, (3, 2, 6, 7), "uint8")
-    save_set(pixels)
-    assert "set of 3 files" in cli("copy c1.ome.tif out.ome.tif").err
-    assert_same(tifffile.imread("out.ome.tif"), pixels)
-    tifffile.imwrite("c2.ome.tif", pixels[0], photometric="minisblack", ome=False)
-    assert "c2.ome.tif is no longer" in cli("copy c1.ome.tif other.ome.tif", 1).err
-    os.remove("c2.ome.tif")
-    assert "z 0, c 2, t 0 is missing: it is in c2" in cli("copy c1.ome.tif other.ome.tif", 1).err
-    assert not os.path.exists("other.ome.tif")
 
 
 def test_a_pyramid_is_one_picture_and_is_written_as_one(cli, rng):

@@ -28,6 +28,7 @@ def result(path="out.ome.tif"):
     return pixels.transpose([axes.index(name) for name in "TZCYX" if name in axes])
 
 
+@pytest.mark.slow
 def test_project_folds_only_the_axis_that_is_named(cli, stack):
     for number, axis in enumerate("tzc"):
         for method, oracle in METHODS.items():

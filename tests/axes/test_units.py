@@ -20,6 +20,7 @@ def column(rows, name):
     return [float(row[name]) for row in rows]
 
 
+@pytest.mark.slow
 def test_lengths_and_areas_are_scikit_images(cli):
     save_imagej("in.tif", LABELS, "YX", size=0.25)
     rows = cli("copy then measure --columns perimeter,axis_major_length in.tif --units").rows
@@ -41,8 +42,8 @@ def test_pixels_that_are_not_square():
     assert table["y"] == pytest.approx([region.centroid[0] for region in regions])
     with pytest.raises(clvision.ImageError, match="square pixels"):
         clvision.measure(image, units=True, columns="eccentricity")
-    with pytest.raises(clvision.ImageError, match="square pixels"):
-        clvision.distance(image, units=True)
+    expected = ndimage.distance_transform_edt(LABELS, sampling=(2, 0.5))
+    np.testing.assert_allclose(clvision.distance(image, units=True), expected, rtol=1e-6)
 
 
 def test_units_are_refused_where_there_are_none(cli):

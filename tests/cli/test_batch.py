@@ -118,6 +118,19 @@ def test_state_of_a_later_version_is_not_guessed_at(cli, here, tree):
     assert "later clvision" in cli("invert in -o out --resume", 1).err
 
 
+def test_a_damaged_entry_is_done_again(cli, here, tree):
+    line = "histogram --draw in -o out --resume"
+    first = cli(line)
+    [journal] = (here / "out/.clvision").iterdir()
+    entries = list(map(json.loads, journal.read_text().splitlines()))
+    entries[1]["inputs"][0].append(7)
+    entries[2]["tables"][0][2][0].pop()
+    entries[3]["outputs"] = 5
+    journal.write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+    again = cli(line)
+    assert "1 skipped" in again.err and again.out == first.out
+
+
 def test_many_old_journals_become_one(cli, here, tree):
     cli("invert in -o out")
     [journal] = (here / "out/.clvision").iterdir()
@@ -250,3 +263,26 @@ def test_patterns_are_expanded_where_the_shell_does_not(here):
     words = ["?.npy", "c[1]*", "none*.npy", "-"]
     assert expanded(words, False) == ["a.npy", "b.npy", "c[1].npy", "none*.npy", "-"]
     assert expanded(words, True) == words
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "convolve --matrix k.csv then stats in/a.png --table k.csv",
+        "convolve --matrix k.csv in -o out --report k.csv",
+        "dilate --element in/element.png in -o in --in-place",
+        "stats in/a.png --table link.csv",
+        "stats in/a.png --table a.zarr/zarr.json",
+    ],
+)
+def test_no_output_replaces_an_options_file_or_a_part_of_an_image(cli, here, line):
+    for folder in ("in", "a.zarr"):
+        os.mkdir(folder)
+    for name in ("a", "element"):
+        save(f"in/{name}.png", np.full((3, 3), 255, "uint8"))
+    os.symlink("in/a.png", "link.csv")
+    for name, content in (("k.csv", b"1,1,1"), ("a.zarr/zarr.json", b"{}")):
+        (here / name).write_bytes(content)
+    before = {name: (here / name).read_bytes() for name in files_under(".")}
+    assert "would replace" in cli(line, 2).err
+    assert before == {name: (here / name).read_bytes() for name in files_under(".")}

@@ -15,6 +15,7 @@ from tests.support.images import assert_same, noise
 from tests.support.ome_zarr import make_zarr, pixels_of, validated
 
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow
 
 
 class Cluster:

@@ -34,6 +34,7 @@ def claim_count():
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_runs_that_are_killed_overlap_and_resume_at_random(cli, seed):
     chance, count = random.Random(seed), 400
     zeros(count)
@@ -63,6 +64,7 @@ def test_runs_that_are_killed_overlap_and_resume_at_random(cli, seed):
 
 @pytest.mark.parametrize("options", ["", "--resume"])
 @pytest.mark.parametrize("moment", ["_open_original", "_write_outputs", "_commit"])
+@pytest.mark.slow
 def test_another_run_does_everything_at_each_moment_of_this_one(cli, monkeypatch, moment, options):
     zeros(2)
     method = getattr(process.Attempt, moment)

@@ -93,6 +93,7 @@ def test_raw_frames(cli, here, rng):
         ("--raw 64x48:rgb24 --format raw:rgb24", "-f rawvideo -pix_fmt rgb24 -s 64x48"),
     ],
 )
+@pytest.mark.slow
 def test_between_two_ffmpegs(ours, theirs):
     def ffmpeg(words, data=None):
         return subprocess.run(
@@ -205,6 +206,7 @@ def test_a_reader_that_leaves_loses_no_file_or_status_in_silence(cli, rng, line,
     assert ("out.png was not finished" in ran.err) == line.endswith("png PIPE")
 
 
+@pytest.mark.slow
 def test_a_closed_standard_output(here):
     save("in.png", np.zeros((2, 2), "uint8"))
     closed = {"preexec_fn": lambda: os.close(1)}

@@ -21,7 +21,10 @@ from clvision.io import machine
 from clvision.run import children, forecast
 from tests.support.command import files_under, load, process, save, started, wait_until
 
-pytestmark = pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="it needs Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="it needs Linux"),
+]
 COUNT = 48
 JOBS = "--jobs 2"
 
@@ -114,7 +117,7 @@ def numbered(here):
 def new_processes(monkeypatch):
     """For a batch in this process, as if it had used the device."""
     monkeypatch.setattr("clvision.device.forking.can_fork", lambda: False)
-    monkeypatch.setattr("clvision.run.batch._LEAST_FOR_A_NEW_PROCESS", 16)
+    monkeypatch.setattr("clvision.run.batch._MIN_FOR_A_NEW_PROCESS", 16)
 
 
 @pytest.mark.parametrize(
@@ -254,6 +257,22 @@ def test_a_process_that_dies_fails_only_its_file(stalled):
     assert b"21.npy: the process that had it died" in batch.communicate(timeout=60)[1]
     report = [json.loads(line)["status"] for line in Path("report").read_text().splitlines()]
     assert batch.returncode == 1 and report == ["ok"] * 21 + ["failed"] + ["ok"] * (COUNT - 22)
+    assert all(load(f"out/{n}.npy")[0, 0] == 255 - n for n in range(COUNT) if n != 21)
+
+
+def test_a_pipe_is_not_written_again_after_its_process_dies(here, numbered):
+    save("in/21.npy", np.full((1024, 1024), 21, "uint8"))  # more than a pipe holds
+    os.mkdir("out")
+    os.mkfifo(pipe := str(here / "out/21.npy"))
+    with started(f"invert in -o out {JOBS}", start_new_session=True) as batch:
+        try:
+            with open(pipe, "rb"):
+                wait_until(lambda: holder_of(pipe, batch.pid))
+                os.kill(holder_of(pipe, batch.pid), signal.SIGKILL)
+            errors = batch.communicate(timeout=60)[1]
+        finally:
+            batch.kill()
+    assert b"in/21.npy: its process died" in errors and batch.returncode == 1
     assert all(load(f"out/{n}.npy")[0, 0] == 255 - n for n in range(COUNT) if n != 21)
 
 

@@ -17,7 +17,10 @@ from clvision.device.choice import choose
 from tests.support.command import files_under, load, process, save, started, wait_until
 from tests.support.images import assert_same, noise
 
-pytestmark = pytest.mark.skipif(not client.is_supported(), reason="no Unix sockets here")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not client.is_supported(), reason="no Unix sockets here"),
+]
 FRAME = b"P5\n2 1\n255\n\0\1"
 
 

@@ -36,6 +36,7 @@ WHOLE_IMAGE_STEPS = {
 PYTHON_OBJECTS = 200 << 10
 # Part of the name of a device to hold to the CPU runtime's results.
 OTHER_DEVICE = os.environ.get("CLVISION_TEST_OTHER_DEVICE")
+REFERENCE_DEVICE = "embedded" if OTHER_DEVICE == "system" else "portable computing language"
 CLANG = os.environ.get("CLVISION_TEST_CLANG")
 
 
@@ -106,7 +107,7 @@ def test_peak_memory_is_within_the_budget(call, rng, monkeypatch):
     images = call.images(rng, 700, 600)
     if "volume" in call.case.options:
         images = call.images(rng, 100, 120, frames=40)
-    budget = max(call.with_least_memory(images)[1], 1 << 20)
+    budget = call.with_least_memory(images, "1M")[1]
     release_idle_memory()
     tracemalloc.start()
     try:
@@ -135,7 +136,7 @@ def test_every_variant_equals_the_reference(call, rng, monkeypatch):
     for size in sizes:
         images = call.images(rng, *size)
         monkeypatch.setenv("CLVISION_SCHEDULE", "cpu")
-        reference = call.outcome(images, device="portable computing language")
+        reference = call.outcome(images, device=REFERENCE_DEVICE)
         for schedule in variants:
             monkeypatch.setenv("CLVISION_SCHEDULE", schedule)
             assert_alike(call.outcome(images, device=OTHER_DEVICE), reference, (schedule, size))

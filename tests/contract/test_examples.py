@@ -8,8 +8,9 @@ import pytest
 
 import clvision
 from clvision import ops
-from clvision.syntax.commands import RUN, options_of, step_command
+from clvision.syntax.commands import options_of, step_command
 from clvision.syntax.grammar import Splitter
+from clvision.syntax.run_options import RUN
 from tests.support.images import ROOT, SAMPLES, assert_same
 
 pytestmark = pytest.mark.parametrize("step", ops.everything(), ids=lambda step: step.name)

@@ -59,6 +59,7 @@ def test_without_a_linker_it_says_what_to_install(here, image):
     assert "linker" in ran.err and "install gcc" in ran.err and not os.path.exists("out.png")
 
 
+@pytest.mark.slow
 def test_eight_first_runs_at_once_and_a_damaged_cache(here, image):
     own = {"CLVISION_CACHE_DIR": here / "größe cache"}
     children = [started(f"dilate in.png {n}.png", own) for n in range(8)]
@@ -105,6 +106,7 @@ def test_a_home_that_cannot_be_written(here, image):
     assert_same(load("out.png"), ~image)
 
 
+@pytest.mark.slow
 def test_doctor_tries_every_device():
     assert process("doctor").out.count(b"built and ran a kernel") == len(discovery.devices())
 
@@ -131,6 +133,7 @@ def test_offsets_past_four_gigabytes():
     assert clvision.invert(rows[::-1])[0, 0] == 255 - 160
 
 
+@pytest.mark.slow
 def test_damaged_files_in_pocls_own_cache_are_unpacked_again(here, image):
     if choice.choose().info.platform != "Portable Computing Language":
         pytest.skip("only PoCL keeps such files")
@@ -146,6 +149,7 @@ def test_damaged_files_in_pocls_own_cache_are_unpacked_again(here, image):
         assert_same(load("out.png"), ~image)
 
 
+@pytest.mark.slow
 def test_a_failed_build_falls_back_to_the_portable_form(here, monkeypatch):
     """With every tuned build spoilt, the steps that `doctor` tries are still right."""
     text_of = Context.program_text

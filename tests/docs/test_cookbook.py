@@ -1,4 +1,4 @@
-"""Runs the commands on the cookbook's page, and checks what each job is for."""
+"""Runs the cookbook's jobs that have a picture, and checks what each is for."""
 
 import csv
 import difflib
@@ -21,8 +21,8 @@ from tests.support.command import files_under, load, process, save
 from tests.support.images import ROOT, SAMPLES
 
 PAGE = (ROOT / "docs/cookbook.md").read_text(encoding="utf-8")
-JOBS = PAGE.partition("\n## Web and datasets")[2].split("\n### ")[1:]
-# A job has the number of its picture.
+# A job has the number of its picture. Those without one are in test_everyday_jobs.py.
+JOBS = [job for job in PAGE.split("\n### ") if "pictures/job-" in job]
 SECTIONS = {int(re.search(r"pictures/job-(\d+)", job)[1]): job for job in JOBS}
 PHOTOS = ["street", "trip/blurry", "trip/upright"]
 
@@ -132,6 +132,14 @@ def test_3_there_are_24_coins(cli):
     coins = np.genfromtxt("out/cells.csv", delimiter=",", names=True)
     assert len(coins) == 24
     assert (coins["area"] > 0.7 * coins["width"] * coins["height"]).all()
+
+
+def test_3_a_dim_image_is_drawn_on_a_brighter_copy(cli):
+    first, last = re.findall(r"`(colorize then .*?|--draw --on .*?)`", SECTIONS[3])
+    save("cells.png", load("cells.png").astype("uint16") * 4)
+    cli(f"{first} {commands(3)[0].replace('--draw', last)}")
+    assert np.median(load("out/cells.png")[load("cells.png") > 600]) > 128
+    assert len(table_in("out/cells.csv")) == drawn.CELL_COUNT
 
 
 def test_4_classes_grow_and_none_is_invented(cli):

@@ -1,4 +1,4 @@
-"""Runs the cookbook's everyday jobs, and holds their results to Pillow's and NumPy's."""
+"""Runs the cookbook's jobs that have no picture, and holds them to Pillow and NumPy."""
 
 import json
 import os
@@ -15,8 +15,8 @@ from skimage import metrics
 from tests.support.command import files_under, load, process
 from tests.support.images import ROOT, SAMPLES, assert_same
 
-PART = (ROOT / "docs/cookbook.md").read_text(encoding="utf-8").partition("\n## Web and")[0]
-SECTIONS = dict(text.split("\n", 1) for text in PART.split("\n### ")[1:])
+JOBS = (ROOT / "docs/cookbook.md").read_text(encoding="utf-8").split("\n### ")[1:]
+SECTIONS = dict(job.split("\n", 1) for job in JOBS if "pictures/job-" not in job)
 PHOTOS = ["street.jpg", "trip/blurry.jpg", "trip/upright.jpg"]
 
 
@@ -27,8 +27,8 @@ def in_samples(here, monkeypatch):
     monkeypatch.chdir(shutil.copytree(SAMPLES, here / "sample_images", ignore=ignore))
 
 
-def commands(title):
-    [block] = re.findall(r"```sh\n(.*?)```", SECTIONS[title], re.DOTALL)
+def commands(*titles):
+    block = "".join(re.findall(r"```sh\n(.*?)```", "".join(map(SECTIONS.get, titles)), re.DOTALL))
     return [line.removeprefix("clvision ") for line in block.replace("\\\n", " ").splitlines()]
 
 
@@ -43,11 +43,12 @@ def assert_alike(path, expected, decibels=28):
 
 
 def test_every_section_has_a_test_here():
-    assert len(SECTIONS) == 8
+    source = Path(__file__).read_text(encoding="utf-8")
+    assert SECTIONS and [title for title in SECTIONS if f'"{title}"' not in source] == []
 
 
 def test_thumbnails_and_datasets(cli):
-    for command in commands("Thumbnails and datasets"):
+    for command in commands("Make square thumbnails", "Letterbox a dataset and its masks"):
         cli(command)
     for name in PHOTOS:
         photo = shown(f"photos/{name}")
@@ -61,7 +62,7 @@ def test_thumbnails_and_datasets(cli):
 
 
 def test_for_a_web_site(cli):
-    for command in commands("For a web site"):
+    for command in commands("Publish on a web site"):
         cli(command)
     street = shown("photos/street.jpg")
     assert len(files_under("out/site")) == 9
@@ -76,13 +77,13 @@ def test_for_a_web_site(cli):
         assert os.path.getsize(f"out/public/{name}") < os.path.getsize(f"photos/{name}")
     assert_same(load("out/private.jpg"), load("photos/street.jpg"))
 
-    [options] = re.findall(r"`(--strip .*?orientation)`", SECTIONS["For a web site"])
+    [options] = re.findall(r"`(--strip .*?orientation)`", SECTIONS["Publish on a web site"])
     cli(f"photos/trip/upright.jpg side.jpg {options}")
     assert_same(np.asarray(shown("side.jpg")), np.asarray(shown("photos/trip/upright.jpg")))
 
 
 def test_watermarks_captions_and_sheets(cli):
-    for command in commands("Watermarks, captions and sheets"):
+    for command in commands("Add watermarks and captions, and make sheets"):
         cli(command)
     for name in PHOTOS:
         photo = shown(f"photos/{name}").convert("RGBA")
@@ -105,7 +106,7 @@ def test_watermarks_captions_and_sheets(cli):
 
 
 def test_transparency(cli):
-    for command in commands("Transparency"):
+    for command in commands("Add or remove transparency"):
         cli(command)
     logo = Image.open("logo.png")
     flat = Image.alpha_composite(Image.new("RGBA", logo.size, "white"), logo).convert("RGB")
@@ -118,7 +119,7 @@ def test_transparency(cli):
 
 
 def test_colour(cli):
-    adjust, *others = commands("Colour")
+    adjust, *others = commands("Change colours")
     for command in (adjust, *others):
         cli(command)
     assert (
@@ -143,7 +144,7 @@ def test_colour(cli):
 
 
 def test_animations_and_documents(cli):
-    for command in commands("Animations and documents"):
+    for command in commands("Slow an animation, or take a frame", "Clean a scanned PDF"):
         cli(command)
     frames = [np.asarray(f.convert("RGB")) for f in ImageSequence.Iterator(Image.open("pan.gif"))]
     slow = ImageSequence.Iterator(Image.open("out/slow.gif"))
@@ -154,7 +155,7 @@ def test_animations_and_documents(cli):
 
 
 def test_finding_and_checking(cli):
-    duplicates, compare, piped = commands("Finding and checking")
+    duplicates, compare, piped = commands("Find duplicates, and check screenshots")
     groups = [row["group"].removeprefix("photos/") for row in cli(duplicates).rows]
     assert groups == [PHOTOS[0], PHOTOS[0], PHOTOS[2]]
     cli(compare)
@@ -165,7 +166,9 @@ def test_finding_and_checking(cli):
 
 
 def test_aligning_pages_and_outlines(cli):
-    for command in commands("Aligning, pages and outlines"):
+    for command in commands(
+        "Remove drift, and stitch tiles", "Find a page in a photo", "Find outlines and circles"
+    ):
         cli(command)
     for result, original, box in (
         ("out/steady.png", "pan.gif", (45, 25, 200, 140)),

@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from clvision.syntax.commands import options_of, step_command
+from clvision.syntax.run_options import RUN
 from tests.support.command import environment
 from tests.support.images import ROOT, SAMPLES
 
@@ -33,6 +35,7 @@ def samples(here, monkeypatch):
 
 @pages_with("sh")
 @pytest.mark.usefixtures("samples")
+@pytest.mark.slow
 def test_commands(page):
     commands = blocks(page, "sh")
     if not shutil.which("ffmpeg"):
@@ -64,6 +67,16 @@ def test_links(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", path.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_options_in_prose_and_tables_are_their_steps(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+    for code in re.findall(r"`([^`]+)`", prose):
+        for piece in code.split(" then "):
+            if command := step_command(piece.partition(" ")[0]):
+                known = {*options_of(command), *options_of(RUN), "--help"}
+                assert set(re.findall(r" (--[\w-]+)", piece)) <= known, code
 
 
 def test_the_stub_and_the_reference_follow_the_declarations(monkeypatch):

@@ -215,6 +215,28 @@ def test_jpeg_xl_looks_as_its_source(cli, here, quality):
         assert furthest(shown, by_little_cms(BRICK, DISPLAY_P3)) <= 3
 
 
+@pytest.mark.parametrize("alpha", [(), (100,)])
+@pytest.mark.parametrize("white", [255, 65535])
+def test_a_lossy_jpeg_xl_keeps_a_profile_that_it_has_no_name_for(here, white, alpha):
+    """The colour lies outside sRGB."""
+    profile = profiles.rgb("Three curves", profiles.PROPHOTO_INKS, [1.8, 2, 2.2])
+    colour = np.array([200, 80, 60, *alpha]) * (white // 255)
+    pixels = np.full((16, 16, len(colour)), colour, np.min_scalar_type(white))
+    image = clvision.Image(pixels, alpha=bool(alpha), metadata=clvision.Metadata(icc=profile))
+    clvision.write("out.jxl", image, quality=95)
+    back = clvision.read("out.jxl")
+    assert (back.metadata.icc, back.dtype) == (profile, pixels.dtype)
+    assert furthest(back, pixels) <= white / 100
+
+
+def test_a_lossy_grey_jpeg_xl_keeps_its_curve(cli):
+    Image.new("L", (16, 16), 200).save("in.png", icc_profile=profiles.grey(1.8))
+    cli("copy --quality 95 in.png out.jxl")
+    cli("copy out.jxl back.png")
+    assert furthest(load("back.png"), 200) <= 1
+    assert furthest(as_shown("back.png"), as_shown("in.png")) <= 1
+
+
 @needs_vips
 @needs_public_data
 @pytest.mark.parametrize("name", ["cmyk-sample.jpg", "grayscale.jxl"])

@@ -27,6 +27,8 @@ OTHER_DEVICE = os.environ.get("CLVISION_TEST_OTHER_DEVICE")
 SAMPLINGS = ("Gray", "444", "422", "420", "440", "411")
 GUARD = 64
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def engine(monkeypatch):

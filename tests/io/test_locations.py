@@ -13,9 +13,9 @@ from clvision import io
 from clvision.core.frame import Frame
 from clvision.core.samples import described
 from clvision.io import formats
+from clvision.io.formats.reader import Stored
 from clvision.io.formats.writer import FormatWriter
 from clvision.io.storage.location import InMemory
-from clvision.io.storage.source import Stored
 from tests.support.images import assert_same, noise
 
 

@@ -143,6 +143,65 @@ def test_an_enhanced_file_has_a_place_and_a_rescale_for_each_frame(here, rng):
     assert frames("a.dcm")[0].spec.stack.axis("z").scale.spacing == 3
 
 
+@pytest.mark.parametrize(
+    ("start", "orientation", "offsets"),
+    [
+        ([-7.5, 3, 4], [0, 1, 0, 0, 0, -1], [0, -2.5, -5, -7.5]),
+        ([0, 3, 4], [0, 1, 0, 0, 0, -1], [0, 2.5, 5, 7.5]),
+        ([0, 0, 7.5], [1, 0, 0, 0, 1, 0], [7.5, 5, 2.5, 0]),
+        ([0, 0, 2.5], [1, 0, 0, 0, 1, 0], [0, -2.5, 5, 2.5]),
+    ],
+)
+def test_a_dose_grid_runs_upwards_as_a_series_does(start, orientation, offsets, here, rng):
+    stored = rng.integers(0, 4096, (4, 5, 7), "uint16")
+    place = {"ImagePositionPatient": start, "ImageOrientationPatient": orientation}
+    dicom("a.dcm", stored, GridFrameOffsetVector=offsets, **place)
+    assert_same(planes("a.dcm"), pydicom.dcmread("a.dcm").pixel_array[np.argsort(offsets)])
+    assert frames("a.dcm")[0].spec.stack.axis("z").scale == (2.5, "mm", 0)
+
+
+def test_a_dose_grid_that_is_no_even_volume_is_refused(cli):
+    for offsets, fault in (([0, 3, -6], "uneven"), ([0, -3], "3 frames, but offsets for 2")):
+        dicom("a.dcm", np.zeros((3, 5, 7), "uint16"), GridFrameOffsetVector=offsets)
+        assert fault in cli("copy a.dcm a.tif", 1).err
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_nuclear_medicine_runs_upwards(sign, here, rng):
+    stored = rng.integers(0, 4096, (3, 5, 7), "uint16")
+    dicom("a.dcm", stored, Modality="NM", SpacingBetweenSlices=4 * sign)
+    assert_same(planes("a.dcm"), pydicom.dcmread("a.dcm").pixel_array[::sign])
+    assert frames("a.dcm")[0].spec.stack.axis("z").scale.spacing == 4
+
+
+def timed(path, order, content):
+    """A frame for each (z, t), which holds 10 t + z."""
+    groups = [
+        item(
+            PlanePositionSequence=[item(ImagePositionPatient=[0, 0, 3 * z])],
+            FrameContentSequence=[item(**content(z + 1, t + 1))],
+        )
+        for z, t in order
+    ]
+    stored = np.stack([np.full((5, 7), 10 * t + z, "uint16") for z, t in order])
+    dicom(path, stored, PerFrameFunctionalGroupsSequence=groups)
+
+
+def test_times_go_by_their_stated_numbers(cli):
+    order = (0, 0), (0, 1), (1, 1), (1, 0)
+    timed("a.dcm", order, lambda z, t: {"TemporalPositionIndex": t})
+    timed("b.dcm", order, lambda z, t: {"DimensionIndexValues": [z, t]})
+    stored = pydicom.dcmread("a.dcm").pixel_array
+    for number, (z, t) in enumerate(order):
+        fields = {"InstanceNumber": number, "TemporalPositionIdentifier": t + 1}
+        dicom(f"scan/{number}", stored[number], ImagePositionPatient=[0, 0, z], **fields)
+    for name in ("a.dcm", "b.dcm", "scan"):
+        assert_same(planes(name), np.sort(stored, axis=0))
+        assert frames(name)[0].spec.stack.long_axes == "tz"
+    timed("c.dcm", [(0, 0), (0, 1), (1, 1), (1, 2)], lambda z, t: {"TemporalPositionIndex": t})
+    assert "frame 0 is of time 1, and frame 2 of time 2" in cli("copy c.dcm c.tif", 1).err
+
+
 def test_lossless_jpeg_and_jpeg_ls(here, rng):
     stored = rng.integers(-2000, 2000, (9, 14), "int16")
     for syntax, encode in (
@@ -174,9 +233,64 @@ def test_nifti(name, kind, cli, rng):
     cli(f"copy {name} b.tif", 1)
 
 
+def nifti(path, sform, pixdim=(1, 1, 1)):
+    image = nibabel.Nifti1Image(np.ones((7, 5, 3), "uint8"), None)
+    image.header.set_xyzt_units("mm")
+    image.header.set_zooms(pixdim)
+    image.header.set_sform(nibabel.affines.from_matvec(np.array(sform, float)), 2)
+    nibabel.save(image, path)
+
+
+def test_nifti_spacings_follow_the_sform(cli):
+    turned = nibabel.eulerangles.euler2mat(0.2, 0.1, 0.3) * (0.5, 0.8, 3)
+    for pixdim, is_told in (((1, 1, 1), True), ((0.5, 0.8, 3), False)):
+        nifti("a.nii", turned, pixdim)
+        ran, affine = cli("measure --3d --units a.nii"), nibabel.load("a.nii").affine
+        assert float(ran.rows[0]["volume"]) == pytest.approx(105 * np.linalg.det(affine))
+        assert ("0.5 x 0.8 x 3, as its sform says" in ran.err) == is_told
+        assert "sheared" not in ran.err
+        spec = frames("a.nii")[0].spec
+        spacings = [scale.spacing for scale in (*spec.grid.scales, spec.stack.axis("z").scale)]
+        assert spacings == pytest.approx(nibabel.affines.voxel_sizes(affine))
+
+
+def test_a_sheared_or_empty_sform_is_told_of(cli):
+    nifti("a.nii", [[1, 0, 0], [0, 1, 0.6], [0, 0, 0.8]])
+    assert "sheared" in cli("stats a.nii").err
+    for value in (0, np.nan):
+        nifti("a.nii", np.full((3, 3), value), (2, 2, 2))
+        ran = cli("measure --3d --units a.nii")
+        assert "pixdim is used" in ran.err and float(ran.rows[0]["volume"]) == 105 * 8
+
+
+@pytest.mark.parametrize("form", ["sform", "qform"])
+@pytest.mark.parametrize(
+    "axes", [np.diag([-1, 1, 1]), np.diag([1, 1, -1]), np.eye(3)[[1, 2, 0]]], ids=str
+)
+def test_a_nifti_that_is_not_ras_is_told_of(form, axes, cli, rng):
+    nifti("mask.nii", np.eye(3))
+    image = nibabel.Nifti1Image(stored := rng.integers(0, 255, (7, 5, 3), "uint8"), None)
+    nibabel.save(image, "unplaced.nii")
+    assert "RAS" not in cli("measure --3d --with unplaced.nii mask.nii").err
+    getattr(image, f"set_{form}")(nibabel.affines.from_matvec(axes), 1)
+    nibabel.save(image, "scan.nii")
+    codes = "".join(nibabel.aff2axcodes(nibabel.load("scan.nii").affine))
+    for line in ("measure --3d --with scan.nii mask.nii", "absdiff --with mask.nii scan.nii a.tif"):
+        assert cli(line).err.count(f"scan.nii: its axes are {codes}, not RAS") == 1
+    assert_same(planes("scan.nii"), stored.T)
+
+
 def test_a_flat_nifti_and_a_gzip_file_that_is_none(cli, rng):
     stored = rng.integers(0, 255, (7, 5), "uint8")
     nibabel.save(nibabel.Nifti1Image(stored, None), "a.nii")
     assert_same(planes("a.nii")[0], stored.T)
     Path("b.nii.gz").write_bytes(gzip.compress(b"text" * 200))
     assert "not an image" in cli("copy b.nii.gz b.tif", 1).err
+
+
+def test_a_table_names_each_slices_own_file_and_replaces_none(cli, rng):
+    units = series("ct", rng)
+    rows = cli("stats --sequence ct/a ct/b ct/c ct/d").out.decode().splitlines()[1:]
+    sums = {row.split(",")[0]: int(row.split(",")[-1]) for row in rows}
+    assert sums == {f"ct/{name}": plane.sum() for name, plane in zip("cadb", units, strict=True)}
+    assert "would replace an image" in cli("stats ct --table ct/a", 2).err

@@ -245,3 +245,36 @@ def test_what_windows_lets_its_user_type_goes_through_tiff(cli, rng):
 def test_a_chosen_resolution_is_not_lost_silently(cli, rng, dpi, is_told):
     Image.fromarray(noise(rng, 8, 8)).save("in.png", dpi=(dpi, dpi))
     assert ("resolution" in cli("copy in.png out.webp").err) == is_told
+
+
+@pytest.mark.parametrize("extension", ["png", "jpg", "tif", "bmp", "jp2", "exr", "webp"])
+def test_an_absurd_resolution_costs_no_pixel(here, extension):
+    pixels = np.full((5, 6, 3), 255, "uint8")
+    for dpi in (1e-300, 4e9, 1e308):
+        clvision.write(
+            f"a.{extension}", clvision.Image(pixels, metadata=clvision.Metadata(dpi=(dpi, dpi)))
+        )
+        assert np.asarray(clvision.read(f"a.{extension}")).shape == pixels.shape
+
+
+def test_a_page_of_no_size_is_not_written(rng):
+    image = clvision.Image(noise(rng, 5, 6), metadata=clvision.Metadata(dpi=(4e9, 4e9)))
+    with pytest.raises(clvision.Error, match="set --dpi"):
+        clvision.encode(image, "pdf")
+
+
+@pytest.mark.parametrize("turn", [2, 6])
+def test_an_avif_animation_with_an_orientation_is_refused_and_crashes_nothing(cli, rng, turn):
+    tags = Image.Exif()
+    tags[274] = turn
+    first, second = (Image.fromarray(noise(rng, 8, 6, 3)) for _ in range(2))
+    first.save("in.webp", save_all=True, append_images=[second], exif=tags)
+    assert "leave out --no-orient" in cli("copy --no-orient in.webp out.avif", 1).err
+    cli("copy in.webp out.avif")
+    assert Image.open("out.avif").n_frames == 2
+
+
+def test_a_code_point_that_cannot_be_one_is_unspecified(rng):
+    data = clvision.encode(noise(rng, 8, 8, 3), "avif")
+    assert b"nclx\0\1" in data
+    assert clvision.decode(data.replace(b"nclx\0\1", b"nclx\7\1")).metadata.cicp is None

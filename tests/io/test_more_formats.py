@@ -311,6 +311,7 @@ def test_changed_bytes_give_a_picture_or_a_file_error(a_file, rng):
     assert refused
 
 
+@pytest.mark.slow
 def test_content_counts_and_a_pipe_will_do(a_file):
     ran = process("copy - - --format npy", a_file.read_bytes())
     assert_same(np.load(io.BytesIO(ran.out)), np.asarray(clvision.read(a_file)))
@@ -360,7 +361,7 @@ def test_a_damaged_exr_gets_one_line(cli, rng, exr):
 
 
 def test_a_folders_files_that_need_a_missing_extra_are_passed_over(cli, monkeypatch):
-    monkeypatch.setattr("clvision.io.formats._is_importable", lambda name: False)
+    monkeypatch.setattr("clvision.io.formats.format._is_importable", lambda name: False)
     os.makedirs("in/b.zarr")
     Image.new("L", (4, 4)).save("in/a.png")
     for name in ("in/b.zarr/zarr.json", "in/c.nii"):

@@ -15,6 +15,8 @@ from tests.support.command import load, save
 from tests.support.images import assert_same, noise
 from tests.support.s3 import KEY, SECRET, TOKEN
 
+pytestmark = pytest.mark.slow
+
 
 def put_pictures(s3, rng, names):
     pictures = {name: noise(rng, 6, 9) for name in names}

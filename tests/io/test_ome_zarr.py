@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 
 import clvision
 from clvision import io
@@ -93,6 +94,42 @@ def test_labels_go_into_their_image(version, cli):
     assert "is not one" in cli("label a.zarr none.zarr/labels/cells", 1).err
 
 
+@pytest.mark.parametrize(
+    ("steps", "rounding"),
+    [
+        ([(2, 4, 4)], np.ceil),
+        ([(1, 2, 2), (2, 4, 4), (4, 8, 8)], np.floor),
+        ([(3, 1, 3), (3, 5, 9)], np.ceil),
+        ([(1.25, 1.5, 2.5)], np.ceil),
+    ],
+)
+@pytest.mark.parametrize("source", ["labels.tif", "--sequence labels"])
+def test_labels_have_the_levels_of_their_image(cli, rng, steps, rounding, source):
+    labels = rng.integers(1, 999, (9, 21, 1101), "uint16")
+    tifffile.imwrite("labels.tif", labels, imagej=True, metadata={"axes": "ZYX"})
+    os.mkdir("labels")
+    for z, plane in enumerate(labels):
+        tifffile.imwrite(f"labels/{z}.tif", plane)
+    image, datasets = zarr.open_group("a.zarr", zarr_format=2), []
+    for level, step in enumerate([(1, 1, 1), *steps]):
+        shape = rounding(np.divide(labels.shape, step)).astype(int).tolist()
+        image.create_array(str(level), shape=shape, dtype="uint8")
+        changes = [{"type": "scale", "scale": list(step)}]
+        datasets.append({"path": str(level), "coordinateTransformations": changes})
+    axes = [{"name": name, "type": "space"} for name in "zyx"]
+    image.attrs["multiscales"] = [{"version": "0.4", "axes": axes, "datasets": datasets}]
+    cli(f"copy {source} -o a.zarr/labels/n")
+    assert (
+        validated("a.zarr/labels/n", "0.4", "ImageLabel")["multiscales"][0]["datasets"] == datasets
+    )
+    for level, step in enumerate(steps, 1):
+        nearest = [
+            (np.arange(n) * by).astype(int)
+            for n, by in zip(image[str(level)].shape, step, strict=True)
+        ]
+        assert_same(pixels_of("a.zarr/labels/n", level), labels[np.ix_(*nearest)])
+
+
 def test_stacks_in_a_sequence_are_times_and_stray_frames_are_refused(cli, rng):
     data = rng.integers(0, 255, (3, 2, 4, 5, 6), "uint8")
     for time, stack in enumerate(data):
@@ -173,13 +210,14 @@ def test_what_is_not_ome_zarr_is_named(cli, rng, monkeypatch):
         ("0/.zarray", '"blosc"', '"pickle"', "pickled"),
         (".zattrs", '"path": "0"', '"path": "../bare.zarr"', "not inside it"),
         (".zattrs", '"datasets"', '"other"', "lacks 'datasets'"),
+        (".zattrs", '"multiscales"', '"clvision": {"maximum": -1}, "multiscales"', "maximum is -1"),
         (".zattrs", "{", "", ".zattrs in it is damaged"),
     ):
         text = Path("a.zarr", name).read_text()
         Path("a.zarr", name).write_text(text.replace(old, new))
         assert cause in cli("copy a.zarr b.tif", 1).err
         Path("a.zarr", name).write_text(text)
-    io.formats._module.cache_clear()
+    io.formats.format._module.cache_clear()
     monkeypatch.setitem(sys.modules, "clvision.io.formats.ome_zarr.read", None)
     assert 'pip install "clvision[science]"' in cli("copy a.zarr b.tif", 1).err
 
@@ -196,6 +234,23 @@ def test_only_another_image_is_replaced_and_none_of_it_stays(cli, rng):
     save("black.png", pixels * 0)
     cli("copy black.png a.zarr")
     assert files_under("a.zarr") == ["0/zarr.json", "zarr.json"]
+
+
+@VERSIONS
+def test_other_zarr_data_is_never_replaced(cli, rng, version):
+    pixels = save("a.png", noise(rng, 6, 8))
+    plain = zarr.open_group("plain.zarr", mode="w", zarr_format=2 if version == "0.4" else 3)
+    plain.create_array("mine", data=pixels)
+    for name in ("image.zarr", "tables.zarr"):
+        make_zarr(name, pixels, "yx", version)
+    zarr.open_group("tables.zarr").create_group("tables").create_array("cells", data=pixels)
+    before = files_under(".")
+    for target in ("plain.zarr", "tables.zarr", "image.zarr/0"):
+        assert "replaced" in cli(f"copy a.png {target}", 1).err
+    assert files_under(".") == before
+    cli("threshold --otsu then label image.zarr image.zarr/labels/cells")
+    cli("label then save image.zarr/labels/more a.png image.zarr", 2)
+    assert "labels, which go with it" in cli("invert image.zarr image.zarr").err
 
 
 def test_a_killed_run_leaves_no_image_and_the_next_clears_up(cli, rng):

@@ -20,7 +20,7 @@ from tests.support.images import assert_same
 def engine(here, monkeypatch):
     if not choose().target.unfilters_png:
         pytest.skip("it is a kernel of the CPU schedule")
-    monkeypatch.setattr(png_rows, "_LEAST_BYTES", 0)
+    monkeypatch.setattr(png_rows, "_MIN_BYTES", 0)
     monkeypatch.setattr(Engine, "least_coded_pixels", 0)
     return engine_for(choose(), Observer())
 

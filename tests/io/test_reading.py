@@ -18,6 +18,7 @@ from tests.support.images import PUBLIC, assert_same, needs_public_data, noise
 
 
 @needs_public_data
+@pytest.mark.slow
 def test_the_public_collection(here):
     """Its checker runs the command once a file, which a warm worker makes quick."""
     settings = environment(CLVISION_WORKER="auto", XDG_RUNTIME_DIR=here, PYTHONDONTWRITEBYTECODE=1)

@@ -16,6 +16,7 @@ from tests.support.images import SAMPLES, assert_near, assert_same, noise, ramps
 
 pytest.importorskip("av")
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(not shutil.which("ffmpeg"), reason="no ffmpeg"),
     pytest.mark.filterwarnings("ignore::clvision.ClvisionWarning"),
 ]
@@ -142,6 +143,7 @@ def test_an_odd_size_is_kept(cli, extension):
 
 
 @pytest.mark.parametrize("extension", ["mp4", "mkv"])
+@pytest.mark.slow
 def test_pipes_in_and_out(here, extension):
     ffmpeg(f"{CLIP.format(10, 1)} a.{extension}")
     data = Path(f"a.{extension}").read_bytes()
@@ -170,6 +172,13 @@ def test_a_clip_that_was_cut_out_of_another(cli):
         assert_same(clvision.read(name), whole[first:])
         assert clvision.info(name)["frames"] == 30 - first
     assert "first key frame" in cli("stats late.mkv").err
+
+
+def test_a_title_that_is_not_utf_8_stops_nothing(cli):
+    ffmpeg(f"{CLIP.format(10, 0.2)} -metadata title=caf\udce9 latin.mkv")
+    assert b"caf\xe9" in Path("latin.mkv").read_bytes()
+    cli("latin.mkv out.mkv")
+    assert probed("out.mkv")["format"]["tags"]["title"] == "caf\ufffd"
 
 
 def test_sound_alone_is_no_video(cli):

@@ -138,3 +138,11 @@ def test_a_file_past_the_classic_limit_is_bigtiff(here, rng, monkeypatch):
     with tifffile.TiffFile("a.tif") as file:
         assert file.is_bigtiff
         assert_same(file.asarray(), stack[..., 0])
+
+
+def test_gif_tells_of_transparent_entries_that_it_cannot_keep(cli):
+    image = Image.fromarray(np.uint8([[0, 1, 2]]))
+    image.putpalette(bytes(range(9)))
+    for alphas, is_told in ((b"\0\xff\xff", False), (b"\0\0\xff", True), (b"\x80", True)):
+        image.save("in.png", transparency=alphas)
+        assert ("one transparent entry" in cli("copy --indexed in.png out.gif").err) == is_told

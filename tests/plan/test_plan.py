@@ -8,8 +8,9 @@ import pytest
 import clvision
 from clvision.api.functions import make_step
 from clvision.core.chain import Chain
-from clvision.core.description import Grid, Tags
-from clvision.core.image import BY_DTYPE, U8, Spec
+from clvision.core.colour_spaces import adobe_rgb
+from clvision.core.description import Colour, Grid, Tags
+from clvision.core.image import BY_DTYPE, U8, Kind, Spec
 from clvision.core.kinds import SequenceOp
 from clvision.core.region import Rect
 from clvision.core.sizes import parse_bytes
@@ -184,3 +185,22 @@ def test_a_replayed_plan_is_the_plan_made_afresh(call, rng):
         sources = Sources(specs, (True,) * len(specs))
         phase = phase or Phase([step_for(len(specs) - 1)], is_first=True)
         assert outcome(plan_for, phase, sources) == outcome(plan, phase, sources)
+
+
+def test_a_volume_with_another_profile_gets_another_plan():
+    phase = phases_of(Chain(links_of_text("color --to srgb"), volumes=True))[0]
+    plain = Spec(8, 8, 3, U8).stacked(2)
+    wide = plain._replace(colour=Colour(adobe_rgb()))
+    for spec in (plain, wide):
+        sources = Sources((spec,), (True,))
+        kept, fresh = (work(planner(phase, sources, TARGET, ROOMY)) for planner in (plan_for, plan))
+        assert kept == fresh
+    assert work(plan(phase, Sources((plain,), (True,)), TARGET, ROOMY)) != fresh
+
+
+def test_an_image_with_another_palette_gets_another_plan():
+    phase, opaque = phase_of("flatten"), Spec(8, 8, 1, U8, kind=Kind.INDEXED, palette=b"\xff" * 4)
+    plan_for(phase, Sources((opaque,), (True,)), TARGET, ROOMY)
+    clear = Sources((opaque._replace(palette=bytes(4)),), (True,))
+    with pytest.raises(clvision.ImageError, match="flatten"):
+        plan_for(phase, clear, TARGET, ROOMY)

@@ -36,6 +36,7 @@ STEPS = (
 
 
 @pytest.mark.parametrize("seed", range(40 if EXHAUSTIVE else 4))
+@pytest.mark.slow
 def test_a_chain_equals_its_steps_through_files(cli, rng, seed, monkeypatch):
     chosen = random.Random(seed).sample(STEPS, 6)
     chosen.sort(key=lambda step: "undefined" in step)  # no file keeps a valid region
@@ -142,7 +143,7 @@ def test_the_strongest_corners_of_a_crowded_image_fit_a_small_budget(rng, monkey
 
 
 def test_a_crop_decodes_only_the_tiles_that_it_needs(cli, rng, monkeypatch):
-    from clvision.io.formats.tiff_read import Page
+    from clvision.io.formats.tiff_page import Page
 
     image, decoded, segment = noise(rng, 1024, 2048), [], Page._segment
     tifffile.imwrite("in.tif", image, tile=(128, 128), compression="zlib")

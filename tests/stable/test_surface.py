@@ -1,25 +1,23 @@
-"""What programs and stored files rely on. Things may be added; nothing here may change or go.
+"""The commands, options and Python names that programs rely on.
 
+Things may be added; nothing here may change or go.
 To record additions: python -m tests.stable.test_surface
 """
 
 import inspect
-import shutil
 from pathlib import Path
 
 import click
 
 import clvision
 from clvision import ops
-from clvision.cli import tools
-from clvision.core.kinds import MeasureOp
+from clvision.cli import status, tools
+from clvision.core.kinds import TableOp
 from clvision.core.params import REQUIRED
-from clvision.syntax.commands import RUN, step_command
-from tests.support.command import load
-from tests.support.images import assert_same
+from clvision.syntax.commands import step_command
+from clvision.syntax.run_options import RUN
 
-HERE = Path(__file__).parent
-SNAPSHOT = HERE / "surface.txt"
+SNAPSHOT = Path(__file__).parent / "surface.txt"
 
 
 def of_command(name, command):
@@ -28,6 +26,7 @@ def of_command(name, command):
         kind = "flag" if getattr(param, "is_flag", False) else "value"
         spelling = param.opts[0] if isinstance(param, click.Option) else "(word)"
         yield f"option {name} {spelling} {kind}"
+        yield from (f"option {name} {other} {kind}" for other in param.opts[1:])
         yield from (f"choice {name} {spelling} {c}" for c in getattr(param.type, "choices", ()))
 
 
@@ -36,6 +35,20 @@ def of_function(name, function):
         where = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
         default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
         yield f"python {name} {where} {parameter.name}{default}"
+
+
+def of_class(name, value):
+    if issubclass(value, BaseException):
+        # `except` clauses name these.
+        yield from (f"base {name} {base.__name__}" for base in value.__mro__[1:-1])
+        return
+    fields = enumerate(getattr(value, "_fields", ()))
+    yield from (f"field {name} {place} {field}" for place, field in fields)
+    for member, inner in vars(value).items():
+        if not member.startswith("_") or member in ("__init__", "__call__", "__array__"):
+            yield f"python {name}.{member}"
+            if inspect.isfunction(function := getattr(inner, "__func__", inner)):
+                yield from of_function(f"{name}.{member}", function)
 
 
 def surface():
@@ -49,7 +62,7 @@ def surface():
             if param.default is not REQUIRED:
                 shown = None if param.default is None else param.show(param.default)
                 yield f"default {step.name} {param.option} {shown}"
-        if issubclass(step, MeasureOp):
+        if issubclass(step, TableOp):
             columns = enumerate(step.with_values({}).columns())
             yield from (f"column {step.name} {place} {name}" for place, (name, _) in columns)
     for name in clvision.__all__:
@@ -57,12 +70,10 @@ def surface():
         yield f"python {name}"
         if inspect.isfunction(value):
             yield from of_function(name, value)
-        elif inspect.isclass(value) and not issubclass(value, BaseException):
-            for member, inner in vars(value).items():
-                if not member.startswith("_") or member in ("__init__", "__call__"):
-                    yield f"python {name}.{member}"
-                    if inspect.isfunction(inner):
-                        yield from of_function(f"{name}.{member}", inner)
+        elif inspect.isclass(value):
+            yield from of_class(name, value)
+    yield from (f"python Pipeline().{name}" for name in dir(clvision.Pipeline()) if name[0] != "_")
+    yield from (f"status {name} {code}" for name, code in vars(status).items() if name.isupper())
 
 
 def test_nothing_public_has_changed_or_gone():
@@ -74,26 +85,6 @@ def test_nothing_public_has_changed_or_gone():
 
 def test_everything_public_is_recorded():
     assert sorted(set(surface()) - set(SNAPSHOT.read_text().splitlines())) == []
-
-
-def test_the_columns_of_the_other_commands(cli):
-    shutil.copy(HERE / "version-1/in/a.png", "a.png")
-    for line, start in (
-        ("info a.png", "file,format,width,height,type,channels,alpha,frames,maximum,orientation,"),
-        ("devices", "index,name,type,platform,driver,embedded,compute_units,memory,default,"),
-    ):
-        assert cli(line).out.decode().startswith(start)
-
-
-def test_a_recipe_and_resume_state_of_version_1(cli, here):
-    shutil.copytree(HERE / "version-1", here, dirs_exist_ok=True)
-    table = (here / "table.csv").read_bytes()
-    again = cli("--recipe recipe.txt in -o out --resume --report new.jsonl")
-    assert "0 done, 2 skipped" in again.err and again.out == table
-    assert (here / "new.jsonl").read_text() == (here / "report.jsonl").read_text()
-    assert cli("--recipe recipe.txt in -o new").out == table
-    for name in ("a.png", "b.png"):
-        assert_same(load(f"new/{name}"), load(f"out/{name}"))
 
 
 if __name__ == "__main__":

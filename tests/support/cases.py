@@ -66,9 +66,8 @@ class Call:
         except clvision.ImageError as error:
             return str(error)
 
-    def with_least_memory(self, images, **more):
-        """The arrays under the least budget that works, and that budget."""
-        budget = "1"
+    def with_least_memory(self, images, budget="1", **more):
+        """The arrays under the least budget that works, from `budget` up, and that budget."""
         # Each pass over the image names its own least budget.
         while isinstance(result := self.outcome(images, max_memory=budget, **more), str):
             needed = re.search(r"--max-memory (\d\w+)", result)

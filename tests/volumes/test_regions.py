@@ -59,7 +59,7 @@ def test_distance_without_background():
 
 
 def test_distance_says_that_it_counts_uneven_voxels(rng):
-    with pytest.warns(clvision.ClvisionWarning, match="no cubes"):
+    with pytest.warns(clvision.ClvisionWarning, match="not cubes"):
         clvision.distance(calibrated(blobs(rng)), volume=True)
 
 

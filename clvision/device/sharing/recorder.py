@@ -33,9 +33,9 @@ from clvision.device.sharing.submission import (
 )
 
 # The end of the inbox is kept for the tables of launches and moves.
-MOST_TRANSFERRED = MAILBOX_BYTES - (16 << 20)
+MAX_TRANSFERRED = MAILBOX_BYTES - (16 << 20)
 # Of one file in one submission, so that those tables fit.
-_MOST_LAUNCHES = 64
+_MAX_LAUNCHES = 64
 # For memory: other files free theirs while this one waits.
 _TRIES = 3
 
@@ -102,9 +102,9 @@ class Recorder(BaseQueue):
         self._uploads += offset, source, (size + 15) & -16
 
     def _make_room(self, size: int, is_inbox: bool) -> None:
-        if size > MOST_TRANSFERRED:
+        if size > MAX_TRANSFERRED:
             raise CannotShare
-        while (self.inbox_bytes if is_inbox else self._outbox_bytes) + size > MOST_TRANSFERRED:
+        while (self.inbox_bytes if is_inbox else self._outbox_bytes) + size > MAX_TRANSFERRED:
             self.wait()
 
     def _post(self, memory: Memory, size: int) -> int:
@@ -209,7 +209,7 @@ class _RecordedKernel(BaseKernel):
         if self._has_third_axis or shape[2] > 1:
             key += (object(),)  # equal to no other, so that it is launched alone
         self._queue.launches.append((key, shape, self._layout.pack(across, down, *arguments)))
-        if len(self._queue.launches) >= _MOST_LAUNCHES:
+        if len(self._queue.launches) >= _MAX_LAUNCHES:
             self._queue.wait()
 
     def _shape(self, items: Sizes, group: Sizes) -> tuple[tuple[Any, ...], Sizes, int, int]:

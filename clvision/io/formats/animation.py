@@ -11,7 +11,7 @@ from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
 from clvision.core.region import Rect
-from clvision.io.storage.source import decoded_once
+from clvision.io.formats.reader import decoded_once
 
 
 class Layer(NamedTuple):

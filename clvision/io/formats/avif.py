@@ -20,9 +20,10 @@ from clvision.io import machine
 from clvision.io.formats import libavif
 from clvision.io.formats.animation_write import AnimationWriter
 from clvision.io.formats.libavif import check
+from clvision.io.formats.reader import Stored, check_pixels, decoded_once, stated_maximum
 from clvision.io.metadata import exif
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import Source, Stored, check_pixels, decoded_once
+from clvision.io.storage.source import Source
 
 # EXIF's orientation by quarter turns to the left; then unmirrored, upside down, or left for right.
 _ORIENTATIONS = ((1, 4, 2), (8, 5, 7), (3, 2, 4), (6, 7, 5))
@@ -120,7 +121,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     is_grey = image.yuv_format == libavif.YUV400 and not alpha and count == 1
     spec = Spec(file.area.width, file.area.height, 1 if is_grey else 3 + alpha, U8, alpha)
     if image.depth > 8:
-        spec = spec._replace(type=U16, maximum=2**image.depth - 1)
+        spec = spec._replace(type=U16, maximum=stated_maximum(image.depth))
     metadata, turn = file.metadata(), file.orientation()
     for index in range(count):
         timed = with_metadata(spec, metadata._replace(duration=file.duration(index)))
@@ -148,10 +149,16 @@ class Writer(AnimationWriter):
         encoder.timescale, encoder.repetitions = 1000, min(timing.loops, 2**31) - 1
         flags = _SINGLE_IMAGE if len(self.frames) == 1 else 0
         for frame, ticks in zip(self.frames, timing.in_ticks(1), strict=True):
-            # At one likeness, whole chroma takes AV1 fewer bytes than halved chroma does.
+            # For the same SSIM, AV1 takes fewer bytes with full chroma than with halved chroma.
             image = _image(library, frame, frame.spec.tags.full_chroma or bool(options.preset))
             try:
                 _describe(library, image, self.frames[0].spec)
+                # libavif 1.4 crashes on these, at the end.
+                if len(self.frames) > 1 and image.transforms:
+                    raise ValueError(
+                        "an AVIF animation cannot be written with an orientation that has not been "
+                        "applied; leave out --no-orient, or add --strip"
+                    )
                 rgb = _rgb(library, image, pixels := np.ascontiguousarray(frame.pixels()))
                 check(library.avifImageRGBToYUV(byref(image), byref(rgb)))
                 del pixels

@@ -20,17 +20,10 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
 from clvision.core.region import Rect
 from clvision.io.formats import light
+from clvision.io.formats.reader import Stored, check_canvas, check_pixels, decoded_once
 from clvision.io.formats.writer import FormatWriter, check_room_for
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import (
-    CUT_SHORT,
-    Source,
-    Stored,
-    check_canvas,
-    check_memory,
-    check_pixels,
-    decoded_once,
-)
+from clvision.io.storage.source import CUT_SHORT, Source, check_memory
 
 # Attributes that say how the pixels are stored, and so are not carried along as text.
 _STRUCTURAL = ("name", "type", "view", "comments", "colorInteropID")
@@ -90,9 +83,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     needed = sum(4 * len(each["channels"]) * _window(each["dataWindow"]).pixels for each in headers)
     alpha = len(names) > 1 and _last_word(names[-1]) == "A"
     is_light = _last_word(names[0]) in ("R", "Y")
-    is_whole = all(_type_of(data, name) == 0 for name in names)
-    spec = Spec(shown.width, shown.height, len(names), U32 if is_whole else F32, alpha)
-    metadata = _metadata(header, is_light and not is_whole, options)
+    is_integer = all(_type_of(data, name) == 0 for name in names)
+    spec = Spec(shown.width, shown.height, len(names), U32 if is_integer else F32, alpha)
+    metadata = _metadata(header, is_light and not is_integer, options)
     spec = with_metadata(spec, metadata._replace(extra_band=len(names) in (2, 4) and not alpha))
     place = Rect(stored.left - shown.left, stored.top - shown.top, stored.width, stored.height)
     yield Stored(decoded_once(spec, partial(_decode, data, names, place, spec, needed, options)))

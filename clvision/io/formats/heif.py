@@ -13,9 +13,10 @@ from clvision.core.image import U8, U16, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
 from clvision.io.formats import colours
+from clvision.io.formats.reader import Stored, decoded_once, stated_maximum
 from clvision.io.metadata import exif
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import Source, Stored, decoded_once
+from clvision.io.storage.source import Source
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
@@ -32,9 +33,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     bands, bits = image.mode.partition(";")[0], image.info["bit_depth"]
     width, height = image.size
     spec = Spec(width, height, len(bands), U16 if bits > 8 else U8, image.has_alpha)
-    if 8 < bits < 16:
-        spec = spec._replace(maximum=2**bits - 1)
-    spec = with_metadata(spec, _metadata(image.info))
+    spec = with_metadata(spec._replace(maximum=stated_maximum(bits)), _metadata(image.info))
     # EXIF only repeats the turn that libheif has made.
     spec = spec._replace(tags=exif.upright(spec.tags))
     yield Stored(decoded_once(spec, partial(_decode, image, spec)), lossy=True)

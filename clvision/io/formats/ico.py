@@ -13,10 +13,10 @@ from clvision.core.image import U8, Spec
 from clvision.core.lazy import np
 from clvision.io.formats import png_read
 from clvision.io.formats.png_chunks import SIGNATURE
+from clvision.io.formats.reader import Stored, decoded_once
 from clvision.io.formats.writer import FormatWriter, squeezed
 from clvision.io.options import ReadOptions
-from clvision.io.storage.location import InMemory
-from clvision.io.storage.source import CUT_SHORT, Source, Stored, decoded_once
+from clvision.io.storage.source import CUT_SHORT, Source
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
@@ -29,8 +29,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     if len(stored) < best.size:
         raise ValueError(CUT_SHORT)
     if stored.startswith(SIGNATURE):
-        place = InMemory({"": stored}, "")
-        yield next(png_read.read(Source(place.open(), place), options))
+        yield next(png_read.read(Source.of(stored), options))
         return
     # The bitmap's own header counts the rows of its mask too.
     width, rows = (int.from_bytes(stored[at : at + 4], "little") for at in (4, 8))

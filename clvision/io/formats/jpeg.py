@@ -19,16 +19,22 @@ from clvision.core.view import View
 from clvision.io.formats import colours, jpeg_blemishes, jpeg_copy, jpeg_metadata
 from clvision.io.formats.jpeg_gpu import decode as gpu_decoder
 from clvision.io.formats.jpeg_gpu import encode as gpu_encoder
-from clvision.io.formats.jpeg_metadata import APP0, APP14
-from clvision.io.formats.jpeg_segments import Segments, frame_header, packed_segment, split_header
+from clvision.io.formats.jpeg_segments import (
+    APP0,
+    APP14,
+    MARKER,
+    Segments,
+    frame_header,
+    packed_segment,
+    split_header,
+)
+from clvision.io.formats.reader import Stored, check_pixels, decoded_once, stated_maximum
 from clvision.io.formats.writer import FormatWriter, check_room_for
 from clvision.io.metadata import exif
 from clvision.io.options import STANDARD_STREAM, ReadOptions
-from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
+from clvision.io.storage.source import CUT_SHORT, Source
 
 _START, _END = b"\xff\xd8\xff", b"\xff\xd9"
-# Not a stuffed byte, a restart or a fill byte.
-_MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
 _FOLLOWED = re.compile(rb"\xff\xd9[\0\s]*\xff\xd8\xff")
 
 
@@ -73,7 +79,7 @@ def _take_picture(source: Source) -> bytes:
     parts = [source.read(2)]
     while True:
         ahead = source.buffered(2)
-        if not (found := _MARKER.search(ahead)):
+        if not (found := MARKER.search(ahead)):
             parts.append(source.read(max(len(ahead) - 1, 1)))
             continue
         parts.append(source.read(found.end()))
@@ -125,7 +131,7 @@ def _picture(data: bytes, segments: Segments, options: ReadOptions) -> Stored:
         press = colours.press_profile(metadata.icc, options.notice)
         spec = spec._replace(colour=colours.CONVERTED)
     if bits > 8:
-        spec = spec._replace(type=U16, maximum=2**bits - 1 if bits < 16 else None)
+        spec = spec._replace(type=U16, maximum=stated_maximum(bits))
     elif marker in (0xC0, 0xC1, 0xC2) and options.least_size and _can_be_reduced(data):
         spec = _drafted(spec, options, sideways=options.orient and turn in range(5, 9))
     is_drafted = (spec.width, spec.height) != (width, height)
@@ -196,6 +202,13 @@ def _decode(
     )
 
 
+def space_and_sampling(spec: Spec, quality: int) -> tuple[str, str]:
+    """For grey or RGB, in simplejpeg's words."""
+    if spec.channels == 1:
+        return "GRAY", "Gray"
+    return "RGB", "444" if quality > 95 or spec.tags.full_chroma else "420"
+
+
 class Writer(FormatWriter):
     def add(self, frame: Frame) -> None:
         check_room_for(frame.spec)
@@ -211,10 +224,7 @@ class Writer(FormatWriter):
         quality = options.quality or 95
         if frame.spec.channels == 4:
             return self._inks(frame, quality)
-        if frame.spec.channels == 1:
-            space, sampling = "GRAY", "Gray"
-        else:
-            space, sampling = "RGB", "444" if quality > 95 or frame.spec.tags.full_chroma else "420"
+        space, sampling = space_and_sampling(frame.spec, quality)
         if options.progressive or options.preset or options.max_bytes:
             from clvision.io.formats import jpeg_small
 

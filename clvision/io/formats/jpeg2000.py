@@ -14,18 +14,12 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
 from clvision.io import formats, machine
 from clvision.io.formats import colours
+from clvision.io.formats.reader import Stored, check_pixels, decoded_once, stated_maximum
 from clvision.io.formats.writer import FormatWriter, check_room_for, squeezed
 from clvision.io.metadata import exif
 from clvision.io.metadata.resolution import from_per_metre, to_per_metre
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import (
-    CUT_SHORT,
-    Source,
-    Stored,
-    check_memory,
-    check_pixels,
-    decoded_once,
-)
+from clvision.io.storage.source import CUT_SHORT, Source, check_memory
 
 _SIGNATURE, _CODESTREAM = b"\0\0\0\x0cjP  \r\n\x87\n", b"\xff\x4f\xff\x51"
 _UUIDS = {
@@ -93,8 +87,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     types = (S16, S16, S32) if is_signed else (U8, U16, U32)
     type = types[0 if bits <= 8 else 1 if bits <= 16 else 2]
     spec = Spec(right - left, bottom - top, channels, type, alpha and channels > 1)
-    if type == U16 and bits < 16:
-        spec = spec._replace(maximum=2**bits - 1)
+    if type == U16:
+        spec = spec._replace(maximum=stated_maximum(bits))
     spec = with_metadata(spec, metadata._replace(extra_band=channels in (2, 4) and not alpha))
     if is_cmyk:
         spec = spec._replace(colour=colours.CONVERTED)

@@ -10,8 +10,15 @@ from collections.abc import Callable, Iterator
 
 from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import ceil_div
-from clvision.io.formats.jpeg_metadata import APP0, APP14
-from clvision.io.formats.jpeg_segments import Segments, frame_header, packed_segment, split_header
+from clvision.io.formats.jpeg_segments import (
+    APP0,
+    APP14,
+    RESTART_INTERVAL,
+    Segments,
+    frame_header,
+    packed_segment,
+    split_header,
+)
 
 # By libjpeg's words for them.
 _LABELS = {
@@ -22,7 +29,7 @@ _LABELS = {
 }
 _STRAY = r"(\d+) extraneous bytes before marker 0x(..)"
 _RESTART_OR_END = rb"(?<!\xff)\xff+[\xd0-\xd7\xd9]"
-_END, _RESTART_INTERVAL = b"\xff\xd9", 0xDD
+_END = b"\xff\xd9"
 
 
 def described(data: bytes, complaint: str) -> str | None:
@@ -75,7 +82,7 @@ def _has_all_restarts(segments: Segments, coded: bytes) -> bool:
     if coded.count(b"\xff\xda") > 1:  # each scan begins again at 0
         pairs = itertools.pairwise([-1, *numbers])
         return all(now in (0, (before + 1) % 8) for before, now in pairs)
-    interval = int.from_bytes(dict(segments.found).get(_RESTART_INTERVAL, b""))
+    interval = int.from_bytes(dict(segments.found).get(RESTART_INTERVAL, b""))
     header = frame_header(segments)[1]
     height, width = struct.unpack(">xHH", header[:5])
     samplings = header[7::3] if header[5] > 1 else b"\x11"

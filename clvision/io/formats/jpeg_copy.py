@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-import re
 import struct
 from typing import NamedTuple
 
 from clvision.core.frame import Frame
 from clvision.core.image import Spec
 from clvision.io.formats import jpeg_metadata
-from clvision.io.formats.jpeg_segments import Segments, packed_segment, split_header
+from clvision.io.formats.jpeg_segments import (
+    APP0,
+    APP14,
+    MARKER,
+    Segments,
+    packed_segment,
+    split_header,
+)
 from clvision.io.metadata import exif
 from clvision.io.options import WriteOptions
 
-_APP0, _APP14, _PROGRESSIVE, _END = 0xE0, 0xEE, 0xC2, 0xD9
+_PROGRESSIVE, _END = 0xC2, 0xD9
 _METADATA = {*range(0xE0, 0xF0), 0xFE}
 _COMMON_CODINGS = (0xC0, 0xC1, _PROGRESSIVE)
-# Not a stuffed byte, a restart or a fill byte.
-_MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
 
 
 class Coded(NamedTuple):
@@ -66,9 +70,9 @@ def _turned_back(upright: Spec, segments: Segments) -> Spec:
 def _is_grey_or_ycbcr(segments: Segments, header: bytes) -> bool:
     """As libjpeg decides it. Only those can stand behind the JFIF segment that a copy gets."""
     components, names = header[5], header[6::3]
-    if components != 3 or segments.starting(_APP0, b"JFIF\0"):
+    if components != 3 or segments.starting(APP0, b"JFIF\0"):
         return components in (1, 3)
-    adobe = segments.starting(_APP14, b"Adobe")
+    adobe = segments.starting(APP14, b"Adobe")
     return adobe[0][6:7] != b"\0" if adobe else names != b"RGB"
 
 
@@ -77,7 +81,7 @@ def _scans(data: bytes, at: int) -> list[bytes]:
     pieces = []
     while data[at + 1] != _END:
         end = at + 2 + int.from_bytes(data[at + 2 : at + 4])
-        if not (following := _MARKER.search(data, end)):
+        if not (following := MARKER.search(data, end)):
             raise ValueError("the JPEG that is copied has no end")
         if data[at + 1] not in _METADATA:
             pieces.append(data[at : following.start()])

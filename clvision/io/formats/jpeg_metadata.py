@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 
 from clvision.core import colour_spaces
 from clvision.core.metadata import Metadata
-from clvision.io.formats.jpeg_segments import Segments
+from clvision.io.formats.jpeg_segments import APP0, Segments
 from clvision.io.metadata import exif, ifd, photoshop, xmp
 
-APP0, _APP1, _APP2, _APP11, _APP13, APP14, _COMMENT = 0xE0, 0xE1, 0xE2, 0xEB, 0xED, 0xEE, 0xFE
+_APP1, _APP2, _APP11, _APP13, _COMMENT = 0xE1, 0xE2, 0xEB, 0xED, 0xFE
 _METADATA = frozenset((_APP1, _APP2, _APP11, _APP13, _COMMENT))
 _JFIF, _ICC, _EXTENSION = b"JFIF\0", b"ICC_PROFILE\0", b"http://ns.adobe.com/xmp/extension/\0"
 _MULTI_PICTURE, _PICTURE_COUNT, _PICTURES = b"MPF\0", 0xB001, 0xB002

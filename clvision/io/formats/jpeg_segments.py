@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from typing import NamedTuple
 
 from clvision.io.storage.source import CUT_SHORT
 
-_START_OF_SCAN = 0xDA
+APP0, APP14, RESTART_INTERVAL, _START_OF_SCAN = 0xE0, 0xEE, 0xDD, 0xDA
+MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
+"""Among coded pixels: not a stuffed byte, a restart or a fill byte."""
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
@@ -40,6 +43,11 @@ def split_header(data: bytes) -> Segments:
 def frame_header(segments: Segments) -> tuple[int, bytes]:
     """The marker that names the coding, and the segment with the size and the components."""
     return next(((m, b) for m, b in segments.found if m in _FRAME_MARKERS), (0, b""))
+
+
+def scan_data_start(data: bytes, scan: int) -> int:
+    """Where the coded pixels begin, after the header of the scan at `scan`."""
+    return scan + 2 + int.from_bytes(data[scan + 2 : scan + 4])
 
 
 def packed_segment(marker: int, body: bytes) -> bytes:

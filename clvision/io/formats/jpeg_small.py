@@ -8,6 +8,7 @@ import math
 from PIL import Image, ImageFile
 
 from clvision.core.lazy import NDArray
+from clvision.io.formats.writer import squeezed
 from clvision.io.options import WriteOptions
 
 _SUBSAMPLING = {"Gray": 0, "444": 0, "420": 2}
@@ -21,7 +22,7 @@ def _table(least: float, slope: float, quality: int) -> list[int]:
 
 
 def encode(pixels: NDArray, quality: int, sampling: str, options: WriteOptions) -> bytes:
-    image = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+    image = Image.fromarray(squeezed(pixels))
     # For photographs, these tables take some 8% fewer bytes at the same SSIM.
     tables = [_table(14, 3.1, quality), _table(17, 5.2, quality)][: pixels.shape[2]]
     settings = {"qtables": tables} if options.preset else {"quality": quality}

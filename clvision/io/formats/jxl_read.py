@@ -15,16 +15,10 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
 from clvision.io import machine
 from clvision.io.formats import colours, libjxl
+from clvision.io.formats.reader import Stored, check_pixels, decoded_once, stated_maximum
 from clvision.io.metadata import exif
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import (
-    CUT_SHORT,
-    Source,
-    Stored,
-    check_memory,
-    check_pixels,
-    decoded_once,
-)
+from clvision.io.storage.source import CUT_SHORT, Source, check_memory
 
 # The decoder's events.
 _DONE, _ERROR, _NEEDS_INPUT, _NEEDS_PIXELS, _BOX_IS_FULL = 0, 1, 2, 5, 7
@@ -33,7 +27,7 @@ _ORIGINAL, _AS_DECODED = 0, 1
 _BLACK = 4
 # In cd/m², what encoders write for HDR unless they are told otherwise.
 _USUAL_PEAKS = {colour_spaces.PQ: 10000, colour_spaces.HLG: 1000}
-_EXIF, _XMP, _MOST_BOX_BYTES = b"Exif", b"xml ", 1 << 24
+_EXIF, _XMP, _MAX_BOX_BYTES = b"Exif", b"xml ", 1 << 24
 _LEFT_OUT = {b"jhgm": "the gain map", b"jumb": "the content credentials"}
 
 
@@ -50,6 +44,8 @@ class _File:
         self.durations: list[float | None] = []
         self.black: int | None = None
         """Which of the extra channels is CMYK's last."""
+        self._conversion: tuple[bytes, bytes] | None = None
+        """The profile in which it is decoded, and its own."""
         self._lock = threading.Lock()
         self._pictures: Generator[NDArray] | None = None
         self._next = 0
@@ -68,7 +64,7 @@ class _File:
             if event in (_ERROR, _NEEDS_INPUT):
                 raise ValueError(f"{CUT_SHORT} or damaged")
             if event == _COLOUR:
-                self._ask_for_own_profile(decoder)
+                self._ask_for_colour(decoder)
             yield event
 
     def _profile(self, decoder: int, which: int) -> bytes:
@@ -78,25 +74,30 @@ class _File:
         _check(self._jxl.JxlDecoderGetColorAsICCProfile(decoder, which, profile, size.value))
         return profile.raw
 
-    def _ask_for_own_profile(self, decoder: int) -> None:
-        """A lossy picture with an ICC profile would otherwise come as linear sRGB."""
-        jxl, named = self._jxl, libjxl.ColourEncoding()
-        if self.info.keeps_values or not jxl.JxlDecoderGetColorAsEncodedProfile(
-            decoder, _ORIGINAL, byref(named)
-        ):
+    def _ask_for_colour(self, decoder: int) -> None:
+        """Where libjxl would not give a lossy picture's own space, it is converted to afterwards.
+
+        libjxl can be asked to do that, but some builds then fail when they come to the pixels.
+        """
+        own = self._profile(decoder, _ORIGINAL)
+        if self.info.keeps_values or own == self._profile(decoder, _AS_DECODED):
             return
-        profile = self._profile(decoder, _ORIGINAL)
-        jxl.JxlDecoderSetCms(decoder, libjxl.ColourEngine.from_address(jxl.JxlGetDefaultCms()))
-        if icc.space(profile) == icc.CMYK or jxl.JxlDecoderSetOutputColorProfile(
-            decoder, None, profile, len(profile)
-        ):
-            srgb = libjxl.named_colour(self.info.colours == 1, 1, colour_spaces.SRGB_CURVE)
-            _check(jxl.JxlDecoderSetOutputColorProfile(decoder, byref(srgb), None, 0))
+
+        def ask_for(curve: int) -> None:
+            wanted = libjxl.named_colour(self.info.colours == 1, 1, curve)
+            _check(self._jxl.JxlDecoderSetOutputColorProfile(decoder, byref(wanted), None, 0))
+
+        ask_for(colour_spaces.LINEAR)
+        linear = self._profile(decoder, _AS_DECODED)
+        if _can_convert(self.info.colours, linear, own):
+            self._conversion = linear, own
+        else:
+            ask_for(colour_spaces.SRGB_CURVE)
 
     def _survey(self, decoder: int) -> None:
         """Goes through the headers and boxes, and past the pixels."""
         jxl, info, header = self._jxl, self.info, libjxl.FrameHeader()
-        name, room = ctypes.create_string_buffer(4), np.empty(_MOST_BOX_BYTES, "uint8")
+        name, room = ctypes.create_string_buffer(4), np.empty(_MAX_BOX_BYTES, "uint8")
         for event in self._events(decoder, _INFO | _FRAME | _BOX):
             if event == _INFO:
                 _check(jxl.JxlDecoderGetBasicInfo(decoder, byref(info)))
@@ -110,7 +111,7 @@ class _File:
                 seconds = header.duration * info.in_seconds / (info.ticks or 1)
                 self.durations.append(1000 * seconds if info.is_animated else None)
             elif event == _BOX_IS_FULL:
-                raise ValueError(f"its metadata is over {_MOST_BOX_BYTES >> 20} MB")
+                raise ValueError(f"its metadata is over {_MAX_BOX_BYTES >> 20} MB")
             elif event == _BOX:
                 self._note_box(decoder, name.raw, room)
                 _check(jxl.JxlDecoderGetBoxType(decoder, name, True))
@@ -141,6 +142,9 @@ class _File:
             self._note(left_out=(*self.metadata.left_out, "a channel beside colour and alpha"))
 
     def _note_colour(self, decoder: int) -> None:
+        if self._conversion:
+            self._note(icc=self._conversion[1])
+            return
         named = libjxl.ColourEncoding()
         if not self._jxl.JxlDecoderGetColorAsEncodedProfile(decoder, _AS_DECODED, byref(named)):
             if self.info.peak_nits != _USUAL_PEAKS.get(named.transfer, self.info.peak_nits):
@@ -175,12 +179,31 @@ class _File:
         with self._lock:
             pictures, self._pictures = self._pictures, None
             if pictures is None or index != self._next:
-                pictures = self._decoded(spec, index)
+                light = Spec(spec.width, spec.height, spec.channels, F32, spec.alpha)
+                pictures = self._decoded(light if self._conversion else spec, index)
             if (pixels := next(pictures, None)) is None:
                 raise ValueError(CUT_SHORT)
             if index + 1 < len(self.durations):
                 self._pictures, self._next = pictures, index + 1
-            return pixels
+        return _converted(pixels, spec, *self._conversion) if self._conversion else pixels
+
+
+def _can_convert(colours: int, source: bytes, target: bytes) -> bool:
+    if icc.space(source) != icc.space(target):
+        return False
+    try:
+        icc.converted(np.zeros((1, colours), "float32"), source, target)
+    except ValueError:
+        return False
+    return True
+
+
+def _converted(light: NDArray, spec: Spec, source: bytes, target: bytes) -> NDArray:
+    colours = light[..., : spec.channels - spec.alpha]
+    colours[:] = icc.converted(colours, source, target)
+    if spec.type.is_float:
+        return light
+    return np.asarray(light.clip(0, 1, out=light) * spec.white + 0.5, spec.type.dtype)
 
 
 def _spec(info: Any, has_inks: bool) -> Spec:
@@ -190,7 +213,7 @@ def _spec(info: Any, has_inks: bool) -> Spec:
         return spec
     if info.exponent_bits or bits > 16:
         return spec._replace(type=F32)
-    return spec._replace(maximum=2**bits - 1) if 8 < bits < 16 else spec
+    return spec._replace(maximum=stated_maximum(bits))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:

@@ -15,7 +15,6 @@ YUV444, YUV420, YUV400 = 1, 3, 4
 # Of RgbImage, by its channels.
 LAYOUTS = {1: 7, 3: 0, 4: 1}
 CROPS, ROTATES, MIRRORS = 2, 4, 8
-FOR_EVER, UNKNOWN_REPETITIONS = -1, -2
 
 Bytes = structure(data=c_void_p, size=c_size_t)
 Aperture = c_uint32 * 8

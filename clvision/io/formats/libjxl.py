@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from ctypes import c_double, c_float, c_int, c_size_t, c_uint8, c_uint32, c_void_p
+from ctypes import c_double, c_float, c_size_t, c_uint8, c_uint32
 from functools import cache
 from typing import Any
 
@@ -41,7 +41,6 @@ FrameHeader = structure(duration=c_uint32, rest=c_uint32 * 13)
 ExtraChannel = structure(**integers("type"), rest=c_uint32 * 10)
 PixelFormat = structure(**integers("channels type endianness"), alignment=c_size_t)
 BitDepth = structure(**integers("source bits exponent_bits"))
-ColourEngine = structure(functions=c_void_p * 8)
 
 _DECODER = {
     "Create": "pp",
@@ -98,14 +97,10 @@ def loaded() -> Any:
     signatures = {
         "JxlThreadParallelRunnerCreate": "ppz",
         "JxlThreadParallelRunnerDestroy": "vp",
-        "JxlGetDefaultCms": "p",
         **{f"JxlDecoder{name}": letters for name, letters in _DECODER.items()},
         **{f"JxlEncoder{name}": letters for name, letters in _ENCODER.items()},
     }
-    found = library("imagecodecs._jpegxl", signatures)
-    found.JxlDecoderSetCms.restype = c_int
-    found.JxlDecoderSetCms.argtypes = c_void_p, ColourEngine
-    return found
+    return library("imagecodecs._jpegxl", signatures)
 
 
 @contextlib.contextmanager

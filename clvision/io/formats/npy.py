@@ -12,10 +12,11 @@ from numpy.lib import format as npy_format
 from clvision.core.frame import Frame
 from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
-from clvision.core.samples import frames_shape, loaded_type, supported
+from clvision.core.samples import frames_shape
+from clvision.io.formats.reader import Stored, check_pixels, loaded_samples, loaded_type
 from clvision.io.formats.writer import FormatWriter
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import Source, Stored, check_pixels
+from clvision.io.storage.source import Source
 
 _MAGIC = b"\x93NUMPY"
 _HEADER_BYTES = 128
@@ -38,9 +39,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
             shape = (*shape, 1)
         try:
             frames, height, width, channels = frames_shape(shape)
-            spec = Spec(width, height, channels, loaded_type(dtype))
         except ValueError as error:
             raise ValueError(f"it {error}") from None
+        spec = Spec(width, height, channels, loaded_type(dtype))
         check_pixels(width, height, options.max_pixels)
         if frames < 1 or channels < 1:
             raise ValueError("its header is damaged")
@@ -49,18 +50,11 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         if by_columns:
             stack = source.array(frames * height * row_bytes).view(dtype).reshape(shape, order="F")
             for pixels in stack.reshape(frames, height, width, channels):
-                yield Stored(Frame.of(_supported(pixels, options), spec))
+                yield Stored(Frame.of(loaded_samples(pixels, options), spec))
             continue
         for _ in range(frames):
             stored = source.rows(height, row_bytes)
             yield Stored(Frame.by_rows(spec, partial(_rows, stored, dtype.str, spec, options)))
-
-
-def _supported(pixels: NDArray, options: ReadOptions) -> NDArray:
-    try:
-        return supported(pixels, options.notice)
-    except ValueError as error:
-        raise ValueError(f"it {error}") from None
 
 
 def _rows(
@@ -71,7 +65,7 @@ def _rows(
     top: int,
     bottom: int,
 ) -> NDArray:
-    return _supported(
+    return loaded_samples(
         stored(top, bottom).view(dtype).reshape(-1, spec.width, spec.channels), options
     )
 

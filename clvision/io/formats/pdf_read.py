@@ -22,15 +22,15 @@ from clvision.core.metadata import Metadata, with_metadata
 from clvision.core.sizes import ceil_div
 from clvision.io.formats import jpeg
 from clvision.io.formats.pdf_write import INFO_KEYS, POINTS_PER_INCH
+from clvision.io.formats.reader import Stored, check_pixels, decoded_once
 from clvision.io.options import ReadOptions
-from clvision.io.storage.location import InMemory
-from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
+from clvision.io.storage.source import CUT_SHORT, Source
 
 DEFAULT_DPI = 150
 # A scanner's picture may miss the page's edges by this part of a side.
 _SLACK = 0.004
 # Pictures that cover this much of a page, with nothing else on it, are a scan with margins.
-_MOST_OF_A_PAGE = 0.7
+_MAX_OF_A_PAGE = 0.7
 _FINEST_DPI = 1200
 _GREY_SPACES = (api.FPDF_COLORSPACE_DEVICEGRAY, api.FPDF_COLORSPACE_CALGRAY)
 _UNSEEN_ANNOTATIONS = (api.FPDF_ANNOT_LINK, api.FPDF_ANNOT_POPUP)
@@ -189,7 +189,7 @@ def _finest_dpi(seen: list[Any], page: Any) -> float | None:
     if not seen or not all(map(_is_picture, seen)):
         return None
     areas = [abs(m.a * m.d - m.b * m.c) for m in map(_placing, seen)]
-    if not all(areas) or sum(areas) < _MOST_OF_A_PAGE * math.prod(page.get_size()):
+    if not all(areas) or sum(areas) < _MAX_OF_A_PAGE * math.prod(page.get_size()):
         return None
     densities = (
         math.prod(item.get_px_size()) / area for item, area in zip(seen, areas, strict=True)
@@ -293,11 +293,11 @@ def _check_whole(picture: Any, index: int, options: ReadOptions) -> None:
     if not facts.bits_per_pixel:
         raise ValueError(damaged)
     if filters == ["DCTDecode"]:
-        place = InMemory({"": bytes(picture.get_data(decode_simple=True))}, "")
+        source = Source.of(bytes(picture.get_data(decode_simple=True)))
         # An eighth of the size costs least, and still needs all the data.
         quick = ReadOptions(max_pixels=options.max_pixels, least_size=lambda spec: (1, 1))
         try:
-            next(jpeg.read(Source(place.open(), place), quick)).frame.pixels()
+            next(jpeg.read(source, quick)).frame.pixels()
         except ValueError:
             raise ValueError(damaged) from None
     elif not filters:

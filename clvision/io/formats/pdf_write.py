@@ -13,6 +13,7 @@ from clvision.io.formats.writer import FormatWriter, check_room_for
 
 POINTS_PER_INCH = 72
 INFO_KEYS = ("Title", "Author", "Subject", "Keywords")
+_LONGEST_SIDE = 2**31
 
 
 class Writer(FormatWriter):
@@ -40,6 +41,8 @@ class Writer(FormatWriter):
         across, down = metadata.dpi or (POINTS_PER_INCH, POINTS_PER_INCH)
         width = round(spec.width * POINTS_PER_INCH / across, 4)
         height = round(spec.height * POINTS_PER_INCH / down, 4)
+        if not all(0 < side < _LONGEST_SIDE for side in (width, height)):
+            raise ValueError(f"no page has the size that {across:g} dpi gives; set --dpi")
         entries = self._coded(frame.loaded())
         space: Any = PdfName("DeviceGray" if spec.channels == 1 else "DeviceRGB")
         if metadata.icc:
@@ -81,8 +84,9 @@ class Writer(FormatWriter):
         if quality:
             import simplejpeg
 
-            sampling = "444" if quality > 95 or spec.tags.full_chroma else "420"
-            space = ("GRAY", "Gray") if spec.channels == 1 else ("RGB", sampling)
+            from clvision.io.formats.jpeg import space_and_sampling
+
+            space = space_and_sampling(spec, quality)
             data = simplejpeg.encode_jpeg(np.ascontiguousarray(frame.pixels()), quality, *space)
             return {"BitsPerComponent": 8, "Filter": PdfName("DCTDecode"), "stream": data}
         from clvision.io.formats.png_write import deflated_rows

@@ -25,17 +25,11 @@ from clvision.io.formats.png_chunks import (
     joined_data,
     read_chunks,
 )
+from clvision.io.formats.reader import Stored, check_canvas, check_pixels, decoded_once
 from clvision.io.metadata import exif, png_text
 from clvision.io.metadata.resolution import from_per_metre
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import (
-    CUT_SHORT,
-    Source,
-    Stored,
-    check_canvas,
-    check_pixels,
-    decoded_once,
-)
+from clvision.io.storage.source import CUT_SHORT, Source
 
 GREY, PALETTE = 0, 3
 # Each colour type's samples a pixel, and bit depths.
@@ -46,7 +40,7 @@ _COLOUR_TYPES = {
     4: (2, (8, 16)),
     6: (4, (8, 16)),
 }
-_MOST_DEFLATE_GAIN = 1032
+_MAX_DEFLATE_GAIN = 1032
 # Chunks that a reader may skip by their name, but without which the picture would be another.
 _NEEDED = (b"tRNS", b"acTL", b"fcTL", b"fdAT")
 # Drafts of the standard spelt them with a small last letter.
@@ -207,7 +201,7 @@ class Png:
 
     def checked(self, data: list[memoryview], width: int, height: int) -> list[memoryview]:
         bits = width * height * self.header.depth * _COLOUR_TYPES[self.header.colour_type][0]
-        if not data or bits // 8 > _MOST_DEFLATE_GAIN * sum(map(len, data)):
+        if not data or bits // 8 > _MAX_DEFLATE_GAIN * sum(map(len, data)):
             raise ValueError(f"{CUT_SHORT}: it has too little data for {width}x{height} pixels")
         return data
 

@@ -15,7 +15,7 @@ from clvision.core.view import View
 from clvision.io.formats.png_chunks import joined_data
 
 # Smaller images gain nothing, and larger ones should not be in memory three times.
-_LEAST_BYTES, _MOST_BYTES = 1 << 16, 1 << 28
+_MIN_BYTES, _MAX_BYTES = 1 << 16, 1 << 28
 _STORED_BLOCK = 65535
 _SUB, _LAST_FILTER = 1, 4
 
@@ -23,7 +23,7 @@ _SUB, _LAST_FILTER = 1, 4
 def inflated(data: Sequence[memoryview], height: int, row_bytes: int) -> NDArray | None:
     """Each row after its filter's number. None leaves the image, and any verdict, to libpng."""
     size = height * (1 + row_bytes)
-    if not _LEAST_BYTES <= size <= _MOST_BYTES:
+    if not _MIN_BYTES <= size <= _MAX_BYTES:
         return None
     rows = np.empty(size, "uint8")
     try:

@@ -10,9 +10,10 @@ from clvision.core.image import F32, U8, U16, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
 from clvision.io.formats import colours
+from clvision.io.formats.reader import Stored, check_pixels, decoded_once
 from clvision.io.formats.writer import FormatWriter
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
+from clvision.io.storage.source import CUT_SHORT, Source
 
 _TUPLE_TYPES = ("GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA")
 _LONGEST_HEADER = 1 << 16

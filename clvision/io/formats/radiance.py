@@ -12,9 +12,10 @@ from clvision.core.image import F32, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import with_metadata
 from clvision.io.formats import light
+from clvision.io.formats.reader import Stored, check_pixels, decoded_once
 from clvision.io.formats.writer import FormatWriter, check_room_for
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
+from clvision.io.storage.source import CUT_SHORT, Source
 
 _START = b"#?RADIANCE\n"
 _FORMAT = b"FORMAT=32-bit_rle_rgbe\n"
@@ -31,7 +32,7 @@ _ORIENTATIONS = {
     b"+X+Y": 8,
 }
 # A run of 127 pixels takes two bytes for each of four components.
-_MOST_PIXELS_A_BYTE = 16
+_MAX_PIXELS_A_BYTE = 16
 _BRIGHTEST = 1.6e38
 
 
@@ -41,7 +42,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         raise ValueError("its header does not state a size")
     header, height, width = data[: size.start()], int(size[2]), int(size[4])
     check_pixels(width, height, options.max_pixels)
-    if width * height > _MOST_PIXELS_A_BYTE * len(data):
+    if width * height > _MAX_PIXELS_A_BYTE * len(data):
         raise ValueError(CUT_SHORT)
     if b"32-bit_rle_xyze" in header:
         raise ValueError("it holds XYZ colours, and only RGB is read")
@@ -62,7 +63,7 @@ class Writer(FormatWriter):
         check_room_for(frame.spec.retyped(F32))
         pixels, primaries = light.linear(frame, self.options.notice)
         if not 0 <= pixels.min() <= pixels.max() <= _BRIGHTEST:
-            self.options.notice("Radiance HDR has no negative or endless values; they are clipped")
+            self.options.notice("Radiance HDR has no negative or infinite values; they are clipped")
             pixels = np.nan_to_num(pixels).clip(0, _BRIGHTEST)
         comments = (line for text in frame.spec.tags.comments for line in text.splitlines())
         self.file.writelines([_START, *(b"# %s\n" % line for line in comments), _FORMAT])

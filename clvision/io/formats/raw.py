@@ -13,9 +13,10 @@ from clvision.core.image import U8, U16, Spec
 from clvision.core.lazy import np
 from clvision.core.op import Op
 from clvision.io.formats import colours
+from clvision.io.formats.reader import Stored, check_pixels
 from clvision.io.formats.writer import FormatWriter
 from clvision.io.options import PACKED_LAYOUTS, ReadOptions, WriteOptions
-from clvision.io.storage.source import Source, Stored, check_pixels
+from clvision.io.storage.source import Source
 
 
 def decoder(options: ReadOptions) -> Op | None:

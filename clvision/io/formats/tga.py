@@ -8,22 +8,20 @@ from typing import Any
 
 from clvision.core.frame import Frame
 from clvision.core.image import U8, Kind, Spec
-from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
-from clvision.io.formats.pillow_read import Unguarded, opened
-from clvision.io.formats.writer import FormatWriter, by_imageio, check_room_for
+from clvision.io.formats import pillow
+from clvision.io.formats.reader import Stored, decoded_once
+from clvision.io.formats.writer import FormatWriter, check_room_for
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
+from clvision.io.storage.source import CUT_SHORT, Source
 
-_MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
 _LONGEST_RUN, _LONGEST_COMMENT = 128, 255
 _DEPTH, _DESCRIPTOR, _ALPHA_BITS = 16, 17, 0x0F
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
     data = source.rest()
-    image = opened(data, "Tga")
-    check_pixels(image.width, image.height, options.max_pixels)
+    image = pillow.opened(data, "Tga", options)
     if image.width * image.height > _LONGEST_RUN * len(data):
         raise ValueError(CUT_SHORT)
     comment = image.info.get("id_section", b"").rstrip(b"\0")
@@ -36,7 +34,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         alpha = _has_alpha(image, data)
         channels = 1 if image.mode in ("1", "L", "LA") else 3
         spec = Spec(image.width, image.height, channels + alpha, U8, alpha)
-    frame = decoded_once(with_metadata(spec, metadata), partial(_decode, image, spec))
+    frame = decoded_once(with_metadata(spec, metadata), partial(pillow.decoded, image, spec))
     yield Stored(frame, model="palette" if has_palette else None)
 
 
@@ -46,16 +44,9 @@ def _has_alpha(image: Any, data: bytes) -> bool:
         return bool(image.palette.mode == "RGBA")
     if image.mode != "RGBA" or (data[_DEPTH] == 32 and data[_DESCRIPTOR] & _ALPHA_BITS):
         return image.mode in ("LA", "RGBA")
-    with Unguarded():
+    with pillow.Unguarded():
         least, most = image.getchannel("A").getextrema()
     return bool(least != most)
-
-
-def _decode(image: Any, spec: Spec) -> NDArray:
-    with Unguarded():
-        return np.asarray(
-            image if spec.kind is Kind.INDEXED else image.convert(_MODES[spec.channels])
-        )
 
 
 class Writer(FormatWriter):
@@ -65,4 +56,4 @@ class Writer(FormatWriter):
         if len(comment) > _LONGEST_COMMENT:
             self.options.notice("the comment is too long for TGA, and is left out")
             comment = b""
-        self.file.write(by_imageio(frame.pixels(), self.format, id_section=comment))
+        self.file.write(pillow.encoded(frame.pixels(), self.format, id_section=comment))

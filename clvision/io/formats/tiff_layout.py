@@ -14,11 +14,11 @@ import tifffile
 from clvision.core.axes import Stack, StackAxis
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import finite_number
-from clvision.io.formats.choosing import chosen_series
+from clvision.io.formats.reader import chosen_series
 from clvision.io.metadata import ifd, imagej, ome
 from clvision.io.metadata.tiff_tags import Described
 from clvision.io.options import ReadOptions
-from clvision.io.storage.location import located
+from clvision.io.storage.location import InMemory, located
 from clvision.io.storage.source import CUT_SHORT, Source
 
 _THUMBNAIL_OR_MASK = 0b101
@@ -136,15 +136,22 @@ def _slide(file: File) -> Picture:
     first, *rest = map(file.page, range(file.count))
     match = re.search(r"\|\s*MPP\s*=\s*([^|]+)", first.description)
     size = finite_number(match[1]) if match else None
-    described = Described(pixel_size=(size, size, "µm") if size else None, has_own_text=True)
+    described = Described(
+        pixel_size=(size, size, "µm") if size else None,
+        has_own_text=True,
+        left_out=("the rest of Aperio's description",),
+    )
     return Picture(file, [first, *(page for page in rest if page.is_tiled)], described)
 
 
 def _imagej_pictures(file: File, options: ReadOptions) -> Iterator[Picture]:
-    stack, images, unit, values = imagej.described(file.tiff, options)
+    stack, images, unit, y_factor, values, left_out = imagej.described(file.tiff, options)
     if images > file.count > 1:
         raise ValueError(f"it has {file.count} of its {images} pages")
-    described, first = Described(stack, unit, values=values, has_own_text=True), file.page(0)
+    described = Described(
+        stack, unit, values=values, has_own_text=True, y_factor=y_factor, left_out=left_out
+    )
+    first = file.page(0)
     yield from _placed(file, described)
     # Of a stack beyond 4 GB, only the first picture has a page; the rest follow its samples.
     for number in range(1, images if file.count == 1 and first.is_final else 0):
@@ -159,17 +166,22 @@ def _ome_images(file: File, options: ReadOptions) -> list[ome.Series] | None:
     except ValueError:
         root = ome.parsed("<OME/>")
     own_id = root.get("UUID", "")
-    if other := ome.metadata_file(root):
-        source = _beside(file, other, "its description")
-        is_text = other.endswith((".ome", ".xml"))
-        root = ome.parsed(source.rest() if is_text else File(source).tiff.ome_metadata)
+    if described_in := ome.metadata_file(root):
+        source = _beside(file, described_in, "its description")
+        is_text = described_in.endswith((".ome", ".xml"))
+        root = ome.parsed(source.rest() if is_text else File(source).tiff.ome_metadata or "")
+        if own_id and own_id not in (ome.file_ids(root) or {own_id}):
+            raise ValueError(f"it is no longer a file of the set that {described_in} describes")
     try:
         images = ome.images(root, first.samplesperpixel, own_id, name)
     except (KeyError, ValueError):
         options.notice("its OME description gives no image, so axes and sizes are left out")
         return None
     runs = [run for series in images for run in series.runs]
-    if others := {run.file_name for run in runs} - {""}:
+    others = {run.file_name for run in runs} - {""}
+    if names := sorted(filter(None, {*others, described_in})):
+        options.on_set(file.source.location.name, [_path_beside(file, name) for name in names])
+    if others:
         options.notice(f"it is one of a set of {len(others) + 1} files, which is read as a whole")
     elif images[0].size != first.shaped[3:1:-1] or any(
         run.first_page + run.planes > file.count for run in runs
@@ -179,15 +191,24 @@ def _ome_images(file: File, options: ReadOptions) -> list[ome.Series] | None:
     return images
 
 
+def _path_beside(file: File, name: str) -> str:
+    """A description may name a folder too, which is not followed."""
+    location = file.source.location
+    if isinstance(location, InMemory) or location.is_stream():
+        raise ValueError("it is one file of a set, and so must be read from its folder, by name")
+    return os.path.join(os.path.dirname(location.name), name.replace("\\", "/").rpartition("/")[2])
+
+
 def _beside(file: File, name: str, what: str) -> Source:
     """Another file of a set. It stays open for as long as it is used."""
-    name = name.replace("\\", "/").rpartition("/")[2]
-    location = located(os.path.join(os.path.dirname(file.source.location.name), name))
+    location = located(_path_beside(file, name))
     try:
         opened = location.open()
     except OSError as error:
         cause = (error.strerror or "it cannot be opened").lower()
-        raise ValueError(f"{what} is missing: it is in {name}: {cause}") from None
+        raise ValueError(
+            f"{what} is missing: it is in {os.path.basename(location.name)}: {cause}"
+        ) from None
     source = Source(opened, location)
     weakref.finalize(source, opened.file.close)
     return source
@@ -213,7 +234,13 @@ def _ome_pictures(first: File, series: ome.Series) -> Iterator[Picture]:
             break
         for index in range(run.first_page, run.first_page + min(run.planes, stack.count - number)):
             page = file.page(index)
-            described = Described(stack.at(number), None, series.pixel_size, has_own_text=True)
+            described = Described(
+                stack.at(number),
+                None,
+                series.pixel_size,
+                has_own_text=True,
+                left_out=series.left_out,
+            )
             yield Picture(file, [page, *file.inner_levels(page)], described)
             number += 1
     if number < stack.count:

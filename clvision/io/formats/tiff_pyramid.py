@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from clvision.core.image import Kind, Spec
+from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import ceil_div
+from clvision.io.formats.halving import halved
 
 TILE = 256
 _LARGEST_OVERVIEW = 2048
@@ -38,13 +39,4 @@ def tiles(strips: Iterator[NDArray], levels: list[Spec]) -> Iterator[tuple[int, 
             for left in range(0, spec.width, TILE):
                 yield number, padded[:, left : left + TILE]
             if number + 1 < len(levels):
-                strip = _halved(strip, spec)
-
-
-def _halved(rows: NDArray, spec: Spec) -> NDArray:
-    if spec.kind is not Kind.PICTURE or spec.nodata is not None:
-        return rows[::2, ::2]
-    rows = np.pad(rows, ((0, len(rows) % 2), (0, spec.width % 2), (0, 0)), "edge")
-    wide = rows.astype("float64" if spec.type.size == 4 else "float32")
-    mean = (wide[::2, ::2] + wide[::2, 1::2] + wide[1::2, ::2] + wide[1::2, 1::2]) / 4
-    return np.asarray(mean if spec.type.is_float else np.floor(mean + 0.5), rows.dtype)
+                strip = halved(strip, spec)

@@ -109,13 +109,19 @@ class Writer(FormatWriter):
             levels[number].offsets.append(self.file.tell())
             levels[number].lengths.append(self.file.write(data))
 
+    @property
+    def _name(self) -> str:
+        return os.path.basename(self.location.name)
+
     def _is_ome(self, spec: Spec) -> bool:
-        is_named = ".ome." in os.path.basename(self.location.name).lower()
-        return is_named or bool(spec.stack and spec.stack.style == "ome")
+        return ".ome." in self._name.lower() or bool(spec.stack and spec.stack.style == "ome")
 
     def close(self) -> None:
         pages, first = self.pages, self.pages[0].spec
-        if self._is_ome(first) or (first.stack and first.stack.style != "bands"):
+        if describe := self.options.describe_set:
+            text = describe(self._name, [page.spec for page in pages])
+            pages[0].tags[tiff_tags.DESCRIPTION] = Field.text(text)
+        elif self._is_ome(first) or (first.stack and first.stack.style != "bands"):
             _describe_stack(pages, self._is_ome(first))
         elif first.stack:
             pages = list(_with_bands_joined(pages))
@@ -158,26 +164,21 @@ def _are_alike(pages: list[Page]) -> bool:
     return len({_shape(page.spec) for page in pages}) == 1
 
 
-def _stack_of(pages: list[Page]) -> Stack:
-    """Only now is it known which frames the steps gave."""
-    return joined([page.spec.stack or Stack.of("imagej") for page in pages])
-
-
 def _describe_stack(pages: list[Page], is_ome: bool) -> None:
+    """Only now is it known which frames the steps gave."""
     from clvision.io.metadata import imagej, ome  # tifffile is slow to load
 
-    runs = itertools.groupby(pages, lambda page: page.spec.stack.series if page.spec.stack else 0)
-    series = [list(run) for _, run in runs]
-    if not all(map(_are_alike, series)):
-        return
-    images = [(run[0].spec, _stack_of(run)) for run in series]
+    specs = [page.spec for page in pages]
+    images = ome.series_of(specs)
+    if any(one.series == other.series for (_, one), (_, other) in itertools.pairwise(images)):
+        return  # the frames of one image differ, as those of `pyramid` do, and stay plain pages
     # ImageJ has one image a file, and one order of its axes.
     if (
         is_ome
         or len(images) > 1
         or images[0][1].long_axes not in ("tzc", "tz", "tc", "zc", *"tzc", "")
     ):
-        pages[0].tags[tiff_tags.DESCRIPTION] = Field.text(ome.description(images))
+        pages[0].tags[tiff_tags.DESCRIPTION] = Field.text(ome.description(specs))
         return
     pages[0].tags.update(imagej.describing(*images[0]))
     colours = {} if pages[0].spec.palette else imagej.colour_map(*images[0])
@@ -191,7 +192,8 @@ def _with_bands_joined(pages: list[Page]) -> Iterator[Page]:
         if not _are_alike(bands) or (len(bands) > 1 and bands[0].spec.channels > 1):
             yield from bands
             continue
-        (first, *rest), count, channels = bands, len(bands), _stack_of(bands).axis("c")
+        (first, *rest), count = bands, len(bands)
+        channels = joined([band.spec.stack or Stack.of("bands") for band in bands]).axis("c")
         if len(channels.labels) == count * first.spec.channels:
             first.tags.update(geotiff.naming(channels.labels))
         if not rest:

@@ -20,7 +20,7 @@ _ORIENTATION, _WEIGHTS, _SUBSAMPLING, _LEVELS = 274, 529, 530, 532
 
 
 def _numbers(page: Any, tag: int, count: int) -> list[float] | None:
-    """They should be fractions, but some programs write whole numbers."""
+    """They should be fractions, but some programs write integers."""
     values = np.ravel(page.tags.valueof(tag, ())).tolist()
     if len(values) == 2 * count and all(values[1::2]):
         return [above / below for above, below in zip(values[::2], values[1::2], strict=True)]
@@ -28,7 +28,7 @@ def _numbers(page: Any, tag: int, count: int) -> list[float] | None:
 
 
 def coding(page: Any) -> tuple[Sequence[float], Sequence[float] | None]:
-    """The weights and the levels for `colours.from_ycbcr`. Those that make no sense are unsaid."""
+    """The weights and the levels for `colours.from_ycbcr`. Nonsense gives the defaults."""
     weights, levels = _numbers(page, _WEIGHTS, 3), _numbers(page, _LEVELS, 6)
     if levels and any(zero == full for zero, full in zip(levels[::2], levels[1::2], strict=True)):
         levels = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from clvision.io import formats
+CAMERA_RAW = "it is camera raw, which clvision does not read; export a TIFF from a raw developer"
 
 
 class Unread(NamedTuple):
@@ -34,15 +34,14 @@ _KNOWN = (
     Unread("MPEG video", "mpg mpeg mts m2ts", rb"\0\0\x01[\xb3\xba]", _REPACK),
     Unread("Windows Media or Flash video", "wmv flv", rb"0&\xb2u|FLV\x01", _REPACK),
 )
-_CAMERA_RAW = "3fr arw cr2 cr3 crw dng iiq mrw nef nrw orf pef raf rw2 srw x3f"
+_RAW_EXTENSIONS = "3fr arw cr2 cr3 crw dng iiq mrw nef nrw orf pef raf rw2 srw x3f"
 LOOK_AHEAD = 4096
 """An SVG may begin with a long comment."""
 
 
-def refusal(start: bytes, name: str) -> str | None:
+def refusal(start: bytes, extension: str) -> str | None:
     """For a file in none of the formats that are read. Its content counts before its name."""
-    extension = formats.extension_of(name)
     found = [each for each in _KNOWN if re.match(each.magic, start, re.DOTALL)]
     if found := found or [each for each in _KNOWN if extension in each.extensions.split()]:
         return f"it is {found[0].name}, which clvision does not read; {found[0].advice}"
-    return formats.CAMERA_RAW if extension in _CAMERA_RAW.split() else None
+    return CAMERA_RAW if extension in _RAW_EXTENSIONS.split() else None

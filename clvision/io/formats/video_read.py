@@ -22,9 +22,10 @@ from clvision.core.image import U8, U16, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import Metadata, with_metadata
 from clvision.io.formats import colours, video
+from clvision.io.formats.reader import Stored, check_pixels, decoded_once
 from clvision.io.metadata import exif
 from clvision.io.options import ReadOptions
-from clvision.io.storage.source import CUT_SHORT, Source, Stored, check_pixels, decoded_once
+from clvision.io.storage.source import CUT_SHORT, Source
 
 _MATROSKA, _SEGMENT = b"\x1aE\xdf\xa3", b"\x18\x53\x80\x67"
 _LIGHT_LEVELS = (

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, BinaryIO, ClassVar
+from collections.abc import Callable
+from typing import BinaryIO, ClassVar
 
 from clvision.core.frame import Frame
 from clvision.core.image import U8, Kind, Spec
@@ -22,16 +23,6 @@ def as_bytes(pixels: NDArray, byte_order: str = "<") -> memoryview:
 def squeezed(pixels: NDArray) -> NDArray:
     """Without the axis of channels if there is only one, as most libraries take grey."""
     return pixels[..., 0] if pixels.shape[2] == 1 else pixels
-
-
-def by_imageio(pixels: NDArray, format: Format, **settings: Any) -> bytes:
-    import imageio.v3 as imageio
-
-    arrays, extension = [squeezed(pixels)], "." + format.extensions[0]
-    data: bytes = imageio.imwrite(
-        "<bytes>", arrays, plugin="pillow", extension=extension, is_batch=True, **settings
-    )
-    return data
 
 
 def check_room_for(frame: Spec) -> None:
@@ -55,6 +46,10 @@ class FormatWriter:
         self.file, self.format, self.options, self.location = file, format, options, location
         self.destination = location
         """A folder is written under `location`, and then put here."""
+
+    @staticmethod
+    def check_replaceable(folder: Location, notice: Callable[[str], None]) -> None:
+        """Before a folder is written: raises ValueError if what is there now must stay."""
 
     def add(self, frame: Frame) -> None:
         raise NotImplementedError

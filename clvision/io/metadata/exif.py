@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from functools import lru_cache
 
 from clvision.core.description import Tags
@@ -103,7 +104,7 @@ def dpi(exif: bytes | None) -> tuple[float, float] | None:
     directory = parsed(exif)
     per_inch = UNITS_PER_INCH.get(int(_number(directory, RESOLUTION_UNIT, 2)), 0)
     across, down = (_number(directory, tag) * per_inch for tag in (X_RESOLUTION, Y_RESOLUTION))
-    return (across, down) if across and down else None
+    return (across, down) if 0 < across < math.inf and 0 < down < math.inf else None
 
 
 def _patch(exif: bytearray, field: Field | Directory | None, value: float) -> None:

@@ -17,7 +17,7 @@ _SIZES |= {17: (8, 1), 129: (1, 1)}  # signed, and EXIF 3's UTF-8
 _CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 _FLOATS = {11: "<f", 12: "<d"}
 EXIF, GPS, INTEROPERABILITY = 34665, 34853, 40965
-_MOST_BYTES = 1 << 24
+_MAX_BYTES = 1 << 24
 
 
 class Field(NamedTuple):
@@ -83,7 +83,7 @@ class Reader:
 
     def __init__(self, fetch: Callable[[int, int], bytes]) -> None:
         self._fetch = fetch
-        self._budget = _MOST_BYTES
+        self._budget = _MAX_BYTES
         self.is_damaged = False
         """Whether `directory` has left anything out."""
         header = self._bytes(0, 8)

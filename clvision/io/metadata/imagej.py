@@ -13,7 +13,7 @@ from clvision.core.description import Scale
 from clvision.core.image import S16, U8, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.metadata import STACK_KEYS, finite_number, stack_of
-from clvision.io.metadata import ifd
+from clvision.io.metadata import ifd, unkept
 from clvision.io.metadata.ifd import Directory, Field
 from clvision.io.metadata.tiff_tags import DESCRIPTION
 from clvision.io.options import ReadOptions
@@ -23,6 +23,11 @@ _MIN_IS_WHITE, _PALETTE = 0, 3
 # ImageJ's numbers for the functions that it fits. Those before are polynomials.
 _EXPONENTIAL, _POWER = 4, 5
 _GREY = Display.ramp((255, 255, 255)).lut
+_HEEDED = {
+    *("ImageJ", "images", "hyperstack", "mode", "loop", "unit", "yunit", "min", "max"),
+    *("LUTs", "Ranges", "cf", *(f"c{n}" for n in range(5))),
+    *(key for keys in STACK_KEYS.values() for key in keys),
+}
 
 
 class Described(NamedTuple):
@@ -30,8 +35,11 @@ class Described(NamedTuple):
     images: int
     unit: str | None
     """Of the resolution tags."""
+    y_factor: float
+    """How many of `unit` make one of y's own."""
     values: NDArray | None
     """What each stored value stands for, if they are calibrated."""
+    left_out: tuple[str, ...]
 
 
 def described(file: Any, options: ReadOptions) -> Described:
@@ -53,7 +61,20 @@ def described(file: Any, options: ReadOptions) -> Described:
         stack = stack.changed("c", labels=tuple(labels[:count]))
     if page.samplesperpixel == 1:
         stack = stack.changed("c", displays=_displays(fields, page, count, values))
-    return Described(stack, int(finite_number(facts.get("images")) or 0), unit or None, values)
+    y_factor = units.factor(facts.get("yunit") or unit, unit) if unit else 1
+    if not y_factor:
+        options.notice("its x and y are not both lengths, so the pixel size is left out")
+    images = int(finite_number(facts.get("images")) or 0)
+    unit, left_out = unit if unit and y_factor else None, _left_out(fields, stack)
+    return Described(stack, images, unit, y_factor or 1, values, left_out)
+
+
+def _left_out(fields: dict[str, Any], stack: Stack) -> tuple[str, ...]:
+    heeded = _HEEDED | ({"Labels"} if stack.axis("c").labels else set())
+    # ImageJ's note to itself, on a window's title.
+    if fields.get("Properties") == {"UniqueName": "true"}:
+        heeded.add("Properties")
+    return unkept.left_out("ImageJ", (key for key in fields if key not in heeded))
 
 
 def _calibration(facts: dict[str, str], page: Any, options: ReadOptions) -> NDArray | None:

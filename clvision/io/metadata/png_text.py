@@ -11,7 +11,7 @@ from clvision.core.metadata import Metadata
 from clvision.io.metadata import exif, photoshop, xmp
 
 KINDS = (b"tEXt", b"zTXt", b"iTXt")
-MOST_BYTES = 1 << 26
+MAX_BYTES = 1 << 26
 _XMP, _COMMENT, _RAW = "XML:com.adobe.xmp", "comment", "Raw profile type "
 # ImageMagick's copies of tags that steps change, and its notes on how the file was stored.
 _UNTRUE = (
@@ -20,7 +20,7 @@ _UNTRUE = (
 )
 
 
-def inflated(data: bytes, most: int = MOST_BYTES) -> bytes:
+def inflated(data: bytes, most: int = MAX_BYTES) -> bytes:
     inflater = zlib_ng.decompressobj()
     try:
         result = bytes(inflater.decompress(data, max(most, 1)))
@@ -55,7 +55,7 @@ def with_text(
     metadata: Metadata, chunks: Iterable[tuple[bytes, bytes]], notice: Callable[[str], None]
 ) -> Metadata:
     """What has a chunk of its own counts before what is hidden in text."""
-    texts, comments, room = [], [], MOST_BYTES
+    texts, comments, room = [], [], MAX_BYTES
     for kind, data in chunks:
         try:
             keyword, text, *more = _fields(kind, data, room)

@@ -4,7 +4,7 @@ INCH = 0.0254
 
 
 def to_per_metre(dpi: float) -> int:
-    return min(max(round(dpi / INCH), 1), 2**31 - 1)
+    return round(min(max(dpi / INCH, 1), 2**31 - 1))
 
 
 def from_per_metre(across: int, down: int) -> tuple[float, float] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any, NamedTuple
 
 from clvision.core import colour_spaces
@@ -9,7 +10,7 @@ from clvision.core.axes import Stack
 from clvision.core.image import Kind, Spec
 from clvision.core.lazy import NDArray
 from clvision.core.metadata import Metadata, metadata_of, with_metadata
-from clvision.io.metadata import exif, geotiff, ifd, photoshop
+from clvision.io.metadata import exif, geotiff, ifd, photoshop, unkept
 from clvision.io.metadata.ifd import Directory, Field
 
 DESCRIPTION, SOFTWARE, MAXIMUM, XMP, ICC = 270, 305, 281, 700, 34675
@@ -35,6 +36,11 @@ class Described(NamedTuple):
     """What each stored value stands for, if they are calibrated."""
     has_own_text: bool = False
     """Whether the description is a program's notes to itself."""
+    y_factor: float = 1
+    """How many of `unit` make one of y's own."""
+    keeps_values: bool = False
+    """Whether samples of under 8 bits stay as they are. Only level 0 has the tags that tell."""
+    left_out: tuple[str, ...] = ()
 
 
 def has_own_palette(page: Any) -> bool:
@@ -62,16 +68,18 @@ def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described, bands:
         duration = loops = None
     across, down, unit = (getattr(tags.pop(tag, None), "number", 0) for tag in resolution)
     dpi, size = None, file.pixel_size
-    if across and down and file.unit:
-        size = 1 / across, 1 / down, file.unit
-    elif across and down and (per_inch := exif.UNITS_PER_INCH.get(unit or 2)) and not size:
+    is_stated = across > 0 and down > 0
+    if is_stated and file.unit:
+        size = 1 / across, file.y_factor / down, file.unit
+    elif is_stated and (per_inch := exif.UNITS_PER_INCH.get(unit or 2)) and not size:
         dpi = across * per_inch, down * per_inch
     # A description that a program wrote for itself is untrue of the result.
     if file.has_own_text or page.description.lstrip()[:1] in ("{", "<"):
         tags.pop(DESCRIPTION, None)
     if getattr(tags.get(exif.ORIENTATION), "number", 1) == 1:
         tags.pop(exif.ORIENTATION, None)
-    has_curve = _TRANSFER_FUNCTION in page.tags and not icc
+    left_out = file.left_out if file.has_own_text else _notes(page)
+    left_out += ("the transfer function",) * (_TRANSFER_FUNCTION in page.tags and not icc)
     metadata = Metadata(
         icc=icc,
         png_colour=() if icc else _chromaticities(page),
@@ -85,11 +93,23 @@ def with_tags(spec: Spec, page: Any, reader: ifd.Reader, file: Described, bands:
         duration=duration,
         loops=None if loops is None else int(loops),
         iptc=photoshop.iptc(iptc or resources or b""),
-        left_out=photoshop.left_out(resources or b"") + ("the transfer function",) * has_curve,
+        left_out=photoshop.left_out(resources or b"") + left_out,
         # Without the tag, as OpenCV writes RGBA, the file does not say.
         extra_band=_EXTRA_SAMPLES in page.tags and not any(page.extrasamples),
     )
     return geotiff.with_tags(with_metadata(spec, metadata)._replace(stack=file.stack), page, bands)
+
+
+def _notes(page: Any) -> tuple[str, ...]:
+    """What is lost with a description in XML or JSON. tifffile's own has the shape and axes."""
+    text = page.description.lstrip()
+    if text[:1] not in ("{", "<") or page.is_ome:
+        return ()
+    try:
+        keys = json.loads(text)
+    except (ValueError, RecursionError):
+        return ("a program's description",)
+    return unkept.left_out("JSON", (key for key in keys if key not in ("shape", "axes")))
 
 
 def _chromaticities(page: Any) -> tuple[tuple[bytes, bytes], ...]:

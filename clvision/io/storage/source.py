@@ -1,38 +1,18 @@
-"""The bytes of a file or a pipe, and what a format's reader gives back.
-
-A reader raises ValueError with the cause; `reading` adds the file's name.
-"""
+"""The bytes of a file or a pipe, as a format's reader takes them."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
-from clvision.core.frame import Frame
-from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
-from clvision.core.region import Rect
 from clvision.core.sizes import show_bytes
 from clvision.io import machine
-from clvision.io.storage.location import Location
+from clvision.io.storage.location import InMemory, Location
 from clvision.io.storage.parts import CHANGED, Opened
 
 CUT_SHORT = "it is cut short"
 _CHUNK = 1 << 16
-_ANY_CANVAS, _MOST_UNDRAWN = 1 << 25, 64
-
-
-class Stored(NamedTuple):
-    """A frame as its file has it."""
-
-    frame: Frame
-    orientation: int = 1
-    lossy: bool = False
-    model: str | None = None
-    """How the file stores colour, if not as grey or RGB: palette, CMYK or Lab."""
-    profile: bytes | None = None
-    """The file's ICC profile, if reading has applied it."""
 
 
 class Source:
@@ -47,6 +27,12 @@ class Source:
         self._used = 0
         self.lock = threading.RLock()
         """Held by whoever moves the file's position."""
+
+    @classmethod
+    def of(cls, data: bytes) -> Source:
+        """For a picture that lies inside another file."""
+        location = InMemory({"": data}, "")
+        return cls(location.open(), location)
 
     def peek(self, count: int) -> bytes:
         """The next `count` bytes, or fewer at the end."""
@@ -168,44 +154,3 @@ def check_memory(size: int) -> None:
             f"it needs {show_bytes(size)} of memory, and this machine has "
             f"{show_bytes(machine.memory())}; TIFF, PNM and .npy files can be read in bands"
         )
-
-
-def check_pixels(width: int, height: int, most: int) -> None:
-    if width < 1 or height < 1:
-        raise ValueError(f"its size is {width}x{height}")
-    if width * height > most:
-        raise ValueError(
-            f"it is {width}x{height}, which is over the limit of {most} pixels; "
-            "raise --max-pixels if that is no mistake"
-        )
-
-
-def check_canvas(width: int, height: int, drawn: int) -> None:
-    """An animation's canvas costs its file nothing, so a few bytes could claim all the memory.
-
-    `drawn` counts the pixels of all its frames' own rectangles.
-    """
-    if width * height > max(_ANY_CANVAS, _MOST_UNDRAWN * drawn):
-        raise ValueError(f"it claims to be {width}x{height}, but has only {drawn} pixels to show")
-
-
-def decoded_once(spec: Spec, decode: Callable[[], NDArray], *, repeatable: bool = False) -> Frame:
-    """A frame that is decoded when any of it is first asked for, and kept.
-
-    If `decode` is `repeatable`, the frame can `forget` its pixels.
-    """
-    lock = threading.Lock()
-    pixels: list[NDArray] = []
-
-    def read(box: Rect) -> NDArray:
-        with lock:
-            if not pixels:
-                # The decoder's own buffers, or a result beside it, take as much again.
-                check_memory(2 * spec.bytes)
-                pixels.append(decode().reshape(spec.height, spec.width, spec.channels))
-            return pixels[0][box.slices]
-
-    frame = Frame(spec, read)
-    if repeatable:
-        frame.forget = pixels.clear
-    return frame

@@ -29,7 +29,7 @@ INLINE REAL real_modulo(REAL a, REAL b)
     return (rest != 0.0f) & ((rest < 0.0f) != (b < 0.0f)) ? rest + b : rest;
 }
 
-// 2^(whole + rest), where `whole` is an integer; two parts keep a large exponent precise.
+// 2^(integer + rest). Two parts keep a large exponent precise.
 INLINE REAL two_to_the(REAL integer, REAL rest)
 {
     const REAL sum = integer + rest, carry = real_floor(rest + 0.5f), t = (rest - carry) * LN_2;

@@ -1,17 +1,17 @@
 // What a user's file is written against; docs/own-operations.md describes it. user_schedule.h
 // comes after that file and calls its `sample`.
 
-#define MOST_IMAGES 4
-#define MOST_ARGS 16
+#define MAX_IMAGES 4
+#define MAX_ARGS 16
 
 typedef struct {
     int x, y, channel;
     int width, height, channels;
     float white;
-    float args[MOST_ARGS];
+    float args[MAX_ARGS];
 
     // Not for users. Where `inside` is set at build time, a read is a plain load.
-    View views[MOST_IMAGES];
+    View views[MAX_IMAGES];
     Border border;
     int row;
     long index;

@@ -9,7 +9,7 @@
 #include "lib/sum.h"
 
 // The least smaller eigenvalue, for each pixel of the window, of gradients in 8-bit levels a pixel.
-#define LEAST_TEXTURE 0.1f
+#define MIN_TEXTURE 0.1f
 
 typedef struct {
     int x, y;
@@ -90,7 +90,7 @@ __kernel void follow(__global float *states, __global const float *points, int c
         const float a = sum_of_lanes(xx), b = sum_of_lanes(xy), c = sum_of_lanes(yy);
         const float determinant = a * c - b * b;
         const float smaller = (a + c - sqrt((a - c) * (a - c) + 4 * b * b)) / 2;
-        bool found = smaller >= LEAST_TEXTURE * (size * size) && determinant > 0;
+        bool found = smaller >= MIN_TEXTURE * (size * size) && determinant > 0;
 
         float dx = state[0] * zoom, dy = state[1] * zoom, error = 0, last_x = 0, last_y = 0;
         for (int step = 0; found && step < iterations; step++) {

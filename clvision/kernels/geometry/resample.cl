@@ -4,7 +4,7 @@
 // no ratio or number of channels needs a gather. TAPS is the number of taps each way, if it is
 // known at build time, or else 0.
 //
-// Build options: T, CAPACITY, KEEP_FLAT, MOST_TAPS, TAPS.
+// Build options: T, CAPACITY, KEEP_FLAT, MAX_TAPS, TAPS.
 
 #include "geometry/resample.h"
 #include "lib/rounding.h"
@@ -33,15 +33,15 @@ INLINE void sum_down(VEC(f32) *columns, __global const uchar *const *rows, long 
 }
 
 // Under a long filter the rows of the result read mostly the same rows, which are then converted to
-// floats only once: a strip of STRIP samples, and at most MOST_SHARED rows.
+// floats only once: a strip of STRIP samples, and at most MAX_SHARED rows.
 #define STRIP (8 * LANES)
-#define MOST_SHARED 256
+#define MAX_SHARED 256
 
 // As sum_down, for a strip. Row r of the result reads from row `starts[r]` of the `span` at `first`.
 INLINE void sum_strip_down(VEC(f32) *columns, __global const uchar *first, long stride, int span,
                            const int *starts, const float *weights, int taps)
 {
-    VEC(f32) floats[MOST_SHARED][STRIP / LANES], totals[STRIP / LANES][LANES];
+    VEC(f32) floats[MAX_SHARED][STRIP / LANES], totals[STRIP / LANES][LANES];
     for (long y = 0; y < span; y++, first += stride) {
         PREFETCH(first + 2 * STRIP * BYTES(T));
         UNROLL for (int n = 0; n < STRIP / LANES; n++)
@@ -111,7 +111,7 @@ __kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMET
     // Past the last row, the last is made again.
     __global const uchar *rows[LANES];
     __global uchar *result_rows[LANES];
-    float down_weights[MOST_TAPS * LANES];
+    float down_weights[MAX_TAPS * LANES];
     int starts[LANES];
     for (int r = 0; r < LANES; r++) {
         const int y = min(first_row + r, dst.height - 1);
@@ -122,7 +122,7 @@ __kernel void resample(VIEW_ARG(result), VIEW_ARG(image), int tile, DOWN_PARAMET
             down_weights[tap * LANES + r] = row_weights[(long)(top + y) * row_taps + tap];
     }
     const int span = starts[LANES - 1] + row_taps;
-    const bool shares = !IS_FLOAT(T) && !TAPS && span <= min(MOST_SHARED, LANES * row_taps / 2);
+    const bool shares = !IS_FLOAT(T) && !TAPS && span <= min(MAX_SHARED, LANES * row_taps / 2);
 
     VEC(f32) columns[CAPACITY], words[LANES] = {0}, by_row[LANES];
     for (int begin = 0; begin < samples; begin += tile) {

@@ -8,7 +8,7 @@
 //
 // A piece's loop drops a bit or a marker each time round, and the rounds are counted.
 //
-// Build options: GROUP, RUN_IN, PIECE_BYTES, MOST_ROUNDS.
+// Build options: GROUP, RUN_IN, PIECE_BYTES, MAX_ROUNDS.
 
 #include "jpeg/picture.h"
 #include "jpeg/bits.h"
@@ -123,7 +123,7 @@ __kernel void find_starts(__global const Picture *picture, __global const uchar 
     Totals totals = nothing;
     int start = 0, end = 0, next_start = 0;
     bool has_work = exists;
-    for (int round = 0; round < MOST_ROUNDS && round <= last_round_with_work; round++) {
+    for (int round = 0; round < MAX_ROUNDS && round <= last_round_with_work; round++) {
         if (has_work) {
             totals = nothing, start = next_start;
             end = decode_piece(picture, scan, decoders, piece, start, &totals, 0, false);

@@ -2,7 +2,7 @@
 //
 //   T, CHANNELS      build options
 //   TAPS             1 for nearest (halves up), 2 for bilinear, 4 for bicubic (Catmull-Rom)
-//   places_at        base + (u, v). Floats hold only what is left over from the integered base,
+//   places_at        base + (u, v). Floats hold only what is left over from the integer base,
 //                    so that they are as precise far from the origin as near it.
 //   sample_anywhere  the pixels there, under a border rule
 //   sample_inside    the same, faster, from `offsets_of` places that have `room_around` them

@@ -4,7 +4,7 @@
 // Build options: T.
 
 // A lane of the tally is emptied before it can overflow.
-#define MOST_VECTORS 127
+#define MAX_VECTORS 127
 
 INLINE uint tallied(VEC(MASK(T)) tally)
 {
@@ -24,7 +24,7 @@ __kernel void count_outside(__global uint *counts, VIEW_ARG(image), T low, T hig
     FOR_EACH_ROW(y, src.height) FOR_EACH_VECTOR(x, samples) {
         const VEC(T) value = LOAD(T, ROW(T, src, y), x, samples);
         tally -= ~((value >= low) & (value <= high));
-        if (++vectors == MOST_VECTORS) {
+        if (++vectors == MAX_VECTORS) {
             count += tallied(tally);
             tally = SPLAT(MASK(T), 0), vectors = 0;
         }

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import ceil_div
 from clvision.ops.alignment._models import shift
 from clvision.ops.alignment._scene import STEP, Scene
 
-_MOST_PIXELS = 1200 * 1200
+_MAX_PIXELS = 1200 * 1200
 _PEAKS = 3
 
 
 def fast_length(least: int) -> int:
     """A length from `least` up with only small factors, which Fourier transforms are quick for."""
-    return min(odd << (-(-least // odd) - 1).bit_length() for odd in (1, 3, 5, 9, 15))
+    return min(odd << (ceil_div(least, odd) - 1).bit_length() for odd in (1, 3, 5, 9, 15))
 
 
 def shifts(reference: Scene, image: Scene) -> Iterator[NDArray]:
@@ -24,7 +25,7 @@ def shifts(reference: Scene, image: Scene) -> Iterator[NDArray]:
     for level in range(coarsest, -1, -1):
         views = reference.levels[level], image.levels[level]
         height, width = max(view.height for view in views), max(view.width for view in views)
-        if level < coarsest and height * width > _MOST_PIXELS:
+        if level < coarsest and height * width > _MAX_PIXELS:
             return
         shape = fast_length(height), fast_length(width)
         cross = _spectrum(image, level, shape) * _spectrum(reference, level, shape).conj()

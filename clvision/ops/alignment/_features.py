@@ -22,20 +22,20 @@ from clvision.ops.tone.normalize import Normalize
 _SOURCE = "alignment/descriptors.cl"
 _RADIUS = 15
 _BITS = 256
-_MOST_PIXELS = 1100 * 1100
+_MAX_PIXELS = 1100 * 1100
 _LEVEL_RATIO = 2 ** (1 / 3)
 _LEVELS = 9
 _CORNERS = 2000
 _CELLS = 8
 _THRESHOLD = 8
-_MOST_MATCHES = 500
+_MAX_MATCHES = 500
 _TRIALS = 1000
 _GUESSES = 4
-_LEAST_INLIERS = 5
+_MIN_INLIERS = 5
 # Of the image's diagonal: how far a match may be from each fit in turn.
 _TOLERANCES = (0.04, 0.04, 0.02, 0.01, 0.005, 0.005)
 # The cosine of how far a match's own turn may be from the transform's.
-_LEAST_AGREEMENT = math.cos(math.radians(35))
+_MIN_AGREEMENT = math.cos(math.radians(35))
 
 
 class Features(NamedTuple):
@@ -48,23 +48,33 @@ class Features(NamedTuple):
 def features_of(scene: Scene) -> Features:
     run, grey = scene.run, scene.levels[0]
     # The quarter-size level saves reading a large image again.
-    if grey.spec.rect.pixels > 9 * _MOST_PIXELS and scene.coarsest:
+    if grey.spec.rect.pixels > 9 * _MAX_PIXELS and scene.coarsest:
         grey = scene.levels[1]
     covered = np.array([grey.width, grey.height]) * (scene.width // grey.width)
-    if (excess := grey.spec.rect.pixels / _MOST_PIXELS) > 1:
+    if (excess := grey.spec.rect.pixels / _MAX_PIXELS) > 1:
         grey = run.apply(Resize(scale=excess**-0.5), grey)
-    level, found = run.apply(Normalize(percentile=0.02, to=U8), grey), []
+    levels = list(_pyramid(run, run.apply(Normalize(percentile=0.02, to=U8), grey)))
+    if not levels:
+        return Features(np.empty(0, complex), np.empty(0, complex), np.empty(0, "uint64"))
     shares = _LEVEL_RATIO ** -np.arange(_LEVELS)
-    for share in shares / shares.sum():
+    places, described = [], []
+    for level, share in zip(levels, shares / shares.sum(), strict=False):
+        corners = _corners(run, level, round(_CORNERS * share))
+        places.append(((corners + 0.5) * covered / (level.width, level.height) - 0.5) @ (1, 1j))
+        described.append(_described(run, level, corners))
+    directions, descriptors = (
+        np.concatenate(list(map(run.read, arrays))) for arrays in zip(*described, strict=True)
+    )
+    return Features(np.concatenate(places), directions.view("complex64"), descriptors)
+
+
+def _pyramid(run: Run, level: View) -> Iterator[View]:
+    shrink = Resize(scale=1 / _LEVEL_RATIO, interpolation="bilinear")
+    for number in range(_LEVELS):
+        level = run.apply(shrink, level) if number else level
         if min(level.width, level.height) <= 3 * _RADIUS:
             break
-        corners = _corners(run, level, round(_CORNERS * share))
-        places = (corners + 0.5) * covered / (level.width, level.height) - 0.5
-        found.append((places @ (1, 1j), *_described(run, level, corners)))
-        level = run.apply(Resize(scale=1 / _LEVEL_RATIO, interpolation="bilinear"), level)
-    if not found:
-        return Features(np.empty(0, complex), np.empty(0, complex), np.empty(0, "uint64"))
-    return Features(*map(np.concatenate, zip(*found, strict=True)))
+        yield level
 
 
 def _corners(run: Run, level: View, count: int) -> NDArray:
@@ -85,17 +95,15 @@ def _corners(run: Run, level: View, count: int) -> NDArray:
     return np.column_stack([x[chosen], y[chosen]])
 
 
-def _described(run: Run, level: View, corners: NDArray) -> tuple[NDArray, NDArray]:
-    if not (count := len(corners)):
-        return np.empty(0, "complex64"), np.empty(0, "uint64")
-    descriptors, directions = (
-        run.array("uint64", count * _BITS // 64),
-        run.array("float32", 2 * count),
-    )
-    smooth = run.apply(Gaussian(size=7), level)
+def _described(run: Run, level: View, corners: NDArray) -> tuple[Array, Array]:
+    """The directions and the descriptors. It does not wait for them."""
+    count, smooth = len(corners), run.image(level.spec)
+    directions = run.array("float32", 2 * count)
+    descriptors = run.array("uint64", count * _BITS // 64)
+    Gaussian(size=7).apply(run, smooth, level)
     args = descriptors, directions, run.upload(corners), count, smooth, *on_device(run, _pattern)
     run.kernel(_SOURCE, "describe", RADIUS=_RADIUS).launch((count,), (32,), *args)
-    return run.read(directions).view("complex64").copy(), run.read(descriptors).copy()
+    return directions, descriptors
 
 
 def _pattern(run: Run) -> tuple[Array, Array]:
@@ -121,7 +129,7 @@ def _matches(run: Run, first: Features, second: Features) -> tuple[NDArray, NDAr
     )
     nearest, least, following = run.read(found).reshape(-1, 3).T
     order = np.argsort((least + 1) / (following + 1) + least / _BITS, kind="stable")
-    order = order[np.sort(np.unique(nearest[order], return_index=True)[1])][:_MOST_MATCHES]
+    order = order[np.sort(np.unique(nearest[order], return_index=True)[1])][:_MAX_MATCHES]
     return order, nearest[order]
 
 
@@ -133,7 +141,7 @@ def transforms(
     Two matches give a turn, a scale and a shift, which is far likelier to be right than what four
     give. The model is then fitted to the matches near that, and to those near the fit, ever closer.
     """
-    if min(len(reference.places), len(image.places)) < _LEAST_INLIERS:
+    if min(len(reference.places), len(image.places)) < _MIN_INLIERS:
         return
     own, other = _matches(run, reference, image)
     points, targets = reference.places[own], image.places[other]
@@ -144,7 +152,7 @@ def transforms(
     with np.errstate(all="ignore"):
         factors = (targets[a] - targets[b]) / (points[a] - points[b])
         units = (factors / np.abs(factors)).conj()
-    is_sound = np.minimum((turns[a] * units).real, (turns[b] * units).real) > _LEAST_AGREEMENT
+    is_sound = np.minimum((turns[a] * units).real, (turns[b] * units).real) > _MIN_AGREEMENT
     a, factors, units = (
         a[is_sound][:200],
         factors[is_sound][:200, None],
@@ -152,11 +160,11 @@ def transforms(
     )
     misses = np.abs((points - points[a, None]) * factors - (targets - targets[a, None]))
     reach = _TOLERANCES[0] * diagonal * np.minimum(np.abs(factors), 1)
-    inliers = (misses < reach) & ((turns * units).real > _LEAST_AGREEMENT)
+    inliers = (misses < reach) & ((turns * units).real > _MIN_AGREEMENT)
     points, targets = (np.column_stack([each.real, each.imag]) for each in (points, targets))
     for _ in range(_GUESSES if len(inliers) else 0):
         best = inliers[inliers.sum(axis=1).argmax()].copy()
-        if best.sum() < _LEAST_INLIERS:
+        if best.sum() < _MIN_INLIERS:
             return
         yield _grown(model, points, targets, best, diagonal)
         inliers &= ~best
@@ -167,9 +175,9 @@ def _grown(
 ) -> NDArray:
     for number, tolerance in enumerate(_TOLERANCES):
         # A homography of few matches, or of loose ones, bends wildly away from them.
-        is_early = model == "homography" and (number == 0 or near.sum() < 4 * _LEAST_INLIERS)
+        is_early = model == "homography" and (number == 0 or near.sum() < 4 * _MIN_INLIERS)
         matrix = fitted("affine" if is_early else model, points[near], targets[near])
         near = np.hypot(*(mapped(matrix, points) - targets).T) < tolerance * diagonal
-        if near.sum() < _LEAST_INLIERS:
+        if near.sum() < _MIN_INLIERS:
             break
     return matrix

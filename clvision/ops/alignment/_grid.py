@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from clvision.core.lazy import NDArray, np
+from clvision.ops.common.seams import lowest_linked
 
 _GUESS_WEIGHT = 1e-5
-_MOST_MISS = 2
+_MAX_MISS = 2
 """In pixels. A match that is further from the fit contradicts the others."""
 _ROUNDS = 8
 
@@ -51,14 +52,14 @@ def fitted(links: list[Link], columns: int, rows: int) -> Layout:
     # Where matches contradict each other, the one that is furthest from its guess gives way.
     belief = is_found / (1 + np.hypot(*(found - expected).T) / 16)
     places, misses = solved(belief)
-    for _ in range(_ROUNDS if misses[is_found].max(initial=0) > _MOST_MISS / 4 else 0):
+    for _ in range(_ROUNDS if misses[is_found].max(initial=0) > _MAX_MISS / 4 else 0):
         places, misses = solved(belief / (1 + misses**2))
-    is_kept = is_found & (misses <= _MOST_MISS)
+    is_kept = is_found & (misses <= _MAX_MISS)
     places = solved(is_kept.astype(float))[0]
     places = np.rint(places - places[0]).astype(int)
     contradicted = [links[index] for index in np.flatnonzero(is_found & ~is_kept)]
     return Layout(
-        places - places.min(0), _groups(first[is_kept], second[is_kept], count), contradicted
+        places - places.min(0), lowest_linked(count, first[is_kept], second[is_kept]), contradicted
     )
 
 
@@ -87,13 +88,3 @@ def _least_squares(
     for row in reversed(range(rows)):
         places[row] = inverses[row] @ (sides[row] + down[row, :, None] * places[row + 1])
     return places[:-1].reshape(-1, 2)
-
-
-def _groups(first: NDArray, second: NDArray, count: int) -> NDArray:
-    groups = np.arange(count)
-    while (groups[first] != groups[second]).any():
-        least = np.minimum(groups[first], groups[second])
-        np.minimum.at(groups, np.r_[groups[first], groups[second]], np.r_[least, least])
-        while (groups[groups] != groups).any():
-            groups = groups[groups]
-    return groups

@@ -11,10 +11,10 @@ from clvision.core.view import View
 from clvision.ops.alignment._correlation import fast_length, vertex
 from clvision.ops.alignment._scene import STEP, quartered, standardized
 
-_LEAST_SHARED = 4
+_MIN_SHARED = 4
 """Pixels, each way."""
-_LEAST_SMALL_SIDE = 24
-_LEAST_CORRELATION = 0.3
+_MIN_SMALL_SIDE = 24
+_MIN_CORRELATION = 0.3
 _FINE_SIDE = 112
 
 
@@ -29,7 +29,7 @@ class Strip(NamedTuple):
 
 def shrink_factor(overlap: int) -> int:
     factor = 1
-    while overlap >= factor * STEP * _LEAST_SMALL_SIDE:
+    while overlap >= factor * STEP * _MIN_SMALL_SIDE:
         factor *= STEP
     return factor
 
@@ -123,7 +123,7 @@ def _best(
     if is_checked:
         peak = evidence[y, x]
         evidence[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4] = 0
-        if scores[y, x] < _LEAST_CORRELATION or peak < max(1.5 * evidence.max(), 14):
+        if scores[y, x] < _MIN_CORRELATION or peak < max(1.5 * evidence.max(), 14):
             return None
     across, down = scores[y, x - 1 : x + 2], scores[y - 1 : y + 2, x]
     return np.array([xs[x] + vertex(*across), ys[y] + vertex(*down)])
@@ -137,5 +137,5 @@ def _energies(own: NDArray, other: NDArray, ys: NDArray, xs: NDArray) -> tuple[N
     )
     sums = _integral(own * own)
     rows = sums[bottom] - sums[top]
-    heights, widths = (sides * (sides >= _LEAST_SHARED) for sides in (bottom - top, right - left))
+    heights, widths = (sides * (sides >= _MIN_SHARED) for sides in (bottom - top, right - left))
     return np.maximum(rows[:, right] - rows[:, left], 0), np.outer(heights, widths)

@@ -14,12 +14,12 @@ from clvision.ops.alignment._scene import STEP, Scene, to_full_size
 
 SIDE = 24
 """Of a patch."""
-_MOST_PATCHES = {"translation": 80, "rigid": 200, "affine": 300, "homography": 400}
-_LEAST_PATCHES = {"translation": 5, "rigid": 6, "affine": 10, "homography": 12}
-_MOST_STEPS = 10
-_MOST_SCALE = 8
-_LEAST_CORRELATION = 0.6
-_LEAST_SHARE = 0.4
+_MAX_PATCHES = {"translation": 80, "rigid": 200, "affine": 300, "homography": 400}
+_MIN_PATCHES = {"translation": 5, "rigid": 6, "affine": 10, "homography": 12}
+_MAX_STEPS = 10
+_MAX_SCALE = 8
+_MIN_CORRELATION = 0.6
+_MIN_SHARE = 0.4
 """Of the patches, by how much detail they have, that must agree."""
 
 
@@ -41,7 +41,7 @@ class _Patches(NamedTuple):
 
 def refined(reference: Scene, image: Scene, model: str, matrix: NDArray) -> NDArray | None:
     """A better matrix from the reference to the image, or None if they do not agree near it."""
-    least, most = _LEAST_PATCHES[model], _MOST_PATCHES[model] * reference.density
+    least, most = _MIN_PATCHES[model], _MAX_PATCHES[model] * reference.density
     places = _places(reference, image, matrix, most)
     if len(places) < least:
         return None
@@ -54,12 +54,12 @@ def refined(reference: Scene, image: Scene, model: str, matrix: NDArray) -> NDAr
         if not (outcome := _settled(reference, image, model, matrix, places, level, enough)):
             continue
         better, patches, misses = outcome
-        if not _agree(patches, misses < 1, least, _LEAST_SHARE):
+        if not _agree(patches, misses < 1, least, _MIN_SHARE):
             break
         # Noise or blur may leave nothing to compare at the next level. This one then has the last
         # word, for which it needs more evidence.
         is_near = misses < max(tolerance / STEP**level, 0.2)
-        is_close |= level == 0 or _agree(patches, is_near, 3 * least, 1.25 * _LEAST_SHARE)
+        is_close |= level == 0 or _agree(patches, is_near, 3 * least, 1.25 * _MIN_SHARE)
         matrix = better
     return matrix if is_close else None
 
@@ -99,9 +99,9 @@ def _settled(
     to_unit = to_unit_square(view.width, view.height)
     from_full = to_unit @ np.linalg.inv(to_full_size(level))
     to_full, unit = np.linalg.inv(from_full), to_unit[0, 0]
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         patches = _compared(reference, image, matrix, corners, level)
-        if len(patches.centres) < _LEAST_PATCHES[model]:
+        if len(patches.centres) < _MIN_PATCHES[model]:
             return None
         terms = jacobians(model, patches.centres * unit + to_unit[:2, 2])
         if (parameters := _solved(patches, terms)) is None:
@@ -124,7 +124,7 @@ def _compared(
     depths = centres @ matrix[2, :2] + matrix[2, 2]
     slopes = (matrix[:2, :2] - targets[:, :, None] * matrix[2, :2]) / depths[:, None, None]
     areas = slopes[:, 0, 0] * slopes[:, 1, 1] - slopes[:, 0, 1] * slopes[:, 1, 0]
-    is_sound = np.abs(np.log(np.fmax(areas / STEP ** (2 * level), 1e-9))) < 2 * np.log(_MOST_SCALE)
+    is_sound = np.abs(np.log(np.fmax(areas / STEP ** (2 * level), 1e-9))) < 2 * np.log(_MAX_SCALE)
     # The image's level whose pixels are nearest in size, or finer.
     area = areas[is_sound].mean() if is_sound.any() else 1
     own_level = min(max(int(np.log(area) / np.log(STEP**2) + 0.4), 0), image.coarsest)
@@ -172,7 +172,7 @@ def _patches_of(centres: NDArray, covariances: NDArray) -> _Patches:
 
 def _solved(patches: _Patches, terms: NDArray) -> NDArray | None:
     """The parameters of the step, in pixels. None if the patches leave some of them open."""
-    is_alike = patches.correlations > _LEAST_CORRELATION / 2
+    is_alike = patches.correlations > _MIN_CORRELATION / 2
     count = terms.shape[2]
     if is_alike.sum() < count:
         return None
@@ -193,7 +193,7 @@ def _solved(patches: _Patches, terms: NDArray) -> NDArray | None:
 
 
 def _agree(patches: _Patches, is_near: NDArray, least: int, share: float) -> bool:
-    agrees = is_near & (patches.correlations > _LEAST_CORRELATION)
+    agrees = is_near & (patches.correlations > _MIN_CORRELATION)
     # A caption or a lamp must not outvote all the rest.
     votes = np.minimum(patches.detail, np.sort(patches.detail)[len(agrees) * 3 // 4])
     # Chance gives a few fair correlations, but no very good ones. One of 0.9 counts as a patch.

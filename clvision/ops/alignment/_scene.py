@@ -16,8 +16,8 @@ from clvision.ops.tone.gray import Gray
 STEP = 4
 """Each level is so many times smaller than the last, each way."""
 _SOURCE = "alignment/levels.cl"
-_MOST_COARSE_PIXELS = 300 * 300
-_LEAST_SIDE = 32
+_MAX_COARSE_PIXELS = 300 * 300
+_MIN_SIDE = 32
 _CELLS = 32
 
 
@@ -65,7 +65,7 @@ class Scene:
     def __init__(self, run: Run, grey: View) -> None:
         self.run, self.width, self.height = run, grey.width, grey.height
         self.levels = [grey]
-        while grey.spec.rect.pixels > _MOST_COARSE_PIXELS and self._can_shrink(grey):
+        while grey.spec.rect.pixels > _MAX_COARSE_PIXELS and self._can_shrink(grey):
             self.levels.append(grey := quartered(run, grey))
         self.coarsest = len(self.levels) - 1
         self.density = min(max(self.width * self.height // 2_000_000, 1), 4)
@@ -75,7 +75,7 @@ class Scene:
 
     @staticmethod
     def _can_shrink(grey: View) -> bool:
-        return min(grey.width, grey.height) >= STEP * _LEAST_SIDE
+        return min(grey.width, grey.height) >= STEP * _MIN_SIDE
 
     def on_host(self, level: int) -> tuple[NDArray, float]:
         if level not in self._on_host:

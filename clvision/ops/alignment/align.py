@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from clvision.core.errors import ImageError
 from clvision.core.image import FILTER_TYPES, Spec
@@ -14,15 +14,18 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.op import Operands
 from clvision.core.params import Choice
 from clvision.core.view import View
-from clvision.ops.alignment import _correlation, _features
+from clvision.ops.alignment import _correlation
 from clvision.ops.alignment._models import MODELS
 from clvision.ops.alignment._planes import check_room_for, with_their_planes
 from clvision.ops.alignment._refining import SIDE, refined
 from clvision.ops.alignment._scene import Scene, grey_of
-from clvision.ops.geometry._interpolation import chosen
-from clvision.ops.geometry._warp import MatrixWarp, Warping
+from clvision.ops.common.interpolation import chosen
+from clvision.ops.common.warp import MatrixWarp, Warping
 
-_LEAST_SIDE = 2 * SIDE
+if TYPE_CHECKING:
+    from clvision.ops.alignment._features import Features
+
+_MIN_SIDE = 2 * SIDE
 # A shift this near to whole pixels is taken as whole, so that nothing is blurred for it.
 _SNAP = 0.01
 
@@ -61,7 +64,7 @@ class Align(Warping, SequenceOp, TableOp):
         return tuple((f"m{row}{column}", "float64") for row in range(3) for column in range(3))
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         chosen(self, image, "bilinear")
         return image
 
@@ -108,9 +111,9 @@ class Align(Warping, SequenceOp, TableOp):
         """The matrix from the reference to the image."""
         target = "the first frame" if self._references is None else "the reference"
         for scene, name in ((image, which), (reference, target)):
-            if min(scene.width, scene.height) < _LEAST_SIDE:
+            if min(scene.width, scene.height) < _MIN_SIDE:
                 raise ImageError(
-                    f"align needs {_LEAST_SIDE} pixels a side, but {name} is {scene.spec}"
+                    f"align needs {_MIN_SIDE} pixels a side, but {name} is {scene.spec}"
                 )
             if not scene.gain:
                 raise ImageError(f"align found nothing to go by: {name} is featureless")
@@ -125,8 +128,10 @@ class Align(Warping, SequenceOp, TableOp):
 
     def _guesses(self, reference: _Image, image: _Image) -> Iterator[NDArray]:
         if self.model != "translation":
+            from clvision.ops.alignment._features import transforms
+
             diagonal = math.hypot(image.width, image.height)
-            yield from _features.transforms(
+            yield from transforms(
                 image.run, reference.features, image.features, self.model, diagonal
             )
         # Smooth images have no corners, and are often only a little apart.
@@ -143,17 +148,19 @@ class Align(Warping, SequenceOp, TableOp):
         return matrix
 
     def _warped(self, run: Run, frame: View, to_source: NDArray, reference: Spec) -> Tabled:
+        keeps_scale = self.model in ("translation", "rigid")
         warp = MatrixWarp.like(
             self,
             interpolation=chosen(self, frame.spec, "bilinear"),
             to_source=tuple(map(tuple, to_source.tolist())),
             size=(reference.width, reference.height),
-            keeps_scale=False,
+            keeps_scale=keeps_scale,
         )
         result = run.apply(warp, frame)
         grid = reference.grid
-        if not (grid.scales or grid.georeference) and self.model in ("translation", "rigid"):
-            grid = frame.spec.grid.without_origin()._replace(dpi=grid.dpi or frame.spec.grid.dpi)
+        if not (grid.scales or grid.georeference) and keeps_scale:
+            own = result.spec.grid.without_origin()
+            grid = own._replace(dpi=grid.dpi or own.dpi)
         if frame.spec.grid.georeference and not grid.georeference:
             run.notice("align gives the reference's georeferencing, and that has none")
         forward = np.linalg.inv(to_source)
@@ -167,8 +174,11 @@ class _Image(Scene):
         self.spec = planes[0].spec
 
     @cached_property
-    def features(self) -> _features.Features:
-        return _features.features_of(self)
+    def features(self) -> Features:
+        # A shift needs none of the steps that this loads.
+        from clvision.ops.alignment._features import features_of
+
+        return features_of(self)
 
 
 def _scenes(run: Run, frames: Iterator[View]) -> Iterator[_Image]:

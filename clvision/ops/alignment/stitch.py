@@ -20,8 +20,9 @@ from clvision.ops.alignment._grid import Layout, Link
 from clvision.ops.alignment._mosaic import Spool, mosaic
 from clvision.ops.alignment._overlaps import Strip, offset, shrink_factor, strip_of
 from clvision.ops.alignment._scene import grey_of
+from clvision.ops.common.nodata import check_one_mark
 
-_MOST_NAMED = 50
+_MAX_NAMED = 50
 # The most that a tile is looked for from its expected place: in pixels, as a share of the overlap
 # and as a share of the tile.
 _SLACK = 12, 0.5, 0.05
@@ -91,7 +92,7 @@ class Stitch(SequenceOp, TableOp):
         for plane, numbers in enumerate(zip(*tiles, strict=True)):
             spec = _described(spool.specs[numbers[0]], whole, len(tiles[0]))
             picture = mosaic(run, spool, list(zip(numbers, boxes, strict=True)), spec)
-            yield Tabled(picture, rows[:0] if plane else rows)
+            yield Tabled(picture, rows[:0]) if plane else Tabled(picture, rows, numbers)
 
     def _spooled(self, run: Run, frames: Iterator[View]) -> Spool:
         spool = Spool()
@@ -103,6 +104,7 @@ class Stitch(SequenceOp, TableOp):
                     f"stitch needs tiles of one type, but frame {number} is {spec} and the first "
                     f"is {first}; put `gray` or `depth` first"
                 )
+            check_one_mark(self.name, first, spec, number)
             run.check_room("stitch works on a few tiles at once, which", self._need(first, spec))
             spool.add(run.read_image(frame), spec)
         return spool
@@ -134,9 +136,11 @@ class Stitch(SequenceOp, TableOp):
                 f"stitch --grid {self.grid[0]}x{self.grid[1]} needs {counted(wanted, 'tile')}, but "
                 f"got {len(tiles)}{'; for files, add --sequence' if len(tiles) == 1 else ''}"
             )
-        if any(len(planes) != count for planes in tiles):
+        # Files may have their planes in different orders.
+        by_place = [{_place(frames[number]): number for number in planes} for planes in tiles]
+        if any(len(each) != count or each.keys() != by_place[0].keys() for each in by_place):
             raise ImageError("stitch needs tiles that all have the same channels and slices")
-        return tiles
+        return [[each[place] for place in by_place[0]] for each in by_place]
 
     def _links(self, run: Run, spool: Spool, tiles: list[list[int]]) -> Iterator[Link]:
         first, (columns, rows) = spool.specs[0], self.grid
@@ -173,6 +177,10 @@ class Stitch(SequenceOp, TableOp):
             del views, grey
 
 
+def _place(plane: Spec) -> tuple[int, ...]:
+    return tuple(plane.stack.axis(name).position if plane.stack else 0 for name in "cz")
+
+
 def _described(tile: Spec, whole: Rect, planes: int) -> Spec:
     """The mosaic, from its first tile. `whole` is in that tile's coordinates."""
     stack = tile.stack
@@ -189,8 +197,8 @@ def _report(run: Run, tiles: list[Spec], layout: Layout, is_matched: list[bool])
         return f"{number} ({tiles[number].file_name})" if has_names else str(number)
 
     def listed(names: list[str]) -> str:
-        more = len(names) - _MOST_NAMED
-        return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+        more = len(names) - _MAX_NAMED
+        return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
 
     if alone := [name(number) for number, matched in enumerate(is_matched) if not matched]:
         run.notice(

@@ -3,11 +3,12 @@
 from clvision.core.errors import ImageError
 from clvision.core.image import INTEGER_TYPES, Spec
 from clvision.core.kinds import PixelFunction
-from clvision.ops.common.operands import Paired, plain_function
+from clvision.ops.arithmetic._binary import BinaryOp, plain_function
 
 
-class Bitwise(Paired):
+class Bitwise(BinaryOp):
     types = INTEGER_TYPES
+    erases = True
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         if not operands:

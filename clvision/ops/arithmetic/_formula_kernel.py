@@ -12,11 +12,11 @@ from clvision.core.image import Spec
 from clvision.core.kinds import PixelFunction
 from clvision.core.launch import Source
 from clvision.core.lazy import np
-from clvision.ops.arithmetic._formula import ALPHA, Formula, Number, Sample, Tree, Variable
+from clvision.ops.common.formula import ALPHA, Formula, Number, Sample, Tree, Variable
 
 # More would crowd the arguments of a fused kernel, so they then go in an array.
-_MOST_SCALARS = 8
-_MOST_FACTORS = 8
+_MAX_SCALARS = 8
+_MAX_FACTORS = 8
 
 _CODE = {
     **{name: f"{{}} {name} {{}}" for name in "+-*/"},
@@ -66,7 +66,7 @@ def formula_function(
         parameters.append("VEC(s32) x, int y")
     numbers = tuple(writer.numbers.values())
     names = [f"number{n}" for n in range(len(numbers))]
-    in_array = len(numbers) > _MOST_SCALARS
+    in_array = len(numbers) > _MAX_SCALARS
     if in_array:
         parameters.append("__global const float *numbers")
         writer.lines[:0] = [f"const float {name} = numbers[{n}];" for n, name in enumerate(names)]
@@ -122,7 +122,7 @@ class _Writer:
         if tree.name in ("^", "pow") and isinstance(exponent := tree.operands[1], Number):
             if exponent.value == 0.5:
                 return self.named(f"real_sqrt({self.value(tree.operands[0], channel)})")
-            if exponent.value in range(1, _MOST_FACTORS + 1):
+            if exponent.value in range(1, _MAX_FACTORS + 1):
                 factors = [self.value(tree.operands[0], channel)] * int(exponent.value)
                 return self.named(" * ".join(factors))
         operands = [self.value(operand, channel) for operand in tree.operands]

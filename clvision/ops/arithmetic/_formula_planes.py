@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from clvision.core.errors import ImageError
 from clvision.core.image import MAX_CHANNELS
 from clvision.core.op import Node, Planes
-from clvision.ops.arithmetic._formula import Formula, Number, Operation, Sample, Tree, Variable
+from clvision.ops.common.formula import Formula, Number, Operation, Sample, Tree, Variable
 from clvision.ops.tone.channel import interleaved
 
 
@@ -53,8 +53,8 @@ def for_channel(
         name, group = next(pair for pair in zip(names, groups, strict=False) if plane in pair[1])
         if len(images[tree.image]) > 1:
             return Sample(name, group.index(plane))
-        whole = channel if plane.spec.channels - plane.spec.alpha > 1 else 0
-        return Sample(name, whole if tree.channel is None else tree.channel)
+        own = channel if plane.spec.channels - plane.spec.alpha > 1 else 0
+        return Sample(name, own if tree.channel is None else tree.channel)
 
     tree = renamed(tree)
     variables = tuple(name for name in formula.variables if name != "c")

@@ -12,7 +12,7 @@ import zlib
 from clvision import kernels
 from clvision.core.numbers import read_text
 
-_MOST_CHARACTERS = 1 << 24
+_MAX_CHARACTERS = 1 << 24
 _QUOTES = '"<>'
 # Comments and strings come first, so that a directive inside one is passed over.
 _DIRECTIVE = re.compile(
@@ -40,8 +40,8 @@ def with_headers(path: str, text: str, within: tuple[str, ...] = ()) -> str:
                 f'#error cannot find the header "{kernels.printable(found["name"].strip(_QUOTES))}"'
             )
         included = "" if os.path.realpath(header) in within else _header(header, within)
-        if (size := size + len(included)) > _MOST_CHARACTERS:
-            raise ValueError(f"{path} includes more than {_MOST_CHARACTERS} characters")
+        if (size := size + len(included)) > _MAX_CHARACTERS:
+            raise ValueError(f"{path} includes more than {_MAX_CHARACTERS} characters")
         line = text.count("\n", 0, found.start()) + 1
         return f"{included}\n{kernels.line_marker(path, line)}\n"
 

@@ -1,7 +1,7 @@
 from fractions import Fraction
 
+from clvision.ops.arithmetic._binary import Arithmetic
 from clvision.ops.common.exact import Linear, Term
-from clvision.ops.common.operands import Arithmetic
 
 
 class Absdiff(Arithmetic):

@@ -1,8 +1,8 @@
 from fractions import Fraction
 
+from clvision.ops.arithmetic._binary import Arithmetic
 from clvision.ops.common.exact import Linear, Term
 from clvision.ops.common.fractions import HALF, Ratio
-from clvision.ops.common.operands import Arithmetic
 
 
 class Blend(Arithmetic):

@@ -1,42 +1,21 @@
 from __future__ import annotations
 
-from functools import lru_cache
-from typing import Any
-
 from clvision.core.axes import StackAxis
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Kind, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.op import Alpha, Node, Operands, Planes
-from clvision.core.params import REQUIRED, Param
-from clvision.ops.arithmetic._formula import ALPHA, Formula, parse, possible_values
+from clvision.core.params import REQUIRED
 from clvision.ops.arithmetic._formula_kernel import formula_function
 from clvision.ops.arithmetic._formula_planes import for_channel
 from clvision.ops.common.alpha import AttachAlpha
-from clvision.ops.common.operands import Retyping
+from clvision.ops.common.formula import ALPHA, FormulaText, possible_values
 from clvision.ops.common.options import Rounded
 from clvision.ops.common.planes import on_axis
+from clvision.ops.common.retyping import Retyping
 from clvision.ops.tone.channel import interleaved
 
 _OWN_NAMES = ("v", "v2", "v3", "v4", "v5")
-_parsed = lru_cache(maxsize=64)(parse)
-
-
-class FormulaText(Param[Formula]):
-    metavar = "FORMULA"
-    positional = True
-    option = "formula"
-
-    def convert(self, value: Any) -> Formula:
-        if not isinstance(value, str):
-            raise ValueError('it must be text, such as "v * 2"')
-        return _parsed(value)
-
-    def canonical(self, value: Any) -> Any:
-        return value.trees
-
-    def show(self, value: Any) -> str:
-        return "'" + " ".join(value.text.split()) + "'"
 
 
 class Expr(Rounded, Retyping, PixelOp):
@@ -56,8 +35,11 @@ class Expr(Rounded, Retyping, PixelOp):
     """
 
     example = "expr 'v * (1 - (hypot(x - width/2, y - height/2) / 420)^2)' scene.png out.png"
+    erases = True
     alpha = Alpha.CHANNEL
-    operands = Operands("The images that the formula calls v2 to v5.", 0, 4, any_channels=True)
+    operands = Operands(
+        "The images that the formula calls v2 to v5.", least=0, most=4, any_channels=True
+    )
     formula = FormulaText(REQUIRED, help="The formula, in quotes.")
 
     def check(self) -> None:
@@ -92,8 +74,10 @@ class Expr(Rounded, Retyping, PixelOp):
         stack = max(images.values(), key=len)[0].spec.stack
         if not stack or all(len(each) == 1 for each in images.values()):
             return None
-        whole = [images[name] for name, channel in formula.samples if channel is None]
-        count = max(map(len, whole + [image] * ("c" in formula.variables)), default=1)
+        read_entirely = [images[name] for name, channel in formula.samples if channel is None]
+        if "c" in formula.variables:
+            read_entirely.append(image)
+        count = max(map(len, read_entirely), default=1)
         axis = stack.axis("c")
         if len(formula.trees) > 1 or count != axis.length:
             axis = StackAxis("c", len(formula.trees))
@@ -140,7 +124,7 @@ class Expr(Rounded, Retyping, PixelOp):
         return Kind.PICTURE if varies and of_operands is Kind.MASK else of_operands
 
     def _channels(self, images: dict[str, Spec]) -> int:
-        """One formula gives as many as the images that it reads whole, or one if it reads none."""
+        """One formula gives as many as the images that it reads without picking a channel."""
         formula = self.formula
         if len(formula.trees) > 1:
             return len(formula.trees)

@@ -16,12 +16,12 @@ from clvision.core.params import REQUIRED, Param, Sides, Values, reals
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.arithmetic._includes import with_headers
-from clvision.ops.common.operands import Retyping
 from clvision.ops.common.options import Bordered, Rounded
+from clvision.ops.common.retyping import Retyping
 
 # As in kernels/arithmetic/user_window.h.
-_MOST_IMAGES = 4
-_MOST_ARGS = 16
+_MAX_IMAGES = 4
+_MAX_ARGS = 16
 _SIDES = Sides(None, high=4096, help="How far the code reads, in place of the file's BORDER_SIZE.")
 _SIGNATURE = re.compile(r"\b(?!void\b)\w+\s+sample\s*\(\s*(const\s+)?Here\b[\w\s]*\)")
 _SCHEDULE = "arithmetic/user_schedule.h"
@@ -71,8 +71,8 @@ class Arguments(Values[tuple[float, ...]]):
 
     def convert(self, value: Any) -> tuple[float, ...]:
         values = reals(value)
-        if len(values) > _MOST_ARGS:
-            raise ValueError(f"there are {len(values)} numbers, and at most {_MOST_ARGS} fit")
+        if len(values) > _MAX_ARGS:
+            raise ValueError(f"there are {len(values)} numbers, and at most {_MAX_ARGS} fit")
         return tuple(map(float, values))
 
 
@@ -89,7 +89,9 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
 
     example = "kernel ../examples/emboss.cl --args 128 scene.png out.png"
     effort = 5
-    operands = Operands("Images that the code reads with `image_at`.", 0, _MOST_IMAGES - 1, False)
+    operands = Operands(
+        "Images that the code reads with `image_at`.", least=0, most=_MAX_IMAGES - 1, as_paths=False
+    )
     file = CodeFile(REQUIRED, help="The file of OpenCL C.")
     args = Arguments((), help="Numbers for `here.args`; those not given are 0.")
     reach = _SIDES
@@ -105,7 +107,7 @@ class Kernel(Bordered, Rounded, Retyping, WindowOp):
         return True  # the code sees x and the width
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        images = [src, *operands, *[src] * _MOST_IMAGES][:_MOST_IMAGES]
+        images = [src, *operands, *[src] * _MAX_IMAGES][:_MAX_IMAGES]
         strayed = run.array("int32", 1, zeroed=True)
         defines = self._defines(dst.spec, [image.spec for image in images], 1 + len(operands))
         kernel = run.kernel(self._source(), "user_kernel", ROWS=4, **defines)

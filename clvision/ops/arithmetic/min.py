@@ -9,4 +9,5 @@ class Min(Extreme):
     """
 
     example = "min --value 140 scene.png out.png"
+    erases = True
     largest = False

@@ -1,7 +1,7 @@
 from fractions import Fraction
 
+from clvision.ops.arithmetic._binary import Scaled
 from clvision.ops.common.exact import Linear, Term
-from clvision.ops.common.operands import Scaled
 
 
 class Multiply(Scaled):
@@ -12,6 +12,7 @@ class Multiply(Scaled):
     """
 
     example = "multiply --value 1.3,1,0.7 scene.png out.png"
+    erases = True
     term = Term.PRODUCT
 
     def linear(self, value: Fraction | None) -> Linear:

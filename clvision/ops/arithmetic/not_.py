@@ -1,6 +1,6 @@
 from clvision.core.image import INTEGER_TYPES, Spec
 from clvision.core.kinds import PerChannel, PixelFunction, PixelOp
-from clvision.ops.common.operands import plain_function
+from clvision.ops.arithmetic._binary import plain_function
 
 
 class Not(PixelOp):

@@ -3,11 +3,11 @@ from clvision.core.kinds import PerChannel, PixelFunction
 from clvision.core.launch import Define
 from clvision.core.op import Operands
 from clvision.core.params import Flag
+from clvision.ops.arithmetic._binary import BinaryOp
 from clvision.ops.common.fractions import Constants
-from clvision.ops.common.operands import Paired
 
 
-class Select(Paired):
+class Select(BinaryOp):
     """Keep the image where a mask is set, and replace the rest.
 
     The first `--with` image is the mask, of any type; every value but 0 is set. Elsewhere the
@@ -19,6 +19,7 @@ class Select(Paired):
         "gray then subtract --value 120 then as bright then from input "
         "then select --with bright scene.png out.png"
     )
+    erases = True
     operands = Operands("The mask, and then the image for where it is 0.", least=1, most=2)
     value = Constants(help="The value where the mask is 0: a colour, or numbers.")
     invert = Flag(help="Keep the image where the mask is 0.")

@@ -6,6 +6,7 @@ from clvision.core.image import F32, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.op import Alpha, Node, Op, Operands
 from clvision.core.params import Given
+from clvision.ops.common.meaning import with_range_of
 
 
 class DropAlpha(PixelOp):
@@ -49,10 +50,7 @@ class Unpremultiply(PixelOp):
     truncate: Given[bool] = Given()
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        to = self.to
-        return image._replace(
-            type=to.type, maximum=to.maximum, white_is_unknown=to.white_is_unknown, alpha=True
-        )
+        return with_range_of(image, self.to)._replace(alpha=True)
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         args = float(self.opaque), float(result.opaque)

@@ -12,6 +12,7 @@ from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.launch import Scalar
 from clvision.core.op import Alpha, Node, Op
 from clvision.core.params import Given
+from clvision.ops.common.meaning import with_range_of
 
 
 class Recast(PixelOp):
@@ -32,14 +33,8 @@ class Recast(PixelOp):
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         to = self.to
-        return image._replace(
-            channels=to.channels,
-            alpha=to.alpha,
-            type=to.type,
-            maximum=to.maximum,
-            white_is_unknown=to.white_is_unknown,
-            kind=image.kind if to.channels == image.channels else Kind.PICTURE,
-        )
+        kind = image.kind if to.channels == image.channels else Kind.PICTURE
+        return with_range_of(image, to)._replace(channels=to.channels, alpha=to.alpha, kind=kind)
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         whites = float(image.white), float(result.white)
@@ -50,8 +45,7 @@ class Recast(PixelOp):
 
 def form_of(image: Spec) -> Spec:
     """Its channels, type and white alone, for an op that serves images of any size."""
-    form = Spec(1, 1, image.channels, image.type, image.alpha)
-    return form._replace(maximum=image.maximum, white_is_unknown=image.white_is_unknown)
+    return with_range_of(Spec(1, 1, image.channels, image.type, image.alpha), image)
 
 
 def is_rgb(image: Spec) -> bool:
@@ -102,8 +96,9 @@ def pixel_of(value: PixelValue, image: Spec, option: str) -> tuple[float, ...]:
     """As `rgba_of`, for the channels that the image has."""
     if image.kind.is_classes:
         return image.pixel(value, option)
-    rgba = rgba_of(value, image, option)
-    return rgba[: 3 if is_rgb(image) else 1] + rgba[3:] * (image.channels in (2, 4))
+    *colour, alpha = rgba_of(value, image, option)
+    colour = colour if is_rgb(image) else colour[:1]
+    return (*colour, alpha) if image.channels in (2, 4) else tuple(colour)
 
 
 def common_form(op: Op, images: Sequence[Spec], *colours: PixelValue) -> Spec:
@@ -120,9 +115,7 @@ def common_form(op: Op, images: Sequence[Spec], *colours: PixelValue) -> Spec:
     signed = [image for image in images if image.type.is_signed]
     if signed and not deepest.type.is_signed:
         deepest = deepest.with_own_white(F32)
-    form = first._replace(
-        type=deepest.type, maximum=deepest.maximum, white_is_unknown=deepest.white_is_unknown
-    )
+    form = with_range_of(first, deepest)
     if deepest.type.is_float and deepest.colour and all(is_srgb(each.colour) for each in images):
         # Its tags say that the floats are a picture, which a format without floats can then hold.
         form = form._replace(colour=deepest.colour)

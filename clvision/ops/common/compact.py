@@ -1,7 +1,7 @@
 """Lists of pixels in raster order, made on the device.
 
-`where` lists a plane's pixels by value. For any other test, a kernel fills `new_marks` with the
-macros of kernels/lib/compact.h, and `compact` lists what it marked.
+A kernel fills `new_marks` with the macros of kernels/lib/compact.h, as that of `mark_equal` does.
+`compact` then lists what it marked.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ class Found(NamedTuple):
     y: NDArray
     values: NDArray
     total: int
-    """How many were marked, which may be more than are listed."""
+    """How many were marked. A step may keep only some of them."""
 
 
 class Listed(NamedTuple):
@@ -32,7 +32,6 @@ class Listed(NamedTuple):
 
     array: Array
     length: int
-    total: int
 
 
 def marking_lanes(run: Run) -> int:
@@ -50,7 +49,7 @@ def blank_marks(run: Run, plane: View) -> View:
     return View(memory, 0, Strides(4, 4 * words, 4), Spec(words, plane.height, 1, U32))
 
 
-def list_on_device(run: Run, marks: View, plane: View, limit: int | None = None) -> Listed:
+def list_on_device(run: Run, marks: View, plane: View) -> Listed:
     scanners, team, rows = run.target.listing_shape
     defines = {"ROWS": rows, "SCANNERS": scanners, "TEAM": team}
     shape = (team, ceil_div(plane.height, rows)), (team, 1)
@@ -59,8 +58,7 @@ def list_on_device(run: Run, marks: View, plane: View, limit: int | None = None)
     run.kernel(_SOURCE, "scan_counts", **defines).launch(
         (scanners,), (scanners,), count, starts, plane.height
     )
-    total = int(run.read(count)[0])
-    length = total if limit is None else min(total, limit)
+    length = int(run.read(count)[0])
     words = 2 * length + ceil_div(length * plane.type.size, 4)
     # Whoever asks for the list goes on to sort it, and to make columns of it.
     run.check_table(f"a list of {length} points", 3 * 4 * words)
@@ -70,27 +68,21 @@ def list_on_device(run: Run, marks: View, plane: View, limit: int | None = None)
         run.kernel(_SOURCE, "list_marks", **defines).launch(
             *shape, array, Scalar(S64, length), starts, marks, plane, *place
         )
-    return Listed(array, length, total)
+    return Listed(array, length)
 
 
-def compact(run: Run, marks: View, plane: View, limit: int | None = None) -> Found:
-    """The first `limit` marked pixels, with their values in `plane`."""
-    array, length, total = list_on_device(run, marks, plane, limit)
+def compact(run: Run, marks: View, plane: View) -> Found:
+    """The marked pixels, with their values in `plane`."""
+    array, length = list_on_device(run, marks, plane)
     words = run.read(array)
     values = words[2 * length :].view(plane.type.dtype)[:length]
-    return Found(words[:length], words[length : 2 * length], values, total)
+    return Found(words[:length], words[length : 2 * length], values, length)
 
 
 def mark_equal(run: Run, plane: View, value: float, *, invert: bool = False) -> View:
+    """The pixels of a packed one-channel view that equal `value`, or with `invert` do not."""
     marks = new_marks(run, plane)
     run.kernel(
         "common/mark_equal.cl", "mark_equal", T=plane.type, LANES=marking_lanes(run), ROWS=4
     ).over_vectors(plane.width, plane.height, marks, plane, Scalar(plane.type, value), int(invert))
     return marks
-
-
-def where(
-    run: Run, plane: View, value: float, *, invert: bool = False, limit: int | None = None
-) -> Found:
-    """The pixels of a packed one-channel view that equal `value`, or with `invert` do not."""
-    return compact(run, mark_equal(run, plane, value, invert=invert), plane, limit)

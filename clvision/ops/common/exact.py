@@ -60,7 +60,7 @@ class Formula(NamedTuple):
     truncates: bool = False
     wraps: bool = False
     absolute: bool = False
-    """Whether the result's sign is dropped. Only for whole weights."""
+    """Whether the result's sign is dropped. Only for integer weights."""
 
 
 class _Integers(NamedTuple):

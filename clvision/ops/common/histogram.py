@@ -14,11 +14,11 @@ from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
 from clvision.ops.common.keys import value_of
 
-MOST_BINS = 65536
+MAX_BINS = 65536
 # As in kernels/statistics/histogram.cl.
 _CYCLE, _PADDING, _LOCAL_COUNTERS = 12, 16, 8192
 # Counters have 32 bits.
-MOST_PIXELS = 1 << 31
+MAX_COUNTED_PIXELS = 1 << 31
 _SAMPLES_PER_COUNTER = 16
 
 
@@ -49,7 +49,7 @@ def value_counts(device: Device, view: View) -> NDArray:
 
 
 def value_counts_on_device(device: Device, view: View) -> Array:
-    """As u32, channel after channel, of up to MOST_PIXELS. For the GPU schedule."""
+    """As u32, channel after channel, of up to MAX_COUNTED_PIXELS. For the GPU schedule."""
     return _count_in_groups(device, view, _Binning(1 << 8 * view.type.size))
 
 
@@ -90,7 +90,7 @@ def _even_edges(type: PixelType, bins: int) -> NDArray:
 
 
 def _count(device: Device, view: View, binning: _Binning) -> NDArray:
-    if view.width * view.height > MOST_PIXELS:
+    if view.width * view.height > MAX_COUNTED_PIXELS:
         half = view.height // 2
         parts = Rect(0, 0, view.width, half), Rect(0, half, view.width, view.height - half)
         upper, lower = (_count(device, view.crop(part), binning) for part in parts)

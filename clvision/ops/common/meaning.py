@@ -10,7 +10,7 @@ from clvision.core.image import Kind, Spec
 def combined_kind(image: Spec, *operands: Spec, masks_only: bool = False) -> Kind:
     """Of values computed from these images.
 
-    With `masks_only`, a extra mask can do no more than blank some of the first image's values.
+    With `masks_only`, an extra mask can do no more than blank some of the first image's values.
     """
     others = {other.kind for other in operands}
     if image.kind is Kind.LABELS:
@@ -28,3 +28,10 @@ def rescaled(result: Spec, image: Spec, factor: Fraction) -> Spec:
         same = image.converted(result.type)
         return result._replace(maximum=same.maximum, white_is_unknown=same.white_is_unknown)
     return result.with_own_white(result.type) if factor * int(image.white) == 1 else result
+
+
+def with_range_of(image: Spec, other: Spec) -> Spec:
+    """`image` with the sample type and the white of `other`."""
+    return image._replace(
+        type=other.type, maximum=other.maximum, white_is_unknown=other.white_is_unknown
+    )

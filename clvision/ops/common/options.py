@@ -29,6 +29,10 @@ class Bordered(Op):
     def border_mode(self) -> str:
         return "constant" if "border_value" in self.given else self.border
 
+    def check_border_value(self, image: Spec) -> None:
+        """Raise ImageError unless it suits the image. Called by `infer`, so before any work."""
+        self.kernel_border(image)
+
     def kernel_border(self, image: Spec) -> Border:
         """The kernel's argument. Under `undefined` any rule will do, as that part is blanked."""
         mode = self.border_mode()
@@ -41,7 +45,7 @@ class Rounded(Op):
     rounding = Choice(
         "nearest",
         ("nearest", "truncate"),
-        help="To the nearest whole value, halves up; or towards zero, as the Arm library does.",
+        help="To the nearest integer, halves up; or towards zero, as the Arm library does.",
     )
 
     @property

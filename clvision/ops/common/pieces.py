@@ -12,7 +12,7 @@ PIECE_WIDTH = 32768
 
 _PIECE_BYTES = 1 << 18
 # A lane's 32-bit sum holds this many products of two bytes.
-_MOST_VECTORS = 1 << 15
+_MAX_VECTORS = 1 << 15
 
 
 class Pieces:
@@ -21,7 +21,7 @@ class Pieces:
     def __init__(self, image: Spec, single_rows: bool) -> None:
         self.image = image
         self.across = ceil_div(image.width, PIECE_WIDTH)
-        worthwhile = min(ceil_div(_PIECE_BYTES, image.row_bytes), _MOST_VECTORS // 4)
+        worthwhile = min(ceil_div(_PIECE_BYTES, image.row_bytes), _MAX_VECTORS // 4)
         self.rows = 1 if single_rows or self.across > 1 else worthwhile
         self.down = ceil_div(image.height, self.rows)
 

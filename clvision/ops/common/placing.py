@@ -39,8 +39,8 @@ def placed(
         # Along an edge there is no inwards, so `south` stays in the middle.
         offset = tuple(0 if a == _MIDDLE and gravity != "center" else offset[0] for a in anchors)
     left, top = (
-        (whole - own) * anchor // 2 + pixels(shift, whole) * (-1 if anchor == _END else 1)
-        for own, whole, anchor, shift in zip(
+        (extent - own) * anchor // 2 + pixels(shift, extent) * (-1 if anchor == _END else 1)
+        for own, extent, anchor, shift in zip(
             (width, height), (outer.width, outer.height), anchors, offset, strict=True
         )
     )

@@ -10,8 +10,8 @@ from clvision.core.params import Given
 from clvision.ops.common.exact import Formula, Linear, Term, exact_function
 from clvision.ops.common.fractions import ONE
 from clvision.ops.common.meaning import rescaled
-from clvision.ops.common.operands import Overflowing, factors, float_defines, retyped
 from clvision.ops.common.options import Rounded
+from clvision.ops.common.retyping import Overflowing, factors, float_defines, retyped
 
 
 class Rescale(Overflowing, Rounded, PixelOp):

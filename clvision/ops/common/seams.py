@@ -13,7 +13,7 @@ from clvision.core.view import View
 from clvision.ops.common.objects import most_steps
 
 # A piece's or a contact's entries, and their copies while they are being joined.
-_BYTES_AN_ENTRY = 40
+_BYTES_PER_ENTRY = 40
 
 
 class Ends(NamedTuple):
@@ -53,11 +53,11 @@ def join_pieces(
         contacts.append(_contacts(above, numbers[0], most_steps(connectivity)) - 1)
         above, count = numbers[1], count + len(roots)
         entries += len(roots) + contacts[-1].shape[1]
-        run.check_table("the list of objects that cross strips", entries * _BYTES_AN_ENTRY)
+        run.check_table("the list of objects that cross strips", entries * _BYTES_PER_ENTRY)
         return strip.top, roots - 1, ends.values[starts][places]
 
     found = strips.map(visit)
-    first = _lowest_linked(count, *np.concatenate(contacts, axis=1))
+    first = lowest_linked(count, *np.concatenate(contacts, axis=1))
     parts = np.split(first, np.cumsum([len(roots) for _, roots, _ in found])[:-1])
     return {top: Pieces(*rest, part) for (top, *rest), part in zip(found, parts, strict=True)}  # type: ignore[call-arg]
 
@@ -75,7 +75,7 @@ def _contacts(upper: NDArray, lower: NDArray, axes: int) -> NDArray:
     return np.unique(np.concatenate(pairs, 1), axis=1)
 
 
-def _lowest_linked(count: int, one: NDArray, other: NDArray) -> NDArray:
+def lowest_linked(count: int, one: NDArray, other: NDArray) -> NDArray:
     """Union-find on arrays: for each of `count` nodes, the lowest that these links lead to."""
     parents = np.arange(count)
     while len(one):

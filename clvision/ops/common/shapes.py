@@ -9,7 +9,7 @@ from clvision.core.errors import ImageError
 from clvision.core.lazy import NDArray, np
 from clvision.ops.common.draw import COLOURS, CYAN, RED, YELLOW, Drawing
 
-_MOST_CHORDS = 1024
+_MAX_CHORDS = 1024
 
 
 def _points(drawing: Drawing, table: NDArray) -> None:
@@ -46,7 +46,7 @@ def _boxes(drawing: Drawing, table: NDArray) -> None:
 def _circles(drawing: Drawing, table: NDArray) -> None:
     table = table[np.isfinite(table["radius"])]
     # With this many chords, none strays a quarter of a pixel from its arc.
-    chords = np.clip(np.ceil(5 * np.sqrt(np.abs(table["radius"]))), 8, _MOST_CHORDS).astype(int)
+    chords = np.clip(np.ceil(5 * np.sqrt(np.abs(table["radius"]))), 8, _MAX_CHORDS).astype(int)
     rows = table.repeat(chords)
     step = 2 * np.pi / chords.repeat(chords)
     angle = step * (np.arange(len(rows)) - (chords.cumsum() - chords).repeat(chords))

@@ -12,7 +12,7 @@ from clvision.core.view import Array
 
 Tables = TypeVar("Tables")
 # A folder of pictures of mixed sizes needs hundreds of small ones.
-_MOST, _MOST_BYTES = 2048, 16 << 20
+_MAX_TABLES, _MAX_BYTES = 2048, 16 << 20
 
 
 class _Kept:
@@ -34,7 +34,7 @@ def on_device(run: Run, upload: Callable[..., Tables], *args: Hashable) -> Table
     tables: Tables | None = kept.tables.get(key)
     if tables is None:
         tables = upload(run, *args)
-        while len(kept.tables) > 4 and (len(kept.tables) >= _MOST or kept.bytes > _MOST_BYTES):
+        while len(kept.tables) > 4 and (len(kept.tables) >= _MAX_TABLES or kept.bytes > _MAX_BYTES):
             kept.bytes -= _bytes(kept.tables.pop(next(iter(kept.tables))))
         kept.bytes += _bytes(tables) - _bytes(kept.tables.get(key))
         kept.tables[key] = tables

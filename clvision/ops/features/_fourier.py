@@ -17,12 +17,12 @@ from clvision.core.view import View
 _LONGEST = 1024
 _TILES = 8
 """In a group, which is transformed at once."""
-_LEAST_AREA = 400
+_MIN_AREA = 400
 # A place in a group of tiles takes as long as this many products of the direct kernel.
 _PLACE_COST = 2000
 # And a piece's launch as long as this many places.
 _PIECE_PLACES = 10_000
-_MOST_TABLE_BYTES = 1 << 28
+_MAX_TABLE_BYTES = 1 << 28
 
 
 class _Axis(NamedTuple):
@@ -70,13 +70,13 @@ class Tiling(NamedTuple):
 
 
 def _table_bytes(image: Spec) -> int:
-    return min(32 * image.width * image.height, _MOST_TABLE_BYTES)
+    return min(32 * image.width * image.height, _MAX_TABLE_BYTES)
 
 
 def best_tiling(image: Spec, size: tuple[int, int]) -> Tiling | None:
     """The fastest whose tables fit, if it is faster than adding every product."""
     width, height = size
-    if width * height < _LEAST_AREA:
+    if width * height < _MIN_AREA:
         return None
     products = (image.width - width + 1) * (image.height - height + 1) * width * height
     every = map(Tiling._make, product(_axes(image.width, width), _axes(image.height, height)))

@@ -16,7 +16,7 @@ Pair = tuple[int, int]
 
 # In the order of their numbers in the kernel.
 _NORMS = ("l2hys", "l2", "l1")
-_MOST_VALUES = 4096
+_MAX_VALUES = 4096
 _LANES = 8
 
 
@@ -36,7 +36,7 @@ def block_kernel(run: Run, name: str) -> Kernel:
     return run.kernel("features/hog_blocks.cl", name, LANES=_LANES, ROWS=4)
 
 
-class Described(MeasureOp[Finding]):
+class HogOp(MeasureOp[Finding]):
     types = FILTER_TYPES
     one_channel = True
     banded = False
@@ -55,11 +55,11 @@ class Described(MeasureOp[Finding]):
             self.refuse("clip", reason=f"with --norm {self.norm}")
         self.check_multiple("--block", self.block_size, "--cell", self.cell)
         self.check_multiple("--block-stride", self.block_step, "--cell", self.cell)
-        if self.block_length > _MOST_VALUES:
+        if self.block_length > _MAX_VALUES:
             raise UsageError(
                 f"{self.name} would have {self.block_length} values in a block, "
-                "and may have at most "
-                f"{_MOST_VALUES}; use a smaller --block, a larger --cell or fewer --bins"
+                f"and may have at most {_MAX_VALUES}; "
+                "use a smaller --block, a larger --cell or fewer --bins"
             )
 
     def check_multiple(self, option: str, size: Pair, unit_option: str, unit: Pair) -> None:

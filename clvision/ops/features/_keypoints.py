@@ -6,15 +6,14 @@ from collections.abc import Mapping
 
 from clvision.core.image import F32
 from clvision.core.kinds import Columns, MeasureOp
-from clvision.core.launch import Kernel, Run, Scalar
+from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import Integer
 from clvision.core.text import counted
-from clvision.core.view import View
-from clvision.ops.common.compact import Found, marking_lanes, new_marks
+from clvision.ops.common.compact import Found
 
 # A corner's row of the table, and its copies in the lists that the table is made of.
-_BYTES_A_CORNER = 64
+_BYTES_PER_CORNER = 64
 
 
 def keypoint_columns(position: str, strength: str) -> Columns:
@@ -27,27 +26,6 @@ def keypoint_columns(position: str, strength: str) -> Columns:
         ("tracking_status", "int32"),
         ("error", "float32"),
     )
-
-
-def _peaks_kernel(run: Run, name: str, scores: View) -> Kernel:
-    rows = run.target.marking_rows
-    return run.kernel("features/peaks.cl", name, T=scores.type, LANES=marking_lanes(run), ROWS=rows)
-
-
-def mark_above(run: Run, scores: View, least: float) -> View:
-    marks = new_marks(run, scores)
-    _peaks_kernel(run, "mark_above", scores).over_vectors(
-        scores.width, scores.height, marks, scores, Scalar(scores.type, least)
-    )
-    return marks
-
-
-def keep_peaks(run: Run, marks: View, scores: View) -> View:
-    """Those of `marks` whose scores are local maxima among the marked."""
-    kept = new_marks(run, scores)
-    kernel = _peaks_kernel(run, "keep_peaks", scores)
-    kernel.over_pixels(marks.width, marks.height, kept, marks, scores)
-    return kept
 
 
 def joined(bands: list[Found]) -> Found:
@@ -81,7 +59,7 @@ class Corners(MeasureOp[Found]):
     )
 
     def bytes_kept(self, finding: Found) -> int:
-        return len(finding.x) * _BYTES_A_CORNER
+        return len(finding.x) * _BYTES_PER_CORNER
 
     def report_total(self, run: Run, total: int) -> None:
         if self.max is not None:

@@ -11,12 +11,11 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import Strides, View
 from clvision.ops.common.compact import compact, list_on_device, mark_equal
-from clvision.ops.features._keypoints import keep_peaks, mark_above
+from clvision.ops.features._maxima import keep_peaks, mark_above
 
 _SOURCE = "features/hough.cl"
 _ONE = 2.0**32
 _GPU_PIXELS_PER_VOTER = 64
-_MOST = 2**31 - 1
 
 
 def bin_count(image: Spec, rho: float) -> int:
@@ -30,9 +29,11 @@ class Edges:
     def __init__(self, run: Run, image: View) -> None:
         self.run, self.spec = run, image.spec
         self.marks = mark_equal(run, image, 0, invert=True)
-        self.pixels, self.count, total = list_on_device(run, self.marks, image.alone(), _MOST)
-        if total > _MOST:
-            raise ImageError(f"hough cannot take {total} non-zero pixels; put `canny` before it")
+        self.pixels, self.count = list_on_device(run, self.marks, image.alone())
+        if self.count > S32.highest:
+            raise ImageError(
+                f"hough cannot take {self.count} non-zero pixels; put `canny` before it"
+            )
 
     def _launch(self, name: str, count: int, *args: Argument) -> None:
         self.run.kernel(_SOURCE, name).launch((count,), (64,), *args)

@@ -7,7 +7,8 @@ from typing import Any
 
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import Param
-from clvision.core.table import as_table, read_table
+from clvision.core.table import as_table
+from clvision.core.table_text import read_table
 
 
 class Points(Param[NDArray | None]):

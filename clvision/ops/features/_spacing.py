@@ -10,7 +10,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.ops.features._keypoints import ranked
 
 _SOURCE = "features/spacing.cl"
-_FIRST_ROUNDS, _MOST_ROUNDS = 4, 64
+_FIRST_ROUNDS, _MAX_ROUNDS = 4, 64
 
 
 def spaced(
@@ -44,7 +44,7 @@ def _drop_in_rounds(run: Run, count: int, points: tuple[Argument, ...], settled:
     keep, drop = run.kernel(_SOURCE, "keep_unrivalled"), run.kernel(_SOURCE, "drop_around_kept")
     state, done = run.array("int32", 2 * count + 1, zeroed=True), 0
     while True:
-        for _ in range(min(max(done, _FIRST_ROUNDS), _MOST_ROUNDS)):
+        for _ in range(min(max(done, _FIRST_ROUNDS), _MAX_ROUNDS)):
             done += 1
             keep.launch((count,), None, state, *points, settled, done)
             drop.launch((count,), None, state, *points, done)

@@ -16,7 +16,7 @@ from clvision.core.region import Rect
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.common.compact import Listed, list_on_device, mark_equal
-from clvision.ops.features._keypoints import keep_peaks, mark_above
+from clvision.ops.features._maxima import keep_peaks, mark_above
 from clvision.ops.filters.gaussian import Gaussian
 from clvision.ops.gradients.canny import Canny
 from clvision.ops.tone.normalize import Normalize
@@ -24,7 +24,7 @@ from clvision.ops.tone.normalize import Normalize
 _SOURCE = "features/circles.cl"
 _RAYS = 64
 # Across two pixels, the smoothing leaves this much of a sharp step.
-_SLOPE_OF_A_STEP = 0.6
+_STEP_GRADIENT = 0.6
 
 
 class _Radii(Param[tuple[float, float]]):
@@ -76,7 +76,7 @@ class Circles(MeasureOp[NDArray]):
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         corner, image = (image.left, image.top), image.alone()
-        steep = 255 * self.contrast * _SLOPE_OF_A_STEP
+        steep = 255 * self.contrast * _STEP_GRADIENT
         # Sobel's weights add up to four such differences.
         edges = run.apply(Canny(low=3 * steep, high=4 * steep, norm="l2"), image)
         listed = list_on_device(run, mark_equal(run, edges, 0, invert=True), edges)

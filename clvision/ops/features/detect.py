@@ -11,13 +11,13 @@ from clvision.core.params import Number, Size
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.compact import compact
-from clvision.ops.features._hog import Described, Pair, block_kernel, places
-from clvision.ops.features._keypoints import mark_above
+from clvision.ops.features._hog import HogOp, Pair, block_kernel, places
+from clvision.ops.features._maxima import mark_above
 from clvision.ops.features._models import Model, Models, Sizes
 from clvision.ops.features._spacing import spaced
 
 
-class Detect(Described[NDArray]):
+class Detect(HogOp[NDArray]):
     """Find objects with a linear model of `hog`'s descriptor.
 
     A model is a text file of numbers: a weight for each value that `hog` gives for a window, row

@@ -10,7 +10,8 @@ from clvision.core.params import Flag, Integer
 from clvision.core.region import BorderSize, Rect
 from clvision.core.view import View
 from clvision.ops.common.compact import Found, compact, new_marks
-from clvision.ops.features._keypoints import Corners, joined, keep_peaks, keypoint_columns, ranked
+from clvision.ops.features._keypoints import Corners, joined, keypoint_columns, ranked
+from clvision.ops.features._maxima import keep_peaks
 
 _RING_RADIUS = 3
 # Up to this --max, the strongest so far are picked again after each band.

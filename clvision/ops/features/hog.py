@@ -9,10 +9,10 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.draw import Drawing
-from clvision.ops.features._hog import Described
+from clvision.ops.features._hog import HogOp
 
 
-class Hog(Described[Mapping[str, NDArray]]):
+class Hog(HogOp[Mapping[str, NDArray]]):
     """Describe shape by histograms of oriented gradients.
 
     There is a row for each block that fits, in raster order: its `left` and `top`, and its K values

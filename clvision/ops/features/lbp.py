@@ -22,7 +22,7 @@ class Lbp(Bordered, WindowOp):
     types = FILTER_TYPES
     one_channel = True
     gives = Kind.PICTURE
-    size = Integer(None, low=3, high=5, odd=True, help="3, the default, or 5, which is modified's.")
+    size = Integer(None, low=3, high=5, odd=True, help="3 or 5. By default 3, and 5 for modified.")
     kind = Choice("standard", ("standard", "modified", "uniform"), help="How the code is made.")
 
     @property
@@ -33,7 +33,7 @@ class Lbp(Bordered, WindowOp):
         return BorderSize.of(self.radius)
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         return image.plane(U8)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:

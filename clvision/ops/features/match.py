@@ -36,9 +36,9 @@ class Match(MappedOp):
     """
 
     example = "gray then as all then crop --region 64x64+96+96 then as part then from all"
-    effort = 25
     example += " then match --with part then normalize then depth --to u8 --scale 255"
     example += " scene.png out.png"
+    effort = 25
     types = FILTER_TYPES
     one_channel = True
     alpha = Alpha.CHANNEL

@@ -15,11 +15,12 @@ from clvision.core.view import View
 from clvision.ops.common.compact import Found, compact
 from clvision.ops.common.slices import place_columns, with_z
 from clvision.ops.common.window import Sized
-from clvision.ops.features._keypoints import joined, mark_above
+from clvision.ops.features._keypoints import joined
+from clvision.ops.features._maxima import mark_above
 from clvision.ops.morphology.nms import Nms
 
 # A row of the table, and its copies in the lists that the table is made of.
-_BYTES_A_PEAK = 64
+_BYTES_PER_PEAK = 64
 
 
 class _OnlyPeaks(PixelOp):
@@ -86,7 +87,7 @@ class Peaks(Sized, MeasureOp[list[Found]]):
         return [compact(run, marks, plane) for plane in (image, *operands)]
 
     def bytes_kept(self, finding: list[Found]) -> int:
-        return len(finding[0].x) * _BYTES_A_PEAK
+        return len(finding[0].x) * _BYTES_PER_PEAK
 
     def conclude(
         self, run: Run, findings: list[list[Found]], image: Spec, *operands: Spec

@@ -6,7 +6,7 @@ from clvision.core.image import FILTER_TYPES, PixelType, Spec
 from clvision.core.kinds import WindowOp
 from clvision.core.op import Alpha, Node
 from clvision.ops.common.options import Bordered, Rounded
-from clvision.ops.filters._volume import Factors, SeparableFilter
+from clvision.ops.common.volume_filter import Factors, SeparableFilter
 
 
 class Blur(Bordered, Rounded, WindowOp):
@@ -20,7 +20,7 @@ class Blur(Bordered, Rounded, WindowOp):
         return Alpha.WEIGHT
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         return image
 
     def factors(self, type: PixelType) -> Factors:

@@ -9,7 +9,7 @@ from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import View
 from clvision.ops.common import gpu_tile
 from clvision.ops.common.scale import integer_scale, sum_range
-from clvision.ops.filters._separable import band_rows, lines
+from clvision.ops.common.separable_filter import band_rows, lines
 from clvision.ops.geometry.transpose import Transpose
 
 _GPU_GROUP = 256

@@ -15,10 +15,10 @@ from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
 from clvision.core.view import View
 from clvision.ops.common.scale import float_scale
+from clvision.ops.common.separable_filter import MAX_RADIUS
 from clvision.ops.filters._gaussian_kernel import GaussianKernel1D
-from clvision.ops.filters._separable import MAX_RADIUS
 
-_SAMPLES_A_SIGMA = 5
+_SAMPLES_PER_SIGMA = 5
 
 
 class Stage(NamedTuple):
@@ -41,7 +41,7 @@ class _Coarse(NamedTuple):
 
     @classmethod
     def of(cls, kernel: GaussianKernel1D) -> _Coarse:
-        step = int(kernel.sigma / _SAMPLES_A_SIGMA)
+        step = int(kernel.sigma / _SAMPLES_PER_SIGMA)
         sigma = math.sqrt((kernel.sigma / step) ** 2 - 2 / 3)
         return cls(step, sigma, (kernel.radius + 0.5) / kernel.sigma * sigma)
 

@@ -12,7 +12,7 @@ from clvision.ops.common.alpha import weighted_by_alpha
 from clvision.ops.filters._blur import Blur
 
 _MAX_RADIUS = 150
-_MOST_LANES = 16
+_MAX_LANES = 16
 # exp(-x² / 2) is 2 to the power of -(x × this)².
 _TO_BASE_TWO = math.sqrt(0.5 / math.log(2))
 
@@ -71,7 +71,7 @@ class Bilateral(Blur):
 
     def _planes(self, image: Spec) -> tuple[Spec, int]:
         """The padded planes, and the margin before each row."""
-        margin, width = (round_up(n, _MOST_LANES) for n in (self.reach, image.width))
+        margin, width = (round_up(n, _MAX_LANES) for n in (self.reach, image.width))
         height = (image.height + 2 * self.reach) * image.channels
         return Spec(width + 2 * margin, height, 1, image.type), margin
 

@@ -3,11 +3,11 @@ from clvision.core.launch import Run
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.ops.common.scale import float_scale
+from clvision.ops.common.separable_filter import SMALL_SIDE, separable, small_blur
+from clvision.ops.common.volume_filter import Factors
 from clvision.ops.common.window import Sized
 from clvision.ops.filters import _box_sums
 from clvision.ops.filters._blur import Blur
-from clvision.ops.filters._separable import SMALL_SIDE, separable, small_blur
-from clvision.ops.filters._volume import Factors
 
 # Up to here, adding every float under the window is faster than the method of fixed cost.
 _DIRECT_FLOAT_SIDE = 25

@@ -12,10 +12,10 @@ from clvision.core.op import Alpha, Node
 from clvision.core.params import REQUIRED, Flag, Matrix, Number, Rows, Type
 from clvision.core.region import BorderSize
 from clvision.core.view import View
+from clvision.ops.common import matrix_filter
 from clvision.ops.common.options import Bordered, Rounded
-from clvision.ops.filters import _correlation
-from clvision.ops.filters._matrix import Weights
-from clvision.ops.filters._volume import MatrixFilter
+from clvision.ops.common.volume_filter import MatrixFilter
+from clvision.ops.common.weights import Weights
 
 
 class _Slices(Matrix[Rows]):
@@ -106,7 +106,7 @@ class Convolve(Bordered, Rounded, WindowOp):
         return BorderSize(bottom, left, top, right) if self.flip else reach
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         type = self.to or image.type
         return image.converted(type) if self.weights.is_mean else image.retyped(type)
 
@@ -116,4 +116,4 @@ class Convolve(Bordered, Rounded, WindowOp):
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         border = self.kernel_border(src.spec)
-        _correlation.correlate(run, dst, src, self.weights, border, self.truncates)
+        matrix_filter.correlate(run, dst, src, self.weights, border, self.truncates)

@@ -11,14 +11,14 @@ from clvision.core.op import Node, Op, Operands
 from clvision.core.params import Integer
 from clvision.core.region import Rect
 from clvision.core.view import View
+from clvision.ops.common import matrix_filter, volume_filter
 from clvision.ops.common.options import Bordered, border_option
 from clvision.ops.common.regions import Invalidate
 from clvision.ops.common.slices import with_odd_sides
-from clvision.ops.filters import _correlation, _volume
-from clvision.ops.filters._matrix import Weights
+from clvision.ops.common.weights import Weights
 from clvision.ops.tone.gray import Gray
 
-_MOST_SIDE = 255
+_MAX_PSF_SIDE = 255
 _SOURCE = "filters/deconvolve.cl"
 
 
@@ -63,10 +63,11 @@ class _CheckedPsf(SurveyOp[bool]):
     follows_roi = False
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        if max(image.sides) > _MOST_SIDE or image.valid is not None:
+        if max(image.sides) > _MAX_PSF_SIDE or image.valid is not None:
             raise ImageError(
-                f"deconvolve takes a wholly valid PSF of up to {_MOST_SIDE}x{_MOST_SIDE}, not "
-                f"{image}; it is the --with, or second, image, and `crop` can cut out its middle"
+                f"deconvolve takes a wholly valid PSF of up to {_MAX_PSF_SIDE}x{_MAX_PSF_SIDE}, "
+                f"not {image}; it is the --with, or second, image, and `crop` can cut out its "
+                "middle"
             )
         return image
 
@@ -104,7 +105,7 @@ class _RichardsonLucy(Bordered, MappedOp):
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         psf = run.read_image(operands[0]).reshape(operands[0].spec.sides[::-1]).astype("float64")
-        correlate = _volume.correlate if src.spec.slice_height else _correlation.correlate
+        correlate = volume_filter.correlate if src.spec.slice_height else matrix_filter.correlate
         # A dry run reads zeros.
         psf = psf if psf.any() else np.ones_like(psf)
         spread, gathered = _weights(np.flip(psf)), _weights(psf)

@@ -3,12 +3,13 @@ from clvision.core.launch import Run
 from clvision.core.region import BorderSize
 from clvision.core.view import View
 from clvision.core.volume_params import NumberPerAxis, WindowSize, along_axes
+from clvision.ops.common import separable_filter
 from clvision.ops.common.scale import float_scale, integer_scale, sum_range
+from clvision.ops.common.volume_filter import Factors
 from clvision.ops.common.window import MAX_RADIUS, SIZE_HELP, Sized
-from clvision.ops.filters import _multirate, _separable
+from clvision.ops.filters import _multirate
 from clvision.ops.filters._blur import Blur
 from clvision.ops.filters._gaussian_kernel import GaussianKernel1D
-from clvision.ops.filters._volume import Factors
 
 MAX_SIGMA = 10000
 
@@ -61,22 +62,24 @@ class Gaussian(Blur, Sized):
         return BorderSize.of(*map(_multirate.reach, self.kernels[::-1]))
 
     def full_rows(self, image: Spec) -> bool:
-        return max(kernel.radius for kernel in self.kernels) > _separable.MAX_RADIUS
+        return max(kernel.radius for kernel in self.kernels) > separable_filter.MAX_RADIUS
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         across, down = self.kernels
         border, truncate = self.kernel_border(src.spec), self.truncates
         radius, integers = max(across.radius, down.radius), across.integers and down.integers
-        if radius > _separable.MAX_RADIUS:
+        if radius > separable_filter.MAX_RADIUS:
             _multirate.blur(run, dst, src, across, down, border, truncate)
-        elif integers and 2 * radius < _separable.SMALL_SIDE:
-            _separable.small_blur(run, dst, src, across.integers, down.integers, border, truncate)
+        elif integers and 2 * radius < separable_filter.SMALL_SIDE:
+            separable_filter.small_blur(
+                run, dst, src, across.integers, down.integers, border, truncate
+            )
         elif integers and not src.type.is_float:
             total = sum(across.integers) * sum(down.integers)
             scale = integer_scale(dst.type, sum_range(src.type, total), total, truncate)
-            _separable.separable(run, dst, src, across.integers, down.integers, border, scale)
-        elif src.type == U8 and radius <= _separable.BYTES_RADIUS and not truncate:
-            _separable.blur_bytes(
+            separable_filter.separable(run, dst, src, across.integers, down.integers, border, scale)
+        elif src.type == U8 and radius <= separable_filter.BYTES_RADIUS and not truncate:
+            separable_filter.blur_bytes(
                 run, dst, src, across.short_weights(), down.short_weights(), border
             )
         else:
@@ -84,6 +87,6 @@ class Gaussian(Blur, Sized):
             anchored = src.type != U8
             weights = GaussianKernel1D.weights if anchored else GaussianKernel1D.short_weights
             scale = float_scale(dst.type, truncate=truncate, fits=True)
-            _separable.separable(
+            separable_filter.separable(
                 run, dst, src, weights(across), weights(down), border, scale, anchored=anchored
             )

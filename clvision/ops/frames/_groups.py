@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Protocol
 
 from clvision.core.axes import StackAxis
+from clvision.core.calibration import lie_apart
 from clvision.core.errors import ImageError
 from clvision.core.image import Kind, Spec
 from clvision.core.kinds import SequenceOp
@@ -13,6 +14,7 @@ from clvision.core.launch import Run
 from clvision.core.op import Alpha
 from clvision.core.view import View
 from clvision.ops.common.alpha import AttachAlpha, DropAlpha
+from clvision.ops.common.nodata import check_one_mark
 
 
 class Combiner(Protocol):
@@ -40,6 +42,7 @@ class Group:
         self._whites: set[float] = set()
         self._spec: Spec | None = None
         self._alpha: View | None = None
+        self._has_told_of_places = False
 
     def add(self, frame: View, number: int) -> None:
         if self._spec:
@@ -71,6 +74,10 @@ class Group:
                 f"{self.op.name} needs frames of one size and type, but frame {number} is {now} "
                 f"and those before it are {before}; put `resize`, `gray` or `depth` first"
             )
+        check_one_mark(self.op.name, earlier, frame, number)
+        if not self._has_told_of_places and lie_apart(earlier, frame):
+            self._has_told_of_places = True
+            self.run.notice(f"{self.op.name} combines frames from different places on the map")
 
 
 def key_of(frame: Spec, along: str) -> Hashable:

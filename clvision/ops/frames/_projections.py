@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clvision.core.errors import ImageError
-from clvision.core.image import F32, U32, Spec
+from clvision.core.image import F32, S32, U32, Spec
 from clvision.core.launch import Run
 from clvision.core.region import Rect
 from clvision.core.view import View
@@ -95,11 +95,35 @@ class Median:
         return result
 
 
-class OfValid:
+class FoldedIntegersOfValid:
+    """The exact sum, least or greatest of the samples that are not nodata."""
+
+    def __init__(self, run: Run, method: str, frame: Spec, result: Spec) -> None:
+        neutral = {"sum": 0, "min": frame.type.highest, "max": frame.type.lowest}[method]
+        self._run, self._fill = run, Marked(value=neutral, is_nodata=False)
+        self._mark = Marked(value=nodata_for(result, frame))
+        frame, result = frame._replace(nodata=None), result._replace(nodata=None)
+        self._values = Folded(run, method, frame, result)
+        self._counts = Fold(run, "sum", frame.converted(F32), frame.converted(F32))
+
+    def add(self, frame: View) -> None:
+        weights = self._run.apply(WEIGHTS, frame)
+        self._counts.add(weights)
+        # Without its mark, or the planner would put the nodata back.
+        unmarked = frame._replace(spec=frame.spec._replace(nodata=None))
+        self._values.add(self._run.apply(self._fill, unmarked, weights))
+
+    def result(self) -> View:
+        return self._run.apply(self._mark, self._values.result(), self._counts.result())
+
+
+class FloatsOfValid:
     """Any method, of the samples that are not nodata. It works in f32."""
 
     def __init__(self, run: Run, method: str, frame: Spec, result: Spec, groups: int) -> None:
         self._run, self._method, self._spec = run, method, result
+        if method == "median" and frame.type in (U32, S32):
+            run.notice("project finds the median around nodata in f32, so to 7 digits")
         self._mark = Marked(value=nodata_for(result, frame))
         floats = frame.converted(F32)._replace(nodata=None)
         self._counts, self._squares = (Fold(run, "sum", floats, floats) for _ in range(2))

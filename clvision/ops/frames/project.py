@@ -8,7 +8,13 @@ from clvision.core.launch import Run
 from clvision.core.params import Choice
 from clvision.core.view import View
 from clvision.ops.frames._groups import AcrossFrames, Combiner, Group, folded, without_axes
-from clvision.ops.frames._projections import Deviation, Folded, Median, OfValid
+from clvision.ops.frames._projections import (
+    Deviation,
+    FloatsOfValid,
+    Folded,
+    FoldedIntegersOfValid,
+    Median,
+)
 
 
 class Project(AcrossFrames):
@@ -77,7 +83,9 @@ class Project(AcrossFrames):
         result, along = self._typed(frame), self._along(frame)
         groups = _groups_at_once(frame, along)
         if frame.nodata is not None:
-            return OfValid(run, self.method, frame, result, groups)
+            if self.method in ("sum", "min", "max") and not frame.type.is_float:
+                return FoldedIntegersOfValid(run, self.method, frame, result)
+            return FloatsOfValid(run, self.method, frame, result, groups)
         if self.method == "median":
             return Median(run, groups)
         if self.method == "stddev":

@@ -8,6 +8,7 @@ from clvision.core.image import F32, PixelType, Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.lazy import NDArray, np
 from clvision.core.params import Given
+from clvision.ops.common.meaning import with_range_of
 from clvision.ops.tone.lut import Lut
 
 
@@ -30,10 +31,7 @@ class FromLight(PixelOp):
     to: Given[Spec] = Given()
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        to = self.to
-        return image._replace(
-            type=to.type, maximum=to.maximum, white_is_unknown=to.white_is_unknown
-        )
+        return with_range_of(image, self.to)
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         return PixelFunction("geometry/from_light.cl", (float(result.white),))

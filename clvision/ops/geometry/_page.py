@@ -17,12 +17,13 @@ from clvision.ops.tone.gray import Gray
 _SMALL_SIDE = 320
 _ANGLES = 240
 _LINES = 24
-_MOST_ALIKE = 4
-_LEAST_AREA = 0.08
-_LEAST_SUPPORT = 0.6
-"""The share of each side that must be an edge; and of all four,"""
-_LEAST_TOTAL_SUPPORT = 0.8
-_LEAST_SLOPE = 0.02
+_MAX_ALIKE = 4
+_MIN_AREA = 0.08
+_MIN_SUPPORT = 0.6
+"""The share of each side that must be an edge."""
+_MIN_TOTAL_SUPPORT = 0.8
+"""The same, of all four sides together."""
+_MIN_GRADIENT = 0.02
 """Across two pixels of the small copy, as a share of its range."""
 _PROBES = 48
 
@@ -73,7 +74,7 @@ def _meeting(normals: NDArray, distances: NDArray) -> NDArray:
 def _lines(gradients: NDArray) -> tuple[NDArray, NDArray]:
     """The normals and distances of the plainest straight edges, by a Hough transform."""
     size = np.abs(gradients)
-    y, x = np.nonzero(size[1:-1, 1:-1] > _LEAST_SLOPE)
+    y, x = np.nonzero(size[1:-1, 1:-1] > _MIN_GRADIENT)
     y, x = y + 1, x + 1
     directions = gradients[y, x] / size[y, x]
     dy, dx = np.rint(directions.imag).astype(int), np.rint(directions.real).astype(int)
@@ -100,7 +101,7 @@ def _lines(gradients: NDArray) -> tuple[NDArray, NDArray]:
         np.subtract.at(votes.ravel(), cells[is_on], weights[is_on])
         # Planks or bricks must not take all the places.
         alike += _dot(normals, normals[angle]) > 0.99
-        votes[alike >= _MOST_ALIKE] = 0
+        votes[alike >= _MAX_ALIKE] = 0
     found.sort(key=lambda line: np.angle(line[0]))
     return np.array([line[0] for line in found], complex), np.array([line[1] for line in found])
 
@@ -128,7 +129,7 @@ def _best_quadrilateral(gradients: NDArray, normals: NDArray, distances: NDArray
         points = (normals * (distances + aside))[:, None] + directions[:, None] * steps
         x, y = np.rint(points.real).astype(int), np.rint(points.imag).astype(int)
         seen = gradients[y.clip(0, height - 1), x.clip(0, width - 1)]
-        is_square = _dot(seen, normals[:, None]) > np.maximum(0.9 * np.abs(seen), _LEAST_SLOPE)
+        is_square = _dot(seen, normals[:, None]) > np.maximum(0.9 * np.abs(seen), _MIN_GRADIENT)
         is_edge |= is_square & (x >= 0) & (y >= 0) & (x < width) & (y < height)
     sums, following = is_edge.cumsum(axis=1), np.roll(corners, -1, 1)
     starts, ends = (
@@ -137,11 +138,11 @@ def _best_quadrilateral(gradients: NDArray, normals: NDArray, distances: NDArray
     )
     lengths, supported = ends - starts, sums[fours, ends] - sums[fours, starts]
     margin = 0.03 * _SMALL_SIDE
-    is_sound = (lengths > 8) & (supported >= _LEAST_SUPPORT * lengths)
+    is_sound = (lengths > 8) & (supported >= _MIN_SUPPORT * lengths)
     is_sound &= np.abs(corners.real - width / 2) < width / 2 + margin
     is_sound &= np.abs(corners.imag - height / 2) < height / 2 + margin
-    is_page = is_sound.all(axis=1) & (supported.sum(1) >= _LEAST_TOTAL_SUPPORT * lengths.sum(1))
-    is_page &= (following * corners.conj()).imag.sum(axis=1) / 2 >= _LEAST_AREA * width * height
+    is_page = is_sound.all(axis=1) & (supported.sum(1) >= _MIN_TOTAL_SUPPORT * lengths.sum(1))
+    is_page &= (following * corners.conj()).imag.sum(axis=1) / 2 >= _MIN_AREA * width * height
     scores = (3 * supported - 2 * lengths).sum(axis=1)
     return corners[is_page][scores[is_page].argmax()] if is_page.any() else None
 

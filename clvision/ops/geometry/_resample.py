@@ -12,13 +12,13 @@ from clvision.core.lazy import np
 from clvision.core.op import Alpha, Node
 from clvision.core.params import Given
 from clvision.core.region import BorderSize, Rect
-from clvision.core.sizes import ceil_div
+from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import Array, View
 from clvision.ops.common.bits import bits_of
+from clvision.ops.common.interpolation import rounding_bias
 from clvision.ops.common.options import Bordered, Rounded
 from clvision.ops.common.regions import Invalidate
 from clvision.ops.common.tables import on_device
-from clvision.ops.geometry._interpolation import rounding_bias
 from clvision.ops.geometry._weights import Axis, taps
 from clvision.ops.geometry.pad import Pad
 
@@ -27,7 +27,7 @@ _LANES = 8
 _CAPACITY = 768
 _GPU_GROUP = 32 * _LANES
 # Longer sums need the two-pass kernels, which add them in groups to keep 16 bits exact.
-_MOST_TAPS = 128
+_MAX_TAPS = 128
 
 
 class _Table(NamedTuple):
@@ -70,7 +70,7 @@ class Resampling(Bordered, Rounded, MappedOp):
 
     def _tile(self, x: Axis, channels: int, length: int, row_taps: int) -> int:
         """How many of a row's samples the one-pass kernel can make at once; 0 if it cannot."""
-        if max(length, row_taps) > _MOST_TAPS or x.source * channels < _LANES:
+        if max(length, row_taps) > _MAX_TAPS or x.source * channels < _LANES:
             return 0
         room = (_CAPACITY - 2 * _LANES) // channels - length - 2
         pixels = max(room, 0) * x.result // x.source
@@ -103,7 +103,7 @@ class Resampling(Bordered, Rounded, MappedOp):
                 T=src.type,
                 LANES=_LANES,
                 CAPACITY=_CAPACITY,
-                MOST_TAPS=_MOST_TAPS,
+                MAX_TAPS=_MAX_TAPS,
                 KEEP_FLAT=careful,
                 TAPS=rows.length if rows.length == columns.length and built_in else 0,
             )
@@ -142,7 +142,7 @@ class Resample(Resampling):
             return None
         plain = self.replace(border=None, border_value=None)
         if mode == "undefined":
-            (left, right), (top, bottom) = self.across.blind_ends(), self.down.blind_ends()
+            (left, right), (top, bottom) = self.across.undefined_ends(), self.down.undefined_ends()
             return image.then(plain).then(Invalidate(by=BorderSize(top, right, bottom, left)))
         across, down = (axis._replace(margin=axis.overhang()) for axis in (self.across, self.down))
         padded = image.then(Pad.like(self, by=BorderSize.of(down.margin, across.margin)))
@@ -166,7 +166,7 @@ def _row_table(run: Run, axis: Axis) -> _Table:
 def _column_table(run: Run, axis: Axis, channels: int) -> _Table:
     """By sample, up to a whole vector, and with each tap's weights together for a GPU's sake."""
     columns, samples = taps(axis), axis.result * channels
-    pixel, channel = np.divmod(np.arange(samples + -samples % _LANES, dtype="int32"), channels)
+    pixel, channel = np.divmod(np.arange(round_up(samples, _LANES), dtype="int32"), channels)
     pixel[samples:], channel[samples:] = axis.result - 1, channels - 1
     first, weights = (
         columns.first.take(pixel) * channels + channel,

@@ -7,27 +7,28 @@ import math
 from clvision.core.image import U8
 from clvision.core.launch import Run
 from clvision.core.lazy import NDArray, np
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 
 _LANES = 8
-_MOST_STRIPS = 128
+_MAX_STRIPS = 128
 _PARTS = 32
 _COARSE, _FINE = 0.2, 0.01
 # The best angle must be this many times as sharp as the usual one; noise and dust are not,
 # nor are lines that lie beyond the sweep.
 _STANDS_OUT = 4
 # What is usual is judged over at least this many degrees each way.
-_LEAST_SWEEP = 5
+_MIN_SWEEP = 5
 
 
 def _strip_width(width: int) -> int:
-    return _LANES * math.ceil(width / (_LANES * _MOST_STRIPS))
+    return _LANES * ceil_div(width, _LANES * _MAX_STRIPS)
 
 
 def strip_sums(run: Run, band: View) -> NDArray:
     """(strips, rows), over all channels."""
     width = _strip_width(band.width)
-    strips = math.ceil(band.width / width)
+    strips = ceil_div(band.width, width)
     sums = run.array("float32", strips * band.height)
     kernel = run.kernel("geometry/skew.cl", "strip_sums", T=band.type, LANES=_LANES, ROWS=16)
     kernel.over_pixels(strips, band.height, band, width * band.channels, strips, sums)
@@ -43,7 +44,7 @@ def find(run: Run, sums: NDArray, width: int, most: float) -> float:
     edges[~np.isfinite(edges)] = 0
     if len(edges) < 2 or not edges.any():
         return 0.0
-    sweep = max(most, _LEAST_SWEEP)
+    sweep = max(most, _MIN_SWEEP)
     sharpness = _Sharpness(run, edges, _strip_width(width), sweep + _COARSE)
     angles = _steps(sweep, _COARSE)
     scores = sharpness.at(angles)

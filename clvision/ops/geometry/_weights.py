@@ -28,7 +28,7 @@ class Axis(NamedTuple):
 
     @property
     def ratio(self) -> tuple[int, int]:
-        """The lengths of the picture and of the result, in whole numbers."""
+        """The lengths of the picture and of the result, as integers."""
         outside = abs(self.overhang_eighths)
         return (8 * self.source - outside, 8 * self.result) if outside else self[:2]
 
@@ -77,14 +77,16 @@ class Axis(NamedTuple):
     def span(self, index: NDArray) -> tuple[NDArray, NDArray]:
         """The first input pixel with a weight, and the one after the last; they may lie outside."""
         position, pixel = self.position(index), self.pixel
-        return (position - self.support) // pixel + 1, -((-position - self.support) // pixel)
+        return (position - self.support) // pixel + 1, (
+            position + self.support + pixel - 1
+        ) // pixel
 
     def overhang(self) -> int:
         """How far the weights reach outside the source."""
         first, after = self.span(np.array([0, self.result - 1]))
         return max(-int(first[0]), int(after[1]) - self.source, 0)
 
-    def blind_ends(self) -> tuple[int, int]:
+    def undefined_ends(self) -> tuple[int, int]:
         """How many of the result's pixels, at its start and at its end, read outside the source."""
         first, after = self.span(np.arange(self.result))
         return int((first < 0).sum()), int((after > self.source).sum())

@@ -3,7 +3,7 @@ from __future__ import annotations
 from clvision.core.errors import UsageError
 from clvision.core.op import Node
 from clvision.core.params import REQUIRED, Matrix, Rows
-from clvision.ops.geometry._warp import ByMatrix
+from clvision.ops.common.warp import ByMatrix
 
 
 class Affine(ByMatrix):

@@ -1,106 +1,18 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from fractions import Fraction
-from typing import Any, NamedTuple
 
 from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Spec
 from clvision.core.kinds import ViewOp
-from clvision.core.lengths import Length, Percent, length, pixels, side, size_in
+from clvision.core.lengths import size_in
 from clvision.core.op import Alpha, Node
-from clvision.core.params import Flag, Param, Region
+from clvision.core.params import Flag
 from clvision.core.region import Rect
 from clvision.core.volume_params import VolumeSize, depth_in
-from clvision.ops.common.fractions import Ratio
 from clvision.ops.common.placing import Placing
 from clvision.ops.common.slices import Picked
-
-
-class Aspect(Ratio[None]):
-    """Width over height."""
-
-    metavar = "W:H"
-    annotation = "float | str | tuple[float, float]"
-
-    def convert(self, value: Any) -> Fraction:
-        text = ":".join(map(str, value)) if isinstance(value, tuple | list) else value
-        try:
-            return super().convert(re.sub("[:xX×]", "/", text) if isinstance(text, str) else text)
-        except ValueError:
-            raise ValueError(f"{value!r} is not an aspect ratio such as 16:9 or 1.5") from None
-
-    def show(self, value: Any) -> str:
-        return f"{value.numerator}:{value.denominator}"
-
-
-class Share(NamedTuple):
-    """A region of which some lengths are percentages."""
-
-    left: Length
-    top: Length
-    width: Length
-    height: Length
-
-    def __str__(self) -> str:
-        return f"{self.width}x{self.height}+{self.left}+{self.top}"
-
-    def of(self, image: Spec) -> Rect:
-        left, width = _span(self.left, self.width, image.width)
-        top, height = _span(self.top, self.height, image.height)
-        return Rect(left, top, width, height)
-
-
-def _span(start: Length, size: Length, whole: int) -> tuple[int, int]:
-    """Where both are percentages, the far edge is rounded, so that 50%+50% ends with the image."""
-    first = pixels(start, whole)
-    if isinstance(start, Percent) and isinstance(size, Percent):
-        first = min(first, whole - 1) if start.value < 100 else first
-        return first, max(pixels(Percent(start.value + size.value), whole) - first, 1)
-    return first, side(size, whole)
-
-
-class Block(NamedTuple):
-    """A region of some of a volume's slices."""
-
-    region: Rect | Share
-    front: Length
-    depth: Length
-
-    def __str__(self) -> str:
-        size, place = str(self.region).split("+", 1)
-        return f"{size}x{self.depth}+{place}+{self.front}"
-
-
-class RegionOrShare(Param[Rect | Share | Block | None]):
-    metavar = Region.metavar
-    annotation = "str | tuple[int | str, ...]"
-
-    def convert(self, value: Any) -> Rect | Share | Block:
-        if isinstance(value, str):
-            found = re.fullmatch(r"(.+)[xX×](.+)[xX×](.+)\+(.+)\+(.+)\+(.+)", value)
-            sides = found.group(4, 5, 6, 1, 2, 3) if found else ()
-        else:
-            sides = tuple(value) if isinstance(value, Sequence) else ()
-        if len(sides) != 6:
-            return self._flat(value)
-        left, top, front, width, height, depth = sides
-        return Block(self._flat((left, top, width, height)), length(front), length(depth, 1))
-
-    def has_depth(self, value: Any) -> bool:
-        return isinstance(value, Block)
-
-    def _flat(self, value: Any) -> Rect | Share:
-        if "%" not in str(value):
-            return Region(None, help="").convert(value)
-        found = (
-            re.fullmatch(r"(.+)[xX×](.+)\+(.+)\+(.+)", value) if isinstance(value, str) else None
-        )
-        sides = found.group(3, 4, 1, 2) if found else value
-        if isinstance(sides, str) or len(sides) != 4:
-            raise ValueError(f"{value!r} is not a region such as 50%x50%+25%+0")
-        return Share(*(length(each, n // 2) for n, each in enumerate(sides)))
+from clvision.ops.geometry._crop_options import Aspect, Block, CropRegion, RelativeRect, span_in
 
 
 class Crop(Placing, ViewOp):
@@ -116,7 +28,7 @@ class Crop(Placing, ViewOp):
     example = "crop --region 320x240+160+120 scene.png out.png"
     takes_volumes = True
     alpha = Alpha.CHANNEL
-    region = RegionOrShare(None, help="The rectangle to keep; each number in pixels or P%.")
+    region = CropRegion(None, help="The rectangle to keep; each number in pixels or P%.")
     size = VolumeSize(None, help="The size to keep, in pixels or P%; a side left out stays.")
     aspect = Aspect(None, positive=True, help="Keep as much as has this shape, such as 16:9.")
     valid = Flag(help="Keep the valid region.")
@@ -144,7 +56,7 @@ class Crop(Placing, ViewOp):
             if width * down > height * across:
                 return self.place(fitting_width, height, image.rect)
             return self.place(width, fitting_height, image.rect)
-        if isinstance(self.region, Share):
+        if isinstance(self.region, RelativeRect):
             return self.region.of(image)
         assert not isinstance(self.region, Block)
         return self.region or image.valid_rect
@@ -154,7 +66,7 @@ class Crop(Placing, ViewOp):
         front, depth = 0, spec.depth
         if isinstance(self.region, Block):
             flat = self.replace(region=self.region.region)
-            front, depth = _span(self.region.front, self.region.depth, spec.depth)
+            front, depth = span_in(self.region.front, self.region.depth, spec.depth)
         elif self.size:
             depth = depth_in(self.size, spec.depth)
             front = (spec.depth - depth) // 2

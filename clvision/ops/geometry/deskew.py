@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 from clvision.core.image import FILTER_TYPES, Kind, Spec
@@ -10,6 +9,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.op import Alpha, Op
 from clvision.core.params import Number, Pixel
 from clvision.core.region import Rect
+from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.geometry import _skew
 from clvision.ops.geometry.rotate import Rotate
@@ -68,11 +68,11 @@ class Deskew(SurveyOp[Band]):
 
 def _on_grid(run: Run, band: View) -> NDArray:
     page = band.image
-    across, down = math.ceil(page.width / _GRID), math.ceil(page.height / _GRID)
+    across, down = ceil_div(page.width, _GRID), ceil_div(page.height, _GRID)
     rows = range(-band.top % down, band.height, down)
     if not rows:
         return np.empty((0, band.channels), band.type.dtype)
-    grid = band.crop(Rect(0, rows[0], math.ceil(page.width / across), len(rows)))
+    grid = band.crop(Rect(0, rows[0], ceil_div(page.width, across), len(rows)))
     strides = grid.strides._replace(x=grid.strides.x * across, y=grid.strides.y * down)
     packed = run.image(grid.spec)
     run.copy(packed, grid._replace(strides=strides))

@@ -18,7 +18,7 @@ from clvision.ops.common.bits import bits_of, border_as_bits
 from clvision.ops.common.options import Bordered, border_option
 from clvision.ops.common.placing import Placing
 from clvision.ops.common.slices import Picked
-from clvision.ops.geometry._bands import rows_read
+from clvision.ops.common.warp_bands import rows_read
 
 
 class Margins(Param[tuple[Length, ...] | None]):
@@ -108,7 +108,7 @@ class Pad(Placing, Bordered, MappedOp):
         )
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         top, right, bottom, left = self.margins(image)
         size = left + image.width + right, top + image.height + bottom
         return image.resampled(*size, (-left, -top))

@@ -12,8 +12,8 @@ from clvision.core.op import Node, Op
 from clvision.core.params import REQUIRED, Matrix, Rows
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.geometry._matrices import onto_corners, turns
-from clvision.ops.geometry._warp import ByMatrix
+from clvision.ops.common.transforms import onto_corners, turns
+from clvision.ops.common.warp import ByMatrix
 
 
 class _Corners(Matrix[Rows | None]):

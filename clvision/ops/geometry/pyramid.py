@@ -14,6 +14,7 @@ from clvision.ops.common.options import Bordered, Rounded, border_option
 from clvision.ops.geometry import _laplacian
 from clvision.ops.geometry._half import Halve, halved
 
+# `track` builds its own pyramids with Halve.
 __all__ = ["Halve", "Pyramid"]
 
 
@@ -44,7 +45,7 @@ class Pyramid(Bordered, Rounded, SequenceOp):
     border = border_option("replicate", KERNEL_MODES)
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         if self.kind == "laplacian" and self.sizes(image):
             return image.retyped(_laplacian.detail_type(image.type))._replace(alpha=False)
         return image

@@ -10,8 +10,8 @@ from clvision.core.op import Node, Operands
 from clvision.core.params import Flag
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.geometry._interpolation import chosen
-from clvision.ops.geometry._warp import Sampler, Warping
+from clvision.ops.common.interpolation import chosen
+from clvision.ops.common.warp import Sampler, Warping
 
 _MAPS = Operands(
     "The x map and then the y map, or one map with both as channels.",
@@ -57,7 +57,7 @@ class MapWarp(Sampler):
     relative = Remap.relative
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         return image.sized(operands[0].width, operands[0].height)._replace(grid=Grid())
 
     def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:

@@ -5,15 +5,16 @@ from functools import lru_cache
 from typing import Self
 
 from clvision.core.errors import ImageError, UsageError
-from clvision.core.image import Kind, Spec
+from clvision.core.image import F32, Kind, Spec
+from clvision.core.kinds import MappedOp
 from clvision.core.lengths import Factor, OpenSize, Percent, scaled, side, size_in
 from clvision.core.op import Alpha, Node, Op
 from clvision.core.params import Choice, Flag, Given
 from clvision.core.volume_params import VolumeSize, depth_in
 from clvision.ops.common.colours import form_of
+from clvision.ops.common.interpolation import chosen
 from clvision.ops.common.options import Bordered, Rounded
 from clvision.ops.common.placing import Placing
-from clvision.ops.geometry._interpolation import chosen
 from clvision.ops.geometry._linear import FromLight, ToLight
 from clvision.ops.geometry._resample import Resample, Resampling
 from clvision.ops.geometry._volume import ResampleVolume
@@ -205,3 +206,10 @@ class _AnySize(Resampling):
 def _axes(step: Resize, image: Spec) -> tuple[Axis, Axis]:
     """Kept, as working them out takes longer than a GPU takes to resize."""
     return step.axes(image)
+
+
+@lru_cache(maxsize=256)
+def resampling_to_width(width: int, height: int, new_width: int) -> MappedOp:
+    """What `resize --size Wx` comes to for a picture of this size."""
+    across, down = Resize(size=(new_width, None)).axes(Spec(width, height, 1, F32))
+    return Resample(across=across, down=down)

@@ -4,7 +4,7 @@ import math
 
 from clvision.core.op import Node
 from clvision.core.params import REQUIRED, Flag, Number
-from clvision.ops.geometry._warp import Warping
+from clvision.ops.common.warp import Warping
 from clvision.ops.geometry.flip import Flip
 from clvision.ops.geometry.transpose import QuarterTurn
 
@@ -14,7 +14,8 @@ class Rotate(Warping):
 
     The canvas grows to hold all of it, and the new corners hold what `--border` puts outside the
     image: by default 0, which with alpha is transparent. Multiples of 90 degrees only move pixels.
-    Other angles interpolate as `affine` does.
+    Other angles interpolate as `affine` does; an image whose pixels are not square then loses its
+    pixel size.
     """
 
     example = "rotate --angle 20 --border-value 255 scene.png out.png"

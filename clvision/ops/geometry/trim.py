@@ -60,7 +60,7 @@ class Trim(SurveyOp[NDArray]):
         # A pass of its own finds the margins, since only the first band holds the corner.
         type, colour = image.type, self._given_colour(image) or findings[0].tolist()
         low, high = np.array(range_around(colour, self.tolerance, image), type.dtype)
-        if len(low) > image.channels:  # an opaque image has no margin that is not
+        if len(low) > image.channels:  # an opaque image has no translucent margin
             return _KEEP_ALL
         if image.alpha and colour[-1] == 0:
             low[:-1], high[:-1] = type.lowest, type.highest

@@ -13,9 +13,9 @@ from clvision.core.op import Node
 from clvision.core.params import REQUIRED, Given, Matrix, Rows
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.geometry._bands import rows_read
-from clvision.ops.geometry._interpolation import chosen
-from clvision.ops.geometry._warp import Sampler, Warping
+from clvision.ops.common.interpolation import chosen
+from clvision.ops.common.warp import Sampler, Warping
+from clvision.ops.common.warp_bands import rows_read
 
 _LARGEST = 1e9
 _SAMPLES = 65
@@ -76,7 +76,7 @@ class LensWarp(Sampler):
     lens: Given[tuple[float, ...]] = Given()
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         return image._replace(grid=Grid(dpi=image.grid.dpi))
 
     def source_boxes(self, box: Rect, image: Spec, *operands: Spec) -> Sequence[Rect]:

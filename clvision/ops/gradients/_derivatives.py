@@ -16,7 +16,7 @@ from clvision.core.view import View
 from clvision.core.volume_params import AxisChoice
 from clvision.ops.common.options import Bordered
 from clvision.ops.common.stencil import stencil_shape, sum_types
-from clvision.ops.filters._volume import Factors, SeparableFilter
+from clvision.ops.common.volume_filter import Factors, SeparableFilter
 
 
 class Operator(NamedTuple):
@@ -71,7 +71,7 @@ def sobel_size() -> Integer[int]:
     return Integer(3, low=3, high=7, odd=True, help="The Sobel window: 3, 5 or 7.")
 
 
-class _OfThree(ForStep, PixelOp):
+class _JoinedDerivatives(ForStep, PixelOp):
     """Joins a volume's derivatives."""
 
     operands = Operands("The derivatives along y and z.", least=2, most=2)
@@ -104,7 +104,7 @@ class DerivativeFilter(Bordered, WindowOp):
         return BorderSize.of(self.operator.radius)
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         type = self.to or (image.type if self.result == "length" else self._signed_type(image))
         return image.retyped(type)._replace(colour=None)
 
@@ -131,7 +131,7 @@ class DerivativeFilter(Bordered, WindowOp):
         if self.result in ("x", "y", "z"):
             return along(self.result, None)
         x, y, z = (along(axis, self._signed_type(spec)) for axis in "xyz")
-        return x.then(_OfThree(step=self, to=self.infer(spec).type), y, z)
+        return x.then(_JoinedDerivatives(step=self, to=self.infer(spec).type), y, z)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         border, result = self.kernel_border(src.spec), f"RESULT_{self.result}"

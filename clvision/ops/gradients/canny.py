@@ -7,7 +7,7 @@ from clvision.ops.common.components import Rule
 from clvision.ops.common.options import Bordered
 from clvision.ops.common.regions import Invalidate
 from clvision.ops.gradients._derivatives import SOBEL, sobel_size
-from clvision.ops.gradients._ridges import STRONG, Ridges
+from clvision.ops.gradients._edge_candidates import STRONG, EdgeCandidates
 
 _DEFAULT_LOW = 50
 _HIGH_OVER_LOW = 3
@@ -61,9 +61,9 @@ class Canny(Bordered):
 
     def compose(self, image: Node, *operands: Node) -> Node:
         thresholds, squared = self._thresholds(image.spec), self.norm == "l2"
-        ridges = image.then(
-            Ridges.like(self, size=self.size, squared=squared, thresholds=thresholds)
+        candidates = image.then(
+            EdgeCandidates.like(self, size=self.size, squared=squared, thresholds=thresholds)
         )
-        if ridges.spec.valid is not None:
-            ridges = ridges.then(Invalidate())
-        return ridges.then(_Hysteresis())
+        if candidates.spec.valid is not None:
+            candidates = candidates.then(Invalidate())
+        return candidates.then(_Hysteresis())

@@ -14,13 +14,13 @@ from clvision.core.view import View
 from clvision.core.volume_params import NumberPerAxis, along_axes
 from clvision.ops.common.options import Bordered, border_option
 from clvision.ops.common.scale import float_scale
-from clvision.ops.filters._separable import separable
-from clvision.ops.filters._volume import Factors, SeparableFilter
+from clvision.ops.common.separable_filter import separable
+from clvision.ops.common.volume_filter import Factors, SeparableFilter
 
 # In standard deviations. What lies further weighs less than f32's rounding of the rest.
 _REACH = 5.4
 # The most whose weights `separable` takes.
-_MOST_SIGMA = 25
+_MAX_SIGMA = 25
 
 
 @lru_cache(maxsize=64)
@@ -34,7 +34,7 @@ def _weights(sigma: float) -> tuple[tuple[float, ...], tuple[float, ...]]:
     return blur, tuple(x / sigma**2 * weight for x, weight in zip(places, blur, strict=True))
 
 
-class _GaussianSlope(Bordered, WindowOp):
+class _GaussianDerivative(Bordered, WindowOp):
     """The derivative of the blurred image, as f32."""
 
     name = "ridges"
@@ -45,12 +45,12 @@ class _GaussianSlope(Bordered, WindowOp):
         return BorderSize.of(len(_weights(self.sigma)[0]) // 2)
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         return image.retyped(F32)
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        blur, slope = _weights(self.sigma)
-        across, down = (blur, slope) if self.down else (slope, blur)
+        blur, derivative = _weights(self.sigma)
+        across, down = (blur, derivative) if self.down else (derivative, blur)
         separable(run, dst, src, across, down, self.kernel_border(src.spec), float_scale(F32))
 
 
@@ -92,25 +92,27 @@ class Ridges(Bordered):
     averages = True
     gives = Kind.PICTURE
     takes_volumes = True
-    sigma = NumberPerAxis(1.0, low=0.5, high=_MOST_SIGMA, help="The scale of the lines, in pixels.")
+    sigma = NumberPerAxis(1.0, low=0.5, high=_MAX_SIGMA, help="The scale of the lines, in pixels.")
     invert = Flag(help="Look for dark lines.")
     border = border_option("reflect")
 
     def compose(self, image: Node, *operands: Node) -> Node:
-        def slope(of: Node, down: bool) -> Node:
-            # Two blurs make one of σ. The slope of a constant border is 0.
+        def derived(of: Node, down: bool) -> Node:
+            # Two blurs make one of σ. The derivative of a constant border is 0.
             value = self.given.get("border_value") if of is image else None
             rule = {"border": self.border_mode(), "border_value": value}
             return of.then(
-                _GaussianSlope.with_values({"sigma": self.sigma / 2**0.5, "down": down, **rule})
+                _GaussianDerivative.with_values(
+                    {"sigma": self.sigma / 2**0.5, "down": down, **rule}
+                )
             )
 
-        x, y = slope(image, down=False), slope(image, down=True)
+        x, y = derived(image, down=False), derived(image, down=True)
         scale = self.sigma**2 * (1 if self.invert else -1)
-        return slope(x, False).then(_Tubeness(scale=scale), slope(y, False), slope(y, True))
+        return derived(x, False).then(_Tubeness(scale=scale), derived(y, False), derived(y, True))
 
     def compose_volume(self, image: Node, *operands: Node) -> Node:
-        def slope(of: Node, axis: int) -> Node:
+        def derived(of: Node, axis: int) -> Node:
             """Times that axis's σ."""
             lists = []
             for own, sigma in enumerate(along_axes(self.sigma)):
@@ -121,6 +123,6 @@ class Ridges(Bordered):
             factors = Factors(lists[0], lists[1], lists[2])
             return of.then(SeparableFilter(step=self, outside=outside, factors=factors, to=F32))
 
-        firsts = [slope(image, axis) for axis in range(3)]
-        xx, *others = (slope(firsts[b], a) for a in range(3) for b in range(a, 3))
+        firsts = [derived(image, axis) for axis in range(3)]
+        xx, *others = (derived(firsts[b], a) for a in range(3) for b in range(a, 3))
         return xx.then(_VolumeTubeness(sign=1 if self.invert else -1), *others)

@@ -12,12 +12,14 @@ from typing import Any, NamedTuple
 
 from clvision.core.errors import ImageError
 from clvision.core.lazy import NDArray, np
+from clvision.core.lengths import Length, side
 from clvision.core.params import Param
 
-MOST_SIZE = 8192
-_MOST_PIXELS = 1 << 26
-_MOST_FONT_BYTES = 1 << 28
+MAX_FONT_SIZE = 8192
+_MAX_PIXELS = 1 << 26
+_MAX_FONT_BYTES = 1 << 28
 _PROBE_SIZE = 24
+_MIN_DEFAULT_SIZE = 12
 # Unicode will never assign this, so a font answers with its glyph for what it lacks.
 _NO_CHARACTER = "\U0010ffff"
 
@@ -40,7 +42,7 @@ class FontFile(Param[Font | None]):
         path = os.fspath(value)
         try:
             with open(path if os.path.exists(path) else _installed(path), "rb") as file:
-                font = Font(path, file.read(_MOST_FONT_BYTES))
+                font = Font(path, file.read(_MAX_FONT_BYTES))
         except OSError as error:
             raise ValueError(f"cannot read {path}: {error.strerror}") from None
         try:
@@ -91,7 +93,7 @@ def _shape(font: Font, character: str) -> tuple[object, ...]:
     return face.getbbox(character), bytes(face.getmask(character))
 
 
-def obstacle(font: Font, text: str) -> str | None:
+def why_undrawable(font: Font, text: str) -> str | None:
     """Why `text` would not be drawn as it is written, if it would not."""
     from PIL import features
 
@@ -118,6 +120,11 @@ def drawable(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").expandtabs(4))
 
 
+def font_size(given: Length | None, height: int) -> int:
+    """In pixels, for an image of this height. By default it is 5% of that."""
+    return side(given or max(height // 20, _MIN_DEFAULT_SIZE), height)
+
+
 def line_height(font: Font, size: int) -> int:
     return max(sum(_face(font, size).getmetrics()), 1)
 
@@ -138,9 +145,9 @@ def ink(font: Font, size: int, text: str, alignment: float, margin: int) -> NDAr
     above = max(-math.floor(face.getbbox(lines[0])[1]), 0)
     last = max(math.ceil(face.getbbox(lines[-1])[3]), pitch)
     width, height = max(max(widths) + 2 * margin, 1), above + pitch * (len(lines) - 1) + last
-    if width * height > _MOST_PIXELS:
+    if width * height > _MAX_PIXELS:
         raise ImageError(
-            f"the text would take {width}x{height} pixels, and may take at most {_MOST_PIXELS}; "
+            f"the text would take {width}x{height} pixels, and may take at most {_MAX_PIXELS}; "
             "give a smaller --size"
         )
     canvas = Image.new("L", (width, height))

@@ -34,12 +34,12 @@ class Sheet(Op):
     background = Pixel(None, help="The colour around them. By default white, and 0 for labels.")
     gravity = gravity_option("Where a smaller picture goes in its place.")
 
-    def ground(self, image: Spec) -> PixelValue:
+    def background_for(self, image: Spec) -> PixelValue:
         return self.background or ((0,) if image.kind.is_classes else WHITE)
 
     def common_form(self, images: Sequence[Spec]) -> Spec:
-        return common_form(self, images, self.ground(images[0]))
+        return common_form(self, images, self.background_for(images[0]))
 
     def border(self, sheet: Spec) -> Border:
-        pixel = pixel_of(self.ground(sheet), sheet, f"{self.name} --background")
+        pixel = pixel_of(self.background_for(sheet), sheet, f"{self.name} --background")
         return Border("constant", pixel, sheet.type)

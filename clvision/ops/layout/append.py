@@ -61,8 +61,8 @@ class Append(Sheet, MappedOp):
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         self.border(image)
-        whole, (first, *_) = self._areas([image, *operands])
-        result = image.resampled(whole.width, whole.height, (-first.left, -first.top))
+        sheet, (first, *_) = self._areas([image, *operands])
+        result = image.resampled(sheet.width, sheet.height, (-first.left, -first.top))
         is_mask = all(each.kind is Kind.MASK for each in operands) and not self.background
         return (
             result._replace(kind=Kind.PICTURE)

@@ -16,15 +16,16 @@ from clvision.core.sizes import ceil_div
 from clvision.core.text import printable
 from clvision.core.view import View
 from clvision.ops.common.colours import Recast, assumed_alpha, form_of, is_rgb, rgba_of
+from clvision.ops.common.nodata import have_one_mark
 from clvision.ops.common.placing import placed
 from clvision.ops.geometry.pad import surround
 from clvision.ops.layout import _lettering
-from clvision.ops.layout._lettering import MOST_SIZE, Font, FontFile
+from clvision.ops.layout._lettering import MAX_FONT_SIZE, Font, FontFile
 from clvision.ops.layout._sheet import Sheet, mixed_spaces_notice, mixes_colour_spaces
 from clvision.ops.layout.text import Text
 
-_LEAST_LABEL_SIZE = 10
-_LABEL_SIZES_IN_A_CELL = 14
+_MIN_LABEL_SIZE = 10
+_CELL_WIDTH_IN_LABEL_SIZES = 14
 
 
 class Montage(Sheet, SequenceOp):
@@ -70,7 +71,7 @@ class Montage(Sheet, SequenceOp):
     def _sheet(self, run: Run, frames: Sequence[View], held_bytes: int) -> View:
         specs = [frame.spec for frame in frames]
         width, height = max(spec.width for spec in specs), max(spec.height for spec in specs)
-        label_size = min(max(width // _LABEL_SIZES_IN_A_CELL, _LEAST_LABEL_SIZE), MOST_SIZE)
+        label_size = min(max(width // _CELL_WIDTH_IN_LABEL_SIZES, _MIN_LABEL_SIZE), MAX_FONT_SIZE)
         label_height = _lettering.line_height(self._font(), label_size) if self.labels else 0
         cells = self._cells(len(frames), width, height + label_height)
         spec = self._described(run, specs, Rect.around(cells))
@@ -105,6 +106,9 @@ class Montage(Sheet, SequenceOp):
         spec = self.common_form(frames).sized(sheet.width, sheet.height)
         if mixes_colour_spaces(frames):
             run.notice(mixed_spaces_notice(self))
+        if not all(have_one_mark(frames[0], frame) for frame in frames):
+            run.notice("the frames differ in their nodata, so montage takes it as ordinary values")
+            spec = spec._replace(nodata=None)
         # What a file says of one picture is not true of the sheet.
         return spec._replace(
             kind=spec.kind if spec.kind.is_classes else Kind.PICTURE,
@@ -120,13 +124,13 @@ class Montage(Sheet, SequenceOp):
 
     def _label(self, run: Run, name: str, size: int, strip: Spec) -> Text:
         font, name = self._font(), _lettering.drawable(printable(name))
-        if cause := _lettering.obstacle(font, name):
+        if cause := _lettering.why_undrawable(font, name):
             run.notice(f"the label {name} is not drawn in full: {cause}")
         text, kept = name, len(name)
         while kept and _lettering.line_width(font, size, text) > strip.width:
             kept -= 1
             text = f"{name[: kept // 2]}…{name[len(name) - ceil_div(kept, 2) :]}"
-        *colour, alpha = rgba_of(self.ground(strip), strip, "montage --background")
+        *colour, alpha = rgba_of(self.background_for(strip), strip, "montage --background")
         is_dark = alpha > strip.opaque / 2 and sum(colour) / 3 < strip.white / 2
         ink = WHITE if is_dark else BLACK
         return Text.with_values({"text": text, "size": size, "font": font, "color": ink})

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
 
 from clvision.core.border import Border
 from clvision.core.errors import ImageError
@@ -15,9 +14,8 @@ from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.colours import Recast, as_picture, is_rgb
 from clvision.ops.common.placing import Placing
-from clvision.ops.geometry._resample import Resample
 from clvision.ops.geometry.pad import surround
-from clvision.ops.geometry.resize import Resize
+from clvision.ops.geometry.resize import resampling_to_width
 from clvision.ops.layout._compositing import MODES, Composite, CompositePart, MaskAlpha
 from clvision.ops.layout._sheet import mixed_spaces_notice, mixes_colour_spaces
 from clvision.ops.tone.gray import Gray
@@ -55,7 +53,7 @@ class Overlay(Placing):
         return not self.scale and self.place(top.width, top.height, image.rect) == image.rect
 
     def size_key(self, image: Spec, *operands: Spec) -> Hashable:
-        return self._covers_exactly(image, *operands)
+        return self._covers_exactly(image, *operands), mixes_colour_spaces([image, *operands])
 
     def compose(self, image: Node, *operands: Node) -> Node:
         [top] = operands
@@ -85,8 +83,10 @@ class _Scaled(Placing, MappedOp):
     operands = _BASE
     scale: Given[float] = Given()
 
-    def _resampling(self, image: Spec, base: Spec) -> Resample:
-        return _to_width(image.width, image.height, max(scaled(base.width, self.scale), 1))
+    def _resampling(self, image: Spec, base: Spec) -> MappedOp:
+        return resampling_to_width(
+            image.width, image.height, max(scaled(base.width, self.scale), 1)
+        )
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return self._resampling(image, *operands).infer(image)
@@ -99,12 +99,6 @@ class _Scaled(Placing, MappedOp):
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
         self._resampling(src.image, operands[0].image).apply(run, dst, src)
-
-
-@lru_cache(maxsize=256)
-def _to_width(width: int, height: int, new_width: int) -> Resample:
-    across, down = Resize(size=(new_width, None)).axes(Spec(width, height, 1, F32))
-    return Resample(across=across, down=down)
 
 
 class _Spread(Placing, MappedOp):

@@ -10,16 +10,15 @@ from clvision.core.colours import WHITE
 from clvision.core.errors import ImageError
 from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
-from clvision.core.lengths import OneLength, Percent, scaled, side
+from clvision.core.lengths import OneLength, Percent, scaled
 from clvision.core.op import Alpha, Node
 from clvision.core.params import Flag, Given, Param, Pixel, integer
 from clvision.core.region import Rect
 from clvision.ops.common.placing import Offset, Placing, gravity_option
 from clvision.ops.layout import _lettering
-from clvision.ops.layout._lettering import MOST_SIZE
+from clvision.ops.layout._lettering import MAX_FONT_SIZE
 from clvision.ops.layout.text import Text
 
-_LEAST_DEFAULT_SIZE = 12
 _NO_UNIT = "px"
 
 
@@ -61,7 +60,7 @@ class Scalebar(Placing):
     size = OneLength(
         None,
         low=1,
-        high=MOST_SIZE,
+        high=MAX_FONT_SIZE,
         help="The font's size, in pixels or P% of the height. The bar is a third as thick.",
     )
     no_label = Flag(help="Draw only the bar.")
@@ -79,17 +78,17 @@ class Scalebar(Placing):
         length, unit = self.length or _round_length(image.width * across / 4, own_unit)
         if (factor := units.factor(unit, own_unit)) is None:
             raise ImageError(
-                f"scalebar --length: the image's unit, {own_unit!r}, is no known length"
+                f"scalebar --length: the image's unit, {own_unit!r}, is not a known length"
             )
         return scaled(1, length * factor / across), f"{length:g} {unit}"
 
     def compose(self, image: Node, *operands: Node) -> Node:
         spec = image.spec
         width, label = self._measured(spec)
-        size = side(self.size or max(spec.height // 20, _LEAST_DEFAULT_SIZE), spec.height)
+        size = _lettering.font_size(self.size, spec.height)
         style = {"color": self.color, "gravity": self.gravity, "offset": self.offset}
         text = "" if self.no_label else _lettering.drawable(label)
-        bar = _Bar.like(self, text=text, width=width, size=min(size, MOST_SIZE), **style)
+        bar = _Bar.like(self, text=text, width=width, size=min(size, MAX_FONT_SIZE), **style)
         if not (1 <= width <= spec.width and bar.shows_whole_bar(spec)):
             raise ImageError(
                 f"scalebar: {label} is {width} pixels, which cannot be drawn in a "
@@ -111,7 +110,7 @@ class _Bar(Text):
 
     def _layout(self, image: Spec) -> tuple[NDArray, Rect, Rect]:
         """The label, its place and the bar's, in a box that begins at (0, 0)."""
-        size = side(self.size or 1, image.height)
+        size = _lettering.font_size(self.size, image.height)
         margin = size // 3 if self.background else 0
         font, nothing = _lettering.default_font(), np.zeros((0, 0), "uint8")
         letters = _lettering.ink(font, size, self.text, 0.5, 0) if self.text else nothing

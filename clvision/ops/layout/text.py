@@ -8,17 +8,16 @@ from clvision.core.errors import ImageError, UsageError
 from clvision.core.image import Spec
 from clvision.core.kinds import PixelFunction, PixelOp
 from clvision.core.lazy import NDArray
-from clvision.core.lengths import OneLength, side
+from clvision.core.lengths import OneLength
 from clvision.core.op import Alpha, Node
 from clvision.core.params import REQUIRED, Param, Pixel
 from clvision.core.region import Rect
 from clvision.ops.common.colours import as_picture, has_hue, rgba_of
 from clvision.ops.common.placing import Placing
 from clvision.ops.layout import _lettering
-from clvision.ops.layout._lettering import MOST_SIZE, FontFile
+from clvision.ops.layout._lettering import MAX_FONT_SIZE, FontFile
 
-_MOST_CHARACTERS = 10_000
-_LEAST_DEFAULT_SIZE = 12
+_MAX_CHARACTERS = 10_000
 
 
 class Caption(Param[str]):
@@ -27,8 +26,10 @@ class Caption(Param[str]):
     def convert(self, value: Any) -> str:
         if not isinstance(value, str):
             raise ValueError(f"{value!r} is not text")
-        if len(value) > _MOST_CHARACTERS:
-            raise ValueError(f"it has {len(value)} characters, and may have {_MOST_CHARACTERS}")
+        if len(value) > _MAX_CHARACTERS:
+            raise ValueError(
+                f"it has {len(value)} characters, and may have at most {_MAX_CHARACTERS}"
+            )
         return _lettering.drawable(value)
 
     def show(self, value: Any) -> str:
@@ -58,7 +59,7 @@ class Text(Placing, PixelOp):
     size = OneLength(
         None,
         low=1,
-        high=MOST_SIZE,
+        high=MAX_FONT_SIZE,
         help="The font's size, in pixels or P% of the height. By default 5%, and at least 12.",
     )
     color = Pixel(BLACK, help="The colour of the letters.")
@@ -67,17 +68,19 @@ class Text(Placing, PixelOp):
 
     def check(self) -> None:
         super().check()
-        if cause := _lettering.obstacle(self.font or _lettering.default_font(), self.text):
+        if cause := _lettering.why_undrawable(self.font or _lettering.default_font(), self.text):
             raise UsageError(f"text: {cause}")
 
     def _ink(self, image: Spec) -> tuple[NDArray, Rect]:
         """The letters, and where their box lies."""
-        size = side(self.size or max(image.height // 20, _LEAST_DEFAULT_SIZE), image.height)
-        if size > MOST_SIZE and self.size:
-            raise ImageError(f"text --size {self.size} is {size} pixels, and may be {MOST_SIZE}")
+        size = _lettering.font_size(self.size, image.height)
+        if size > MAX_FONT_SIZE and self.size:
+            raise ImageError(
+                f"text --size {self.size} is {size} pixels; the limit is {MAX_FONT_SIZE}"
+            )
         alignment = 0 if "west" in self.gravity else 1 if "east" in self.gravity else 0.5
         font, margin = self.font or _lettering.default_font(), size // 3 if self.background else 0
-        ink = _lettering.ink(font, min(size, MOST_SIZE), self.text, alignment, margin)
+        ink = _lettering.ink(font, min(size, MAX_FONT_SIZE), self.text, alignment, margin)
         return ink, self.place(ink.shape[1], ink.shape[0], image.rect)
 
     def _is_cut(self, image: Spec) -> bool:

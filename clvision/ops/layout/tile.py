@@ -31,11 +31,11 @@ class Tile(CuttingOp):
         if isinstance(self.overlap, int) and sides and self.overlap >= min(sides):
             raise UsageError(f"tile --overlap {self.overlap} must be less than --size")
 
-    def _spans(self, side: int, whole: int) -> range:
-        overlap = pixels(self.overlap, side) if side < whole else 0
+    def _spans(self, side: int, extent: int) -> range:
+        overlap = pixels(self.overlap, side) if side < extent else 0
         if overlap >= side:
             raise ImageError(f"tile --overlap {self.overlap} must be less than a tile's {side}")
-        return range(0, whole - overlap, side - overlap)
+        return range(0, extent - overlap, side - overlap)
 
     def boxes(self, image: Spec) -> Iterator[Rect]:
         assert self.size

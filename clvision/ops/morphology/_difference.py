@@ -6,7 +6,7 @@ from clvision.ops.arithmetic.subtract import Subtract
 
 
 class Difference(Subtract):
-    """Two forms of one image differ by no more than its stated maximum, which so still holds."""
+    """Two forms of one image differ by no more than its stated maximum, so that maximum stays."""
 
     name = "subtract"
 

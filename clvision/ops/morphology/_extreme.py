@@ -60,7 +60,7 @@ class Extreme(Morphology, WindowOp):
         return image
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         return image
 
     def kernel_border(self, image: Spec) -> Border:

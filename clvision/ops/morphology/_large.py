@@ -26,7 +26,7 @@ _CHORD_GROWTH = 3
 # Longer runs would not fit a GPU's registers.
 _GPU_RUN_ACROSS = 33
 _GPU_ROUND_RADIUS = 24
-_GPU_GROUPS_A_CORE = 8
+_GPU_GROUPS_PER_CORE = 8
 
 
 def _cover(length: int, run: int) -> list[int]:
@@ -91,7 +91,7 @@ class LargeWindow:
         )
         # Each band starts a window's height early, so there are no more than keep the GPU busy.
         groups = ceil_div(dst.spec.row_bytes, 4 * gpu_tile.GROUP)
-        bands = max(_GPU_GROUPS_A_CORE * self.run.target.cores // groups, 1)
+        bands = max(_GPU_GROUPS_PER_CORE * self.run.target.cores // groups, 1)
         rows = max(ceil_div(dst.height, bands), window.height)
         items = groups * gpu_tile.GROUP, ceil_div(dst.height, rows)
         kernel.launch(items, (gpu_tile.GROUP, 1), dst, src, self.border, rows)
@@ -109,21 +109,20 @@ class LargeWindow:
     def _table(self, width: int, height: int) -> View:
         return self.run.image(self.image.sized(width, height))
 
-    def _run_x(self, dst: View, src: View, before: int, length: int) -> None:
-        run = 1
-        while length > run * _BOX_GROWTH:
-            table = self._table(dst.width + length - run * _BOX_GROWTH, dst.height)
-            src = self._taps(table, src, ((n * run - before, 0) for n in range(_BOX_GROWTH)))
-            run, before = run * _BOX_GROWTH, 0
-        self._taps(dst, src, ((x - before, 0) for x in _cover(length, run)))
+    def _by_tables(self, dst: View, src: View, before: int, length: int, across: bool) -> None:
+        """A run along a row or down a column, from tables of ever longer runs."""
+        dx, dy = (1, 0) if across else (0, 1)
 
-    def _run_y(self, dst: View, src: View, before: int, length: int) -> None:
+        def offsets(starts: Iterable[int]) -> list[tuple[int, int]]:
+            return [(dx * (start - before), dy * (start - before)) for start in starts]
+
         run = 1
-        while length > run * _BOX_GROWTH:
-            table = self._table(dst.width, dst.height + length - run * _BOX_GROWTH)
-            src = self._taps(table, src, ((0, n * run - before) for n in range(_BOX_GROWTH)))
-            run, before = run * _BOX_GROWTH, 0
-        self._taps(dst, src, ((0, y - before) for y in _cover(length, run)))
+        while length > (longer := run * _BOX_GROWTH):
+            spare = length - longer
+            table = self._table(dst.width + dx * spare, dst.height + dy * spare)
+            src = self._taps(table, src, offsets(range(0, longer, run)))
+            run, before = longer, 0
+        self._taps(dst, src, offsets(_cover(length, run)))
 
     def _chords(self, dst: View, src: View, window: Window) -> None:
         chords = sorted(window.chords, key=lambda chord: chord.length)
@@ -155,11 +154,11 @@ class LargeWindow:
             kernel = self._kernel("extreme_across", "stencil", OUT=src.type, **shape)
             kernel.over_vectors(dst.samples, dst.height, dst, src, self.border)
         else:
-            self._run_x(dst, src, before, length)
+            self._by_tables(dst, src, before, length, across=True)
 
     def _down(self, dst: View, src: View, before: int, length: int) -> None:
         if length > (self.run.target.extreme_run_down or length):
-            self._run_y(dst, src, before, length)
+            self._by_tables(dst, src, before, length, across=False)
             return
         strip = self.run.target.extreme_strip
         kernel = self._kernel("extreme_columns", "runs_down", STRIP=strip)

@@ -47,7 +47,7 @@ class Median(Bordered, Shaped, WindowOp):
         return self.window.reach
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         return image
 
     def compose_volume(self, image: Node, *operands: Node) -> Node:

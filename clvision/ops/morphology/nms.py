@@ -72,7 +72,7 @@ class Nms(Bordered, Sized, WindowOp):
         ]
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
-        self.kernel_border(image)
+        self.check_border_value(image)
         return image
 
     def kernel_border(self, image: Spec) -> Border:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from clvision.core.lazy import NDArray, np
-from clvision.ops.arithmetic._formula import Formula, Number, Operation, Tree
+from clvision.ops.common.formula import Formula, Number, Operation, Tree
 
 # Where NumPy's name is not the formula's.
 _NUMPY_NAMES = {

@@ -13,7 +13,7 @@ from clvision.ops.common.components import WORD, word_lanes, words_in
 
 _BAND = 24
 _TEAMS_PER_CORE = 16
-_LEAST_ROWS = 4
+_MIN_ROWS = 4
 NO_SITE = 1 << 30
 """As a row: no site below, or if negative, none above."""
 
@@ -68,7 +68,7 @@ class Nearest:
         """For a strip, `beyond` is like the `ends` of all above it and of all below it."""
         run, src, team = self._run, self._src, self._run.target.team
         self._carry(beyond)
-        rows = max(ceil_div(src.height, _TEAMS_PER_CORE * run.target.cores), _LEAST_ROWS)
+        rows = max(ceil_div(src.height, _TEAMS_PER_CORE * run.target.cores), _MIN_ROWS)
         teams = ceil_div(src.height, rows)
         sizes = self._padded, words_in(src.width) + 2
         gaps, anchors = (run.array("int32", teams * size) for size in sizes)

@@ -135,8 +135,8 @@ class LabelsOrMask(Op):
             )
         return objects
 
-    def tell_of_doubts(self, run: Run, objects: Objects, labels: NDArray) -> None:
-        """Where the values were taken for `labels`, and may not be meant so."""
+    def warn_if_ambiguous(self, run: Run, objects: Objects, labels: NDArray) -> None:
+        """Give a notice if the values were taken as labels, but may be a picture or a mask."""
         if objects.is_mask or self.objects != "auto":
             return
         image = objects.strips.spec

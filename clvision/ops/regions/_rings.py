@@ -12,7 +12,7 @@ from clvision.core.view import Strides, View
 from clvision.ops.common.compact import list_on_device, marking_lanes, new_marks
 
 _NORTH, _EAST, _SOUTH, _WEST = range(4)
-_BYTES_A_VERTEX = 120
+_BYTES_PER_VERTEX = 120
 
 
 class Rings(NamedTuple):
@@ -84,10 +84,10 @@ def _turns(run: Run, image: View, mask: int, connectivity: int) -> tuple[NDArray
     corners = View(image.memory, image.offset, Strides(0, 0, 0), size)
     marks, outside = new_marks(run, corners), Border("constant", (int(mask < 0),), image.type)
     _kernel(run, image, "mark_turns").over_vectors(size.width, size.height, marks, image, outside)
-    points, count, _ = list_on_device(run, marks, corners)
+    points, count = list_on_device(run, marks, corners)
     if not count:
         return tuple(np.empty((4, 0), "int32"))
-    run.check_table(f"the outlines, with {count} corners,", count * _BYTES_A_VERTEX)
+    run.check_table(f"the outlines, with {count} corners,", count * _BYTES_PER_VERTEX)
     turns = run.array("uint8", 4 * count)
     _kernel(run, image, "find_turns").launch(
         (count,), (64,), turns, points, count, image, mask, int(connectivity == 8)

@@ -25,7 +25,7 @@ SHAPE_COLUMNS = {
 VOLUME_SHAPE_COLUMNS = ("axis_major_length", "axis_minor_length", "on_border")
 # A pixel's part of the perimeter depends on the labels this many rows away.
 _PERIMETER_REACH = 2
-_MOST_MOMENTS_SIDE = 2**27
+_MAX_MOMENTS_SIDE = 2**27
 
 
 class ShapeColumns(Param[tuple[str, ...]]):
@@ -90,8 +90,8 @@ def _on_border(boxes: Mapping[str, NDArray], tally: Tally) -> NDArray:
 
 class _Moments:
     def __init__(self, tally: Tally, voxel: Sequence[float]) -> None:
-        if max(tally.area.width, tally.area.height) > _MOST_MOMENTS_SIDE:
-            raise ImageError(f"the axes of objects need sides of at most {_MOST_MOMENTS_SIDE:,}")
+        if max(tally.area.width, tally.area.height) > _MAX_MOMENTS_SIDE:
+            raise ImageError(f"the axes of objects need sides of at most {_MAX_MOMENTS_SIDE:,}")
         self._pairs = ("xx", "xy", "yy", "xz", "yz", "zz")[: 6 if tally.slice_height else 3]
         self._tally, self._table, self._voxel = tally, tally.table(4 * len(self._pairs)), voxel
 

@@ -57,7 +57,7 @@ class Contours(LabelsOrMask, MeasureOp[Rings]):
             numbers = np.cumsum(rings.outer == np.arange(len(rings.outer)))
             rings = rings._replace(values=numbers[rings.outer])
         else:
-            self.tell_of_doubts(
+            self.warn_if_ambiguous(
                 run, Objects(run, Strips.whole(image), "labels"), np.unique(rings.values)
             )
         if self.simplify:

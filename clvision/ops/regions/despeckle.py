@@ -53,13 +53,13 @@ class _DespeckleLabels(StripOp[Tally]):
     min_area = Despeckle.min_area
 
     def apply(self, run: Run, dst: View, src: View, *operands: View) -> None:
-        whole = Strips.whole(src)
-        if is_mask(run, whole):
+        strips = Strips.whole(src)
+        if is_mask(run, strips):
             large = run.image(src.spec.plane(U8))
             Components(run, src).keep(large, Rule("areas", enough=self.min_area))
             run.copy(dst, run.apply(Select(), src, large))
         else:
-            Tally(run, Objects(run, whole, "labels")).erase_small(dst, src, self.min_area)
+            Tally(run, Objects(run, strips, "labels")).erase_small(dst, src, self.min_area)
 
     def survey(self, run: Run, strips: Strips) -> Tally:
         return Tally(run, Objects(run, strips))

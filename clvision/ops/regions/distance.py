@@ -1,7 +1,7 @@
 import math
 from collections.abc import Hashable, Sequence
 
-from clvision.core.calibration import square_side, voxel_shape, voxel_size
+from clvision.core.calibration import pixel_size, voxel_shape, voxel_size
 from clvision.core.errors import ImageError
 from clvision.core.image import F32, U32, Kind, Spec
 from clvision.core.launch import Run
@@ -25,7 +25,8 @@ class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
     exact, and the result is the f32 root of that: correctly rounded up to 4096 pixels, and at most
     one f32 step off beyond. With no background at all, every distance is infinity.
 
-    With --3d it counts a step along z as 1, unless --units has it use the spacing of each axis.
+    A step along any axis counts as 1. With --units it counts as that axis's spacing, so pixels need
+    not be square, nor voxels cubes; the squares are then f32, and no longer exact.
     """
 
     example = "threshold --otsu then distance cells.png out.tif"
@@ -35,12 +36,16 @@ class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
     units = Flag(help="Give the distances in the image's unit, as f32.")
 
     def size_key(self, image: Spec, *operands: Spec) -> Hashable:
-        return square_side(image, "distance --units") if self.units else None
+        return pixel_size(image, "distance --units") if self.units else None
 
     def compose(self, image: Node, *operands: Node) -> Node | None:
         if not self.units:
             return None
-        factor = square_side(image.spec, "distance --units") ** (2 if self.squared else 1)
+        across, down, _ = pixel_size(image.spec, "distance --units")
+        if not math.isclose(across, down):
+            return None
+        # For square pixels, the faster way in integers serves.
+        factor = across**2 if self.squared else across
         return image.then(self.replace(units=None)).then(Expr(formula=f"v * {factor!r}", to=F32))
 
     def compose_volume(self, image: Node, *operands: Node) -> None:
@@ -50,7 +55,7 @@ class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
         if self.squared and not has_exact_squares(spec):
             raise ImageError("distance --squared needs a volume whose diagonal is under 32768")
         if not all(math.isclose(side, 1, rel_tol=1e-3) for side in voxel_shape(spec)):
-            image.notice("distance counts voxels, which are no cubes here; --units uses their size")
+            image.notice("distance counts voxels, and these are not cubes; --units uses their size")
 
     def voxel(self, volume: Spec) -> Sequence[float] | None:
         """The length of a step along each axis, unless that is 1."""
@@ -62,6 +67,9 @@ class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
     def _nearest(self, run: Run, src: View) -> Nearest | VolumeDistances:
         if src.spec.slice_height:
             return VolumeDistances(run, src, self.invert, self.voxel(src.image), self.squared)
+        if self.units:
+            across, down, _ = pixel_size(src.image, "distance --units")
+            return _RowsAsSlices(run, src, self.invert, (across, across, down), self.squared)
         limit, type = farthest(src.image), U32 if self.squared else F32
         return Nearest(run, "regions/distance.cl", src, self.invert, limit, OUT=type)
 
@@ -87,3 +95,19 @@ class Distance(ObjectOp, StripOp[dict[int, NDArray]]):
         self, run: Run, found: dict[int, NDArray], dst: View, src: View, *operands: View
     ) -> None:
         self._nearest(run, src).write(dst, found[src.top])
+
+
+class _RowsAsSlices(VolumeDistances):
+    """For a flat image whose pixels are not square. It is a volume whose slices have one row."""
+
+    def __init__(
+        self, run: Run, src: View, nonzero: bool, voxel: Sequence[float], squared: bool
+    ) -> None:
+        super().__init__(run, _as_volume(src), nonzero, voxel, squared)
+
+    def write(self, dst: View, beyond: NDArray | None = None) -> None:
+        super().write(_as_volume(dst), beyond)
+
+
+def _as_volume(view: View) -> View:
+    return view.placed(view.image._replace(slice_height=1), view.box)

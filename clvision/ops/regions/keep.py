@@ -10,8 +10,7 @@ from clvision.core.op import Alpha, Operands
 from clvision.core.params import REQUIRED
 from clvision.core.strips import StripOp, Strips
 from clvision.core.view import Array, View
-from clvision.ops.arithmetic._formula import Formula
-from clvision.ops.arithmetic.expr import FormulaText
+from clvision.ops.common.formula import Formula, FormulaText
 from clvision.ops.regions._condition import columns_in, holds
 from clvision.ops.regions._objects import LabelsOrMask
 from clvision.ops.regions._shapes import SHAPE_COLUMNS, VOLUME_SHAPE_COLUMNS, shape_columns
@@ -62,7 +61,9 @@ class Keep(LabelsOrMask, StripOp[tuple[Tally, Array]]):
     takes_volumes = True
     types = INTEGER_TYPES
     alpha = Alpha.CHANNEL
-    operands = Operands("The image whose intensities are tested.", least=0, as_paths=False)
+    operands = Operands(
+        "The image whose intensities are tested.", least=0, as_paths=False, only_measured=True
+    )
     where = _Condition(REQUIRED, help="The test, such as 'area > 50 and not on_border'.")
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
@@ -77,7 +78,7 @@ class Keep(LabelsOrMask, StripOp[tuple[Tally, Array]]):
         objects = self.objects_in(run, strips)
         tally = Tally(run, objects, strips.operands[0].type if self._intensities() else None)
         columns = tally.columns()
-        self.tell_of_doubts(run, objects, columns["label"])
+        self.warn_if_ambiguous(run, objects, columns["label"])
         shapes = [name for name in columns_in(self.where) if name in SHAPE_COLUMNS]
         columns |= shape_columns(tally, columns, shapes)
         kept = np.zeros(tally.size, "uint8")

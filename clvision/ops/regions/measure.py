@@ -98,7 +98,7 @@ class Measure(LabelsOrMask, MeasuresStrips, MeasureOp[Mapping[str, NDArray]]):
         objects = self.objects_in(run, strips, self.invert)
         tally = Tally(run, objects, strips.operands[0].type if strips.operands else None)
         columns = tally.columns()
-        self.tell_of_doubts(run, objects, columns["label"])
+        self.warn_if_ambiguous(run, objects, columns["label"])
         voxel: Sequence[float] = (1, 1, 1)
         if self.units and strips.spec.slice_height:
             voxel = voxel_size(calibrated_among([strips.spec, *strips.operands]), "--units")

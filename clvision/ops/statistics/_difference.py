@@ -11,7 +11,7 @@ from clvision.core.op import Alpha, Operands
 from clvision.core.params import Given
 
 
-def common_form(first: Spec, second: Spec) -> Spec:
+def comparable_form(first: Spec, second: Spec) -> Spec:
     """The type and channels that hold both images."""
     colours = {spec.channels - spec.alpha for spec in (first, second)}
     alpha = first.alpha or second.alpha
@@ -28,7 +28,7 @@ def common_form(first: Spec, second: Spec) -> Spec:
     return first._replace(type=type, channels=max(colours) + alpha, alpha=alpha)
 
 
-class Alike(PixelOp):
+class InForm(PixelOp):
     """The same picture with the type and channels of `form`."""
 
     alpha = Alpha.CHANNEL
@@ -45,7 +45,7 @@ class Alike(PixelOp):
         return PixelFunction("statistics/alike.cl", (opaque,), defines, all_channels=True)
 
 
-class Distance(PixelOp):
+class AbsoluteDifference(PixelOp):
     alpha = Alpha.CHANNEL
     operands = Operands("An image of the same type and channels.")
 

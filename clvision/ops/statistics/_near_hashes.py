@@ -15,9 +15,9 @@ from clvision.core.lazy import NDArray, np
 _PARTS, _PART_BITS = 3, 21
 _KEYS = 1 << _PART_BITS
 # The newest hashes are compared one by one, until so many are worth making the tables anew.
-_MOST_UNLISTED = 1 << 14
+_MAX_UNLISTED = 1 << 14
 # A look into a table takes about as long as comparing so many hashes in a row.
-_COST_OF_A_LOOK = 100
+_LOOKUP_COST = 100
 
 
 class NearHashes:
@@ -33,8 +33,8 @@ class NearHashes:
             self._hashes = np.resize(self._hashes, 2 * self._count)
         self._hashes[self._count] = bits
         self._count += 1
-        is_worth_listing = self._count > self._looks * _COST_OF_A_LOOK
-        if is_worth_listing and self._count - self._listed > _MOST_UNLISTED:
+        is_worth_listing = self._count > self._looks * _LOOKUP_COST
+        if is_worth_listing and self._count - self._listed > _MAX_UNLISTED:
             self._make_tables()
         start = self._listed
         if start:
@@ -52,7 +52,7 @@ class NearHashes:
         """In pieces, since with many bits allowed a near one comes early."""
         while True:
             are_near = self._are_near(
-                self._hashes[start : min(start + 2 * _MOST_UNLISTED, self._count)]
+                self._hashes[start : min(start + 2 * _MAX_UNLISTED, self._count)]
             )
             if are_near[first := int(are_near.argmax())]:
                 return start + first
@@ -74,7 +74,7 @@ class NearHashes:
         starts, ends = self._starts[keys], self._starts[keys + 1]
         counts = ends - starts
         totals = counts.cumsum()
-        if totals[-1] * _COST_OF_A_LOOK > self._listed:
+        if totals[-1] * _LOOKUP_COST > self._listed:
             return None
         return np.asarray(self._numbers[np.repeat(ends - totals, counts) + np.arange(totals[-1])])
 

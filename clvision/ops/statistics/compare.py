@@ -13,10 +13,16 @@ from clvision.core.params import Number
 from clvision.core.region import BorderSize, Rect
 from clvision.core.sizes import round_up
 from clvision.core.view import View
-from clvision.ops.common.draw import Drawing
+from clvision.ops.common.draw import rgb_canvas
 from clvision.ops.common.regions import Invalidate
 from clvision.ops.common.summary import Summary, joined, summarize
-from clvision.ops.statistics._difference import Alike, Distance, Exceeds, Highlight, common_form
+from clvision.ops.statistics._difference import (
+    AbsoluteDifference,
+    Exceeds,
+    Highlight,
+    InForm,
+    comparable_form,
+)
 
 _SSIM_REACH = 3
 _SSIM_ROWS = 24
@@ -88,7 +94,7 @@ class Compare(MeasureOp[Differences]):
                 f"the images differ in size: {image.size_text} and "
                 f"{other.size_text}; `crop`, `pad` or `resize` one to compare them"
             )
-        common_form(image, other)
+        comparable_form(image, other)
         return image
 
     def border_size(self) -> BorderSize:
@@ -100,10 +106,10 @@ class Compare(MeasureOp[Differences]):
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Differences:
         span = self._span(image.spec, operands[0].spec)
-        first, second = _made_alike(run, image, operands[0])
+        first, second = _in_one_form(run, image, operands[0])
         similarities = _similarities(run, first, second, span)
         own = owned.moved(-image.left, -image.top)
-        distances = run.apply(Distance(), first.crop(own), second.crop(own))
+        distances = run.apply(AbsoluteDifference(), first.crop(own), second.crop(own))
         [changed] = summarize(run, run.apply(Exceeds(limit=self.tolerance), distances))
         return Differences(
             owned, int(changed.sum) // 255, joined(summarize(run, distances)), similarities
@@ -121,7 +127,7 @@ class Compare(MeasureOp[Differences]):
         else:
             mean_square = distances.finite_squares / distances.finite
             psnr = 10 * math.log10(self._span(image, operands[0]) ** 2 / mean_square)
-        own = "float64" if common_form(image, operands[0]).type.is_float else "int64"
+        own = "float64" if comparable_form(image, operands[0]).type.is_float else "int64"
         changed = sum(finding.changed for finding in findings)
         ssim = joined(finding.similarities for finding in findings).mean
         return {
@@ -143,8 +149,8 @@ class Compare(MeasureOp[Differences]):
         return bool(not table["passed"].all() if self._has_pass_mark else table["changed"].any())
 
     def draw(self, run: Run, table: NDArray, canvas: View, image: View, *operands: View) -> View:
-        picture = Drawing(run, canvas).view
-        distances = run.apply(Distance(), *_made_alike(run, image, operands[0]))
+        picture = rgb_canvas(run, canvas)
+        distances = run.apply(AbsoluteDifference(), *_in_one_form(run, image, operands[0]))
         changed = run.apply(Exceeds(limit=self.tolerance), distances)
         if self._area != image.spec.rect:
             measured = changed._replace(spec=changed.spec._replace(valid=self._area))
@@ -154,13 +160,16 @@ class Compare(MeasureOp[Differences]):
         )
 
 
-def _made_alike(run: Run, first: View, second: View) -> list[View]:
-    form = common_form(first.spec, second.spec)
+def _in_one_form(run: Run, first: View, second: View) -> list[View]:
+    first, second = (
+        view._replace(spec=view.spec._replace(nodata=None)) for view in (first, second)
+    )
+    form = comparable_form(first.spec, second.spec)
     opaque = (first if first.spec.alpha else second).spec.opaque
     return [
         view
         if (view.type, view.channels) == (form.type, form.channels)
-        else run.apply(Alike(form=form, opaque=opaque), view)
+        else run.apply(InForm(form=form, opaque=opaque), view)
         for view in (first, second)
     ]
 

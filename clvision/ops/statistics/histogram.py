@@ -9,7 +9,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.params import Integer, Number
 from clvision.core.region import Rect
 from clvision.core.view import View
-from clvision.ops.common.histogram import MOST_BINS, Counting, counts_between
+from clvision.ops.common.histogram import MAX_BINS, Counting, counts_between
 from clvision.ops.common.keys import keys_of
 
 _PLOT = Spec(512, 256, 3, U8)
@@ -32,7 +32,7 @@ class Histogram(Counting, MeasureOp[NDArray]):
     draws = True
     draws_on = False
     bins = Integer(
-        None, low=1, high=MOST_BINS, help="How many bins. Default: 256, or the range if less."
+        None, low=1, high=MAX_BINS, help="How many bins. Default: 256, or the range if less."
     )
     offset = Number(None, low=-_LARGEST_F32, high=_LARGEST_F32, help="Where the first bin begins.")
     range = Number(None, positive=True, help="The width of all the bins together.")
@@ -57,7 +57,10 @@ class Histogram(Counting, MeasureOp[NDArray]):
         covers_type = not image.type.is_float and image.spec.maximum is None
         by_default = self.offset is None and self.range is None
         if by_default and not covers_type and counts.sum() < image.samples * image.height:
-            run.notice("histogram left out values beyond 0 to white; see --offset and --range")
+            run.notice(
+                "histogram left out values beyond 0 to white, or missing ones; "
+                "see --offset and --range"
+            )
         return counts
 
     def conclude(
@@ -106,7 +109,7 @@ def _edges(
     if type.is_float:
         return np.linspace(float(offset), float(offset + span), (bins or 256) + 1)
     bins = bins or min(256, int(span))
-    return int(offset) - np.arange(bins + 1) * -int(span) // bins
+    return int(offset) + (np.arange(bins + 1) * int(span) + bins - 1) // bins
 
 
 @lru_cache(maxsize=8)

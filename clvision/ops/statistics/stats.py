@@ -19,7 +19,8 @@ class Stats(MeasureOp[list[Summary]]):
     are the same on every device.
 
     NaN and nodata are passed over. An infinity makes `sum` and `mean` infinite (NaN if both
-    signs occur) and `stddev` NaN. Without any samples, `sum` is 0 and the rest NaN.
+    signs occur) and `stddev` NaN. Without any samples, `sum` is 0 and the rest NaN. 32-bit
+    integers that have nodata are measured as f32.
     """
 
     example = "stats scene.png"

@@ -34,7 +34,7 @@ class AboveLocal(Masking, PixelOp):
         offset = (
             PerChannel(F32, (self.offset,)) if image.type is F32 else PerChannel(S32, (rounded,))
         )
-        return PixelFunction("threshold/above_local.cl", (offset, *self.outcomes()))
+        return PixelFunction("threshold/above_local.cl", (offset, *self.outcome_arguments()))
 
 
 class _AboveSauvola(Masking, PixelOp):
@@ -43,7 +43,7 @@ class _AboveSauvola(Masking, PixelOp):
     k: Given[float] = Given()
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
-        args = float(self.k), 2 / image.white, *self.outcomes()
+        args = float(self.k), 2 / image.white, *self.outcome_arguments()
         return PixelFunction("threshold/above_sauvola.cl", args)
 
 
@@ -60,7 +60,7 @@ class Sauvola(Masking, Bordered, WindowOp):
             raise ImageError(
                 f"{self.name} takes u8 or u16, not {image.type}; put `normalize --to u16` before it"
             )
-        self.kernel_border(image)
+        self.check_border_value(image)
         return super().infer(image)
 
     def compose_volume(self, image: Node, *operands: Node) -> Node:
@@ -85,7 +85,7 @@ class Sauvola(Masking, Bordered, WindowOp):
         )
         bands = ceil_div(src.height, band_height)
         columns = Spec(src.width, bands if run.target.sweeps_bands else src.height, 1, sum)
-        passed, failed = (int(outcome.values[0]) for outcome in self.outcomes())
+        passed, failed = self.outcomes()
         args = (
             *(dst, src, run.image(columns), run.image(columns)),
             *(self.kernel_border(src.spec), *self.border_size(), band_height),

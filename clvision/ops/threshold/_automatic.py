@@ -11,7 +11,7 @@ from clvision.core.params import Given
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.histogram import (
-    MOST_BINS,
+    MAX_BINS,
     Counting,
     counts_between,
     value_counts,
@@ -61,14 +61,14 @@ class WideAutomatic(Masking, SurveyOp[Summary]):
         if not low < high:
             return Fixed.like(self, value=low if summary.finite else 0)
         if not image.type.is_float:
-            width = int(high - low) // MOST_BINS + 1
+            width = int(high - low) // MAX_BINS + 1
             edges = np.arange(int(low), int(high) + width + 1, width)
             return Automatic.like(self, edges=edges, levels=edges[1:] - 1)
         # Huge values are halved first, or their differences and sums would overflow.
         unit = 2 if max(-low, high) > 1e38 else 1
         ends = np.float32(low / unit), np.float32(high / unit)
         # Li's method is defined on the values themselves, and the others on bins.
-        bins = MOST_BINS if self.method == "li" else _FLOAT_BINS
+        bins = MAX_BINS if self.method == "li" else _FLOAT_BINS
         values = np.linspace(*ends, bins + 1, dtype="float32")
         edges = keys_of(values * unit, image.type)
         edges[-1] += 1

@@ -28,10 +28,14 @@ class Masking(Op):
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         return image.plane(U8)
 
-    def outcomes(self) -> tuple[PerChannel, PerChannel]:
+    def outcomes(self) -> tuple[int, int]:
         """What a pixel gets if it passes the test, and if it does not."""
-        true, false = PerChannel(U8, (self.true_value,)), PerChannel(U8, (self.false_value,))
+        true, false = self.true_value, self.false_value
         return (false, true) if self.invert else (true, false)
+
+    def outcome_arguments(self) -> tuple[PerChannel, PerChannel]:
+        passed, failed = self.outcomes()
+        return PerChannel(U8, (passed,)), PerChannel(U8, (failed,))
 
 
 class Level(Param[Any]):
@@ -79,4 +83,4 @@ class Fixed(Levels, PixelOp):
             PerChannel(type, (end,))
             for end in held_by(type, *passing(type, self.value, self.upper))
         )
-        return PixelFunction("threshold/within.cl", (*ends, *self.outcomes()))
+        return PixelFunction("threshold/within.cl", (*ends, *self.outcome_arguments()))

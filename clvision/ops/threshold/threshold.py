@@ -81,7 +81,7 @@ class Threshold(Bordered, Sized, Levels):
         lows, highs = (n if isinstance(n, tuple) else (n,) * 4 for n in (self.value, self.upper))
         if any(high < low for low, high in zip(lows, highs, strict=False)):
             value, upper = map(Levels.value.show, (self.value, self.upper))
-            where = " in a channel" * self._is_by_channel
+            where = " in a channel" if self._is_by_channel else ""
             raise UsageError(f"threshold --upper {upper} is below --value {value}{where}")
 
     def _by_channel(self, image: Node) -> Node:
@@ -96,7 +96,7 @@ class Threshold(Bordered, Sized, Levels):
         lows, highs = (self._ends(name, tested) for name in ("value", "upper"))
         ranges = [passing(spec.type, a or 0, b) for a, b in zip(lows, highs, strict=True)]
         low, high = bounds_for(spec, ranges)
-        inside, outside = (int(outcome.values[0]) for outcome in self.outcomes())
+        inside, outside = self.outcomes()
         return image.then(InRange(low=low, high=high, inside=inside, outside=outside))
 
     def _ends(self, name: str, image: Spec) -> tuple[float | None, ...]:

@@ -12,7 +12,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.numbers import number, read_text
 from clvision.core.params import Given, Param, integer
 
-_MOST_SIZE = {1: 65536, 3: 256}
+_MAX_SIZE = {1: 65536, 3: 256}
 _UNIT = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 
 
@@ -50,7 +50,7 @@ class CubeFile(Param[tuple[Table, ...] | None]):
 
 def _tables(lines: list[tuple[int, str]]) -> tuple[Table, ...]:
     sizes: dict[int, int] = {}
-    domains = {dimensions: list(_UNIT) for dimensions in _MOST_SIZE}
+    domains = {dimensions: list(_UNIT) for dimensions in _MAX_SIZE}
     count = next((n for n, (_, line) in enumerate(lines) if not line[0].isalpha()), len(lines))
     for at, line in lines[:count]:
         try:
@@ -81,8 +81,9 @@ def _take_keyword(line: str, sizes: dict[int, int], domains: dict[int, list[Any]
         return tuple(float(number(word)) for word in words)
 
     if keyword in ("LUT_1D_SIZE", "LUT_3D_SIZE"):
-        dimensions, _ = int(keyword[4]), numbers(1)
-        sizes[dimensions] = integer(words[0], 2, _MOST_SIZE[dimensions])
+        dimensions = int(keyword[4])
+        numbers(1)  # checks their count
+        sizes[dimensions] = integer(words[0], 2, _MAX_SIZE[dimensions])
     elif keyword in ("LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE"):
         domains[int(keyword[4])] = [(end,) * 3 for end in numbers(2)]
     elif keyword in ("DOMAIN_MIN", "DOMAIN_MAX"):
@@ -115,6 +116,7 @@ class LookUpColours(PixelOp):
     """RGB through a table, as the type `to`."""
 
     name = "lut"
+    mixes_channels = True
     table: Given[Table] = Given()
     to: Given[Spec] = Given()
 

@@ -11,7 +11,7 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.op import Alpha
 from clvision.core.params import Given
 
-BYTES_A_SAMPLE = 128
+BYTES_PER_SAMPLE = 128
 """The most that `palette_for` takes."""
 _ROUNDS = 12
 # As in kernels/tone/palette.cl.

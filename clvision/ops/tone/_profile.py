@@ -23,7 +23,7 @@ from clvision.ops.tone.lut import Lut
 # As in profile_fixed.cl and profile_float.cl.
 _ONE, _SEGMENTS = 1 << 14, 4096
 _LATTICE = 65
-_MOST_PROFILE_BYTES = 1 << 26
+_MAX_PROFILE_BYTES = 1 << 26
 _WIDE_GAMUT = Colour(cicp=Cicp(9, colour_spaces.SRGB_CURVE))
 
 
@@ -42,7 +42,7 @@ class Profile(Param[bytes | None]):
             name = os.fspath(value)
             try:
                 with open(name, "rb") as file:
-                    value = file.read(_MOST_PROFILE_BYTES)
+                    value = file.read(_MAX_PROFILE_BYTES)
             except OSError as error:
                 raise ValueError(f"{name}: {error.strerror}") from None
         if value[36:40] != b"acsp":

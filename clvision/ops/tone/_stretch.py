@@ -14,7 +14,7 @@ from clvision.core.params import Flag, Given, Type
 from clvision.core.region import Rect
 from clvision.core.view import View
 from clvision.ops.common.histogram import (
-    MOST_BINS,
+    MAX_BINS,
     Counting,
     counts_between,
     value_counts,
@@ -70,9 +70,9 @@ class Percentiles(Stretching, Counting, SurveyOp[NDArray]):
         if type.size < 4:
             return np.arange(int(type.lowest), int(type.highest) + 2)
         if type.is_float:
-            edges = np.arange(-INFINITE_KEY, INFINITE_KEY + 1, MOST_BINS)
+            edges = np.arange(-INFINITE_KEY, INFINITE_KEY + 1, MAX_BINS)
             return np.maximum(edges, 1 - INFINITE_KEY)
-        return np.arange(int(type.lowest), int(type.highest) + 2, MOST_BINS)
+        return np.arange(int(type.lowest), int(type.highest) + 2, MAX_BINS)
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         if image.type.size < 4:
@@ -103,12 +103,12 @@ class WithinBins(Stretching, Counting, SurveyOp[NDArray]):
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> NDArray:
         found = []
         for index, (first, _) in enumerate(self.places):
-            counts = counts_between(run, image, first + np.arange(MOST_BINS + 1), by_value=False)
+            counts = counts_between(run, image, first + np.arange(MAX_BINS + 1), by_value=False)
             found.append(counts[index // 2] if self.per_channel else counts.sum(axis=0))
         return np.array(found)
 
     def decide(self, run: Run, findings: list[NDArray], image: Spec) -> Op:
-        counts = sum(findings, np.zeros((len(self.places), MOST_BINS), "int64"))
+        counts = sum(findings, np.zeros((len(self.places), MAX_BINS), "int64"))
         values = [
             value_of(first + int(own.cumsum().searchsorted(rank)), image.type)
             for own, (first, rank) in zip(counts, self.places, strict=True)

@@ -16,7 +16,7 @@ from clvision.ops.common.ycbcr import WEIGHTS
 
 _LUMA = tuple(weight / 10000 for weight in WEIGHTS["bt709"])
 # A picture of one hue would otherwise have its noise raised without bound.
-_MOST_GAIN = 4
+_MAX_GAIN = 4
 
 
 def _factor(help: str) -> Factor[int]:
@@ -44,6 +44,7 @@ class Adjust(_Adjusting):
     """
 
     example = "adjust --brightness 1.1 --contrast 1.2 --saturation 1.6 scene.png out.png"
+    mixes_channels = True
     takes_volumes = True
     averages = True
     uses_white = True
@@ -85,5 +86,5 @@ class _GreyWorld(_Adjusting, SurveyOp[list[Summary]]):
         means = [float(each.finite_sum / (each.finite or 1)) for each in by_channel(findings, 3)]
         luma = sum(weight * mean for weight, mean in zip(_LUMA, means, strict=True))
         gains = (luma / mean if mean > 0 and luma > 0 else 1 for mean in means)
-        limited = tuple(min(max(gain, 1 / _MOST_GAIN), _MOST_GAIN) for gain in gains)
+        limited = tuple(min(max(gain, 1 / _MAX_GAIN), _MAX_GAIN) for gain in gains)
         return _Apply.like(self, gains=limited)

@@ -103,7 +103,7 @@ class Channel(PixelOp):
             raise ImageError("channel needs the colours themselves; leave out --indexed")
         if len(indices) > MAX_CHANNELS:
             raise ImageError(
-                f"channel gives at most {MAX_CHANNELS} of a picture's, not {len(indices)}"
+                f"channel can pick at most {MAX_CHANNELS} channels of a picture, not {len(indices)}"
             )
         if image.stack and image.length("c") == 1 and image.channel_names:
             names = tuple(image.channel_names[index] for index in indices)

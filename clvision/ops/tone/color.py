@@ -16,7 +16,7 @@ from clvision.ops.tone.channel import Channel
 _SPACES = ("yuv", "hsv", "lab")
 
 
-class _Remember(WithWhite):
+class _StateWhite(WithWhite):
     """States another white, and leaves the values."""
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
@@ -52,6 +52,7 @@ class Color(Rounded, PixelOp):
     """
 
     example = "color --to hsv then channel --pick 1 scene.png out.png"
+    mixes_channels = True
     types = (U8, U16, F32)
     averages = True
     to = Choice("rgb", ("rgb", "rgba", *_SPACES, "srgb"), help="What the result holds.")
@@ -112,8 +113,8 @@ class Color(Rounded, PixelOp):
     def _lab_of_floats(self, image: Node, white: int) -> Node:
         """L, a and b are as they are whatever the white, which waits for the way back."""
         if self.to == "lab":
-            return image.then(WithWhite(white=1)).then(self).then(_Remember(white=white))
-        return image.then(_Remember(white=1)).then(self).then(WithWhite(white=white))
+            return image.then(WithWhite(white=1)).then(self).then(_StateWhite(white=white))
+        return image.then(_StateWhite(white=1)).then(self).then(WithWhite(white=white))
 
     @property
     def uses_white(self) -> bool:

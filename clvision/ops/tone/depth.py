@@ -18,12 +18,12 @@ from clvision.core.sizes import ceil_div
 from clvision.core.text import counted
 from clvision.core.view import View
 from clvision.ops.common.fractions import HALF, ONE, Ratio
-from clvision.ops.common.operands import Overflowing, factors
+from clvision.ops.common.keys import INFINITE_KEY, value_of
 from clvision.ops.common.options import Rounded
 from clvision.ops.common.rescale import Rescale
+from clvision.ops.common.retyping import Overflowing, factors
 
 _ROWS = 3
-_F32_INFINITY_BITS = 0x7F800000
 
 
 class Counts(NamedTuple):
@@ -126,28 +126,22 @@ def _unclipped(
     """The lowest and highest samples whose results the target holds, found by bisection."""
     up, down = factors(scale)
 
-    def sample(rank: int) -> float:
-        """Floats of one sign are in the order of their bits."""
-        if not source.is_float:
-            return rank
-        return math.copysign(np.uint32(abs(rank)).view("float32"), rank)
-
-    def result(rank: int) -> float:
+    def result(key: int) -> float:
         if source.is_float:
             with np.errstate(all="ignore"):
-                real = float(np.float32(sample(rank)) * np.float32(up) / np.float32(down))
+                real = float(np.float32(value_of(key, source)) * np.float32(up) / np.float32(down))
             if not math.isfinite(real):
                 return real
             value = Fraction(real)
         else:
-            value = rank * scale + offset
+            value = key * scale + offset
         return math.trunc(value) if truncates else math.floor(value + HALF)
 
-    ranks = (
-        range(-_F32_INFINITY_BITS, _F32_INFINITY_BITS + 1)
+    keys = (
+        range(-INFINITE_KEY, INFINITE_KEY + 1)
         if source.is_float
         else range(int(source.lowest), int(source.highest) + 1)
     )
-    low = bisect.bisect_left(ranks, target.lowest, key=result)
-    high = bisect.bisect_right(ranks, target.highest, key=result) - 1
-    return sample(ranks[low]), sample(ranks[high])
+    low = bisect.bisect_left(keys, target.lowest, key=result)
+    high = bisect.bisect_right(keys, target.highest, key=result) - 1
+    return value_of(keys[low], source), value_of(keys[high], source)

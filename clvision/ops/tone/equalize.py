@@ -9,7 +9,7 @@ from clvision.core.params import Given
 from clvision.core.region import Rect
 from clvision.core.view import Array, View
 from clvision.ops.common.histogram import (
-    MOST_PIXELS,
+    MAX_COUNTED_PIXELS,
     Counting,
     value_counts,
     value_counts_on_device,
@@ -33,7 +33,7 @@ class Equalize(Counting, SurveyOp[Any]):
     averages = True
 
     def gather(self, run: Run, owned: Rect, image: View, *operands: View) -> Any:
-        is_one_band = owned == image.image.rect and owned.pixels <= MOST_PIXELS
+        is_one_band = owned == image.image.rect and owned.pixels <= MAX_COUNTED_PIXELS
         if is_one_band and image.spec.nodata is None and run.target.equalizes_without_waiting:
             return value_counts_on_device(run, image)
         return value_counts(run, image)

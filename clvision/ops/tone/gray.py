@@ -24,7 +24,7 @@ class Gray(Rounded, PixelOp):
         return image if image.spec.channels == 1 else None
 
     def nodata(self, image: Spec) -> float | None:
-        return image.nodata
+        return image.nodata if image.channels < 3 else None
 
     def infer(self, image: Spec, *operands: Spec) -> Spec:
         # Gamma, linear light and HDR stay what they are. Of an RGB profile, its greys still hold.

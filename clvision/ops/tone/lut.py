@@ -1,4 +1,4 @@
-"""Other steps make one from an array, (N,) or (N, channels): `Lut(entries=table, to=type)`."""
+"""Other steps make a `Lut` from an array of (N,) or (N, channels): `Lut(entries=table)`."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from clvision.core.op import Node
 from clvision.core.params import Integer, Matrix, Param
 from clvision.core.text import counted
 from clvision.ops.common.colours import Recast, form_of
-from clvision.ops.common.operands import Retyping
+from clvision.ops.common.retyping import Retyping
 from clvision.ops.tone._cube import CubeFile, LookUpColours
 
 _TEXT = Matrix(None, help="")
@@ -135,7 +135,8 @@ class Lut(Retyping, PixelOp):
 
     def function(self, result: Spec, image: Spec, *operands: Spec) -> PixelFunction:
         table, type = self._typed(result.type), image.type
-        first = -(len(table) // 2 * type.is_signed if self.offset is None else self.offset)
+        default_offset = len(table) // 2 if type.is_signed else 0
+        first = -(default_offset if self.offset is None else self.offset)
         if type.size <= 2:
             table = _completed(table, first, type, result.type)
         columns = table.shape[1]

@@ -13,7 +13,7 @@ from clvision.core.region import Rect
 from clvision.core.sizes import ceil_div
 from clvision.core.view import View
 from clvision.ops.common.colours import Recast, as_picture
-from clvision.ops.tone._palette import BYTES_A_SAMPLE, ToPalette, palette_for
+from clvision.ops.tone._palette import BYTES_PER_SAMPLE, ToPalette, palette_for
 
 _SAMPLES = 1 << 16
 _PIXELS_AT_ONCE = 1 << 15
@@ -38,6 +38,7 @@ class Quantize(_Quantizing):
     """
 
     example = "quantize --colors 8 --dither scene.png out.png"
+    mixes_channels = True
     averages = True
     uses_white = True
 
@@ -93,6 +94,6 @@ class _ChoosePalette(_Quantizing, SurveyOp[NDArray]):
 
     def decide(self, run: Run, findings: list[NDArray], image: Spec) -> Op:
         sample = np.concatenate(findings)
-        run.check_room("choosing a palette", BYTES_A_SAMPLE * len(sample))
+        run.check_room("choosing a palette", BYTES_PER_SAMPLE * len(sample))
         palette = palette_for(run, sample, self.colors)
         return ToPalette(palette=palette, results=palette, dither=self.dither)

@@ -1,3 +1,4 @@
+import json
 import tracemalloc
 
 import cv2
@@ -101,6 +102,19 @@ def test_channels_share_their_tiles_place(cli, rng):
     with tifffile.TiffFile("out.tif") as file:
         assert file.series[0].axes == "CYX"
         assert_same(file.asarray(), scene[:200, :353].transpose(2, 0, 1))
+
+
+@pytest.mark.parametrize("planes", [1, 2])
+def test_each_row_names_its_tiles_file(cli, rng, planes):
+    tiles, places = cut(rng, SCENE, 3, 1, 160, 40, 4)
+    for number, tile in enumerate(tiles):
+        channels = np.stack([tile] * planes)
+        tifffile.imwrite(f"{number}.tif", channels, imagej=True, metadata={"axes": "CYX"})
+    line = "stitch --grid 3x1 --overlap 40 --json --sequence 0.tif 1.tif 2.tif -o out.tif"
+    rows = map(json.loads, cli(line).out.splitlines())
+    assert [(row["file"], row["left"]) for row in rows] == [
+        (f"{number}.tif", left) for number, (left, _) in enumerate(places)
+    ]
 
 
 def test_a_grid_far_larger_than_the_budget(cli, rng, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 import clvision
 from clvision.core.samples import described
 from clvision.device.choice import choose
-from clvision.ops.common.compact import where
+from clvision.ops.common.compact import compact, mark_equal
 from clvision.ops.common.draw import RED, Drawing, rgb_canvas
 from clvision.run.engine import engine_for
 from clvision.run.observer import Observer
@@ -24,12 +24,13 @@ def upload(run, image, **changes):
 def test_pixels_are_listed_in_raster_order(run, rng):
     for size in (*SIZES, (300, 64)):
         image = rng.integers(0, 4, size, "uint8")
-        for invert, limit in ((False, None), (True, None), (True, 5), (True, 0)):
-            found = where(run, upload(run, image), 0, invert=invert, limit=limit)
+        for invert in (False, True):
+            plane = upload(run, image)
+            found = compact(run, mark_equal(run, plane, 0, invert=invert), plane)
             y, x = np.nonzero((image == 0) != invert)
             assert found.total == len(x)
-            assert found.x.tolist() == x[:limit].tolist() and found.y.tolist() == y[:limit].tolist()
-            assert_same(found.values, image[y, x][:limit])
+            assert found.x.tolist() == x.tolist() and found.y.tolist() == y.tolist()
+            assert_same(found.values, image[y, x])
 
 
 def test_canvas_keeps_brightness_or_stretches_what_has_no_white(run, rng):

@@ -14,6 +14,7 @@ DISCS = [
 ]
 
 
+@pytest.mark.slow
 def test_discs_are_found_to_a_fraction_of_a_pixel(rng, either_schedule):
     y, x = np.mgrid[:210, :340]
     image = 100 + 0.1 * x + rng.normal(0, 5, x.shape)

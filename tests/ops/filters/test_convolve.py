@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 
 import clvision
-from clvision.ops.filters._matrix import Weights
+from clvision.ops.common.weights import Weights
 from tests.ops.filters.oracle import assert_near, bordered_noise, correlated, divided
 from tests.ops.variants import exhaustive
 from tests.support.images import assert_same, noise

@@ -123,3 +123,17 @@ def test_frames_of_different_sizes(rng, tmp_path):
 def test_options_of_another_method_are_refused(options):
     with pytest.raises(clvision.UsageError, match="has no use with --method"):
         clvision.accumulate(np.zeros((2, 2), "uint8"), **options)
+
+
+def test_integers_stay_exact_around_nodata():
+    large = 2**24 + 1
+    frames = np.array([[large, -1, -1], [large + 2, 5, -1]], "int32")[:, None]
+    image = clvision.Image(frames, axes="tyx", nodata=-1)
+    for method, first in (("min", large), ("max", large + 2), ("sum", 2 * large + 2)):
+        assert np.ravel(clvision.project(image, method=method)).tolist() == [first, 5, -1]
+
+
+def test_a_sum_of_zero_is_not_taken_for_nodata():
+    frames = np.array([[0, 255, 255], [0, 9, 255]], "uint8")[:, None]
+    total = clvision.project(clvision.Image(frames, axes="tyx", nodata=255), method="sum")
+    assert np.ravel(total).tolist() == [0, 9, 2**32 - 1]

@@ -246,3 +246,14 @@ def test_remap_names_bad_maps():
         clvision.remap(image, plane)
     with pytest.raises(clvision.ImageError, match="one size and type"):
         clvision.remap(image, plane, plane[:2])
+
+
+def test_a_turn_keeps_only_a_pixel_size_that_is_still_true():
+    def spacing_after(spacing, **options):
+        image = clvision.Image(np.zeros((4, 6), "uint8"), spacing=spacing, unit="mm")
+        return clvision.rotate(image, **options).spacing
+
+    assert spacing_after((2, 0.5), angle=90, keep_size=True) == (0.5, 2)
+    assert spacing_after((2, 0.5), angle=0.1) == (2, 0.5)
+    assert spacing_after((2, 0.5), angle=30) is None
+    assert spacing_after((2, 2), angle=30) == (2, 2)

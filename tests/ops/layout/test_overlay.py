@@ -141,6 +141,12 @@ def test_another_colour_space_is_told(cli):
     assert not cli("overlay --with plain.png --mode mask wide.png o.png").err
 
 
+def test_another_colour_space_is_told_for_a_later_file_of_a_batch(cli):
+    for name, profile in (("a", profiles.DISPLAY_P3), ("b", None)):
+        Image.new("RGB", (8, 8)).save(f"{name}.png", icc_profile=profile)
+    assert "different colour spaces" in cli("overlay --with a.png a.png b.png -o o --jobs 1").err
+
+
 @pytest.mark.parametrize("step", ["overlay --with red.png", "pad --size 12 --border-value red"])
 def test_grey_that_gains_colour_looks_the_same(cli, step):
     Image.new("L", (8, 8), 55).save("a.png", icc_profile=profiles.grey(1.0))

@@ -33,6 +33,15 @@ def test_distances_equal_scipys(rng, either_schedule, long_gpu_build):
             assert_same(clvision.distance(~mask, invert=True, squared=True), exact.astype("uint32"))
 
 
+def test_pixels_that_are_not_square_are_as_scipys_sampling(rng, either_schedule, long_gpu_build):
+    for mask in (*masks(rng), *far_reaching(rng)):
+        for spacing in ((2, 0.5), (3e-9, 3.001e-9)):
+            image = clvision.Image(mask, spacing=spacing, unit="m")
+            expected = ndimage.distance_transform_edt(mask, sampling=spacing)
+            found = clvision.distance(image, units=True)
+            np.testing.assert_allclose(found, np.inf if mask.all() else expected, rtol=1e-6)
+
+
 def test_no_background_is_infinitely_far():
     solid = np.ones((30, 70), "uint8")
     assert_same(clvision.distance(solid), np.full(solid.shape, np.inf, "float32"))

@@ -40,6 +40,7 @@ def in_strips(bands):
     return call
 
 
+@pytest.mark.slow
 def test_components_equal_scipys(rng, in_strips):
     for mask in tall_masks(rng):
         for connectivity, structure in ((4, None), (8, EIGHT)):
@@ -60,6 +61,14 @@ def test_distances_reach_across_many_strips(rng, in_strips):
         squares = in_strips(clvision.distance, mask, squared=True)
         exact = (ndimage.distance_transform_edt(mask) ** 2).round()
         np.testing.assert_array_equal(squares, 2**32 - 1 if mask.all() else exact)
+
+
+def test_so_do_those_between_pixels_that_are_not_square(rng, in_strips):
+    for mask in tall_masks(rng):
+        image = clvision.Image(mask, spacing=(0.3, 2), unit="mm")
+        exact = ndimage.distance_transform_edt(mask, sampling=(0.3, 2)) ** 2
+        squares = in_strips(clvision.distance, image, units=True, squared=True)
+        np.testing.assert_allclose(squares, np.inf if mask.all() else exact, rtol=1e-6)
 
 
 def test_a_weak_edge_is_kept_for_a_strong_end_far_below(in_strips):

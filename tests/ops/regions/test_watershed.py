@@ -16,28 +16,35 @@ def blobs(rng, height, width):
     return ndimage.gaussian_filter(rng.normal(size=(height, width)), 3) > -0.02
 
 
-def split_one_pass_at_a_time(mask, depth, rng):
-    """The definition, with the passes taken in turn, and equal ones in a random order.
-
-    Gives the coordinates of the peak of each object pixel's part.
-    """
+def ways_up_and_passes(mask):
+    """Each object pixel's height and steepest way up, and the passes between neighbours."""
     heights = ndimage.distance_transform_edt(mask).astype("float32")
-    height = {pixel: heights[pixel] for pixel in zip(*np.nonzero(mask), strict=True)}
-    parents, passes = {}, []
+    pixels = list(map(tuple, np.argwhere(mask).tolist()))
+    height, parents, passes = {pixel: heights[pixel] for pixel in pixels}, {}, []
     for (y, x), here in height.items():
         ways = [(0, (y, x))]
         for dy, dx in AROUND:
             if (other := (y + dy, x + dx)) in height:
                 ways.append(((here - height[other]) * np.float32(np.hypot(dx, dy) ** -1), other))
-                passes.append((min(here, height[other]), rng.random(), (y, x), other))
+                passes.append((min(here, height[other]), (y, x), other))
         parents[y, x] = min(ways)[1]
+    return height, parents, passes
+
+
+def split_one_pass_at_a_time(height, parents, passes, depth, rng):
+    """The definition, with the passes taken in turn, and equal ones in a random order.
+
+    Gives the coordinates of the peak of each object pixel's part.
+    """
+    parents = dict(parents)
+    order = np.lexsort([rng.random(len(passes)), [level for level, _, _ in passes]])[::-1]
 
     def peak(pixel):
         while parents[pixel] != pixel:
             pixel = parents[pixel]
         return pixel
 
-    for level, _, *ends in sorted(passes, reverse=True):
+    for level, *ends in map(passes.__getitem__, order.tolist()):
         low, high = sorted(map(peak, ends), key=height.get)
         if height[low] - level <= depth:
             parents[low] = high
@@ -50,9 +57,9 @@ def test_equals_taking_the_passes_in_turn(rng, either_schedule, long_gpu_build, 
     ours = clvision.watershed(mask, depth=depth)
     assert ours.max() > ndimage.label(mask)[1] and not ours[~mask].any()
     # Between equally high passes a part may go either way, but no third.
-    explained = np.zeros(mask.sum(), bool)
+    explained, landscape = np.zeros(mask.sum(), bool), ways_up_and_passes(mask)
     for _ in range(12):
-        peaks = split_one_pass_at_a_time(mask, depth, rng)
+        peaks = split_one_pass_at_a_time(*landscape, depth, rng)
         labels = [ours[peak] for peak in set(zip(*peaks, strict=True))]
         assert sorted(labels) == list(range(1, ours.max() + 1))
         explained |= ours[mask] == ours[peaks]

@@ -51,8 +51,8 @@ def test_in_python_a_group_is_a_frame():
 
 @pytest.mark.parametrize("within", [0, 2, 5, 8, 30])
 def test_the_tables_find_what_comparing_all_finds(rng, monkeypatch, within):
-    monkeypatch.setattr(_near_hashes, "_MOST_UNLISTED", 300)
-    monkeypatch.setattr(_near_hashes, "_COST_OF_A_LOOK", 1)
+    monkeypatch.setattr(_near_hashes, "_MAX_UNLISTED", 300)
+    monkeypatch.setattr(_near_hashes, "_LOOKUP_COST", 1)
     hashes = [int(each) for each in rng.integers(0, 2**64, 1200, "uint64")]
     for index in range(1, len(hashes), 2):
         changed = rng.choice(64, rng.integers(max(within - 1, 0), within + 2), replace=False)

@@ -44,7 +44,7 @@ def test_refusals(rng):
         (lambda: clvision.channel(rgb, pick=3), "no channel 3; it has 3"),
         (lambda: clvision.channel(rgb, pick="a"), "no alpha"),
         (lambda: clvision.channel(rgb, pick="red"), "no channel red"),
-        (lambda: clvision.channel(rgb, pick="rgbgr"), "at most 4 of a picture's, not 5"),
+        (lambda: clvision.channel(rgb, pick="rgbgr"), "at most 4 channels of a picture, not 5"),
         (lambda: clvision.merge(rgb, rgb), r"3 \+ 3 channels"),
         (lambda: clvision.merge(grey, grey.astype("uint16")), "one type"),
         (lambda: clvision.merge(grey, grey, grey, last="alpha"), "two or four channels"),

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from clvision.io.storage.location import Location
 
 _MAGIC_AT = 128
-_MOST_NOTES = 16
+_MAX_NOTES = 16
 
 
 def is_dicom(file: Location) -> bool:
@@ -38,7 +38,7 @@ def first_slice(folder: Location, is_other_image: Callable[[str], bool]) -> Loca
                 return None
             names.append(name)
             # A large folder of other things is not gone through.
-            if len(names) == _MOST_NOTES and not any(is_dicom(folder.child(n)) for n in names):
+            if len(names) == _MAX_NOTES and not any(is_dicom(folder.child(n)) for n in names):
                 return None
         if len(names) > 1:
             # Any one of them may be a note, or be damaged.

@@ -15,15 +15,20 @@ from pydicom import pixels as dicom_pixels
 from clvision.core.description import Grid, Scale, Tags
 from clvision.core.image import F32, U8, U16, Spec
 from clvision.core.lazy import NDArray, np
-from clvision.core.samples import loaded_type
 from clvision.core.text import counted
-from clvision.io.formats.choosing import chosen_series
 from clvision.io.formats.dicom import folders, jpeg
 from clvision.io.formats.dicom.slices import Slice, arranged
-from clvision.io.formats.rescale import rescaled_type
+from clvision.io.formats.reader import (
+    Stored,
+    chosen_series,
+    decoded_once,
+    loaded_type,
+    rescaled_type,
+    stated_maximum,
+)
 from clvision.io.options import ReadOptions
 from clvision.io.storage.location import InMemory, Location, located
-from clvision.io.storage.source import Source, Stored, decoded_once
+from clvision.io.storage.source import Source
 
 jpeg.register()
 # It warns of every field that a scanner has filled in loosely.
@@ -41,9 +46,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Stored]:
         slices, stack = arranged(every[keys[series]], options.notice)
         spec, stack = _described(slices, options), stack._replace(series=series)
         for number, each in enumerate(slices):
-            frame = decoded_once(
-                spec._replace(stack=stack.at(number)), partial(_values, each, spec), repeatable=True
-            )
+            name = each.name if options.slices else ""
+            own = spec._replace(stack=stack.at(number), file_name=name)
+            frame = decoded_once(own, partial(_values, each, spec), repeatable=True)
             yield Stored(frame, lossy=each.header.get("LossyImageCompression") == "01")
 
 
@@ -59,7 +64,7 @@ def _slices(source: Source, options: ReadOptions) -> Iterator[Slice]:
         return
     others = 0
     for file in files:
-        name = os.path.basename(file.name)
+        name = file.name if options.slices else os.path.basename(file.name)
         if folders.is_dicom(file):
             planes = _planes(name, file)
             others += not planes
@@ -119,7 +124,7 @@ def _described(slices: Sequence[Slice], options: ReadOptions) -> Spec:
         )
         limits = (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) if is_signed else (0, 2**bits - 1)
         pixel_type = rescaled_type(stored, limits, {each.rescale for each in slices})
-        maximum = limits[1] if pixel_type == U16 and 8 < bits < 16 else None
+        maximum = stated_maximum(bits) if pixel_type == U16 else None
     grid = Grid()
     if len(first.spacing) == 2 and min(first.spacing) > 0:
         grid = Grid((Scale(first.spacing[1], "mm"), Scale(first.spacing[0], "mm")))

@@ -46,9 +46,24 @@ class Slice(NamedTuple):
 
     @property
     def position(self) -> Any:
-        if "PerFrameFunctionalGroupsSequence" not in self.header and self.frame:
-            return None  # the header gives only the first frame's
-        return self.get("ImagePositionPatient", "PlanePositionSequence")
+        given = self.get("ImagePositionPatient", "PlanePositionSequence")
+        count = int(self.header.get("NumberOfFrames") or 1)
+        if count == 1 or "PerFrameFunctionalGroupsSequence" in self.header:
+            return given
+        # The header gives only the first frame's, from which a dose grid counts along the normal.
+        if self.header.get("GridFrameOffsetVector") is None:
+            return None if self.frame else given
+        offsets = self.header["GridFrameOffsetVector"]
+        if count != offsets.VM:
+            raise ValueError(f"its dose grid has {count} frames, but offsets for {offsets.VM}")
+        shift = (offsets[self.frame] - offsets[0]) * np.cross(*self.orientation)
+        return tuple(np.array(given or (0, 0, 0), float) + shift)
+
+    @property
+    def time(self) -> int:
+        """The number of its time, or 0 if it states none."""
+        index = self.get("TemporalPositionIndex", "FrameContentSequence")
+        return int(index or self.header.get("TemporalPositionIdentifier") or 0)
 
     @property
     def orientation(self) -> Any:
@@ -62,7 +77,12 @@ def arranged(slices: Sequence[Slice], notice: Callable[[str], None]) -> tuple[li
     for other in slices[1:]:
         _check_alike(first, other)
     if len(slices) == 1 or not any(each.position for each in slices[1:]):
-        return list(slices), Stack.of("ome", _stated_axis(first, len(slices)))
+        axis = _stated_axis(first, len(slices))
+        # In nuclear medicine, a negative spacing says that the frames run downwards.
+        is_nuclear = first.header.get("Modality") == "NM" and axis.name == "z"
+        if is_nuclear and (first.header.get("SpacingBetweenSlices") or 0) < 0:
+            slices = slices[::-1]
+        return sorted(slices, key=lambda each: each.time), Stack.of("ome", axis)
     if lacking := next((each for each in slices if not each.position), None):
         raise ValueError(f"{lacking.name} does not say where it lies")
 
@@ -71,8 +91,10 @@ def arranged(slices: Sequence[Slice], notice: Callable[[str], None]) -> tuple[li
     def height(each: Slice) -> float:
         return round(float(normal @ np.array(each.position, float)), 3)
 
-    def turn(each: Slice) -> tuple[int, int]:
-        return int(each.header.get("InstanceNumber") or 0), each.frame
+    def turn(each: Slice) -> tuple[int, int, list[int], int]:
+        # An enhanced file numbers its echoes, phases and the like by these.
+        indices = np.ravel(each.get("DimensionIndexValues", "FrameContentSequence") or ()).tolist()
+        return each.time, int(each.header.get("InstanceNumber") or 0), indices, each.frame
 
     places = [sorted(g, key=turn) for _, g in itertools.groupby(sorted(slices, key=height), height)]
     times = _repeats(places)
@@ -110,9 +132,6 @@ def _check_alike(first: Slice, other: Slice) -> None:
 def _stated_axis(first: Slice, count: int) -> StackAxis:
     if interval := first.header.get("FrameTime"):
         return StackAxis("t", count, Scale(float(interval), "ms"))
-    if len(offsets := np.atleast_1d(first.header.get("GridFrameOffsetVector") or ())) == count > 1:
-        frames = [first._replace(name=f"frame {number}") for number in range(count)]
-        return StackAxis("z", count, _even_scale(frames, [abs(at - offsets[0]) for at in offsets]))
     stated = (
         first.get(w, "PixelMeasuresSequence") for w in ("SpacingBetweenSlices", "SliceThickness")
     )
@@ -128,6 +147,13 @@ def _repeats(places: Sequence[Sequence[Slice]]) -> int:
         raise ValueError(
             f"its slices are uneven: {fullest[0].name} and {fullest[1].name} lie in the same place"
         )
+    for place in places if len(fullest) > 1 else ():
+        for one, other in zip(fullest, place, strict=True):
+            if one.time != other.time:
+                raise ValueError(
+                    f"its places differ in their times: {one.name} is of time {one.time}, "
+                    f"and {other.name} of time {other.time}"
+                )
     return len(fullest)
 
 

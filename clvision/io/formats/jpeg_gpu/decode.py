@@ -15,17 +15,18 @@ from clvision.core.lazy import np
 from clvision.core.sizes import ceil_div, round_up
 from clvision.core.view import View
 from clvision.io.formats.jpeg_gpu import tables
+from clvision.io.formats.jpeg_segments import RESTART_INTERVAL, scan_data_start
 
 _GROUP, _RUN_IN, _PIECE_BYTES = 128, 8, 512
 # A photograph falls into step in 3 to 7 rounds. A flat stretch may take a round for each piece.
-_SCAN = {"GROUP": _GROUP, "RUN_IN": _RUN_IN, "PIECE_BYTES": _PIECE_BYTES, "MOST_ROUNDS": 64}
+_SCAN = {"GROUP": _GROUP, "RUN_IN": _RUN_IN, "PIECE_BYTES": _PIECE_BYTES, "MAX_ROUNDS": 64}
 _RECORD_WORDS = 8
 # These keep every index within 31 bits.
-_MOST_BLOCKS, _MOST_SCAN_BYTES = 1 << 24, 1 << 28
+_MAX_BLOCKS, _MAX_SCAN_BYTES = 1 << 24, 1 << 28
 # Of a smaller picture, several reductions give one size, and only the host knows which it takes.
-_LEAST_REDUCED_SIDE = 64
+_MIN_REDUCED_SIDE = 64
 
-_SEQUENTIAL, _RESTART_INTERVAL = (0xC0, 0xC1), 0xDD
+_SEQUENTIAL = 0xC0, 0xC1
 _LUMA_SAMPLINGS = (0x11, 0x21, 0x12, 0x22, 0x41, 0x14)
 
 
@@ -42,12 +43,12 @@ def decode(
     device: Device, data: bytes, segments: Sequence[tuple[int, bytes]], scan: int, spec: Spec
 ) -> View | None:
     """`scan` is where that segment begins, and `spec` has the size that is wanted."""
-    start = scan + 2 + int.from_bytes(data[scan + 2 : scan + 4])
+    start = scan_data_start(data, scan)
     length = data.rfind(b"\xff\xd9") - start
     try:
         # The library's own word that the header is sound, and on what the components mean.
         space = simplejpeg.decode_jpeg_header(data, strict=True)[2]
-        if space not in ("Gray", "YCbCr") or not 0 < length <= _MOST_SCAN_BYTES:
+        if space not in ("Gray", "YCbCr") or not 0 < length <= _MAX_SCAN_BYTES:
             return None
         [frame] = [body for marker, body in segments if marker in _SEQUENTIAL]
         coding = tuple([each for each in segments if 0xC2 <= each[0] < 0xE0])
@@ -84,7 +85,7 @@ def _coding(
     names, steps = components[1::3], components[3::3]
     is_one_scan = scan[0] == components[0] and scan[1:-3:2] == names and scan[-3:] == b"\0\x3f\0"
     markers = {marker for marker, _ in segments}
-    others = markers - {tables.QUANTISATION, tables.HUFFMAN, _RESTART_INTERVAL}
+    others = markers - {tables.QUANTISATION, tables.HUFFMAN, RESTART_INTERVAL}
     if not is_one_scan or others or len(set(names)) < len(names):
         raise ValueError("it is not one sequential scan")
     quantisation, huffman = tables.quantisation_tables(segments), tables.huffman_tables(segments)
@@ -92,7 +93,7 @@ def _coding(
     for numbers in scan[2:-3:2]:
         for table in (huffman[numbers >> 4], huffman[tables.AC + numbers % 16]):
             packed += table.counts + table.symbols.ljust(256, b"\0")
-    interval = int.from_bytes(dict(segments).get(_RESTART_INTERVAL, b""))
+    interval = int.from_bytes(dict(segments).get(RESTART_INTERVAL, b""))
     return packed.ljust(3 * 128 + 6 * (16 + 256), b"\0"), interval
 
 
@@ -107,8 +108,8 @@ def _layout(frame: bytes, interval: int, result_width: int, result_height: int) 
     unit_blocks = wide * tall + components - 1
     sizes = {(ceil_div(width * n, 8), ceil_div(height * n, 8)): n for n in (1, 2, 4, 8)}
     size = sizes[result_width, result_height]
-    is_tiny = size < 8 and min(width, height) < _LEAST_REDUCED_SIDE
-    if is_tiny or across * down * unit_blocks > _MOST_BLOCKS:
+    is_tiny = size < 8 and min(width, height) < _MIN_REDUCED_SIDE
+    if is_tiny or across * down * unit_blocks > _MAX_BLOCKS:
         raise ValueError("it is too small or too large")
 
     # A reduced picture's chroma is reduced less where that spares interpolating it.

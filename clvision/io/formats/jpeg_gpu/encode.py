@@ -12,14 +12,14 @@ from clvision.core.lazy import NDArray, np
 from clvision.core.sizes import ceil_div
 from clvision.core.view import Array, View
 from clvision.io.formats.jpeg_gpu import tables
-from clvision.io.formats.jpeg_segments import split_header
+from clvision.io.formats.jpeg_segments import scan_data_start, split_header
 from clvision.ops.common.tables import on_device
 
 # A unit's 1, 3, 4 or 6 blocks divide the group. Noise at quality 100 takes 100 bytes a block.
 _GROUP, _BYTES_A_BLOCK = 192, 128
 _SLOT_WORDS = _GROUP * _BYTES_A_BLOCK // 4
 _STUFFING_GROUP = 64
-_MOST_BLOCKS = 1 << 22
+_MAX_BLOCKS = 1 << 22
 _LUMA_BLOCKS = {"Gray": (1, 1), "444": (1, 1), "422": (2, 1), "420": (2, 2)}
 _BASELINE = 0xC0
 # Below this quality the host's library takes its fast transform.
@@ -31,7 +31,7 @@ def encode(run: Run, image: View, quality: int, sampling: str) -> bytes | None:
     wide, tall = _LUMA_BLOCKS[sampling]
     units = ceil_div(image.width, 8 * wide) * ceil_div(image.height, 8 * tall)
     unit_blocks = wide * tall + image.channels - 1
-    if units * unit_blocks > _MOST_BLOCKS:
+    if units * unit_blocks > _MAX_BLOCKS:
         return None
     count = ceil_div(units, _GROUP // unit_blocks - 1)
     slots = run.array("uint32", count * _SLOT_WORDS)
@@ -73,8 +73,7 @@ def _header(quality: int, sampling: str) -> tuple[bytes, bytes]:
     data = _host_file(quality, sampling)
     segments = split_header(data)
     size_at = data.index(dict(segments.found)[_BASELINE]) + 1
-    start = segments.scan + 2 + int.from_bytes(data[segments.scan + 2 : segments.scan + 4])
-    return data[:size_at], data[size_at + 4 : start]
+    return data[:size_at], data[size_at + 4 : scan_data_start(data, segments.scan)]
 
 
 def _tables(run: Run, quality: int, sampling: str) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -66,10 +67,11 @@ def _multiscale(pyramid: Pyramid, notice: Notice) -> dict[str, Any]:
     scales = {name: _scale(pyramid.spec, name) for name in f"{pyramid.axes}yx"}
     datasets = []
     for level in range(pyramid.levels):
-        first = (2**level - 1) / 2 if pyramid.averages else 0
-        shrunk = [
-            s.starting_at(first).every(2**level) if n in "yx" else s for n, s in scales.items()
-        ]
+        shrunk = []
+        for name, scale in scales.items():
+            factor = math.prod(pyramid.step(name, each) for each in range(level + 1))
+            first = (factor - 1) / 2 if pyramid.averages else 0
+            shrunk.append(scale.starting_at(first).every(factor))
         changes = [{"type": "scale", "scale": [float(scale.spacing) for scale in shrunk]}]
         if any(origins := [float(scale.origin) for scale in shrunk]):
             changes.append({"type": "translation", "translation": origins})

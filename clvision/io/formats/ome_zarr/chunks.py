@@ -18,7 +18,7 @@ from clvision.io.formats.ome_zarr.store import LocationStore, document, inside
 from clvision.io.storage.location import Location
 from clvision.io.storage.source import check_memory
 
-_MOST_KEPT = 128 << 20
+_MAX_KEPT = 128 << 20
 _REQUESTS_AT_ONCE = 8
 _BLOSC_LENGTH = slice(12, 16)
 
@@ -53,7 +53,7 @@ class Chunks:
         self._y, self._x = names.index("y"), names.index("x")
         block = [min(pair) for pair in zip(self._array.chunks, self.shape, strict=True)]
         planes = 1
-        room = _MOST_KEPT // (self.shape[self._y] * self.shape[self._x] * self.dtype.itemsize)
+        room = _MAX_KEPT // (self.shape[self._y] * self.shape[self._x] * self.dtype.itemsize)
         # Of a deep chunk only as many planes are kept as can stay until their turn comes.
         before = 1
         for axis in (names.index(name) for name in "czt" if name in names):

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
+import math
+import operator
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import zarr
 from zarr.storage import StorePath
 
-from clvision.core.image import Kind, Spec
+from clvision.core.image import Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
-from clvision.core.sizes import ceil_div
+from clvision.io.formats.halving import averages, halved
 from clvision.io.formats.ome_zarr.store import LocationStore
 from clvision.io.storage.location import Location
 
 CHUNK_SIDE = 512
+
+
+class Level(NamedTuple):
+    """Of the image that labels belong to, by the names of its axes."""
+
+    lengths: dict[str, int]
+    steps: dict[str, float]
+    """How many samples of the level before make one of this."""
 
 
 class Pyramid(NamedTuple):
@@ -27,10 +39,20 @@ class Pyramid(NamedTuple):
     """Those of t, c and z that the arrays have."""
     levels: int
     effort: int
+    model: tuple[Level, ...] = ()
+    """The levels to match. Without any, each level is halved in x and y."""
+
+    @property
+    def averages(self) -> bool:
+        return not self.model and averages(self.spec)
+
+    def step(self, axis: str, level: int) -> float:
+        if self.model:
+            return self.model[level].steps.get(axis, 1)
+        return 2 if level and axis in "yx" else 1
 
     def rect(self, level: int) -> Rect:
-        width, height = self.spec.width, self.spec.height
-        return Rect(0, 0, ceil_div(width, 2**level), ceil_div(height, 2**level))
+        return Rect(0, 0, self.length("x", level), self.length("y", level))
 
     def blocks(self, level: int, across: int, down: int) -> Iterator[Rect]:
         """Boxes of that many chunks, which cover a frame."""
@@ -39,13 +61,14 @@ class Pyramid(NamedTuple):
             for left in range(0, area.width, width):
                 yield area.intersection(Rect(left, top, width, height))
 
-    @property
-    def averages(self) -> bool:
-        """If not, a level has every other pixel of the one before, and so no new values."""
-        return self.spec.kind is Kind.PICTURE and self.spec.nodata is None
-
-    def length(self, axis: str) -> int:
-        return self.spec.length(axis) * (self.spec.channels if axis == "c" else 1)
+    def length(self, axis: str, level: int) -> int:
+        spec = self.spec
+        length = spec.width if axis == "x" else spec.height if axis == "y" else spec.length(axis)
+        if self.model and self.model[0].lengths.get(axis) == length:
+            return self.model[level].lengths[axis]
+        for each in range(level + 1):
+            length = math.ceil(round(length / self.step(axis, each), 6))
+        return length * (spec.channels if axis == "c" else 1)
 
     def _described(self, level: int, documents: dict[str, Any]) -> Any:
         """An array in `documents`, which get its metadata."""
@@ -60,7 +83,7 @@ class Pyramid(NamedTuple):
         sides = min(area.height, CHUNK_SIDE), min(area.width, CHUNK_SIDE)
         return zarr.create_array(
             documents,
-            shape=(*map(self.length, self.axes), area.height, area.width),
+            shape=(*(self.length(axis, level) for axis in self.axes), area.height, area.width),
             chunks=(*[1] * len(self.axes), *sides),
             dtype=self.spec.type.dtype,
             fill_value=0,
@@ -98,20 +121,26 @@ class Pyramid(NamedTuple):
 
     def shrink(self, arrays: list[Any], level: int, frame: int, box: Rect) -> None:
         """Make a box of a level from the level before."""
+        if self.model:
+            self._pick(arrays, level, frame, box)
+            return
         twice = Rect(*(2 * number for number in box)).intersection(self.rect(level - 1))
         planes = arrays[level - 1][self._selection(frame, twice)]
-        halved = _averaged(planes) if self.averages else planes[..., ::2, ::2]
-        arrays[level][self._selection(frame, box)] = halved
+        arrays[level][self._selection(frame, box)] = halved(planes, self.spec, len(self.axes))
 
-
-def _averaged(planes: NDArray) -> NDArray:
-    """The mean of each two by two. An odd edge is repeated."""
-    odd = [(0, length % 2) for length in planes.shape[-2:]]
-    even = np.pad(planes, [(0, 0)] * (planes.ndim - 2) + odd, "edge")
-    is_float = planes.dtype.kind == "f"
-    wide = "float64" if is_float else "int32" if planes.itemsize < 4 else "int64"
-    with np.errstate(invalid="ignore"):
-        rows = np.add(even[..., ::2, :], even[..., 1::2, :], dtype=wide)
-        sums = rows[..., ::2] + rows[..., 1::2]
-    means: NDArray = (sums / 4 if is_float else (sums + 2) >> 2).astype(planes.dtype)
-    return means
+    def _pick(self, arrays: list[Any], level: int, frame: int, box: Rect) -> None:
+        """Sample i is sample ⌊i × step⌋ of the level before, so some frames are not in it."""
+        before = after = list(self._selection(frame, box)[:-2])
+        for each in range(1, level + 1):
+            before, after = after, []
+            for axis, span in zip(self.axes, before, strict=True):
+                step, length = self.step(axis, each), self.length(axis, each)
+                at = bisect_left(range(length), span.start, key=partial(operator.mul, step))
+                if at == length or int(at * step) != span.start:
+                    return
+                after.append(slice(at, at + span.stop - span.start))
+        rows, columns = (
+            (np.arange(span.start, span.stop) * self.step(axis, level)).astype("int64")
+            for axis, span in zip("yx", box.slices, strict=True)
+        )
+        arrays[level][*after, *box.slices] = arrays[level - 1].oindex[*before, rows, columns]

@@ -13,16 +13,21 @@ from clvision.core import units
 from clvision.core.axes import Display, Stack, StackAxis
 from clvision.core.description import Grid, Scale, Tags
 from clvision.core.frame import Frame
-from clvision.core.image import MAX_CHANNELS, Kind, Spec
+from clvision.core.image import MAX_CHANNELS, U16, Kind, Spec
 from clvision.core.lazy import NDArray, np
 from clvision.core.region import Rect
-from clvision.core.samples import loaded_type, supported
-from clvision.io.formats.choosing import chosen_level, chosen_series
 from clvision.io.formats.ome_zarr.chunks import Chunks
 from clvision.io.formats.ome_zarr.store import OWN_KEY, Group, inside
+from clvision.io.formats.reader import (
+    Stored,
+    chosen_level,
+    chosen_series,
+    loaded_samples,
+    loaded_type,
+)
 from clvision.io.options import ReadOptions
 from clvision.io.storage.location import Location
-from clvision.io.storage.source import Source, Stored
+from clvision.io.storage.source import Source
 
 _BY_TYPE = {"time": "t", "channel": "c"}
 
@@ -68,7 +73,7 @@ def axis_names(multiscale: dict[str, Any]) -> list[str]:
     return names
 
 
-def _scales(multiscale: dict[str, Any], level: int) -> list[Scale]:
+def level_scales(multiscale: dict[str, Any], level: int) -> list[Scale]:
     axes = multiscale.get("axes", "tczyx")
     unit_names = ("" if isinstance(axis, str) else axis.get("unit") or "" for axis in axes)
     scales = [Scale(1.0, units.symbol(name)) for name in unit_names]
@@ -85,10 +90,10 @@ def _scales(multiscale: dict[str, Any], level: int) -> list[Scale]:
 
 def _calibration(multiscale: dict[str, Any], level: int) -> dict[str, Scale]:
     """The format demands a scale, so a 1 without a unit says that none is known."""
-    names, first = axis_names(multiscale), _scales(multiscale, 0)
+    names, first = axis_names(multiscale), level_scales(multiscale, 0)
     known = {n for n, scale in zip(names, first, strict=True) if scale.unit or scale.spacing != 1}
     known |= {*"yx"} if known & {*"yx"} else set()
-    scales = dict(zip(names, _scales(multiscale, level), strict=True))
+    scales = dict(zip(names, level_scales(multiscale, level), strict=True))
     if factor := units.factor(scales["y"].unit, unit := scales["x"].unit):
         scales["y"] = Scale(scales["y"].spacing * factor, unit, scales["y"].origin * factor)
     return {n: s for n, s in scales.items() if n in known and 0 < abs(s.spacing) < math.inf}
@@ -129,24 +134,25 @@ def _frames(folder: Location, series: int, options: ReadOptions) -> Iterator[Sto
     samples = own.get("samples", 1)
     if samples not in range(1, MAX_CHANNELS + 1) or lengths["c"] % samples:
         samples = 1
+    maximum = own.get("maximum")
+    if maximum is not None and not (isinstance(maximum, int) and 0 < maximum <= U16.highest):
+        raise ValueError(f"its stated maximum is {maximum!r}")
     channels = _channels(ome, lengths["c"])
     if samples > 1:
         channels = StackAxis("c", lengths["c"] // samples, labels=channels.labels)
     depth, time = (StackAxis(name, lengths[name], scales.get(name)) for name in "zt")
-    stack = Stack("ome", (channels, depth, time), series=series, name=multiscale.get("name") or "")
+    stack = Stack(
+        "ome", (channels, depth, time), series=series, name=str(multiscale.get("name") or "")
+    )
     labels = (Group.at(folder.child("labels")) or Group("", {}, {})).ome.get("labels", ())
-    try:
-        pixel_type = loaded_type(chunks.dtype)
-    except ValueError as error:
-        raise ValueError(f"it {error}") from None
     spec = Spec(
         lengths["x"],
         lengths["y"],
         samples,
-        pixel_type,
+        loaded_type(chunks.dtype),
         alpha=samples > 1 and bool(own.get("alpha")),
         kind=Kind(own.get("kind", "labels" if "image-label" in ome else "picture")),
-        maximum=own.get("maximum"),
+        maximum=maximum,
         grid=Grid((scales["x"], scales["y"]) if {*"yx"} <= scales.keys() else None),
         tags=Tags(
             compressed=True,
@@ -171,7 +177,4 @@ def _box(
     values = chunks.read([spans[name] for name in names])
     values = np.moveaxis(values, (names.index("y"), names.index("x")), (0, 1))
     pixels = np.ascontiguousarray(values.reshape(box.height, box.width, spec.channels))
-    try:
-        return supported(pixels, options.notice)
-    except ValueError as error:
-        raise ValueError(f"it {error}") from None
+    return loaded_samples(pixels, options)

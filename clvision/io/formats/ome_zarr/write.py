@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from clvision.core.axes import Stack
@@ -10,8 +11,9 @@ from clvision.core.image import Spec
 from clvision.core.region import Rect
 from clvision.core.sizes import ceil_div
 from clvision.io.formats.ome_zarr.attributes import group_for
-from clvision.io.formats.ome_zarr.pyramid import CHUNK_SIDE, Pyramid
-from clvision.io.formats.ome_zarr.read import axis_names
+from clvision.io.formats.ome_zarr.chunks import Chunks
+from clvision.io.formats.ome_zarr.pyramid import CHUNK_SIDE, Level, Pyramid
+from clvision.io.formats.ome_zarr.read import axis_names, level_scales
 from clvision.io.formats.ome_zarr.store import Group
 from clvision.io.formats.writer import FormatWriter
 from clvision.io.storage.location import Location, located
@@ -41,6 +43,25 @@ class Labelled(NamedTuple):
             raise ValueError(f"labels belong to an image, and {path} is not one")
         return cls(located(path), group, name)
 
+    def levels(self) -> tuple[Level, ...]:
+        multiscale, levels = self.group.ome["multiscales"][0], list[Level]()
+        names = axis_names(multiscale)
+        for number, dataset in enumerate(multiscale["datasets"]):
+            shape, steps = Chunks(self.folder, dataset["path"]).shape, {}
+            lengths = {n: length for n, length in zip(names, shape, strict=True) if n != "c"}
+            for name in lengths if number else ():
+                before, length, at = levels[-1].lengths[name], lengths[name], names.index(name)
+                if not 0 < length <= before:
+                    raise ValueError("its image's levels are not in order, from the largest")
+                old, new = (level_scales(multiscale, n)[at].spacing for n in (number - 1, number))
+                # Lengths are rounded, so the scales say it better, if they are true.
+                step = new / old if old else 0
+                step = round(step) if abs(step - round(step)) < 1e-5 else step
+                is_true = step >= 1 and abs(before / step - length) < 0.999
+                steps[name] = step if is_true else before / length
+            levels.append(Level(lengths, steps))
+        return tuple(levels)
+
     def register(self) -> None:
         folder = self.folder.child("labels")
         group = Group.at(folder) or Group(self.group.version, {}, {})
@@ -53,6 +74,21 @@ class Writer(FormatWriter):
     _held: Frame | None = None
     _count = 0
     _are_in_order = True
+
+    @staticmethod
+    def check_replaceable(folder: Location, notice: Callable[[str], None]) -> None:
+        """Only one image, with nothing beside its levels and its labels, may go."""
+        if not (group := Group.at(folder)):
+            return
+        if not (images := group.ome.get("multiscales")):
+            raise ValueError("it holds Zarr data that is not one image, and that is never replaced")
+        levels = {level["path"].partition("/")[0] for level in images[0]["datasets"]}
+        names = {entry.name.partition("/")[0] for entry in folder.files()}
+        others = names - levels - {"labels", "zarr.json"}
+        if other := min((name for name in others if not name.startswith(".")), default=None):
+            raise ValueError(f"it holds {other} beside its image, and so is not replaced")
+        if "labels" in names:
+            notice("the image that it replaces has labels, which go with it")
 
     def add(self, frame: Frame) -> None:
         stack = frame.spec.stack
@@ -80,15 +116,15 @@ class Writer(FormatWriter):
         levels = ((max(spec.width, spec.height) - 1) // CHUNK_SIDE).bit_length() + 1
         levels = max(levels, spec.tags.levels)
         self._labelled = Labelled.of(self.destination)
+        model = self._labelled.levels() if self._labelled else ()
         if self._labelled:
             image = self._labelled.group
             if spec.type.is_float:
                 raise ValueError("labels are integers, and this is f32; end the steps with `label`")
             if version not in ("", image.version):
                 raise ValueError(f"its image is version {image.version}, and so must its labels be")
-            multiscale = image.ome["multiscales"][0]
-            version, levels = image.version, len(multiscale["datasets"])
-            axes |= {*axis_names(multiscale)}
+            version, levels = image.version, len(model)
+            axes |= {*axis_names(image.ome["multiscales"][0])}
         self.pyramid = Pyramid(
             self.location,
             version or _VERSION,
@@ -96,6 +132,7 @@ class Writer(FormatWriter):
             "".join(name for name in "tcz" if name in axes),
             levels,
             self.options.compression or _EFFORT,
+            model,
         )
         self._arrays: list[Any] = self.pyramid.arrays()
         return self.pyramid
