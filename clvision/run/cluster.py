@@ -19,6 +19,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from clvision.core.errors import Error, NoDeviceError, UsageError
+from clvision.core.extras import install_command
 from clvision.core.paths import is_url
 from clvision.core.version import __version__
 from clvision.io.storage.location import exists, located, object_path
@@ -68,7 +69,7 @@ class Cluster:
             import distributed
         except ImportError:
             raise UsageError(
-                "--scheduler needs Dask; install clvision with its `cluster` extra"
+                f"--scheduler needs Dask; install it with: {install_command('cluster')}"
             ) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
         warnings.filterwarnings("ignore", module="distributed")

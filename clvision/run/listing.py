@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from clvision.core.errors import Error, FileError, UsageError
+from clvision.core.extras import install_command
 from clvision.core.paths import is_url, join
 from clvision.core.text import counted
 from clvision.io import formats
@@ -161,7 +162,7 @@ def passed_over(others: Counter[str]) -> str:
     advice = f"; --include {','.join(offered)} takes those" if offered else ""
     if lacking := [extension for extension in ranked if extension in _OPTIONAL]:
         extra = formats.BY_EXTENSION[lacking[0]].extra
-        advice += f'; .{lacking[0]} needs: pip install "clvision[{extra}]"'
+        advice += f"; .{lacking[0]} needs: {install_command(extra)}"
     return f"passed over {counted(others.total(), 'file')}: {', '.join(parts)}{advice}"
 
 

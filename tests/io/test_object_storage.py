@@ -172,4 +172,5 @@ def test_what_is_missing_is_named(s3, cli, rng, monkeypatch):
     monkeypatch.setenv("AWS_PROFILE", "lab")
     cli("copy s3://bucket/in/a.png b.png")
     monkeypatch.setitem(sys.modules, "clvision.io.storage.objects", None)
-    assert 'pip install "clvision[cloud]"' in cli("copy s3://bucket/in/a.png b.png", 2).err
+    told = cli("copy s3://bucket/in/a.png b.png", 2).err
+    assert sys.executable in told and '-m pip install "clvision[cloud]"' in told

@@ -6,6 +6,7 @@ import importlib
 from functools import cache
 from typing import Any, NamedTuple
 
+from clvision.core.extras import install_command
 from clvision.core.image import MAX_SIDE, U8, PixelType
 
 METADATA = ("icc", "cicp", "gamma", "exif", "xmp", "iptc", "comments", "text", "timing")
@@ -66,9 +67,8 @@ class Format(NamedTuple):
             return _module(name)
         except ModuleNotFoundError as error:
             lacking = f"the extra `{self.extra}`" if self.extra else f"the library {error.name}"
-            package = f'"clvision[{self.extra}]"' if self.extra else "clvision"
             raise ValueError(
-                f"{self.name} needs {lacking}; install it with: pip install {package}"
+                f"{self.name} needs {lacking}; install it with: {install_command(self.extra)}"
             ) from error
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
 
 from clvision.core.errors import UsageError
+from clvision.core.extras import install_command
 from clvision.core.paths import check_no_password, is_url
 from clvision.io.options import STANDARD_STREAM
 from clvision.io.storage import atomic
@@ -203,7 +204,7 @@ def object_path(url: str) -> ObjectPath:
     except ModuleNotFoundError as error:
         raise UsageError(
             f"{url}: object storage needs the extra `cloud`; "
-            'install it with: pip install "clvision[cloud]"'
+            f"install it with: {install_command('cloud')}"
         ) from error
     return ObjectPath(url)
 
