@@ -85,9 +85,10 @@ def understand(words: Splitter, options: SimpleNamespace) -> Line:
         found = file_sets.first_of_each(found, notices.append)
         tasks = _batch_tasks(job, found, folder, options, notices.append)
     else:
-        tasks = [
-            _single_task(job, inputs + [each.path for each in listed], output, options, others)
-        ]
+        inputs = inputs + [each.path for each in listed]
+        if not listing.is_in_name_order(inputs):
+            notices.append("--sequence sorts its inputs by name, which is not the order given")
+        tasks = [_single_task(job, inputs, output, options, others)]
     return Line(job, tasks, is_batch, options, tuple(notices), listing.passed_over(others))
 
 

@@ -188,6 +188,11 @@ def _own_name(path: str) -> str:
     return name if name.strip(".") else os.path.basename(os.path.abspath(path))
 
 
+def is_in_name_order(paths: list[str]) -> bool:
+    """Also as a shell's glob gives them, with 10 before 2: that order is nobody's choice."""
+    return paths in (sorted(paths, key=natural), sorted(paths))
+
+
 def frames_of_sequence(
     paths: Sequence[str], job: Job, targets: Sequence[str], in_place: bool, others: Counter[str]
 ) -> list[str]:

@@ -41,6 +41,19 @@ def test_a_row_names_the_file_of_its_frame(cli, frames, line, expected):
     ]
 
 
+@pytest.mark.parametrize(
+    ("typed", "is_told"),
+    [("1 2 10", False), ("1 10 2", False), ("2 1 10", True), ("10 2 1", True)],
+)
+def test_a_chosen_order_is_not_changed_in_silence(cli, typed, is_told):
+    names = [f"{number}.png" for number in typed.split()]
+    for name in names:
+        save(name, np.zeros((8, 8), "uint8"))
+    ran = cli(f"stats --sequence {' '.join(names)}")
+    assert [row["file"] for row in ran.rows] == ["1.png", "2.png", "10.png"]
+    assert ("sorts its inputs by name" in ran.err) == is_told
+
+
 def test_an_error_names_a_volume_by_its_first_file(cli, frames):
     ran = cli("crop --region 9x9+0+0 --3d --sequence f -o out.tif", 1)
     assert ran.err.startswith(f"clvision: {frames[0]}: crop")
