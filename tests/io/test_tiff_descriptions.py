@@ -56,6 +56,13 @@ def test_omes_other_fields_are_told_of(cli):
     assert_told_once(cli, *fields, "EmissionWavelength", *planes)
 
 
+def test_omes_significant_bits_are_told_of_if_fewer_than_the_types(cli):
+    save_ome("in.tif", PLANES, "CYX", SignificantBits=12)
+    assert_told_once(cli, "SignificantBits")
+    save_ome("in.tif", PLANES, "CYX", SignificantBits=16)
+    assert not cli("copy in.tif out.tif").err
+
+
 def test_imagejs_other_fields_are_told_of(cli):
     save_imagej("in.tif", PLANES, "TYX", Info="mouse 7", Labels=["p", "q"], xorigin=3)
     assert_told_once(cli, "Info", "Labels", "xorigin")

@@ -99,7 +99,8 @@ def images(root: Element, samples: int, own_id: str, own_name: str) -> list[Seri
             for run in runs or [Run(0, pages, stack.count, "", "")]
         ]
         size = int(pixels.attrib["SizeX"]), int(pixels.attrib["SizeY"])
-        left_out = unkept.left_out("OME", (*_unheeded([image]), *shared))
+        unheeded = (*_unheeded([image]), *shared, *_fewer_bits(pixels))
+        left_out = unkept.left_out("OME", unheeded)
         found.append(Series(stack, size, _pixel_size(pixels), tuple(sorted(runs)), left_out))
         pages += stack.count
     if not found:
@@ -116,6 +117,13 @@ def _unheeded(elements: Iterable[Element]) -> Iterator[str]:
             yield from _unheeded(element)
         elif not (is_empty or name in _LAYOUT or element.get("Namespace") == _PYRAMID):
             yield name
+
+
+def _fewer_bits(pixels: Element) -> Iterator[str]:
+    """Most files state all the bits of their type, which an output's type says again."""
+    of_type = re.search("[0-9]+", pixels.get("Type", ""))
+    if of_type and pixels.get("SignificantBits", of_type[0]) != of_type[0]:
+        yield "SignificantBits"
 
 
 def _scale(pixels: Element, attribute: str) -> Scale | None:

@@ -78,7 +78,8 @@ def arranged(slices: Sequence[Slice], notice: Callable[[str], None]) -> tuple[li
         _check_alike(first, other)
     if len(slices) == 1 or not any(each.position for each in slices[1:]):
         axis = _stated_axis(first, len(slices))
-        # In nuclear medicine, a negative spacing says that the frames run downwards.
+        # In nuclear medicine, a negative spacing says that the frames run downwards
+        # (DICOM PS3.3, C.8.4.15).
         is_nuclear = first.header.get("Modality") == "NM" and axis.name == "z"
         if is_nuclear and (first.header.get("SpacingBetweenSlices") or 0) < 0:
             slices = slices[::-1]
