@@ -58,6 +58,8 @@ class Context:
         self.device = found.handle
         # The CPU schedule is written in Clang's vector extensions.
         has_clang = info.platform == POCL or info.platform.startswith("Intel")
+        if schedule == "cpu" and info.platform == "rusticl":
+            raise UsageError("CLVISION_SCHEDULE=cpu gives wrong pixels on rusticl; unset it")
         self.is_cpu = schedule == "cpu" if schedule else info.type == "cpu" and has_clang
         self.target = target_for("cpu" if self.is_cpu else "gpu", info.compute_units)
         self.shares_memory = self.is_cpu and info.type == "cpu" and info.platform == POCL

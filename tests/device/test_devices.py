@@ -48,6 +48,12 @@ def test_the_option_comes_before_either_variable(monkeypatch):
     assert choice.choose("0").info.number == 0
 
 
+def test_rusticl_refuses_the_cpu_schedule():
+    found = discovery.devices()[0]
+    with pytest.raises(clvision.UsageError, match="CLVISION_SCHEDULE"):
+        Context(found._replace(info=found.info._replace(platform="rusticl")), "cpu")
+
+
 def test_all_counts_a_cpu_once():
     assert [context.info.type for context in choice.choose_for_batch("all")].count("cpu") == 1
 

@@ -24,8 +24,8 @@ from tests.support.images import assert_same
 CAMERA = photograph("camera")
 
 
-def found(image, reference, model="translation"):
-    return matrix_of(clvision.align(image, reference, model=model, table=True).table[0])
+def found(image, reference, model="translation", **options):
+    return matrix_of(clvision.align(image, reference, model=model, table=True, **options).table[0])
 
 
 def part(x, y, image=CAMERA):
@@ -84,9 +84,9 @@ def test_a_large_pair_is_as_exact(rng):
 
 def test_both_schedules_give_the_same_bits(rng, monkeypatch, many_builds):
     image, results = seen(rng, CAMERA, viewpoint(rng, CAMERA)), []
-    for schedule in ("cpu", "gpu"):
+    for schedule, device in (("cpu", "cpu"), ("gpu", None)):
         monkeypatch.setenv("CLVISION_SCHEDULE", schedule)
-        results.append(found(image, CAMERA, "homography"))
+        results.append(found(image, CAMERA, "homography", device=device))
     assert_same(*results)
 
 
