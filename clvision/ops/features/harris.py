@@ -19,7 +19,7 @@ class Harris(Corners):
     """Find corners by the Harris response.
 
     Sobel gradients of size g are scaled by 1 / (2^(g−1) × b × white), where b is the block's size
-    and white is 255 for u8 and 1 for f32. With the block's sums A = Σgx², B = Σgy² and C = Σgx·gy,
+    and white is the image's: 255 for u8. With the block's sums A = Σgx², B = Σgy² and C = Σgx·gy,
     the strength is AB − C² − k(A + B)², in 32-bit floats. Candidates are finite, above the
     threshold, and local maxima as for `fast`. From the strongest down, each is kept unless one
     that was kept is nearer than --min-distance.

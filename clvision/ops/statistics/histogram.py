@@ -23,8 +23,9 @@ class Histogram(Counting, MeasureOp[NDArray]):
     other values, and NaN, are left out. For f32 the last bin also takes offset + range itself.
     There is a row for each channel and bin, and `value` is where the bin begins.
 
-    Unless told otherwise the bins reach from the type's lowest value to white, and for f32 from 0
-    to 1; a notice says if that leaves values out. `--draw` gives a 512×256 plot.
+    Unless told otherwise the bins reach from the type's lowest value, or 0 for f32, to white; a
+    notice says if that leaves values out. For f32 white is 1, unless it was made of u8 or u16 by
+    `depth` or a mean, and keeps theirs. `--draw` gives a 512×256 plot.
     """
 
     example = "histogram --draw scene.png out.png"

@@ -38,7 +38,7 @@ class Color(Rounded, PixelOp):
     Grey counts as RGB with three equal channels, and a second or fourth channel passes through.
     Alone, `--to rgb` gives three channels and so drops alpha; `--to rgba` gives four, opaque if
     there was no alpha. With both `--from` and `--to`, the way leads through RGB. Integer
-    results are clamped to 0..white; f32 has white at 1 and is not clamped.
+    results are clamped to 0..white; f32 is not clamped.
 
     YUV is Y'CbCr with neutral chroma at half the range (128 for u8). In limited range, luma is
     16..235 and chroma 16..240, scaled for other types. For u8 the weights are rounded to four

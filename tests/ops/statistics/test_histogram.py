@@ -68,3 +68,9 @@ def test_plot():
     heights[6:8], heights[400:402] = 256, 64
     assert_same((plot[..., 0] < 255).sum(axis=0), heights)
     assert plot[-1, 400, 0] < plot[0, 400, 0]
+
+
+def test_the_bins_of_a_mean_reach_the_white_of_its_frames(rng):
+    frames = rng.integers(0, 256, (2, 9, 40, 1), dtype="uint8")
+    counts = clvision.Pipeline().project().histogram()(frames)["count"]
+    assert_same(counts, np.histogram(frames.mean(0), 256, (0, 255))[0])
