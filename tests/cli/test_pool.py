@@ -316,11 +316,16 @@ def test_a_first_run_compiles_side_by_side(here, many_builds):
         pytest.skip("it needs two cores")
     save("in.npy", np.zeros((9, 9), "uint8"))
     line, helpers = "invert then dilate then median then box in.npy out.npy", set()
-    with started(line, env={"CLVISION_CACHE_DIR": here / "cache"}) as first:
+    settings = {"CLVISION_CACHE_DIR": here / "cache"}
+    # A GPU is tested when it is first opened, with a program of its own.
+    process("threshold --value 1 in.npy other.npy", env=settings)
+    before = set(Path("cache/programs").glob("*"))
+    with started(line, env=settings) as first:
         while first.poll() is None:
             for pid in children_of(first.pid):
                 with contextlib.suppress(OSError):
                     if b"help_build" in Path(f"/proc/{pid}/cmdline").read_bytes():
                         helpers.add(pid)
     assert first.returncode == 0 and helpers and not any(map(is_alive, helpers))
-    assert (load("out.npy") == 255).all() and len(os.listdir("cache/programs")) == 4
+    assert (load("out.npy") == 255).all()
+    assert len(set(Path("cache/programs").glob("*")) - before) == 4

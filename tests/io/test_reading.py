@@ -16,13 +16,16 @@ import clvision
 from tests.support.command import COMMAND, environment, files_under, load
 from tests.support.images import PUBLIC, assert_same, needs_public_data, noise
 
+CHECKER = PUBLIC.parent / "check_formats.py"
+
 
 @needs_public_data
+@pytest.mark.skipif(not CHECKER.exists(), reason="the public data's checker is absent")
 @pytest.mark.slow
 def test_the_public_collection(here):
     """Its checker runs the command once a file, which a warm worker makes quick."""
     settings = environment(CLVISION_WORKER="auto", XDG_RUNTIME_DIR=here, PYTHONDONTWRITEBYTECODE=1)
-    checker = [sys.executable, PUBLIC.parent / "check_formats.py", "--command", " ".join(COMMAND)]
+    checker = [sys.executable, CHECKER, "--command", " ".join(COMMAND)]
     ran = subprocess.run(checker, env=settings, capture_output=True, text=True)
     subprocess.run([*COMMAND, "worker", "stop"], env=settings, capture_output=True)
     assert ran.returncode == 0, ran.stdout
