@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 from clvision.core.errors import DeviceError
 from clvision.core.launch import Argument
 from clvision.core.sizes import ceil_div, round_up
+from clvision.device import pocl_launch
 from clvision.device.arguments import encode
-from clvision.device.context import Context, Defines
+from clvision.device.context import POCL, Context, Defines
 from clvision.device.loader import cl
 
 GPU_GROUP = 128
@@ -50,6 +51,12 @@ class Kernel(BaseKernel):
         super().__init__(options, context.is_cpu)
         self._name = name
         self._queue = queue
+        self._enqueue: Callable[[cl.CommandQueue, cl.Kernel, Sizes, Sizes], object]
+        # The embedded runtime is built without assertions.
+        if context.info.platform == POCL and not context.info.embedded:
+            self._enqueue = partial(pocl_launch.enqueue, program, name)
+        else:
+            self._enqueue = cl.enqueue_nd_range_kernel
         with _making:
             self._kernel = cl.Kernel(program, name)
         self._values: dict[int, bytes] = {}
@@ -71,7 +78,7 @@ class Kernel(BaseKernel):
                 elif self._values.get(index) != value:
                     self._set_bytes(index, value)
                     self._values[index] = value
-            cl.enqueue_nd_range_kernel(self._queue, self._kernel, *shape)
+            self._enqueue(self._queue, self._kernel, *shape)
         except cl.Error as error:
             raise DeviceError(f"the device failed to run {self._name}: {error}") from error
 
