@@ -17,7 +17,7 @@ _MAX_COPIES = 100
 
 _lock = threading.Lock()
 _widths: dict[tuple[cl.Program, str, tuple[int, ...]], list[int]] = {}
-"""The grid of each copy, in rising order."""
+"""For each kernel, the widths of the grids that its copies were loaded for, in rising order."""
 _launches: deque[cl.Event] = deque()
 
 
@@ -29,7 +29,8 @@ def enqueue(
     items: tuple[int, ...],
     group: tuple[int, ...],
 ) -> None:
-    key, width = (program, name, group), max(items)
+    # PoCL may leave z out of a grid's width, so grids of different depths are kept apart.
+    key, width = (program, name, group + items[2:]), max(items[:2])
     with _lock:
         if key in _widths and width <= _widths[key][-1]:
             while _launches and _has_ended(_launches[0]):

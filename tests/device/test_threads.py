@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+from collections import deque
+from unittest import mock
 
 import pytest
 
-from clvision.device import discovery
+from clvision.device import discovery, pocl_launch
 from clvision.device.context import POCL
 from tests.support.command import environment
 
@@ -40,3 +42,17 @@ def test_a_systems_pocl_runs_one_kernel_on_several_sizes_at_once():
     command = [sys.executable, "-c", EVER_TALLER]
     ran = subprocess.run(command, env=settings, capture_output=True, text=True, timeout=120)
     assert ran.returncode == 0, ran.stderr
+
+
+def test_a_wider_grid_runs_alone_however_deep_an_earlier_one_was(monkeypatch):
+    monkeypatch.setattr(pocl_launch, "_widths", {})
+    monkeypatch.setattr(pocl_launch, "_launches", deque())
+
+    def runs_alone(items):
+        with mock.patch.object(pocl_launch.cl, "enqueue_nd_range_kernel") as enqueue:
+            enqueue.return_value.command_execution_status = 0
+            pocl_launch.enqueue("program", "name", None, None, items, (1, 1, 1))
+        return enqueue.return_value.wait.called
+
+    grids = (2, 2, 50), (2, 1, 50), (2, 9, 50), (9, 3, 50)
+    assert [runs_alone(grid) for grid in grids] == [True, False, True, False]
